@@ -1,0 +1,1 @@
+"""digitlab: a neural network in numpy that reads handwritten digits."""

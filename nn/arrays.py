@@ -1,0 +1,39 @@
+"""What the arrays hold, and which way round.
+
+Outside the network, images are (batch, 28, 28): uint8 from 0 to 255, or floats from 0 to 1, with
+bright ink on black. Inside, the batch is the *last* axis:
+
+    neurons         (neurons, batch)
+    feature maps    (height, channels, width, batch)
+
+So a dense layer is the textbook `W @ x`, and a convolution works on long runs of memory.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Shape = tuple[int, ...]
+
+SIDE = 28
+INPUT_SHAPE = (SIDE, 1, SIDE)
+
+# A network has the ten digits as outputs, and may have these two after them.
+DIGITS = 10
+OTHER = 10
+JOINED = 11
+CLASS_NAMES = (*"0123456789", "not a digit", "joined digits")
+
+
+def as_float(images: Array) -> Array:
+    """The images as float32 from 0 to 1."""
+    if images.dtype.kind in "iu":
+        return np.multiply(images, 1 / 255, dtype=np.float32)
+    return images.astype(np.float32, copy=False)
+
+
+def batch_last(images: Array) -> Array:
+    """One image or many, as the network's input. The result is a view: nothing is copied."""
+    return images.reshape(-1, SIDE * SIDE).T.reshape(*INPUT_SHAPE, -1)

@@ -1,0 +1,21 @@
+"""Failures that a user can act on. Each message names the cause and what to do about it."""
+
+
+class DigitlabError(ValueError):
+    """The input is malformed or out of range."""
+
+
+class TooLarge(DigitlabError):
+    """The input is past a stated limit."""
+
+
+class UnsupportedFormat(DigitlabError):
+    """The input is in a format that digitlab does not read."""
+
+
+class UnknownModel(DigitlabError):
+    """No model has that name."""
+
+
+class Diverged(DigitlabError):
+    """Training blew up instead of learning."""

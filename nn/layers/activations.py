@@ -1,0 +1,43 @@
+"""The bends between layers. Without them, a stack of layers would be one linear map.
+
+Each one's slope can be had from its output, so the output is all that they save.
+"""
+
+import numpy as np
+from numpy.random import Generator
+
+from nn.arrays import Array
+from nn.layers.base import Arrays, Layer
+
+
+class Sigmoid(Layer, frozen=True):
+    """y = 1 / (1 + e⁻ˣ), with slope y (1 - y)."""
+
+    def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Array]:
+        y = 0.5 * np.tanh(0.5 * x) + 0.5  # The same curve, and it cannot overflow.
+        return y, y
+
+    def backward(self, params: Arrays, y: Array, dy: Array) -> Array:
+        return dy * y * (1 - y)
+
+
+class Tanh(Layer, frozen=True):
+    """y = tanh x, with slope 1 - y²."""
+
+    def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Array]:
+        y = np.tanh(x)
+        return y, y
+
+    def backward(self, params: Arrays, y: Array, dy: Array) -> Array:
+        return dy * (1 - y * y)
+
+
+class ReLU(Layer, frozen=True):
+    """y = max(x, 0), with slope 1 where the neuron fired and 0 elsewhere."""
+
+    def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Array]:
+        y = np.maximum(x, 0)
+        return y, y
+
+    def backward(self, params: Arrays, y: Array, dy: Array) -> Array:
+        return dy * (y > 0)

@@ -1,0 +1,78 @@
+"""Batch normalisation."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from nn.arrays import Array, Shape
+from nn.layers.base import Arrays, Layer
+
+EPSILON = 1e-5
+TRACKING_RATE = 0.1
+FEWEST_VALUES = 4  # With fewer, a batch says nothing of the spread, and the running values serve.
+
+
+class Saved(NamedTuple):
+    centred: Array
+    mean: Array
+    variance: Array
+    from_batch: bool
+
+
+class BatchNorm(Layer, frozen=True):
+    """Brings each channel or neuron to mean 0 and variance 1, then learns a gain and a bias:
+
+        y = gain (x - mean) / √variance + bias
+
+    Training takes the mean and variance from the batch, and reading uses their running averages.
+    """
+
+    def parameter_shapes(self, shape: Shape) -> dict[str, Shape]:
+        return dict.fromkeys(("gain", "bias"), (shape[1] if len(shape) == 3 else shape[0], 1))
+
+    def statistic_shapes(self, shape: Shape) -> dict[str, Shape]:
+        return dict.fromkeys(("mean", "variance"), self.parameter_shapes(shape)["gain"])
+
+    def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Saved]:
+        values = by_channel(x)
+        count = values.shape[0] * values.shape[2]
+        from_batch = rng is not None and count >= FEWEST_VALUES
+        mean = total(values) / count if from_batch else params["mean"]
+        centred = values - mean
+        variance = total_product(centred, centred) / count if from_batch else params["variance"]
+        y = centred * (params["gain"] / np.sqrt(variance + EPSILON))
+        y += params["bias"]
+        return y.reshape(x.shape), Saved(centred, mean, variance, from_batch)
+
+    def backward(self, params: Arrays, saved: Saved, dy: Array) -> Array:
+        dx, variance = by_channel(dy), saved.variance + EPSILON
+        if saved.from_batch:
+            # Each input also moved the batch's mean and variance: take out those two shares.
+            count = dx.shape[0] * dx.shape[2]
+            shares = saved.centred * (total_product(dx, saved.centred) / (count * variance))
+            shares += total(dx) / count
+            dx = np.subtract(dx, shares, out=shares)
+        return (dx * (params["gain"] / np.sqrt(variance))).reshape(dy.shape)
+
+    def gradients(self, saved: Saved, dy: Array, out: Arrays) -> None:
+        dy = by_channel(dy)
+        out["gain"][:] = total_product(dy, saved.centred) / np.sqrt(saved.variance + EPSILON)
+        out["bias"][:] = total(dy)
+
+    def track(self, params: Arrays, saved: Saved) -> None:
+        params["mean"] += TRACKING_RATE * (saved.mean - params["mean"])
+        params["variance"] += TRACKING_RATE * (saved.variance - params["variance"])
+
+
+def by_channel(x: Array) -> Array:
+    """Feature maps or neurons as (rows, channels, values)."""
+    return x.reshape(len(x), x.shape[1], -1) if x.ndim == 4 else x[np.newaxis]
+
+
+def total(values: Array) -> Array:
+    return np.einsum("rcv->c", values)[:, np.newaxis]
+
+
+def total_product(a: Array, b: Array) -> Array:
+    return np.vecdot(a, b).sum(axis=0)[:, np.newaxis]

@@ -1,0 +1,31 @@
+"""Dropout."""
+
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+from numpy.random import Generator
+
+from nn.arrays import Array
+from nn.layers.base import Arrays, Layer
+
+
+class Dropout(Layer, frozen=True):
+    """Silences a random share of the values in training, so that no neuron leans on another.
+
+    The rest are scaled up to keep the sum, which leaves nothing to do when reading.
+    """
+
+    rate: Annotated[float, Meta(ge=0, le=0.95)] = 0.2
+
+    def forward(
+        self, params: Arrays, x: Array, rng: Generator | None
+    ) -> tuple[Array, Array | None]:
+        if rng is None:
+            return x, None
+        kept = rng.random(x.shape, np.float32) >= self.rate
+        mask = kept * np.float32(1 / (1 - self.rate))
+        return x * mask, mask
+
+    def backward(self, params: Arrays, mask: Array | None, dy: Array) -> Array:
+        return dy if mask is None else dy * mask

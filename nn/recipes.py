@@ -1,0 +1,99 @@
+"""Recipes: all that decides how a network is trained, as plain data.
+
+The command line, the page's form and the model file all use this one definition.
+"""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from nn.augmentation import Augmentation, Share
+from nn.errors import DigitlabError
+from nn.layers import AnyLayer, BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid
+from nn.network import Initialisation, Network
+
+
+class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    layers: Annotated[tuple[AnyLayer, ...], Meta(min_length=1, max_length=64)]
+    name: str = "custom"
+    initialisation: Initialisation = "he"
+    optimiser: Literal["sgd", "momentum", "adamw"] = "sgd"
+    learning_rate: Annotated[float, Meta(gt=0, le=1e30)] = 0.1
+    schedule: Literal["constant", "linear", "cosine"] = "constant"
+    weight_decay: Share = 0
+    label_smoothing: Share = 0
+    batch_size: Annotated[int, Meta(ge=1)] = 32
+    epochs: Annotated[int, Meta(ge=1)] = 1
+    shuffle: bool = True
+    augmentation: Augmentation = Augmentation()
+    # Add synthesised handwriting, and calibrate on held-back writers: see nn/data/curriculum.py.
+    real_handwriting: bool = False
+    seed: Annotated[int, Meta(ge=0)] = 0
+
+    def build(self) -> Network:
+        """The untrained network."""
+        return Network(self.layers, self.seed, self.initialisation)
+
+    def as_dict(self) -> dict[str, Any]:
+        settings: dict[str, Any] = msgspec.to_builtins(self)
+        return settings
+
+    def replace(self, /, **changes: Any) -> "Recipe":
+        """A copy with some settings changed and checked. They may be objects or plain JSON."""
+        try:
+            return msgspec.convert(self.as_dict() | msgspec.to_builtins(changes), Recipe)
+        except msgspec.ValidationError as error:
+            raise DigitlabError(f"That is not a valid recipe: {error}.") from error
+
+
+CLASSIC = Recipe(
+    name="classic",
+    layers=(Dense(256), Sigmoid(), Dense(10)),
+    learning_rate=0.1,
+    batch_size=32,
+    epochs=20,
+    augmentation=Augmentation(rotate=15, shift=3),
+)
+
+# Pooling comes straight after a convolution, so the layers behind it have a quarter of the work.
+QUICK = Recipe(
+    name="quick",
+    layers=(
+        *(Conv(16, 5, bias=False), MaxPool(), BatchNorm(), ReLU()),
+        *(Conv(32, 3, bias=False), MaxPool(), BatchNorm(), ReLU()),
+        *(Dense(128), BatchNorm(), ReLU()),
+        Dense(10),
+    ),
+    optimiser="adamw",
+    learning_rate=0.01,
+    schedule="linear",
+    weight_decay=0.05,
+    label_smoothing=0.1,
+    batch_size=128,
+    epochs=2,
+    augmentation=Augmentation(rotate=8, shift=1, scale=0.08),
+)
+
+CNN = Recipe(
+    name="cnn",
+    layers=(
+        *(Conv(32, 5, bias=False), MaxPool(), BatchNorm(), ReLU()),
+        *(Conv(48, 3, padding=1, bias=False), BatchNorm(), ReLU()),
+        *(Conv(64, 3, bias=False), MaxPool(), BatchNorm(), ReLU()),
+        *(Conv(128, 3, bias=False), BatchNorm(), ReLU()),
+        *(Dense(192), BatchNorm(), ReLU(), Dropout(0.15)),
+        Dense(12),
+    ),
+    optimiser="adamw",
+    learning_rate=0.004,
+    schedule="linear",
+    weight_decay=0.05,
+    label_smoothing=0.02,
+    batch_size=128,
+    epochs=16,
+    augmentation=Augmentation(rotate=11, shift=1.2, scale=0.12, shear=0.2, elastic=0.7, pen=0.6),
+    real_handwriting=True,
+)
+
+RECIPES = {recipe.name: recipe for recipe in (CLASSIC, QUICK, CNN)}
