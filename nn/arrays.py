@@ -23,8 +23,8 @@ INPUT_SHAPE = (SIDE, 1, SIDE)
 # A network has the ten digits as outputs, and may have these two after them.
 DIGITS = 10
 OTHER = 10
-JOINED = 11
-CLASS_NAMES = (*"0123456789", "not a digit", "joined digits")
+SEVERAL = 11
+CLASS_NAMES = (*"0123456789", "not a digit", "several digits")
 
 
 def as_float(images: Array) -> Array:

@@ -1,7 +1,6 @@
 """A mini-batch's mean gradient, with the batch shared out between the cores."""
 
 from concurrent.futures import ThreadPoolExecutor
-from math import prod
 
 import numpy as np
 from numpy.random import Generator
@@ -9,11 +8,11 @@ from numpy.random import Generator
 from nn import parallel
 from nn.arrays import Array
 from nn.loss import cross_entropy
-from nn.network import Forward, Network
+from nn.network import Forward, Network, count_multiplications
 
 # Below either of these, handing a share to another thread costs more than it saves.
 FEWEST_IMAGES = 16
-LEAST_WORK = 12e6  # multiplications in a forward pass
+LEAST_WORK = 8e6  # multiplications in a forward pass
 
 
 class MeanGradient:
@@ -35,7 +34,8 @@ class MeanGradient:
         self.rngs = rng.spawn(threads)
         self.vectors = [np.zeros_like(network.vector) for _ in range(threads)]
         self.views = [network.by_layer(vector) for vector in self.vectors]
-        self.smallest_share = max(FEWEST_IMAGES, int(LEAST_WORK / multiplications(network)))
+        work = count_multiplications(network.layers)
+        self.smallest_share = max(FEWEST_IMAGES, int(LEAST_WORK / work))
 
     def __call__(self, images: Array, labels: Array) -> tuple[float, Array]:
         network, count = self.network, len(labels)
@@ -56,9 +56,3 @@ class MeanGradient:
             loss += other_loss
             self.vectors[0] += vector
         return loss, self.vectors[0]
-
-
-def multiplications(network: Network) -> int:
-    """The work of reading one image: each output value is one kernel or row of weights."""
-    pairs = zip(network.params, network.shapes[1:], strict=True)
-    return sum(p["weights"][0].size * prod(shape) for p, shape in pairs if "weights" in p)

@@ -10,12 +10,13 @@ import numpy as np
 from numpy.random import Generator
 
 from nn import parallel
-from nn.arrays import CLASS_NAMES, DIGITS, INPUT_SHAPE, SIDE, Array, Shape, as_float, batch_last
+from nn.arrays import CLASS_NAMES, DIGITS, INPUT_SHAPE, OTHER, SIDE, Array, Shape, as_float, batch_last
 from nn.errors import DigitlabError
 from nn.layers import AnyLayer, Arrays
 from nn.loss import softmax
 
 Initialisation = Literal["he", "small"]
+REFUSE_ABOVE = 0.5
 CHUNK = 64  # Images read at a time: few enough that their feature maps stay in the CPU's cache.
 
 
@@ -46,6 +47,25 @@ def count_parameters(layers: Sequence[AnyLayer]) -> int:
     return sum(prod(size) for layer, at in pairs for size in layer.parameter_shapes(at).values())
 
 
+def count_activations(layers: Sequence[AnyLayer]) -> int:
+    return sum(map(prod, shapes_through(layers)))
+
+
+def count_multiplications(layers: Sequence[AnyLayer]) -> int:
+    """The work of reading one image: each output value is one kernel or row of weights."""
+    shapes = shapes_through(layers)
+    return sum(
+        prod(weights[1:]) * prod(after)
+        for layer, before, after in zip(layers, shapes, shapes[1:], strict=False)
+        if (weights := layer.parameter_shapes(before).get("weights"))
+    )
+
+
+def verdicts(probabilities: Array) -> Array:
+    refused = probabilities[:, DIGITS:].sum(axis=1) > REFUSE_ABOVE
+    return np.where(refused, OTHER, probabilities[:, :DIGITS].argmax(axis=1))
+
+
 class Network:
     """Layers and their numbers.
 
@@ -55,7 +75,10 @@ class Network:
     """
 
     def __init__(
-        self, layers: Sequence[AnyLayer], seed: int = 0, initialisation: Initialisation = "he"
+        self,
+        layers: Sequence[AnyLayer],
+        seed: int = 0,
+        initialisation: Initialisation | None = "he",  # None leaves the weights to be filled in.
     ) -> None:
         self.layers = tuple(layers)
         self.shapes = shapes_through(layers)
@@ -67,7 +90,7 @@ class Network:
             for name, size in layer.statistic_shapes(shape).items():
                 params[name] = np.zeros(size, np.float32)
             for name, array in params.items():
-                if name == "weights":
+                if name == "weights" and initialisation:
                     # He: a variance of 2 / inputs keeps the signal's size from layer to layer.
                     spread = np.sqrt(2 / array[0].size) if initialisation == "he" else 0.01
                     array[:] = spread * rng.standard_normal(array.shape, np.float32)
@@ -89,7 +112,7 @@ class Network:
         return views
 
     def copy(self) -> "Network":
-        twin = Network(self.layers)
+        twin = Network(self.layers, initialisation=None)
         twin.about = deepcopy(self.about)
         for theirs, ours in zip(twin.params, self.params, strict=True):
             for name, array in ours.items():
@@ -136,8 +159,8 @@ class Network:
         return softmax(self.logits(images))
 
     def classify(self, images: Array) -> Array:
-        """The likeliest digit for each image."""
-        return self.logits(images)[:, :DIGITS].argmax(axis=1)
+        """The likeliest digit for each image, or OTHER where it is more likely no digit."""
+        return verdicts(self.predict(images))
 
     def accuracy(self, images: Array, labels: Array) -> float:
         return float(np.mean(self.classify(images) == labels))

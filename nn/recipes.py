@@ -60,19 +60,19 @@ CLASSIC = Recipe(
 QUICK = Recipe(
     name="quick",
     layers=(
-        *(Conv(16, 5, bias=False), MaxPool(), BatchNorm(), ReLU()),
-        *(Conv(32, 3, bias=False), MaxPool(), BatchNorm(), ReLU()),
+        *(Conv(8, 5, bias=False), MaxPool(), BatchNorm(), ReLU()),
+        *(Conv(24, 3, bias=False), MaxPool(), BatchNorm(), ReLU()),
         *(Dense(128), BatchNorm(), ReLU()),
         Dense(10),
     ),
     optimiser="adamw",
-    learning_rate=0.01,
+    learning_rate=0.02,
     schedule="linear",
     weight_decay=0.05,
     label_smoothing=0.1,
     batch_size=128,
     epochs=2,
-    augmentation=Augmentation(rotate=8, shift=1, scale=0.08),
+    augmentation=Augmentation(rotate=8, shift=0.7, scale=0.08),
 )
 
 CNN = Recipe(

@@ -36,7 +36,7 @@ class ReLU(Layer, frozen=True):
     """y = max(x, 0), with slope 1 where the neuron fired and 0 elsewhere."""
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Array]:
-        y = np.maximum(x, 0)
+        y = x.clip(0, np.inf)  # Several times faster than np.maximum(x, 0).
         return y, y
 
     def backward(self, params: Arrays, y: Array, dy: Array) -> Array:

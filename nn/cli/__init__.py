@@ -1,0 +1,34 @@
+"""The command line. Each command imports what it needs when it runs, so that all start quickly."""
+
+from typing import Any
+
+import click
+
+from nn import __version__
+from nn.cli.evaluate import evaluate
+from nn.cli.export import export
+from nn.cli.predict import predict
+from nn.cli.serve import serve
+from nn.cli.train import train
+from nn.errors import DigitlabError
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """What a user can put right is a message, not a traceback."""
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # As in `digitlab predict | head`, which click ends quietly.
+        except (DigitlabError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(
+    cls=Commands,
+    commands=[serve, predict, train, evaluate, export],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(__version__)
+def main() -> None:
+    """Read handwritten digits with a neural network written in numpy."""

@@ -1,0 +1,22 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+from nn.errors import DigitlabError
+
+data_option = click.option(
+    "--data",
+    "sources",
+    multiple=True,
+    default=["mnist"],
+    metavar="SOURCE",
+    help="A path, 'mnist' or 'starter'. Repeat it to use several.",
+)
+force_option = click.option("--force", is_flag=True, help="Replace the file if it exists.")
+
+
+def check_free(path: Path, force: bool) -> None:
+    if path.exists() and not force:
+        raise DigitlabError(f"{path} exists. Choose another name, or replace it with --force.")

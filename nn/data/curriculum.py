@@ -1,0 +1,93 @@
+"""What a network must see, beyond its sources, to read real handwriting."""
+
+from collections.abc import Iterator
+from itertools import repeat
+from typing import cast
+
+import numpy as np
+from numpy.random import Generator
+from PIL import ImageFont
+
+from nn.arrays import DIGITS, OTHER, SEVERAL, Array
+from nn.data.dataset import Dataset, Strokes, joined
+from nn.data.synthesis import subjects
+from nn.data.synthesis.hand import restyle
+from nn.data.synthesis.pen import draw_with_any_pen
+from nn.data.synthesis.printed import printed
+from nn.reading.prepare import prepare
+
+# Synthesised images for each image of the sources, so that a small trial run stays small.
+MADE_UP_DIGITS, LETTERS, SCRIBBLES, NUMBERS = 0.6, 0.1, 0.06, 0.3
+REDRAWN_DIGIT, REDRAWN_DOODLE = 2, 4  # times each
+WRITERS_HELD_BACK = 1 / 10
+ANONYMOUS_HELD_BACK = 1 / 50
+
+
+def hold_back(data: Dataset, rng: Generator) -> tuple[Dataset, Dataset]:
+    """(to train on, to calibrate on). A writer is wholly on one side."""
+    writers = np.unique(data.writers[data.writers != ""])
+    unseen = rng.permutation(writers)[: int(len(writers) * WRITERS_HELD_BACK)]
+    by_lot = (data.writers == "") & (rng.random(len(data)) < ANONYMOUS_HELD_BACK)
+    held = np.isin(data.writers, unseen) | by_lot
+    return data.subset(~held), data.subset(held)
+
+
+def enrich(data: Dataset, rng: Generator) -> Dataset:
+    """The data, its drawings in other hands, and forms, letters, scribbles and numbers."""
+    font = cast(ImageFont.FreeTypeFont, ImageFont.load_default(size=20))
+    extra = [redrawn(data, rng), drawn(made_up(data, rng), rng), printed(font)]
+    return joined([data, *extra])
+
+
+def redrawn(data: Dataset, rng: Generator) -> Dataset:
+    def again() -> Iterator[tuple[Strokes, int]]:
+        for index, strokes in data.drawings.items():
+            label = int(data.labels[index])
+            if label < DIGITS:
+                yield from repeat((strokes, label), REDRAWN_DIGIT)
+            else:  # A doodle in a mirror or on its side is a new doodle.
+                for _ in range(REDRAWN_DOODLE):
+                    mirror = rng.choice([-1, 1]), rng.choice([-1, 1, 1])
+                    axes = [1, 0] if rng.random() < 0.3 else [0, 1]
+                    yield [stroke[:, axes] * mirror for stroke in strokes], label
+
+    return drawn(again(), rng)
+
+
+def made_up(data: Dataset, rng: Generator) -> Iterator[tuple[Strokes, int]]:
+    real_digits = [s for index, s in data.drawings.items() if data.labels[index] < DIGITS]
+    doodles = [s for index, s in data.drawings.items() if data.labels[index] == OTHER]
+
+    def any_digit() -> Strokes:
+        if real_digits and rng.random() < 0.5:
+            return real_digits[rng.integers(len(real_digits))]
+        return subjects.digit(int(rng.integers(DIGITS)), rng)
+
+    def any_other() -> Strokes:
+        if doodles and rng.random() < 0.5:
+            return doodles[rng.integers(len(doodles))]
+        return subjects.letter_or_sign(rng) if rng.random() < 0.6 else subjects.scribble(rng)
+
+    for index in range(int(MADE_UP_DIGITS * len(data))):
+        yield subjects.digit(index % DIGITS, rng), index % DIGITS
+    for _ in range(int(LETTERS * len(data))):
+        yield subjects.letter_or_sign(rng), OTHER
+    for _ in range(int(SCRIBBLES * len(data))):
+        yield subjects.scribble(rng), OTHER
+    for _ in range(int(NUMBERS * len(data))):
+        yield subjects.several(any_digit, any_other, rng), SEVERAL
+
+
+def drawn(drawings: Iterator[tuple[Strokes, int]], rng: Generator) -> Dataset:
+    images: list[Array] = []
+    labels = []
+    for strokes, label in drawings:
+        if label == SEVERAL:  # Already styled digit by digit, and the pen goes by their height.
+            width, height = np.ptp(np.concatenate(strokes), axis=0)
+            piece = draw_with_any_pen(strokes, rng, max(0.17 * height / max(width, height), 0.06))
+        else:
+            piece = draw_with_any_pen(restyle(strokes, rng), rng)
+        images.append(prepare(piece))
+        labels.append(label)
+    stack = np.array(images, np.uint8).reshape(-1, 28, 28)
+    return Dataset.anonymous("synthesised", stack, np.array(labels, np.uint8))

@@ -1,0 +1,53 @@
+"""Finding MNIST: a local copy, a download, or the starter sample that ships with digitlab."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from nn.errors import DigitlabError
+from nn.files import home
+
+STARTER = Path(__file__).with_name("starter.npz")
+MIRRORS = (
+    "https://ossci-datasets.s3.amazonaws.com/mnist/",
+    "https://storage.googleapis.com/cvdf-datasets/mnist/",
+)
+SHA256 = {
+    "train-images-idx3-ubyte.gz": "440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609",
+    "train-labels-idx1-ubyte.gz": "3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c",
+    "t10k-images-idx3-ubyte.gz": "8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6",
+    "t10k-labels-idx1-ubyte.gz": "f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6",
+}  # fmt: skip
+
+
+def local_copy() -> Path | None:
+    """The folder that holds MNIST, if there is one yet."""
+    if named := os.environ.get("DIGITLAB_MNIST"):
+        return Path(named).expanduser()
+    folder = home() / "mnist"
+    return folder if all((folder / name).is_file() for name in SHA256) else None
+
+
+def download(progress: Any = True) -> Path:
+    """Fetch and verify the four files. `progress` is True for a terminal bar, or acts like tqdm."""
+    import pooch  # Slow to import, and needed once.
+
+    pooch.get_logger().setLevel("WARNING")
+    folder = home() / "mnist"
+    downloader = pooch.HTTPDownloader(progressbar=progress, timeout=15)
+    for name, checksum in SHA256.items():
+        for mirror in MIRRORS:
+            try:
+                pooch.retrieve(mirror + name, checksum, name, folder, downloader=downloader)
+                break
+            except ValueError:
+                cause = "its checksum was wrong"
+            except OSError as error:  # Network errors are among these, and have no errno.
+                cause = str(error.strerror) if error.errno else "no mirror answered"
+        else:
+            raise DigitlabError(
+                f"MNIST's {name} could not be downloaded: {cause}. Try again, or work offline "
+                "with `--data starter`, or name a folder that holds MNIST with `--data FOLDER` "
+                "or DIGITLAB_MNIST."
+            )
+    return folder

@@ -1,0 +1,1 @@
+"""Handwriting that the public sets lack, made up from strokes."""

@@ -1,0 +1,82 @@
+"""What a different hand, a finger or a mouse does to the same strokes."""
+
+import numpy as np
+from numpy.random import Generator
+
+from nn.arrays import Array
+from nn.data.dataset import Strokes
+
+
+def normalised(strokes: Strokes) -> Strokes:
+    """Moved to the origin, and scaled until the longer side is 1."""
+    points = np.concatenate(strokes)
+    corner, size = points.min(axis=0), max(float(np.ptp(points, axis=0).max()), 1e-6)
+    return [(stroke - corner) / size for stroke in strokes]
+
+
+def restyle(strokes: Strokes, rng: Generator) -> Strokes:
+    strokes = bend(normalised(strokes), rng)
+    style = rng.random()
+    if style < 0.12:
+        return [angular(stroke, rng) for stroke in strokes]
+    if style < 0.2:
+        return [boxy(stroke, rng) for stroke in strokes]
+    if style < 0.36:
+        return [shaky(stroke, rng) for stroke in strokes]
+    if style < 0.48:
+        return [hooked(stroke, rng) for stroke in strokes]
+    if style < 0.53:
+        return [part for stroke in strokes for part in broken(stroke, rng)]
+    return strokes
+
+
+def bend(strokes: Strokes, rng: Generator) -> Strokes:
+    """Slant, width, and slow waves that shift the proportions."""
+    slant, tilt = rng.normal(-0.07, 0.14), rng.normal(-0.02, 0.07)
+    linear = np.array([[np.exp(rng.normal(0, 0.19)), tilt], [slant, 1]])
+    waves, phases = rng.normal(0, 3, (2, 3)), rng.uniform(0, 2 * np.pi, 3)
+    pushes = rng.normal(0, 0.027, (3, 2))
+    return [(stroke + np.sin(stroke @ waves + phases) @ pushes) @ linear for stroke in strokes]
+
+
+def resampled(stroke: Array, step: float) -> Array:
+    """Points evenly spaced along the stroke."""
+    along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(stroke, axis=0).T))])
+    places = np.linspace(0, along[-1], max(round(along[-1] / step), 1) + 1)
+    return np.column_stack([np.interp(places, along, axis) for axis in stroke.T])
+
+
+def angular(stroke: Array, rng: Generator) -> Array:
+    """A quick finger: few points, joined by straight lines."""
+    points = resampled(stroke, rng.uniform(0.1, 0.24))
+    return points + rng.normal(0, 0.012, points.shape)
+
+
+def boxy(stroke: Array, rng: Generator) -> Array:
+    """A mouse, which likes to move straight across or straight down."""
+    points = resampled(stroke, rng.uniform(0.06, 0.16))
+    for before, point in zip(points, points[1:], strict=False):
+        move = np.abs(point - before)
+        if move.min() < 0.75 * move.max():
+            point[move.argmin()] = before[move.argmin()]
+    return points
+
+
+def shaky(stroke: Array, rng: Generator) -> Array:
+    points = resampled(stroke, rng.uniform(0.04, 0.1))
+    return points + rng.normal(0, rng.uniform(0.006, 0.018), points.shape)
+
+
+def hooked(stroke: Array, rng: Generator) -> Array:
+    """A stylus that lands early and lifts late."""
+    ends = stroke[[0, -1]] + rng.normal(0, 0.07, (2, 2)) * (rng.random((2, 1)) < 0.6)
+    return np.concatenate([ends[:1], stroke, ends[1:]])
+
+
+def broken(stroke: Array, rng: Generator) -> Strokes:
+    """A pen that skips."""
+    points = resampled(stroke, 0.04)
+    if len(points) < 25:
+        return [points]
+    gap = rng.integers(4, len(points) - 8)
+    return [points[:gap], points[gap + rng.integers(2, 4) :]]

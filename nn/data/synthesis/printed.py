@@ -1,0 +1,35 @@
+"""Printed digits, and letters that look like no digit, from a font."""
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from nn.arrays import OTHER, Array
+from nn.data.dataset import Dataset
+from nn.reading.pieces import cropped
+from nn.reading.prepare import prepare
+
+LETTERS = "ACEFHKLMNPRUVWXYacdefhkmnprtuvwx#%+=?@*<"
+# (size, extra boldness) in pixels
+DIGIT_STYLES = ((20, 0), (28, 0), (40, 0), (40, 1), (90, 0), (90, 1), (90, 2), (90, 4))
+LETTER_STYLES = ((60, 0),)
+
+
+def printed(font: ImageFont.FreeTypeFont) -> Dataset:
+    examples = []
+    for characters, styles in (("0123456789", DIGIT_STYLES), (LETTERS, LETTER_STYLES)):
+        for size, boldness in styles:
+            sized = font.font_variant(size=size)
+            missing = render("\uffff", sized, boldness)
+            for character in characters:
+                ink = render(character, sized, boldness)
+                if (piece := cropped(ink)) and not np.array_equal(ink, missing):
+                    examples.append((prepare(piece), int(character) if character.isdigit() else OTHER))
+    images, labels = zip(*examples, strict=True)
+    return Dataset.anonymous("printed", np.array(images), np.array(labels, np.uint8))
+
+
+def render(character: str, font: ImageFont.FreeTypeFont, boldness: int) -> Array:
+    side = int(font.size)
+    image = Image.new("L", (2 * side, 2 * side))
+    ImageDraw.Draw(image).text((side, side), character, 255, font, "mm", stroke_width=boldness)
+    return np.asarray(image)

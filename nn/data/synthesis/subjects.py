@@ -1,0 +1,82 @@
+"""Things to draw: digits, what is no digit, and several shapes in a row."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from nn.data.dataset import Strokes
+from nn.data.synthesis.forms import DIGIT_FORMS, OTHER_FORMS, RING, curve, trace
+from nn.data.synthesis.hand import bend, normalised
+
+Subject = Callable[[], Strokes]
+
+
+def digit(value: int, rng: Generator) -> Strokes:
+    forms = DIGIT_FORMS[value]
+    return trace(forms[rng.integers(len(forms))], rng, wander=rng.uniform(1, 4.5))
+
+
+def letter_or_sign(rng: Generator) -> Strokes:
+    return trace(OTHER_FORMS[rng.integers(len(OTHER_FORMS))], rng, wander=rng.uniform(1, 4))
+
+
+def scribble(rng: Generator) -> Strokes:
+    kind = rng.integers(6)
+    if kind == 0:  # a tangle
+        return [curve(rng.random((rng.integers(9, 22), 2)))]
+    if kind == 1:  # sticks
+        return list(rng.random((rng.integers(4, 9), 2, 2)))
+    if kind == 2:  # a spiral
+        turn = np.linspace(0, rng.uniform(4.5, 8) * np.pi, 80)
+        return turned([np.column_stack([turn * np.cos(turn), turn * np.sin(turn)])], rng)
+    if kind == 3:  # a zigzag or a wave
+        steps = np.arange(rng.integers(7, 14))
+        points = np.column_stack([steps / len(steps), steps % 2 * rng.uniform(0.15, 0.9)])
+        points += rng.normal(0, 0.03, points.shape)
+        return turned([curve(points) if rng.random() < 0.5 else points], rng)
+    if kind == 4:  # a sun or a wheel
+        angles = np.linspace(0, 2 * np.pi, rng.integers(5, 11), endpoint=False) + rng.random()
+        reach = np.array([[0], [50]] if rng.random() < 0.4 else [[rng.uniform(50, 70)], [100]])
+        ring = [(stroke - (31, 50)) * (1.6, 1) for stroke in trace(RING, rng)]
+        return ring + [reach * (np.cos(angle), np.sin(angle)) for angle in angles]
+    parts = [normalised(letter_or_sign(rng)) for _ in range(rng.integers(2, 4))]  # a jumble
+    places = rng.uniform(0, 0.5, (len(parts), 2))
+    return [s + place for part, place in zip(parts, places, strict=True) for s in turned(part, rng)]
+
+
+def turned(strokes: Strokes, rng: Generator) -> Strokes:
+    angle = rng.uniform(0, 2 * np.pi)
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    return normalised([stroke @ turn for stroke in strokes])
+
+
+def several(any_digit: Subject, any_other: Subject, rng: Generator) -> Strokes:
+    """A number: touching or spaced, at times with a sign, a point, a doodle or a second line."""
+    count = rng.choice([2, 3, 4, 5], p=[0.68, 0.2, 0.08, 0.04])
+    shapes = [in_line(any_digit(), rng) for _ in range(count)]
+    gaps = rng.uniform(-0.1, 0.1 if rng.random() < 0.6 else 0.5, count + 1)
+    extra = rng.random()
+    if extra < 0.05:
+        shapes[0], gaps = [np.array([[0, 0.55], [rng.uniform(0.25, 0.6), 0.52]])], gaps.clip(0.15)
+    elif extra < 0.1:
+        shapes.insert(1, [np.array([[0, 0.97], [0, rng.uniform(0.98, 1.15)]])])
+        gaps = gaps.clip(0.16)
+    elif extra < 0.17:
+        shapes[rng.integers(count)], gaps = normalised(any_other()), gaps.clip(0) + 0.25
+    row, right = [], 0.0
+    for shape, gap in zip(shapes, gaps, strict=False):
+        xs = np.concatenate(shape)[:, 0]
+        row += [stroke + np.array([right + gap - xs.min(), 0]) for stroke in shape]
+        right += gap + np.ptp(xs)
+    if extra > 0.95:
+        drop = np.array([rng.uniform(0, 0.4), rng.uniform(1.25, 1.7)])
+        below = in_line(any_digit(), rng)
+        return (row if rng.random() < 0.6 else shapes[0]) + [stroke + drop for stroke in below]
+    lean = np.array([[1, 0], [rng.normal(-0.07, 0.12), 1]])
+    return [stroke @ lean for stroke in row]
+
+
+def in_line(strokes: Strokes, rng: Generator) -> Strokes:
+    size, drop = np.exp(rng.normal(0, 0.12)), np.array([0, rng.normal(0, 0.07)])
+    return [stroke * size + drop for stroke in normalised(bend(normalised(strokes), rng))]

@@ -1,0 +1,124 @@
+"""The model file: an .npz of float32 arrays named "<layer>.<array>", and a JSON `header`."""
+
+import io
+import zipfile
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, BinaryIO
+
+import msgspec
+import numpy as np
+
+from nn.arrays import Array, Shape
+from nn.errors import DigitlabError, TooLarge
+from nn.files import written_whole
+from nn.layers import AnyLayer
+from nn.network import Network, count_activations, count_multiplications, count_parameters
+
+FORMAT = 1
+MOST_BYTES = 128 * 2**20  # unpacked
+MOST_HEADER_BYTES = 4 * 2**20
+# A few small kernels can ask for enormous feature maps, so reading one image has limits too.
+MOST_ACTIVATIONS = 1_000_000
+MOST_MULTIPLICATIONS = 500_000_000
+
+
+class Version(msgspec.Struct):
+    format: Annotated[int, msgspec.Meta(ge=1)]
+
+
+class Header(Version):
+    layers: Annotated[list[AnyLayer], msgspec.Meta(max_length=64)]
+    recipe: dict[str, Any] | None = None
+    data: str | None = None
+    seed: int | None = None
+    history: list[dict[str, int | float]] = []
+
+
+def save(network: Network, path: str | PathLike[str]) -> None:
+    """Write the network. If that is interrupted, what was at `path` is still there."""
+    header = msgspec.json.encode(network.about | {"format": FORMAT, "layers": network.layers})
+    arrays: dict[str, Any] = named_arrays(network) | {"header": np.frombuffer(header, np.uint8)}
+    with written_whole(Path(path)) as file:
+        np.savez(file, **arrays)
+
+
+def load(path: str | PathLike[str]) -> Network:
+    with Path(path).open("rb") as file:
+        return read(file, Path(path).name)
+
+
+def read(file: BinaryIO, name: str) -> Network:
+    """The network in an open file. Nothing in it is trusted, and nothing is unpickled."""
+    if file.read(2) != b"PK":
+        raise DigitlabError(f"{name} is not a digitlab model. Models are .npz files from training.")
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return unpack(archive, name)
+    except DigitlabError:
+        raise
+    except Exception as error:  # Bad bytes surface as a dozen kinds, from zip, zlib and numpy.
+        raise DigitlabError(
+            f"{name} is truncated or damaged ({error}). Copy or download it again."
+        ) from error
+
+
+def unpack(archive: zipfile.ZipFile, name: str) -> Network:
+    if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
+        raise TooLarge(f"{name} is past the limit of {MOST_BYTES >> 20} MB, unpacked.")
+    header = read_header(archive, name)
+    check_size(header.layers)
+    network = Network(header.layers, initialisation=None)
+    about = msgspec.structs.asdict(header)
+    network.about = {key: about[key] for key in ("recipe", "data", "seed", "history") if about[key]}
+    for key, array in named_arrays(network).items():
+        array[:] = read_array(archive, key, array.shape)
+    with np.errstate(all="ignore"):
+        finite = np.isfinite(network.logits(np.ones((28, 28)))).all()
+    if not (finite and all(np.isfinite(array).all() for array in named_arrays(network).values())):
+        raise DigitlabError(f"{name} is damaged: its weights hold or give NaN or infinity.")
+    return network
+
+
+def read_header(archive: zipfile.ZipFile, name: str) -> Header:
+    if "header.npy" not in archive.namelist():
+        raise DigitlabError(f"{name} is not a digitlab model: it is an archive with no header.")
+    if archive.getinfo("header.npy").file_size > MOST_HEADER_BYTES:
+        raise TooLarge(f"{name} has a header past the limit of {MOST_HEADER_BYTES >> 20} MB.")
+    text = read_array(archive, "header").tobytes()
+    try:
+        version = msgspec.json.decode(text, type=Version).format
+        if version <= FORMAT:
+            return msgspec.json.decode(text, type=Header)
+    except msgspec.DecodeError as error:
+        raise DigitlabError(f"{name} is not a digitlab model. Its header: {error}.") from error
+    raise DigitlabError(
+        f"{name} has the newer model format {version}, and this digitlab reads up to {FORMAT}. "
+        "Upgrade digitlab."
+    )
+
+
+def read_array(archive: zipfile.ZipFile, key: str, shape: Shape | None = None) -> Array:
+    array: Array = np.load(io.BytesIO(archive.read(f"{key}.npy")), allow_pickle=False)
+    if shape and (array.shape != shape or array.dtype != np.float32):
+        raise ValueError(f"{key} is {array.dtype} {array.shape}, not float32 {shape}")
+    return array
+
+
+def check_size(layers: list[AnyLayer]) -> None:
+    """Refuse layers that are too large to be loaded."""
+    for what, count, most in (
+        ("parameters", count_parameters(layers), (MOST_BYTES - MOST_HEADER_BYTES) // 4),
+        ("activations an image", count_activations(layers), MOST_ACTIVATIONS),
+        ("multiplications an image", count_multiplications(layers), MOST_MULTIPLICATIONS),
+    ):
+        if count > most:
+            raise TooLarge(f"The network has {count:,} {what}, and the limit is {most:,}.")
+
+
+def named_arrays(network: Network) -> dict[str, Array]:
+    return {
+        f"{index}.{name}": array
+        for index, params in enumerate(network.params)
+        for name, array in params.items()
+    }

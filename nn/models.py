@@ -1,0 +1,72 @@
+"""Models by name: the shipped ones, and those in the user's folder."""
+
+import re
+from functools import lru_cache
+from itertools import count
+from os import PathLike
+from pathlib import Path
+
+from nn import modelfile
+from nn.errors import DigitlabError, UnknownModel
+from nn.files import SHIPPED, home
+from nn.network import Network
+
+DEFAULT = "cnn"
+SHIPPED_NAMES = ("cnn", "classic")
+NAME = re.compile(r"\w(?:[\w .+-]{0,58}[\w+-])?")
+
+
+def shipped() -> dict[str, Path]:
+    return {name: SHIPPED / f"{name}.npz" for name in SHIPPED_NAMES}
+
+
+def everything() -> dict[str, Path]:
+    """The shipped models and then the user's. A user's file cannot stand in for a shipped one."""
+    own = sorted((home() / "models").glob("*.npz"))
+    return shipped() | {path.stem: path for path in own if path.stem not in SHIPPED_NAMES}
+
+
+def find(model: str | PathLike[str]) -> Path:
+    """The file of a model that is given by name or by path."""
+    known = everything()
+    if str(model) in known:
+        return known[str(model)]
+    if Path(model).is_file():
+        return Path(model)
+    raise UnknownModel(f"{model} is neither a file nor a model. Models: {', '.join(known)}.")
+
+
+def open_model(model: str | PathLike[str] = DEFAULT) -> Network:
+    """A model by name or path. It is shared between callers: train a `copy()` of it."""
+    return cached(shipped().get(str(model)) or find(model))
+
+
+def cached(path: Path) -> Network:
+    stat = path.stat()
+    return _load(path, stat.st_mtime_ns, stat.st_size)
+
+
+@lru_cache(maxsize=8)
+def _load(path: Path, *version: int) -> Network:
+    return modelfile.load(path)
+
+
+def path_for_new(name: str) -> Path:
+    """Where a new model of that name goes. Fails if the name is unfit or taken."""
+    if not NAME.fullmatch(name):
+        raise DigitlabError(
+            "A model's name has 1 to 60 letters, digits, spaces, dots, dashes or underscores, "
+            "and starts with a letter or a digit."
+        )
+    if is_taken(name):
+        raise DigitlabError(f"There is already a model named {name}. Choose another name.")
+    return home() / "models" / f"{name}.npz"
+
+
+def fresh_name(stem: str) -> str:
+    return next(name for number in count(1) if not is_taken(name := f"{stem}-{number}"))
+
+
+def is_taken(name: str) -> bool:
+    # Many file systems do not tell upper case from lower.
+    return name.casefold() in map(str.casefold, everything())

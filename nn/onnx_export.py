@@ -1,0 +1,61 @@
+"""A network as an ONNX graph, which keeps the batch first: (batch, channels, height, width)."""
+
+from typing import Any
+
+import numpy as np
+from onnx import ModelProto, TensorProto, helper, numpy_helper
+
+from nn.arrays import SIDE, Array, Shape
+from nn.layers import AnyLayer, Arrays, BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU
+from nn.layers.batchnorm import EPSILON
+from nn.network import Network
+
+OPSET, IR_VERSION = 17, 8
+Operation = tuple[str, list[Array], dict[str, Any]]  # its name, its constants, its attributes
+
+
+def operations(layer: AnyLayer, params: Arrays, shape: Shape) -> list[Operation]:
+    bias = [params["bias"].ravel()] if "bias" in params else []
+    match layer:
+        case Dense():
+            weights = params["weights"].reshape(layer.neurons, *shape)
+            by_channel = weights.swapaxes(1, 2) if len(shape) == 3 else weights
+            constants = [by_channel.reshape(layer.neurons, -1), *bias]
+            return [("Flatten", [], {}), ("Gemm", constants, {"transB": 1})]
+        case Conv():
+            constants = [params["weights"].swapaxes(1, 2), *bias]
+            return [("Conv", constants, {"pads": [layer.padding] * 4})]
+        case MaxPool():
+            return [("MaxPool", [], {"kernel_shape": [2, 2], "strides": [2, 2]})]
+        case BatchNorm():
+            constants = [params[name].ravel() for name in ("gain", "bias", "mean", "variance")]
+            return [("BatchNormalization", constants, {"epsilon": EPSILON})]
+        case Dropout():
+            return []
+        case ReLU():
+            return [("Relu", [], {})]
+        case _:
+            return [(type(layer).__name__, [], {})]
+
+
+def to_onnx(network: Network) -> ModelProto:
+    layers = zip(network.layers, network.params, network.shapes, strict=False)
+    steps = [step for layer in layers for step in operations(*layer)] + [("Softmax", [], {})]
+    flow = ["images", *(f"step{index}" for index in range(1, len(steps))), "probabilities"]
+    nodes, tensors = [], []
+    for (name, constants, attributes), before, after in zip(steps, flow, flow[1:], strict=False):
+        own = [
+            numpy_helper.from_array(np.ascontiguousarray(array), f"{after}.{index}")
+            for index, array in enumerate(constants)
+        ]
+        nodes.append(helper.make_node(name, [before, *(t.name for t in own)], [after], **attributes))
+        tensors += own
+    graph = helper.make_graph(
+        nodes,
+        "digitlab",
+        [helper.make_tensor_value_info(flow[0], TensorProto.FLOAT, ["batch", 1, SIDE, SIDE])],
+        [helper.make_tensor_value_info(flow[-1], TensorProto.FLOAT, ["batch", network.classes])],
+        tensors,
+    )
+    opsets = [helper.make_opsetid("", OPSET)]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)

@@ -1,0 +1,45 @@
+"""Places where digits that touch might be parted."""
+
+import numpy as np
+from scipy import ndimage
+
+from nn.reading.pieces import EIGHT_NEIGHBOURS, Piece, cropped
+
+SLANTS = np.array([0, 0.15, -0.15, 0.3, 0.45, -0.3])  # columns a row; handwriting leans right
+SPACING = 0.11  # between cuts, as a share of the writing's height
+MOST_CUTS = 40
+
+
+def slices(piece: Piece, height: float) -> list[Piece]:
+    """The piece cut at every promising place. Grouping then joins most of the slices again."""
+    y, x = np.nonzero(piece.ink)
+    upright = np.rint(x + SLANTS[:, np.newaxis] * (y - piece.height / 2)).astype(np.intp)
+    columns = upright.clip(0, piece.width - 1)
+    crossed = np.array([np.bincount(each, minlength=piece.width) for each in columns])
+    cost = ndimage.uniform_filter1d(crossed.astype(float), 3) + np.abs(SLANTS)[:, np.newaxis]
+    slant, cost = cost.argmin(axis=0), cost.min(axis=0)
+
+    spacing = max(round(SPACING * height), 2)
+    cost[:spacing] = cost[-spacing:] = np.inf
+    slice_of = np.zeros(len(x), np.intp)
+    for _ in range(MOST_CUTS):
+        column = int(cost.argmin())
+        if cost[column] > 0.6 * piece.height:
+            break
+        slice_of += upright[slant[column]] >= column
+        cost[max(column - spacing, 0) : column + spacing + 1] = np.inf
+
+    numbered = np.full(piece.ink.shape, -1, np.int8)
+    numbered[y, x] = slice_of
+    parts = (cropped(piece.ink * (numbered == n), piece.left, piece.top) for n in np.unique(slice_of))
+    return [part for part in parts if part]
+
+
+def without_stubs(piece: Piece) -> Piece:
+    """A cut shape, less the loose ends that the cut left of its neighbour."""
+    labels, count = ndimage.label(piece.ink, EIGHT_NEIGHBOURS)
+    if count == 1:
+        return piece
+    areas = np.bincount(labels.ravel())
+    kept = areas >= 0.12 * areas[1:].max()
+    return cropped(piece.ink * kept[labels], piece.left, piece.top) or piece

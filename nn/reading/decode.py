@@ -1,0 +1,166 @@
+"""From a file, a Pillow image or an array to an upright, opaque, 8-bit picture."""
+
+import io
+import warnings
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from nn.arrays import Array
+from nn.errors import DigitlabError, TooLarge, UnsupportedFormat
+
+Source = str | PathLike[str] | bytes | Image.Image | Array
+
+FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
+SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
+SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*")
+MOST_BYTES = 64 * 2**20
+MOST_PIXELS = 65_000_000
+LONGEST_SIDE = 65_535
+WORKING_PIXELS = 1_500_000  # A photo is read at this size or up to four times it.
+
+# We have a limit of our own, and a damaged EXIF block is no reason to refuse a photo.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL")
+
+
+class Picture(NamedTuple):
+    image: Image.Image  # mode L or RGB
+    size: tuple[int, int]  # of the upright original, which may be larger
+
+
+def decode(source: Source) -> Picture:
+    if isinstance(source, str | PathLike):
+        source = read_file(Path(source))
+    if isinstance(source, np.ndarray):
+        source = from_array(source)
+    if not isinstance(source, bytes | Image.Image):
+        raise DigitlabError(f"An image is a path, bytes, a PIL image or an array: {type(source)}.")
+    try:
+        image = open_file(source) if isinstance(source, bytes) else source
+        width, height = check_size(*image.size)
+        if image is not source:
+            shrink = max((width * height / WORKING_PIXELS) ** 0.5, 1)
+            image.draft(None, (max(int(width / shrink), 1), max(int(height / shrink), 1)))
+        image.load()
+        if image.format == "TIFF":  # Pillow turns these upright while it loads them.
+            width, height = image.size
+        elif (orientation := image.getexif().get(ExifTags.Base.Orientation, 1)) != 1:
+            image = ImageOps.exif_transpose(image)
+            width, height = (height, width) if orientation in (5, 6, 7, 8) else (width, height)
+        return Picture(opaque(eight_bit(image)), (width, height))
+    except DigitlabError:
+        raise
+    except (Image.DecompressionBombError, MemoryError) as error:
+        raise too_many_pixels() from error
+    except Exception as error:  # Each of Pillow's decoders has its own ways to fail.
+        raise DigitlabError(
+            f"The image is truncated or damaged ({error}). Save or send it again."
+        ) from error
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(min(path.stat().st_size or MOST_BYTES, MOST_BYTES) + 1)
+    except IsADirectoryError:
+        raise DigitlabError("That is a folder, not an image.") from None
+    except OSError as error:
+        raise DigitlabError(f"The file cannot be read: {error.strerror}.") from error
+
+
+def open_file(data: bytes) -> Image.Image:
+    if not data:
+        raise DigitlabError("The image is empty: it has no bytes.")
+    if len(data) > MOST_BYTES:
+        raise TooLarge(f"The image is past the limit of {MOST_BYTES >> 20} MB. Scale it down.")
+    try:
+        return Image.open(io.BytesIO(data), formats=FORMATS)
+    except UnidentifiedImageError:
+        if data.startswith(SIGNATURES):
+            raise ValueError("its header cannot be read") from None
+        raise UnsupportedFormat(
+            "That is not an image in a supported format. Use PNG, JPEG, WebP, GIF, BMP or TIFF."
+        ) from None
+
+
+def check_size(width: int, height: int) -> tuple[int, int]:
+    if width * height > MOST_PIXELS or max(width, height) > LONGEST_SIDE:
+        raise too_many_pixels()
+    if width * height == 0:
+        raise DigitlabError("The image has no pixels.")
+    return width, height
+
+
+def too_many_pixels() -> TooLarge:
+    return TooLarge(
+        f"The image is past the limit of {MOST_PIXELS // 10**6} megapixels, or of "
+        f"{LONGEST_SIDE:,} pixels a side. Scale it down."
+    )
+
+
+def from_array(array: Array) -> Image.Image:
+    """Grey, RGB or RGBA values. A maximum of 1 or less means a scale of 0 to 1, else 0 to 255."""
+    if array.shape == (784,):
+        array = array.reshape(28, 28)
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[:, :, 0]
+    is_image = array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4))
+    if not is_image or array.size == 0 or array.dtype.kind not in "buif":
+        raise DigitlabError(
+            "An image array holds numbers, as (height, width) or (height, width, 3 or 4), not "
+            f"{array.dtype} as {array.shape}."
+        )
+    check_size(array.shape[1], array.shape[0])
+    top = 65535 if array.dtype == np.uint16 and array.max() > 255 else 255
+    if not (array.min() >= 0 and array.max() <= top):
+        raise DigitlabError(
+            f"Pixels run from 0 to 1 or from 0 to 255, with no NaN. These run from "
+            f"{array.min()} to {array.max()}."
+        )
+    factor = np.float32(255 if array.max() <= 1 else 255 / top)
+    return Image.fromarray(np.rint(array * factor).astype(np.uint8))
+
+
+def eight_bit(image: Image.Image) -> Image.Image:
+    """As L, LA, RGB or RGBA. Pillow's own conversion would clip 16-bit and float greys."""
+    if image.mode.startswith(("I", "F")):
+        values = np.nan_to_num(np.array(image, np.float32), copy=False, posinf=0, neginf=0)
+        values -= min(values.min(), 0)
+        values *= 255 / (values.max() or 1)
+        return Image.fromarray(values.astype(np.uint8))
+    if image.has_transparency_data:
+        return image if image.mode in ("LA", "RGBA") else image.convert("RGBA")
+    if image.mode in ("L", "RGB"):
+        return image
+    return image.convert("L" if image.mode == "1" else "RGB")
+
+
+def opaque(image: Image.Image) -> Image.Image:
+    """Put a backdrop behind what is transparent, of a shade that shows the ink."""
+    if image.mode in ("L", "RGB"):
+        return image
+    alpha = image.getchannel("A")
+    box = alpha.getbbox()
+    if box is None:
+        return alpha
+    visible, cover = image.crop(box), alpha.crop(box)
+    shades = np.cumsum(visible.convert("L").histogram(cover))
+    darkest, usual, lightest = np.searchsorted(shades, shades[-1] * np.array([0.02, 0.5, 0.98]))
+    if shades[-1] > 0.8 * cover.width * cover.height and alpha.getextrema()[0] == 255:
+        return image.convert(image.mode[:-1])
+    is_sheet = shades[-1] > 0.8 * cover.width * cover.height and has_marks(shades)
+    if not is_sheet and lightest - darkest < 64:
+        return alpha  # All that shows is ink of one shade, so its opacity is the drawing.
+    shade = int(usual) if is_sheet else 255 if darkest < 128 else 0
+    backdrop = Image.new("L", image.size, shade)
+    backdrop.paste(visible.convert("L"), box, cover)
+    return backdrop
+
+
+def has_marks(shades: Array) -> bool:
+    """Whether a running total of shades spans more than one tone."""
+    return bool(np.count_nonzero((shades > 0) & (shades < shades[-1])) > 32)

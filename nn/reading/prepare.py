@@ -1,0 +1,86 @@
+"""From a shape to 28x28, the way MNIST was made: fit into 20x20, then centre by mass.
+
+Between the two, the pen is brought into MNIST's range. All of it happens at three times the
+final size, where a stroke can grow by less than a pixel.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from PIL import Image
+
+from nn.arrays import SIDE, Array
+from nn.reading.pieces import Piece
+
+ZOOM = 3
+BOX = 20 * ZOOM
+FIELD = SIDE * ZOOM
+CENTRE = 14 * ZOOM + ZOOM // 2  # MNIST's centre of mass is on pixel 14, counting from 0.
+THINNEST, THICKEST = 2.0 * ZOOM, 3.3 * ZOOM
+POSITIONS = np.arange(FIELD, dtype=np.float32)
+
+
+def prepare(piece: Piece) -> Array:
+    """The 28x28 uint8 image that the network is given."""
+    return steps(piece)[-1]
+
+
+def steps(piece: Piece) -> tuple[Array, Array, Array]:
+    """The shape fitted to the box, then with MNIST's pen, then centred and at its final size."""
+    growth = pen_growth(piece)
+    fitted = fit(piece, BOX - 2 * growth)
+    inked = spread(fitted, growth, np.maximum) if growth >= 0 else thinned(fitted, -growth)
+    return fitted, inked, np.asarray(centred(inked).reduce(ZOOM))
+
+
+def pen_growth(piece: Piece) -> int:
+    """Pixels to add on each side of a stroke, or to take away, so that the pen is in range."""
+    share = min(piece.pen / piece.size, 0.5)
+    pen = max(share * BOX, 1)
+    wanted = min(max(pen, THINNEST), THICKEST)
+    return max(round((wanted - pen) / (2 * (1 - share))), -3)
+
+
+def fit(piece: Piece, side: int) -> Array:
+    """Scaled until its longer side is `side`, at full brightness, in the middle of the field."""
+    scale = side / piece.size
+    width, height = max(round(piece.width * scale), 1), max(round(piece.height * scale), 1)
+    method = Image.Resampling.BOX if scale < 0.5 else Image.Resampling.BICUBIC
+    small = np.asarray(Image.fromarray(piece.ink).resize((width, height), method))
+    # Pressure varies along a stroke, and a hairline fades as it shrinks: let most of it be white.
+    inked = np.sort(small[small > small.max() // 4])
+    white = inked[len(inked) * 3 // 5] if len(inked) else 255
+    field = np.zeros((FIELD, FIELD), np.uint8)
+    top, left = (FIELD - height) // 2, (FIELD - width) // 2
+    field[top : top + height, left : left + width] = np.minimum(small, white) * (255 / white)
+    return field
+
+
+def spread(field: Array, distance: int, pick: Callable[..., Array]) -> Array:
+    """Each pixel takes the max (or min) of those nearby. Crosses and squares in turn are round."""
+    pixels = field.ravel()  # The margin is blank, so rows may run on into each other.
+    for step in range(distance):
+        before, pixels = pixels, pixels.copy()
+        for offset in (1, FIELD):
+            pick(pixels[offset:], before[:-offset], out=pixels[offset:])
+            pick(pixels[:-offset], before[offset:], out=pixels[:-offset])
+            if step % 2 and offset == 1:
+                before = pixels.copy()
+    return pixels.reshape(FIELD, FIELD)
+
+
+def thinned(field: Array, distance: int) -> Array:
+    """Thick strokes lose their edges. Thin ones, which that would erase, stay as they are."""
+    core = spread(field, distance, np.minimum)
+    near_thick = spread(spread(core, 1, np.minimum), distance + 2, np.maximum) > 127
+    return np.where(near_thick, core, field)
+
+
+def centred(field: Array) -> Image.Image:
+    mass = field.astype(np.float32)
+    rows, columns = mass.sum(axis=1), mass.sum(axis=0)
+    left, top = (
+        round(float(weights @ POSITIONS / (weights.sum() or 1))) - CENTRE
+        for weights in (columns, rows)
+    )
+    return Image.fromarray(field).crop((left, top, left + FIELD, top + FIELD))
