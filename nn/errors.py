@@ -13,8 +13,8 @@ class UnsupportedFormat(DigitlabError):
     """The input is in a format that digitlab does not read."""
 
 
-class UnknownModel(DigitlabError):
-    """No model has that name."""
+class NotFound(DigitlabError):
+    """No model, run or example has that name."""
 
 
 class Diverged(DigitlabError):

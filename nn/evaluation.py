@@ -37,5 +37,8 @@ class Evaluation:
 def evaluate(network: Network, images: Array, labels: Array) -> Evaluation:
     probabilities = network.predict(images)
     answers = verdicts(probabilities)
-    as_digit, as_other = probabilities[:, :DIGITS].max(axis=1), probabilities[:, DIGITS:].sum(axis=1)
+    as_digit, as_other = (
+        probabilities[:, :DIGITS].max(axis=1),
+        probabilities[:, DIGITS:].sum(axis=1),
+    )
     return Evaluation(labels, answers, np.where(answers == OTHER, as_other, as_digit))

@@ -5,14 +5,16 @@ from functools import lru_cache
 from itertools import count
 from os import PathLike
 from pathlib import Path
+from threading import Lock
 
 from nn import modelfile
-from nn.errors import DigitlabError, UnknownModel
+from nn.errors import DigitlabError, NotFound
 from nn.files import SHIPPED, home
 from nn.network import Network
 
 DEFAULT = "cnn"
 SHIPPED_NAMES = ("cnn", "classic")
+SAVING = Lock()
 NAME = re.compile(r"\w(?:[\w .+-]{0,58}[\w+-])?")
 
 
@@ -22,7 +24,7 @@ def shipped() -> dict[str, Path]:
 
 def everything() -> dict[str, Path]:
     """The shipped models and then the user's. A user's file cannot stand in for a shipped one."""
-    own = sorted((home() / "models").glob("*.npz"))
+    own = sorted(p for p in (home() / "models").glob("[!.]*.npz") if p.name.isprintable())
     return shipped() | {path.stem: path for path in own if path.stem not in SHIPPED_NAMES}
 
 
@@ -33,7 +35,7 @@ def find(model: str | PathLike[str]) -> Path:
         return known[str(model)]
     if Path(model).is_file():
         return Path(model)
-    raise UnknownModel(f"{model} is neither a file nor a model. Models: {', '.join(known)}.")
+    raise NotFound(f"{model} is neither a file nor a model. Models: {', '.join(known)}.")
 
 
 def open_model(model: str | PathLike[str] = DEFAULT) -> Network:
@@ -53,7 +55,7 @@ def _load(path: Path, *version: int) -> Network:
 
 def path_for_new(name: str) -> Path:
     """Where a new model of that name goes. Fails if the name is unfit or taken."""
-    if not NAME.fullmatch(name):
+    if not NAME.fullmatch(name) or len(name.encode()) > 200:
         raise DigitlabError(
             "A model's name has 1 to 60 letters, digits, spaces, dots, dashes or underscores, "
             "and starts with a letter or a digit."
@@ -61,6 +63,18 @@ def path_for_new(name: str) -> Path:
     if is_taken(name):
         raise DigitlabError(f"There is already a model named {name}. Choose another name.")
     return home() / "models" / f"{name}.npz"
+
+
+def save_new(network: Network, name: str) -> Path:
+    with SAVING:  # Or two requests could both find the name free.
+        path = path_for_new(name)
+        modelfile.save(network, path)
+    return path
+
+
+def fit_name(text: str) -> str:
+    """The nearest thing to `text` that a model may be called."""
+    return re.sub(r"[^\w .+-]+", "-", text)[:50].strip(" .+-") or "model"
 
 
 def fresh_name(stem: str) -> str:

@@ -10,7 +10,17 @@ import numpy as np
 from numpy.random import Generator
 
 from nn import parallel
-from nn.arrays import CLASS_NAMES, DIGITS, INPUT_SHAPE, OTHER, SIDE, Array, Shape, as_float, batch_last
+from nn.arrays import (
+    CLASS_NAMES,
+    DIGITS,
+    INPUT_SHAPE,
+    OTHER,
+    SIDE,
+    Array,
+    Shape,
+    as_float,
+    batch_last,
+)
 from nn.errors import DigitlabError
 from nn.layers import AnyLayer, Arrays
 from nn.loss import softmax

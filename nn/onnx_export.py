@@ -48,7 +48,9 @@ def to_onnx(network: Network) -> ModelProto:
             numpy_helper.from_array(np.ascontiguousarray(array), f"{after}.{index}")
             for index, array in enumerate(constants)
         ]
-        nodes.append(helper.make_node(name, [before, *(t.name for t in own)], [after], **attributes))
+        nodes.append(
+            helper.make_node(name, [before, *(t.name for t in own)], [after], **attributes)
+        )
         tensors += own
     graph = helper.make_graph(
         nodes,

@@ -54,7 +54,9 @@ def entries_of(source: Path) -> list[Entry]:
         found = [(i.filename.replace("\\", "/"), partial(archive.open, i)) for i in files_inside]
     else:
         return [Entry(PurePosixPath(source.name), partial(source.open, "rb"))]
-    entries = [Entry(PurePosixPath(name), opener) for name, opener in sorted(found, key=itemgetter(0))]
+    entries = [
+        Entry(PurePosixPath(name), opener) for name, opener in sorted(found, key=itemgetter(0))
+    ]
     return [e for e in entries if not any(p.startswith((".", "__MACOSX")) for p in e.path.parts)]
 
 

@@ -74,7 +74,9 @@ def is_number(cell: str) -> bool:
 def used_columns(header: list[str], first_row: list[str]) -> list[int]:
     """The label's and the pixels' columns, without an index or the empty ones at either end."""
     if header:
-        used = [i for i, name in enumerate(header) if name in LABEL_NAMES or name not in NOT_PIXEL_NAMES]
+        used = [
+            i for i, name in enumerate(header) if name in LABEL_NAMES or name not in NOT_PIXEL_NAMES
+        ]
     else:
         filled = [i for i, cell in enumerate(first_row) if cell]
         used = list(range(filled[0], filled[-1] + 1))

@@ -31,7 +31,9 @@ def slices(piece: Piece, height: float) -> list[Piece]:
 
     numbered = np.full(piece.ink.shape, -1, np.int8)
     numbered[y, x] = slice_of
-    parts = (cropped(piece.ink * (numbered == n), piece.left, piece.top) for n in np.unique(slice_of))
+    parts = (
+        cropped(piece.ink * (numbered == n), piece.left, piece.top) for n in np.unique(slice_of)
+    )
     return [part for part in parts if part]
 
 

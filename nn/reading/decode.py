@@ -2,12 +2,14 @@
 
 import io
 import warnings
+from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from nn.arrays import Array
 from nn.errors import DigitlabError, TooLarge, UnsupportedFormat
@@ -20,7 +22,18 @@ SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*")
 MOST_BYTES = 64 * 2**20
 MOST_PIXELS = 65_000_000
 LONGEST_SIDE = 65_535
-WORKING_PIXELS = 1_500_000  # A photo is read at this size or up to four times it.
+WORKING_PIXELS = 1_500_000  # A large picture is scaled down to about this before it is read.
+ONE_AT_A_TIME = Lock()  # The largest images take hundreds of megabytes each to unpack.
+QUANTILES = np.array([0.05, 0.5, 0.95])
+UPRIGHT = {  # What undoes each EXIF orientation.
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 # We have a limit of our own, and a damaged EXIF block is no reason to refuse a photo.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -45,13 +58,18 @@ def decode(source: Source) -> Picture:
         if image is not source:
             shrink = max((width * height / WORKING_PIXELS) ** 0.5, 1)
             image.draft(None, (max(int(width / shrink), 1), max(int(height / shrink), 1)))
-        image.load()
-        if image.format == "TIFF":  # Pillow turns these upright while it loads them.
-            width, height = image.size
-        elif (orientation := image.getexif().get(ExifTags.Base.Orientation, 1)) != 1:
-            image = ImageOps.exif_transpose(image)
-            width, height = (height, width) if orientation in (5, 6, 7, 8) else (width, height)
-        return Picture(opaque(eight_bit(image)), (width, height))
+        with ONE_AT_A_TIME if image.width * image.height > 16 * WORKING_PIXELS else nullcontext():
+            image.load()
+            if image.format == "TIFF":  # Pillow turns these upright while it loads them.
+                width, height = image.size
+            orientation = image.getexif().get(ExifTags.Base.Orientation)
+            image = eight_bit(image)
+            if (factor := int((image.width * image.height / WORKING_PIXELS / 2) ** 0.5)) > 1:
+                image = image.reduce(factor)
+        if orientation in UPRIGHT:
+            image = image.transpose(UPRIGHT[orientation])
+            width, height = (height, width) if orientation >= 5 else (width, height)
+        return Picture(opaque(image), (width, height))
     except DigitlabError:
         raise
     except (Image.DecompressionBombError, MemoryError) as error:
@@ -148,19 +166,15 @@ def opaque(image: Image.Image) -> Image.Image:
     if box is None:
         return alpha
     visible, cover = image.crop(box), alpha.crop(box)
-    shades = np.cumsum(visible.convert("L").histogram(cover))
-    darkest, usual, lightest = np.searchsorted(shades, shades[-1] * np.array([0.02, 0.5, 0.98]))
-    if shades[-1] > 0.8 * cover.width * cover.height and alpha.getextrema()[0] == 255:
+    counts = np.array(visible.convert("L").histogram(cover))
+    if counts.sum() == image.width * image.height and alpha.getextrema()[0] == 255:
         return image.convert(image.mode[:-1])
-    is_sheet = shades[-1] > 0.8 * cover.width * cover.height and has_marks(shades)
+    shown = np.flatnonzero(counts > counts.sum() / 5000)
+    # Either the visible part is a sheet with writing on it, or all that shows is ink.
+    is_sheet = counts.sum() > 0.7 * cover.width * cover.height and np.ptp(shown) > 64
+    darkest, usual, lightest = np.searchsorted(counts.cumsum(), counts.sum() * QUANTILES)
     if not is_sheet and lightest - darkest < 64:
-        return alpha  # All that shows is ink of one shade, so its opacity is the drawing.
-    shade = int(usual) if is_sheet else 255 if darkest < 128 else 0
-    backdrop = Image.new("L", image.size, shade)
+        return alpha
+    backdrop = Image.new("L", image.size, int(usual) if is_sheet else 255 * int(darkest < 128))
     backdrop.paste(visible.convert("L"), box, cover)
     return backdrop
-
-
-def has_marks(shades: Array) -> bool:
-    """Whether a running total of shades spans more than one tone."""
-    return bool(np.count_nonzero((shades > 0) & (shades < shades[-1])) > 32)

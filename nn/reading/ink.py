@@ -57,7 +57,7 @@ def find_ink(picture: Picture) -> Ink | None:
 
 
 def reduction(image: Image.Image) -> int:
-    return max(int((image.width * image.height / WORKING_PIXELS) ** 0.5), 1)
+    return max(round((image.width * image.height / WORKING_PIXELS) ** 0.5), 1)
 
 
 def plain_paper(image: Image.Image) -> tuple[int, ...] | None:

@@ -26,11 +26,12 @@ def prepare(piece: Piece) -> Array:
 
 
 def steps(piece: Piece) -> tuple[Array, Array, Array]:
-    """The shape fitted to the box, then with MNIST's pen, then centred and at its final size."""
+    """The shape fitted to the box; with MNIST's pen and centred; and at its final size."""
     growth = pen_growth(piece)
     fitted = fit(piece, BOX - 2 * growth)
     inked = spread(fitted, growth, np.maximum) if growth >= 0 else thinned(fitted, -growth)
-    return fitted, inked, np.asarray(centred(inked).reduce(ZOOM))
+    placed = centred(inked)
+    return fitted, np.asarray(placed), np.asarray(placed.reduce(ZOOM))
 
 
 def pen_growth(piece: Piece) -> int:

@@ -6,7 +6,7 @@ from os import PathLike
 
 from nn.errors import DigitlabError
 from nn.models import DEFAULT, open_model
-from nn.network import Network
+from nn.network import REFUSE_ABOVE, Network
 from nn.reading.decode import Source, decode
 from nn.reading.grouping import Group, Grouping, group
 from nn.reading.ink import Ink, find_ink
@@ -16,6 +16,7 @@ from nn.reading.result import Reading, Shape
 from nn.reading.scoring import Asking, Scored, answer_all, score
 
 Model = str | PathLike[str] | Network
+PIXELS_AT_ONCE = 8_000_000  # of ink, held in memory while its images wait for the network
 FEW_PIECES = 60  # With more, the picture as a whole is a blur at 28x28, and is not asked about.
 
 
@@ -33,11 +34,28 @@ def read(source: Source, model: Model = DEFAULT) -> Reading:
 def read_many(sources: Sequence[Source], model: Model = DEFAULT) -> list[Reading | DigitlabError]:
     """Read several images, through the network together. A bad one gives its error in place."""
     network = model if isinstance(model, Network) else open_model(model)
-    return answer_all(network, [reading_of(source) for source in sources])
+    results: list[Reading | DigitlabError] = []
+    waiting: list[Asking[Reading]] = []
+    pixels = 0
+    for source in sources:
+        try:
+            ink = find_ink(decode(source))
+            waiting.append(reading_of(ink))
+            pixels += ink.strength.size if ink else 0
+        except DigitlabError as error:
+            waiting.append(failing(type(error)(str(error))))  # A copy, with no frames to keep.
+        if pixels > PIXELS_AT_ONCE:
+            results += answer_all(network, waiting)
+            waiting, pixels = [], 0
+    return results + answer_all(network, waiting)
 
 
-def reading_of(source: Source) -> Asking[Reading]:
-    ink = find_ink(decode(source))
+def failing(error: DigitlabError) -> Asking[Reading]:
+    yield from ()
+    raise error
+
+
+def reading_of(ink: Ink | None) -> Asking[Reading]:
     pieces = find_pieces(ink) if ink else []
     if not ink or not pieces:
         return Reading([], None)
@@ -63,7 +81,7 @@ def reading_of(source: Source) -> Asking[Reading]:
 
 
 def as_one(whole: Scored, ink: Ink, refuse: bool = False) -> Reading:
-    shape = Shape.of(whole, ink, not refuse and whole.not_a_digit <= 0.5)
+    shape = Shape.of(whole, ink, not refuse and whole.not_a_digit <= REFUSE_ABOVE)
     return Reading([[shape]], shape.confidence)
 
 
@@ -94,10 +112,14 @@ def may_be_a_point(dot: Piece, shapes: list[Piece], height: float) -> bool:
     if after is None or dot.gap_across(after) > 1.2 * height:
         return False
     neighbours = [after, before] if before else [after]
-    top, bottom = (sum(edges) / len(edges) for edges in zip(*((n.top, n.bottom) for n in neighbours)))
+    top, bottom = (
+        sum(edges) / len(edges) for edges in zip(*((n.top, n.bottom) for n in neighbours))
+    )
     depth = (dot.y - top) / (bottom - top)
     if before:
-        is_inside = any(n.left + 0.25 * n.width < dot.x < n.right - 0.25 * n.width for n in neighbours)
+        is_inside = any(
+            n.left + 0.25 * n.width < dot.x < n.right - 0.25 * n.width for n in neighbours
+        )
         return 0.3 < depth < 1.35 and not is_inside
     is_dash = dot.width > 1.5 * dot.height
     is_close = dot.x < after.left + 0.2 * after.width and dot.gap_across(after) < 0.6 * height

@@ -23,7 +23,9 @@ def printed(font: ImageFont.FreeTypeFont) -> Dataset:
             for character in characters:
                 ink = render(character, sized, boldness)
                 if (piece := cropped(ink)) and not np.array_equal(ink, missing):
-                    examples.append((prepare(piece), int(character) if character.isdigit() else OTHER))
+                    examples.append(
+                        (prepare(piece), int(character) if character.isdigit() else OTHER)
+                    )
     images, labels = zip(*examples, strict=True)
     return Dataset.anonymous("printed", np.array(images), np.array(labels, np.uint8))
 

@@ -1,0 +1,24 @@
+"""Which ink speaks for a digit, and which against."""
+
+import numpy as np
+
+from nn.arrays import DIGITS, SIDE, Array
+from nn.network import Network
+
+STEPS = 16
+
+
+def evidence(network: Network, image: Array, digit: int) -> Array:
+    """Each pixel's share in how far the digit's logit stands above the ten digits' mean.
+
+    This is integrated gradients: fade the drawing in from a blank, and add up the slope at each
+    pixel on the way. The shares sum, nearly, to the lead gained between blank and drawing.
+    """
+    fade = (np.arange(STEPS, dtype=np.float32) + 0.5) / STEPS
+    forward = network.forward(fade[:, None, None] * image)
+    lead = np.zeros_like(forward.logits)
+    lead[:DIGITS] = -1 / DIGITS
+    lead[digit] += 1
+    *_, (_, dy) = network.backward(forward, lead)
+    slopes = network.layers[0].backward(network.params[0], forward.saved[0], dy)
+    return image * slopes.reshape(SIDE, SIDE, STEPS).mean(axis=2)

@@ -1,0 +1,67 @@
+"""The whole network: each stage's values, and the connections that carry most of the answer."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from nn.arrays import Array
+from nn.inside.stages import Trace, incoming, stages_of
+from nn.inside.tiles import tiles
+from nn.layers import Conv
+
+MOST_VALUES = 36_000  # over all stages, which keeps a reply under 100 kB
+MOST_LINKS = 150
+MOST_NEURONS, MOST_MAPS = 1024, 128  # drawn of one stage
+
+
+def overview(trace: Trace, answer: int, off: Collection[tuple[int, int]]) -> list[dict[str, Any]]:
+    network = trace.network
+    stages = stages_of(network)
+    shares = contributions(trace, answer)
+    described: list[dict[str, Any]] = []
+    for index, (first, last) in enumerate(stages):
+        values = trace.after(last).copy()
+        values[[unit for stage, unit in off if stage == index]] = 0
+        kind = "conv" if isinstance(network.layers[first], Conv) else "dense"
+        kind = "input" if index == 0 else "output" if index == len(stages) - 1 else kind
+        most = MOST_MAPS * values[0].size if kind == "conv" else MOST_NEURONS
+        stage: dict[str, Any] = {
+            "kind": kind,
+            "steps": [type(layer).__name__ for layer in network.layers[first : last + 1]],
+            "values": tiles(values, min(most, MOST_VALUES // len(stages))),
+        }
+        if index:
+            # Into the first stage, links start at pixels. Elsewhere they start at whole units.
+            share = incoming(network, first, shares[first])
+            from_pixels = index == 1 and kind != "conv"
+            share = share.reshape(len(share), -1) if from_pixels else share.sum(axis=(2, 3))
+            drawn = stage["values"]["shape"][0], described[-1]["values"]["shape"][0]
+            share = share[: drawn[0], : None if from_pixels else drawn[1]]
+            stage["links"] = strongest(share, min(MOST_LINKS // (len(stages) - 1), 48))
+        described.append(stage)
+    return described
+
+
+def contributions(trace: Trace, answer: int) -> dict[int, Array]:
+    """By layer, each weight times the answer's slope along it: what that weight adds to it."""
+    network = trace.network
+    wanted = np.zeros_like(trace.forward.logits)
+    wanted[answer] = 1
+    slopes = network.by_layer(np.empty_like(network.vector))
+    network.gradients(trace.forward, wanted, slopes)
+    return {
+        index: params["weights"] * slopes[index]["weights"]
+        for index, params in enumerate(network.params)
+        if "weights" in params
+    }
+
+
+def strongest(share: Array, count: int) -> list[tuple[int, int, float]]:
+    """The largest entries, as (from, to, contribution)."""
+    size = np.abs(share)
+    rows = np.argsort(size.max(axis=1))[-count:]  # The largest entries are all in these rows.
+    flat = size[rows].ravel()
+    best = np.argpartition(flat, -min(count, flat.size))[-count:]
+    pairs = [(int(i % share.shape[1]), int(rows[i // share.shape[1]])) for i in best if flat[i]]
+    return [(source, target, float(share[target, source])) for source, target in pairs]

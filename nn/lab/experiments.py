@@ -1,0 +1,110 @@
+"""One-click experiments. Each trains for real, on the starter sample so that it is quick."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from nn.arrays import Array, as_float
+from nn.augmentation import Augmentation
+from nn.data import Dataset
+from nn.lab.run import Run
+from nn.layers import Dense, ReLU
+from nn.loss import cross_entropy
+from nn.recipes import CLASSIC, Recipe
+
+PLAIN = CLASSIC.replace(augmentation=Augmentation(), epochs=5)
+DEEP = PLAIN.replace(layers=[Dense(128), ReLU(), Dense(64), ReLU(), Dense(32), ReLU(), Dense(10)])
+NOISE_BATCH_SIZES = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
+NOISE_SAMPLES = 40
+
+
+class Experiment(NamedTuple):
+    title: str
+    look_for: str
+    axis: str  # what to chart against at first
+    runs: dict[str, Recipe]
+
+
+EXPERIMENTS = {
+    "batch-size": Experiment(
+        "One image, or many at once?",
+        "All three see the same images. Against time, one image an update is far behind: a matrix "
+        "product does 32 images for little more than the price of one. Its loss is also the "
+        "noisiest. Switch to images seen, and the batch of 256 trails, as it makes so few updates.",
+        "seconds",
+        {
+            "1 image, rate 0.01": PLAIN.replace(batch_size=1, learning_rate=0.01),
+            "32 images, rate 0.1": PLAIN,
+            "256 images, rate 0.1": PLAIN.replace(batch_size=256),
+        },
+    ),
+    "learning-rate": Experiment(
+        "Batch size and learning rate",
+        "A batch of 32 makes 32 times fewer updates than single images do. Keep their rate of 0.01 "
+        "and it crawls. The mean gradient is steadier, so it can take ten times the step.",
+        "images",
+        {"32 images, rate 0.01": PLAIN.replace(learning_rate=0.01), "32 images, rate 0.1": PLAIN},
+    ),
+    "gradient-noise": Experiment(
+        "How good is a batch's gradient?",
+        "After one epoch, each batch's gradient is compared with that of all the images: 1 is the "
+        "same direction, and 0 is a right angle. One image is barely better than a guess. The "
+        "noise shrinks only with the square root of the size, so huge batches gain little.",
+        "step",
+        {"One epoch, then measured": PLAIN.replace(epochs=1)},
+    ),
+    "initialisation": Experiment(
+        "Where the weights start",
+        "The same four-layer network, twice. With weights times 0.01 the signal shrinks at every "
+        "layer, the gradient with it, and the loss sits at 2.3, which is guessing. He's scale "
+        "keeps the signal's size, and learning starts with the first update.",
+        "step",
+        {"He": DEEP, "Weights times 0.01": DEEP.replace(initialisation="small")},
+    ),
+    "augmentation": Experiment(
+        "Learning from varied images",
+        "Accuracy here is on digits that were shifted and rotated. The plain run drives its loss "
+        "far lower, by learning where each stroke sits, and then fails when the strokes move. The "
+        "augmented run never sees the same image twice.",
+        "images",
+        {
+            "Plain images": DEEP.replace(epochs=20),
+            "Augmented": DEEP.replace(epochs=20, augmentation=CLASSIC.augmentation),
+        },
+    ),
+}
+
+
+def runs_of(name: str, data: Dataset, validation: Dataset) -> list[Run]:
+    if name == "augmentation":
+        moved = CLASSIC.augmentation.apply(validation.images, np.random.default_rng(0))
+        validation = replace(validation, images=moved)
+    kind = NoiseRun if name == "gradient-noise" else Run
+    return [kind(*each, data, validation, race=name) for each in EXPERIMENTS[name].runs.items()]
+
+
+class NoiseRun(Run):
+    """Trains, then measures the cosine between batches' gradients and the whole set's."""
+
+    def work(self, data: Dataset) -> Iterator[None]:
+        yield from super().work(data)
+        images, rng = as_float(data.images), np.random.default_rng(0)
+
+        def direction(chosen: Array) -> Array:
+            forward, gradient = (
+                self.network.forward(images[chosen]),
+                np.empty_like(self.network.vector),
+            )
+            dlogits = cross_entropy(forward.logits, data.labels[chosen])[1]
+            self.network.gradients(forward, dlogits, self.network.by_layer(gradient))
+            return gradient / np.linalg.norm(gradient)
+
+        whole, measured = direction(np.arange(len(data))), []
+        for size in NOISE_BATCH_SIZES:
+            batches = (rng.choice(len(data), size, replace=False) for _ in range(NOISE_SAMPLES))
+            cosines = [direction(batch) @ whole for batch in batches]
+            measured.append([size, np.mean(cosines), *np.percentile(cosines, (10, 90))])
+            self.findings = {"noise": measured.copy()}
+            yield

@@ -1,0 +1,166 @@
+"""One training run, and the record that the page charts."""
+
+import logging
+from collections.abc import Iterator
+from math import ceil
+from threading import RLock
+from time import perf_counter
+from typing import Any, Literal, NamedTuple
+from uuid import uuid4
+
+import numpy as np
+
+from nn.arrays import Array
+from nn.course import follow
+from nn.data import Dataset
+from nn.errors import DigitlabError, Diverged
+from nn.evaluation import evaluate
+from nn.inside.stages import incoming, stages_of
+from nn.lab.update import explain_update
+from nn.network import Network
+from nn.recipes import Recipe
+from nn.training import Progress
+
+State = Literal["running", "paused", "done", "stopped", "diverged", "failed"]
+
+TURN_SECONDS = 0.05
+MOST_LOSSES = 1200  # Beyond that, every nth batch's loss is kept.
+CHECKING_SHARE = 0.1  # of the time, at most, goes into validation
+RACE_CHECKS = 30
+
+
+class LossPoint(NamedTuple):
+    step: int
+    images: int
+    seconds: float
+    loss: float
+    smoothed: float
+
+
+class AccuracyPoint(NamedTuple):
+    step: int
+    images: int
+    seconds: float
+    accuracy: float
+
+
+class Run:
+    """It trains only when it is given a turn, so that runs never compete for the cores."""
+
+    def __init__(
+        self,
+        label: str,
+        recipe: Recipe,
+        data: Dataset,
+        validation: Dataset,
+        race: str | None = None,
+    ) -> None:
+        self.id, self.label, self.race = uuid4().hex[:12], label, race
+        self.recipe, self.data_name, self.validation = recipe, data.name, validation
+        self.network = recipe.build()
+        self.first_weights = self.weights()
+        self.state: State = "running"
+        self.error: str | None = None
+        self.saved_as: str | None = None
+        self.latest: Progress | None = None
+        self.losses: list[LossPoint] = []
+        self.accuracies: list[AccuracyPoint] = []
+        self.findings: dict[str, Any] = {}
+        self.lock = RLock()  # held while the network is being changed
+        self.updates = self.work(data)
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ("running", "paused")
+
+    def work(self, data: Dataset) -> Iterator[None]:
+        """Yields after each update."""
+        next_check, smoothed = self.check(0, 0, 0), 0.0
+        for now in follow(self.recipe, self.network, data):
+            self.latest = now
+            memory = min(now.step, max(now.steps / 100, 10))
+            smoothed += (now.loss - smoothed) / memory
+            if (now.step - 1) % ceil(now.steps / MOST_LOSSES) == 0 or now.step == now.steps:
+                self.losses.append(
+                    LossPoint(now.step, now.images_seen, now.seconds, now.loss, smoothed)
+                )
+            is_due = (
+                now.step % ceil(now.steps / RACE_CHECKS) == 0
+                if self.race
+                else now.seconds > next_check
+            )
+            if is_due or now.step == now.steps or self.state == "paused":
+                next_check = self.check(now.step, now.images_seen, now.seconds)
+            if now.epoch_done and self.accuracies[-1].images > now.images_seen - len(data):
+                self.network.about["history"][-1]["accuracy"] = self.accuracies[-1].accuracy
+            yield
+
+    def check(self, step: int, images: int, seconds: float) -> float:
+        """Measure the accuracy. Returns the training time at which to do so again."""
+        start = perf_counter()
+        with np.errstate(all="ignore"):
+            found = evaluate(self.network, self.validation.images, self.validation.labels)
+        accuracy = float(np.mean(found.answers == found.labels))
+        self.accuracies.append(AccuracyPoint(step, images, seconds, accuracy))
+        return seconds + (perf_counter() - start) / CHECKING_SHARE
+
+    def take_turn(self) -> None:
+        with self.lock:
+            until = perf_counter() + TURN_SECONDS
+            while self.state == "running" and perf_counter() < until:
+                self.advance()
+            if not self.is_active:
+                self.updates = iter(())  # Lets go of the data and the threads.
+
+    def advance(self) -> None:
+        try:
+            next(self.updates)
+        except StopIteration:
+            self.state = "done"
+        except Diverged as error:
+            self.state, self.error = "diverged", str(error)
+        except Exception as error:  # Whatever it was, the page must hear of it.
+            logging.getLogger(__name__).debug("Run %s failed", self.id, exc_info=True)
+            self.state, self.error = "failed", f"Training failed: {error or type(error).__name__}"
+
+    def step(self) -> dict[str, Any]:
+        """Make one update, and explain it."""
+        with self.lock:
+            if self.state != "paused":
+                raise DigitlabError(f"Only a paused run can be stepped. This one is {self.state}.")
+            before, last = self.network.copy(), self.latest
+            self.advance()
+            if self.latest is None or self.latest is last:
+                raise DigitlabError(self.error or "That was the run's last update.")
+            return explain_update(before, self.network, self.latest, self.recipe)
+
+    def snapshot(self) -> Network:
+        """The network as it is now. An update may land during the copy, which does no harm."""
+        if self.state == "diverged":
+            raise DigitlabError(f"{self.label} diverged, so its network is of no use.")
+        return self.network.copy()
+
+    def weights(self) -> Array:
+        """The first layer's weights, as one picture for each of its first neurons."""
+        first = stages_of(self.network)[1].first
+        return incoming(self.network, first, self.network.params[first]["weights"])[:32, 0].copy()
+
+    def as_dict(self) -> dict[str, Any]:
+        now = self.latest
+        return {
+            "id": self.id,
+            "label": self.label,
+            "race": self.race,
+            "state": self.state,
+            "error": self.error,
+            "saved_as": self.saved_as,
+            "recipe": self.recipe,
+            "data": self.data_name,
+            "step": now.step if now else 0,
+            "steps": now and now.steps,
+            "epoch": now.epoch if now else 0,
+            "seconds": now.seconds if now else 0,
+            "images_per_second": now and now.images_seen / now.seconds,
+            "seconds_left": now and now.seconds * (now.steps / now.step - 1),
+            "accuracy": self.accuracies[-1].accuracy if self.accuracies else None,
+        } | self.findings

@@ -1,0 +1,96 @@
+"""The lab's runs, their limits, and the one thread on which they take turns."""
+
+from collections.abc import Sequence
+from queue import SimpleQueue
+from threading import Lock, Thread
+from typing import Literal
+
+from nn.errors import DigitlabError, NotFound, TooLarge
+from nn.lab.run import Run, State
+from nn.modelfile import check_size
+from nn.network import count_activations, count_parameters
+from nn.recipes import Recipe
+
+MOST_PARAMETERS = 2_000_000
+MOST_LAYERS = 32
+MOST_EPOCHS = 100
+MOST_BATCH_SIZE = 1024
+MOST_BATCH_ACTIVATIONS = 80_000_000
+MOST_ACTIVE = 6
+MOST_KEPT = 24
+
+Command = Literal["pause", "resume", "stop"]
+STATE_AFTER: dict[Command, State] = {"pause": "paused", "resume": "running", "stop": "stopped"}
+
+
+def check_limits(recipe: Recipe) -> None:
+    in_a_batch = count_activations(recipe.layers) * recipe.batch_size
+    for what, count, most in (
+        ("layers", len(recipe.layers), MOST_LAYERS),
+        ("parameters", count_parameters(recipe.layers), MOST_PARAMETERS),
+        ("epochs", recipe.epochs, MOST_EPOCHS),
+        ("images a batch", recipe.batch_size, MOST_BATCH_SIZE),
+        ("activations a batch", in_a_batch, MOST_BATCH_ACTIVATIONS),
+    ):
+        if count > most:
+            raise TooLarge(f"The lab trains with at most {most:,} {what}, and this has {count:,}.")
+    check_size(list(recipe.layers))
+
+
+class Runs:
+    def __init__(self) -> None:
+        self.by_id: dict[str, Run] = {}
+        self.waiting: SimpleQueue[Run] = SimpleQueue()
+        self.lock = Lock()
+        self.worker = Thread(target=self.give_turns, daemon=True)  # It ends with the server.
+
+    def all(self) -> list[Run]:
+        return list(self.by_id.values())
+
+    def get(self, run_id: str) -> Run:
+        if (run := self.by_id.get(run_id)) is None:
+            raise NotFound("There is no such run. Runs last until the server stops.")
+        return run
+
+    def start(self, new: Sequence[Run]) -> None:
+        """All of them or none. A new experiment takes the place of the last."""
+        with self.lock:
+            for run in self.all():
+                if run.race and new[0].race:
+                    self.remove(run.id)
+            if sum(run.is_active for run in self.all()) + len(new) > MOST_ACTIVE:
+                raise TooLarge(f"At most {MOST_ACTIVE} runs can be under way. Stop one first.")
+            # Only a run whose network is saved, or is of no use, makes room by itself.
+            spent = [run for run in self.all() if not run.is_active and (run.saved_as or run.error)]
+            excess = max(len(self.by_id) + len(new) - MOST_KEPT, 0)
+            if excess > len(spent):
+                raise TooLarge(f"The lab keeps at most {MOST_KEPT} runs. Save or remove one first.")
+            for run in spent[:excess]:
+                self.remove(run.id)
+            for run in new:
+                self.by_id[run.id] = run
+                self.waiting.put(run)
+            if not self.worker.is_alive():
+                self.worker.start()
+
+    def command(self, run_id: str, command: Command) -> Run:
+        run = self.get(run_id)
+        if not run.is_active:
+            raise DigitlabError(f"That run is over: its state is {run.state}.")
+        if run.state != STATE_AFTER[command]:
+            run.state = STATE_AFTER[command]
+            self.waiting.put(run)
+        return run
+
+    def remove(self, run_id: str) -> None:
+        self.get(run_id).state = "stopped"
+        del self.by_id[run_id]
+
+    def give_turns(self) -> None:
+        running: list[Run] = []
+        while True:
+            while not running or not self.waiting.empty():
+                running = list(dict.fromkeys([*running, self.waiting.get()]))
+            for run in running:
+                run.take_turn()
+            running = [run for run in running if run.state == "running"]

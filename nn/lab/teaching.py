@@ -1,0 +1,51 @@
+"""Fine-tuning a copy of a model on a few examples of one person's handwriting."""
+
+import numpy as np
+
+from nn.arrays import DIGITS, Array
+from nn.augmentation import Augmentation
+from nn.course import within
+from nn.data import Dataset
+from nn.data.curriculum import enrich
+from nn.data.dataset import joined
+from nn.layers import BatchNorm
+from nn.network import Network, count_multiplications
+from nn.recipes import Recipe
+from nn.training import train
+
+MOST_IMAGES = 120_000  # seen in all
+BUDGET = 6e10  # multiplications in the forward passes: a few seconds on two cores
+TAUGHT_SHARE = 0.3
+REHEARSED_DRAWINGS = 2500
+VARIATION = Augmentation(rotate=10, shift=1.2, scale=0.12, shear=0.2, elastic=0.6, pen=0.5)
+
+
+def teach(original: Network, images: Array, labels: Array, familiar: Dataset) -> Network:
+    """The examples are mixed with `familiar` digits, or the network would forget everyone else."""
+    network, rng = original.copy(), np.random.default_rng(0)
+    seen = int(min(BUDGET / count_multiplications(network.layers), MOST_IMAGES))
+    if network.classes > DIGITS:  # It must also remember what is no digit.
+        familiar = enrich(familiar.subset(np.s_[:REHEARSED_DRAWINGS]), rng)
+        familiar = within(familiar, network.classes)
+    # With fewer than ten examples the share is smaller, so that one digit cannot take over.
+    taught = int(seen * TAUGHT_SHARE * min(len(labels) / DIGITS, 1))
+    lessons = joined(
+        [
+            Dataset.anonymous("", images, labels).subset(np.arange(taught) % len(labels)),
+            familiar.subset(np.resize(rng.permutation(len(familiar)), seen - taught)),
+        ]
+    )
+    is_normalised = any(isinstance(layer, BatchNorm) for layer in network.layers)
+    recipe = Recipe(
+        network.layers,
+        optimiser="adamw",
+        learning_rate=0.0003 if is_normalised else 0.003,
+        schedule="linear",
+        batch_size=64,
+        augmentation=VARIATION,
+    )
+    for _ in train(network, lessons.images, lessons.labels, recipe):
+        pass
+    data = f"{original.about.get('data', 'unknown data')} + {len(labels)} taught examples"
+    network.about = original.about | {"data": data}
+    return network

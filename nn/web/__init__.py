@@ -1,0 +1,54 @@
+"""The Flask app: the page, the public API, and the lab."""
+
+import os
+from collections.abc import Sequence
+
+from flask import Flask, Response, render_template
+
+from nn import parallel
+from nn.files import ASSETS
+from nn.lab import Lab
+from nn.web import access, api, inspect, lab, replies
+from nn.web.bodies import MOST_BODY_BYTES
+from nn.web.catalogue import Catalogue
+
+SECURITY_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+
+
+def create_app(host: str | None = None, models: Sequence[str] = ()) -> Flask:
+    """`host` is the address that `digitlab serve` binds. `models` are offered beside ours."""
+    app = Flask(__name__, static_folder=ASSETS / "static", template_folder=ASSETS / "templates")
+    app.config.update(MAX_CONTENT_LENGTH=MOST_BODY_BYTES, LAB=access.lab_mode(host))
+    app.extensions["catalogue"] = Catalogue([*listed("DIGITLAB_MODELS"), *models])
+    app.extensions["lab"] = Lab()
+    parallel.one_blas_thread()  # For good: requests run side by side instead.
+    parallel.keep_freed_memory()
+
+    replies.install(app)
+    for blueprint in (api.routes, inspect.routes, lab.routes):
+        app.register_blueprint(blueprint)
+    app.before_request(access.guard_lab)
+    if origins := listed("DIGITLAB_ORIGINS"):
+        access.allow_origins(app, origins)
+
+    @app.get("/")
+    def page() -> str:
+        return render_template("index.html", lab=access.lab_is_open())
+
+    @app.after_request
+    def secure(response: Response) -> Response:
+        response.headers.extend(SECURITY_HEADERS)
+        return response
+
+    return app
+
+
+def listed(variable: str) -> list[str]:
+    return [item.strip() for item in os.environ.get(variable, "").split(",") if item.strip()]

@@ -1,0 +1,54 @@
+"""The models that a request may use. Over HTTP a model is a name, never a path."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from flask import current_app, request
+
+from nn import models
+from nn.errors import DigitlabError, NotFound
+from nn.lab import Lab
+from nn.network import Network
+from nn.web.access import lab_is_open
+
+RUN_PREFIX = "run:"  # No saved model's name has a colon.
+
+
+class Catalogue:
+    """The shipped models and the operator's for everyone, and the user's own in the lab."""
+
+    def __init__(self, offered: Sequence[str]) -> None:
+        self.public = models.shipped()
+        for path in map(models.find, offered):
+            if self.public.setdefault(path.stem, path) != path:
+                raise DigitlabError(f"Two models are named {path.stem}. Rename {path}.")
+        self.networks = {name: models.cached(path) for name, path in self.public.items()}
+
+    def paths(self) -> dict[str, Path]:
+        own = models.everything() if lab_is_open() else {}
+        return self.public | {name: path for name, path in own.items() if name not in self.public}
+
+    def path(self, name: str) -> Path:
+        if name not in (paths := self.paths()):
+            raise NotFound(f"There is no model named {name!r}. GET /models lists them.")
+        return paths[name]
+
+    def network(self, name: str) -> Network:
+        if name in self.networks:
+            return self.networks[name]
+        if name.startswith(RUN_PREFIX) and lab_is_open():
+            return the_lab().runs.get(name.removeprefix(RUN_PREFIX)).snapshot()
+        return models.cached(self.path(name))
+
+
+def catalogue() -> Catalogue:
+    return current_app.extensions["catalogue"]
+
+
+def the_lab() -> Lab:
+    return current_app.extensions["lab"]
+
+
+def requested_model() -> tuple[str, Network]:
+    name = request.args.get("model") or models.DEFAULT
+    return name, catalogue().network(name)

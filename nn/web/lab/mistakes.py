@@ -1,0 +1,44 @@
+"""What a model gets wrong on the test digits."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from flask import Blueprint, request
+
+from nn.evaluation import Evaluation, evaluate
+from nn.lab.library import Library, Name
+from nn.network import Network
+from nn.web.catalogue import requested_model, the_lab
+
+routes = Blueprint("mistakes", __name__)
+PAGE = 48
+
+
+@routes.get("/mistakes")
+def mistakes() -> dict[str, Any]:
+    """The confusion matrix, and a page of the images in one cell, or else of the errors."""
+    library = the_lab().library
+    data = library.get(library.best(), "test")
+    found = evaluated(requested_model()[1], library, library.best())
+    label, answer = (request.args.get(name, type=int) for name in ("label", "answer"))
+    in_cell = (found.labels == label) & (found.answers == answer)
+    matching = np.flatnonzero(found.labels != found.answers if label is None else in_cell)
+    start = max(request.args.get("start", 0, type=int), 0)
+    surest = matching[np.argsort(-found.confidences[matching], kind="stable")][start:][:PAGE]
+    images = [
+        {
+            "pixels": data.images[index].ravel(),
+            "label": found.labels[index],
+            "answer": found.answers[index],
+            "confidence": found.confidences[index],
+        }
+        for index in surest
+    ]
+    return found.as_dict() | {"data": data.name, "matching": len(matching), "images": images}
+
+
+@lru_cache(maxsize=4)
+def evaluated(network: Network, library: Library, name: Name) -> Evaluation:
+    data = library.get(name, "test")
+    return evaluate(network, data.images, data.labels)

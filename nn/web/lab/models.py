@@ -1,0 +1,80 @@
+"""The user's models: list, save, upload, download and delete."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from flask import Blueprint, Response, request, send_file
+
+from nn import modelfile, models
+from nn.errors import DigitlabError
+from nn.network import Network
+from nn.web.bodies import json_body
+from nn.web.catalogue import catalogue, the_lab
+
+routes = Blueprint("models", __name__)
+
+
+class Saving(msgspec.Struct):
+    run: str
+    name: str
+
+
+@routes.get("/models")
+def list_models() -> dict[str, Any]:
+    return {"models": [describe(name) for name in catalogue().paths()]}
+
+
+def describe(name: str) -> dict[str, Any]:
+    entry = {"name": name, "fixed": name in catalogue().public}
+    try:
+        network = catalogue().network(name)
+    except (DigitlabError, OSError) as error:
+        return entry | {"error": str(error)}
+    return entry | network.about | {"layers": network.layers, "parameters": network.vector.size}
+
+
+@routes.post("/models")
+def save_run() -> dict[str, Any]:
+    saving = json_body(Saving)
+    run = the_lab().runs.get(saving.run)
+    with run.lock:  # Between two updates, not in the middle of one.
+        network = run.snapshot()
+    run.saved_as = store(network, saving.name.strip())
+    return {"name": run.saved_as}
+
+
+@routes.post("/models/upload")
+def upload() -> dict[str, Any]:
+    """Under the file's own name, with a number added if that is taken."""
+    if (file := request.files.get("file")) is None:
+        raise DigitlabError('Send the model in the field "file".')
+    network = modelfile.read(io.BytesIO(file.read()), file.filename or "The upload")
+    name = models.fit_name(Path(file.filename or "").stem)
+    is_taken = models.is_taken(name) or name in catalogue().public
+    return {"name": store(network, models.fresh_name(name) if is_taken else name)}
+
+
+def store(network: Network, name: str) -> str:
+    if name in catalogue().public:
+        raise DigitlabError(
+            f"{name} comes with this server and cannot be changed. Pick a new name."
+        )
+    models.save_new(network, name)
+    return name
+
+
+@routes.get("/models/<name>/file")
+def download(name: str) -> Response:
+    return send_file(catalogue().path(name).resolve(), as_attachment=True)
+
+
+@routes.delete("/models/<name>")
+def delete(name: str) -> dict[str, Any]:
+    if name in catalogue().public:
+        raise DigitlabError(f"{name} comes with this server and cannot be deleted.")
+    catalogue().path(name).unlink()
+    for run in the_lab().runs.all():
+        run.saved_as = None if run.saved_as == name else run.saved_as
+    return {}

@@ -1,0 +1,114 @@
+"""Training in the page: its data, recipes, runs and experiments."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+from flask import Blueprint, request
+
+from nn.augmentation import Augmentation
+from nn.errors import DigitlabError, NotFound
+from nn.inside.tiles import tiles
+from nn.lab.experiments import EXPERIMENTS, runs_of
+from nn.lab.library import Name
+from nn.lab.run import Run
+from nn.lab.runs import Command, check_limits
+from nn.network import count_parameters
+from nn.recipes import RECIPES, Recipe
+from nn.web.bodies import json_body
+from nn.web.catalogue import the_lab
+
+routes = Blueprint("runs", __name__)
+PREVIEWED = 8
+
+
+class Order(msgspec.Struct, forbid_unknown_fields=True):
+    recipe: str
+    settings: dict[str, Any] = {}  # changes to the recipe
+    data: Name | None = None
+
+    def checked_recipe(self) -> Recipe:
+        if self.recipe not in RECIPES:
+            raise DigitlabError(f"The recipe is one of {', '.join(RECIPES)}.")
+        recipe = RECIPES[self.recipe].replace(**self.settings)
+        check_limits(recipe)
+        return recipe
+
+
+@routes.get("/recipes")
+def recipes() -> dict[str, Any]:
+    experiments = {
+        name: {"title": each.title, "look_for": each.look_for, "axis": each.axis}
+        for name, each in EXPERIMENTS.items()
+    }
+    return {"recipes": RECIPES, "experiments": experiments}
+
+
+@routes.post("/preview")
+def preview() -> dict[str, Any]:
+    """The size of the network that an order asks for, and a digit as its training would vary it."""
+    recipe, rng = json_body(Order).checked_recipe(), np.random.default_rng()
+    digit = rng.choice(the_lab().library.get("starter", "train").images, 1)
+    varied = recipe.augmentation.apply(digit.repeat(PREVIEWED - 1, axis=0), rng)
+    images = np.concatenate([Augmentation().apply(digit, rng), varied])
+    return {"parameters": count_parameters(recipe.layers), "images": tiles(images, images.size)}
+
+
+@routes.route("/data", methods=["GET", "POST"])
+def data() -> dict[str, Any]:
+    if request.method == "POST":
+        the_lab().library.fetch()
+    return the_lab().library.as_dict()
+
+
+@routes.post("/runs")
+def start_run() -> dict[str, Any]:
+    order, lab = json_body(Order), the_lab()
+    recipe = order.checked_recipe()
+    label = f"{order.recipe}, batch {recipe.batch_size}, rate {recipe.learning_rate:g}"
+    run = Run(label, recipe, *lab.library.split(order.data or lab.library.best()))
+    lab.runs.start([run])
+    return run.as_dict()
+
+
+@routes.post("/experiments/<name>")
+def start_experiment(name: str) -> dict[str, Any]:
+    if name not in EXPERIMENTS:
+        raise NotFound(f"The experiment is one of {', '.join(EXPERIMENTS)}.")
+    runs = runs_of(name, *the_lab().library.split("starter"))
+    the_lab().runs.start(runs)
+    return {"runs": [run.as_dict() for run in runs]}
+
+
+@routes.get("/runs")
+def list_runs() -> dict[str, Any]:
+    return {"runs": [run.as_dict() for run in the_lab().runs.all()]}
+
+
+@routes.get("/runs/<run_id>")
+def show_run(run_id: str) -> dict[str, Any]:
+    """`losses` and `accuracies` in the query say how many points the page has already."""
+    run = the_lab().runs.get(run_id)
+    reply = run.as_dict()  # First, so that a run reported as done comes with its last points.
+    for name, points in (("losses", run.losses), ("accuracies", run.accuracies)):
+        reply[name] = points[request.args.get(name, 0, type=int) :]
+    if shown := request.args.get("weights"):
+        weights = run.weights() - (run.first_weights if shown == "change" else 0)
+        reply["weights"] = tiles(weights, weights.size)
+    return reply
+
+
+@routes.post("/runs/<run_id>/<any(pause, resume, stop):command>")
+def command_run(run_id: str, command: Command) -> dict[str, Any]:
+    return the_lab().runs.command(run_id, command).as_dict()
+
+
+@routes.post("/runs/<run_id>/step")
+def step_run(run_id: str) -> dict[str, Any]:
+    return the_lab().runs.get(run_id).step()
+
+
+@routes.delete("/runs/<run_id>")
+def remove_run(run_id: str) -> dict[str, Any]:
+    the_lab().runs.remove(run_id)
+    return {}

@@ -1,0 +1,62 @@
+"""JSON out, errors included."""
+
+import errno
+from typing import Any
+
+import msgspec
+from flask import Flask, Response, jsonify, request
+from flask.json.provider import JSONProvider
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
+
+from nn.errors import DigitlabError, NotFound, TooLarge, UnsupportedFormat
+from nn.web.bodies import MOST_BATCH, MOST_BODY_BYTES
+
+STATUS = {NotFound: 404, TooLarge: 413, UnsupportedFormat: 415, DigitlabError: 400}
+
+
+class FastJson(JSONProvider):
+    """Unlike Flask's own, it takes numpy's numbers, and never writes a bare NaN."""
+
+    encoder = msgspec.json.Encoder(enc_hook=lambda value: value.tolist())
+
+    def dumps(self, obj: Any, **kwargs: Any) -> str:
+        return self.encoder.encode(obj).decode()
+
+    def loads(self, s: str | bytes, **kwargs: Any) -> Any:
+        return msgspec.json.decode(s)
+
+
+def install(app: Flask) -> None:
+    app.json = FastJson(app)
+    app.register_error_handler(DigitlabError, refused)
+    app.register_error_handler(HTTPException, http_error)
+    app.register_error_handler(OSError, disk_error)
+
+
+def error(message: str, status: int) -> Response:
+    response = jsonify(error=message.encode(errors="replace").decode())
+    response.status_code = status
+    return response
+
+
+def refused(cause: DigitlabError) -> Response:
+    return error(str(cause), next(code for kind, code in STATUS.items() if isinstance(cause, kind)))
+
+
+def disk_error(cause: OSError) -> Response:
+    message = f"The server's disk failed: {cause.strerror}. What was saved before is safe."
+    return error(message, 507 if cause.errno in (errno.ENOSPC, errno.EDQUOT) else 500)
+
+
+def http_error(cause: HTTPException) -> Response:
+    allowed = ", ".join(cause.valid_methods or ()) if isinstance(cause, MethodNotAllowed) else ""
+    messages = {
+        404: f"There is nothing at {request.path}. GET /openapi.json lists the routes.",
+        405: f"{request.path} does not take {request.method}. It takes {allowed}.",
+        413: f"The request is past the limit of {MOST_BODY_BYTES >> 20} MB, {MOST_BATCH} files or "
+        "500 kB in a form field. Send fewer or smaller images, as files.",
+    }
+    response = error(messages.get(cause.code or 500, str(cause.description)), cause.code or 500)
+    if allowed:
+        response.headers["Allow"] = allowed
+    return response
