@@ -32,6 +32,8 @@ class Augmentation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     shear: Share = 0
     elastic: Annotated[float, msgspec.Meta(ge=0, le=5)] = 0  # pixels of a typical smooth bend
     pen: Share = 0  # pixels of stroke width
+    # Warping blurs a little. Sparing some images keeps the network at home with sharp ones.
+    spared: Share = 0
 
     def apply(self, images: Array, rng: Generator) -> Array:
         """Varied float copies of (batch, 28, 28) images."""
@@ -56,6 +58,8 @@ class Augmentation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if self.elastic:
             pushes = rng.normal(0, self.elastic, (WARPS, 2, 5, 5))
             sources += (BUMPS @ pushes @ BUMPS.T).reshape(WARPS, 2, PIXELS)
+        if self.spared:
+            sources[rng.random(WARPS) < self.spared] = GRID + CENTRE
         return sources.astype(np.float32)
 
 
@@ -79,4 +83,4 @@ def vary_pen(stacks: Array, most: float, rng: Generator) -> None:
         pick = np.maximum if rng.random() < 0.5 else np.minimum
         pixels = stack[:-1, :-1]
         extreme = pick(pick(pixels, stack[1:, :-1]), stack[:-1, 1:])
-        pixels += (extreme - pixels) * np.float32(rng.uniform(0, most))
+        pixels += (extreme - pixels) * np.float32(most * rng.random() ** 2)

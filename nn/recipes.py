@@ -88,11 +88,11 @@ CNN = Recipe(
     optimiser="adamw",
     learning_rate=0.004,
     schedule="linear",
-    weight_decay=0.05,
+    weight_decay=0.04,
     label_smoothing=0.02,
     batch_size=128,
-    epochs=16,
-    augmentation=Augmentation(rotate=11, shift=1.2, scale=0.12, shear=0.2, elastic=0.7, pen=0.6),
+    epochs=20,
+    augmentation=Augmentation(rotate=10, shift=1, scale=0.11, shear=0.16, elastic=0.65, pen=0.7, spared=0.2),
     real_handwriting=True,
 )
 

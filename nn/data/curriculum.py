@@ -17,8 +17,9 @@ from nn.data.synthesis.printed import printed
 from nn.reading.prepare import prepare
 
 # Synthesised images for each image of the sources, so that a small trial run stays small.
-MADE_UP_DIGITS, LETTERS, SCRIBBLES, NUMBERS = 0.6, 0.1, 0.06, 0.3
-REDRAWN_DIGIT, REDRAWN_DOODLE = 2, 4  # times each
+MADE_UP_DIGITS, LETTERS, SCRIBBLES, NUMBERS = 0.7, 0.09, 0.05, 0.24
+REDRAWN_DIGIT, REDRAWN_DOODLE = 2, 6  # times each
+REPEATED_SCAN = 2
 WRITERS_HELD_BACK = 1 / 10
 ANONYMOUS_HELD_BACK = 1 / 50
 
@@ -35,8 +36,10 @@ def hold_back(data: Dataset, rng: Generator) -> tuple[Dataset, Dataset]:
 def enrich(data: Dataset, rng: Generator) -> Dataset:
     """The data, its drawings in other hands, and forms, letters, scribbles and numbers."""
     font = cast(ImageFont.FreeTypeFont, ImageFont.load_default(size=20))
+    # Scans by known writers are few beside MNIST's, and cannot be redrawn: show them more often.
+    scanned = data.subset((data.writers != "") & ~np.isin(range(len(data)), list(data.drawings)))
     extra = [redrawn(data, rng), drawn(made_up(data, rng), rng), printed(font)]
-    return joined([data, *extra])
+    return joined([data, *[scanned] * REPEATED_SCAN, *extra])
 
 
 def redrawn(data: Dataset, rng: Generator) -> Dataset:
@@ -45,10 +48,11 @@ def redrawn(data: Dataset, rng: Generator) -> Dataset:
             label = int(data.labels[index])
             if label < DIGITS:
                 yield from repeat((strokes, label), REDRAWN_DIGIT)
-            else:  # A doodle in a mirror or on its side is a new doodle.
+            else:  # A doodle in a mirror is a new one. So is one on its side, unless it makes a 1.
+                width, height = np.ptp(np.concatenate(strokes), axis=0)
                 for _ in range(REDRAWN_DOODLE):
                     mirror = rng.choice([-1, 1]), rng.choice([-1, 1, 1])
-                    axes = [1, 0] if rng.random() < 0.3 else [0, 1]
+                    axes = [1, 0] if rng.random() < 0.3 and width < 2.5 * height else [0, 1]
                     yield [stroke[:, axes] * mirror for stroke in strokes], label
 
     return drawn(again(), rng)

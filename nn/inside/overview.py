@@ -10,7 +10,7 @@ from nn.inside.stages import Trace, incoming, stages_of
 from nn.inside.tiles import tiles
 from nn.layers import Conv
 
-MOST_VALUES = 36_000  # over all stages, which keeps a reply under 100 kB
+MOST_VALUES = 30_000  # over all stages, which keeps a reply under 100 kB
 MOST_LINKS = 150
 MOST_NEURONS, MOST_MAPS = 1024, 128  # drawn of one stage
 
@@ -19,6 +19,8 @@ def overview(trace: Trace, answer: int, off: Collection[tuple[int, int]]) -> lis
     network = trace.network
     stages = stages_of(network)
     shares = contributions(trace, answer)
+    sizes = [trace.after(stage.last).size for stage in stages]
+    allowance = MOST_VALUES if sum(sizes) <= MOST_VALUES else MOST_VALUES // len(stages)
     described: list[dict[str, Any]] = []
     for index, (first, last) in enumerate(stages):
         values = trace.after(last).copy()
@@ -29,7 +31,7 @@ def overview(trace: Trace, answer: int, off: Collection[tuple[int, int]]) -> lis
         stage: dict[str, Any] = {
             "kind": kind,
             "steps": [type(layer).__name__ for layer in network.layers[first : last + 1]],
-            "values": tiles(values, min(most, MOST_VALUES // len(stages))),
+            "values": tiles(values, min(most, allowance)),
         }
         if index:
             # Into the first stage, links start at pixels. Elsewhere they start at whole units.
@@ -38,7 +40,8 @@ def overview(trace: Trace, answer: int, off: Collection[tuple[int, int]]) -> lis
             share = share.reshape(len(share), -1) if from_pixels else share.sum(axis=(2, 3))
             drawn = stage["values"]["shape"][0], described[-1]["values"]["shape"][0]
             share = share[: drawn[0], : None if from_pixels else drawn[1]]
-            stage["links"] = strongest(share, min(MOST_LINKS // (len(stages) - 1), 48))
+            count = min(MOST_LINKS // (len(stages) - 1), 12 if kind == "conv" else 60)
+            stage["links"] = strongest(share, count)
         described.append(stage)
     return described
 

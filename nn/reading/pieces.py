@@ -13,7 +13,7 @@ from nn.reading.ink import Ink
 
 MOST_SHAPES = 2000
 MOST_PATCHES = 100_000  # specks included
-FAINT, BOLD = 56, 112  # A piece is a patch of ink above FAINT that is BOLD somewhere.
+FAINT, BOLD = 40, 112  # A piece is a patch of ink above FAINT that is BOLD somewhere.
 EIGHT_NEIGHBOURS = np.ones((3, 3), bool)
 
 
@@ -127,7 +127,7 @@ def find_pieces(ink: Ink) -> list[Piece]:
     for index in kept:
         box = boxes[index]
         own = strength[box] * (labels[box] == index + 1)
-        if own.max() >= (BOLD if ink.is_photo or sizes[index] < 12 else FAINT):
+        if own.max() >= (BOLD if ink.is_photo or sizes[index] < 12 else 1.5 * FAINT):
             pieces.append(Piece(own, box[1].start, box[0].start))
     pieces = without_specks(without_frames(pieces, strength.shape))
     if len(pieces) > MOST_SHAPES:

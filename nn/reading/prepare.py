@@ -48,13 +48,19 @@ def fit(piece: Piece, side: int) -> Array:
     width, height = max(round(piece.width * scale), 1), max(round(piece.height * scale), 1)
     method = Image.Resampling.BOX if scale < 0.5 else Image.Resampling.BICUBIC
     small = np.asarray(Image.fromarray(piece.ink).resize((width, height), method))
-    # Pressure varies along a stroke, and a hairline fades as it shrinks: let most of it be white.
-    inked = np.sort(small[small > small.max() // 4])
-    white = inked[len(inked) * 3 // 5] if len(inked) else 255
     field = np.zeros((FIELD, FIELD), np.uint8)
     top, left = (FIELD - height) // 2, (FIELD - width) // 2
-    field[top : top + height, left : left + width] = np.minimum(small, white) * (255 / white)
-    return field
+    field[top : top + height, left : left + width] = small
+    return evened(field)
+
+
+def evened(field: Array) -> Array:
+    """Pressure varies along a stroke, and a hairline fades as it shrinks: bring all to white."""
+    boldest = int(field.max())
+    if np.count_nonzero(field > 240) > 0.5 * np.count_nonzero(field > 64):
+        return field
+    white = 0.85 * np.maximum(spread(field, 4, np.maximum), np.float32(max(0.3 * boldest, 1)))
+    return (np.minimum(field / white, 1) * 255).astype(np.uint8)
 
 
 def spread(field: Array, distance: int, pick: Callable[..., Array]) -> Array:

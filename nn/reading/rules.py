@@ -19,8 +19,8 @@ def without_rules(strength: Array, floor: int) -> Array:
         return strength
     rule_strength = float(np.percentile(strength[on_rule], 80))
     rest = np.where(on_rule & (strength < 1.4 * rule_strength + floor), np.uint8(0), strength)
-    if rest.max() <= floor:
-        return strength if rule_strength > 128 else rest
+    if rest.max() <= max(floor, 0.6 * rule_strength):  # The lines are the writing, or all there is.
+        return strength
 
     # In a tight crop, a digit's own bar spans the picture too. A rule is fainter than the
     # writing, or far longer than the writing is tall.
@@ -63,10 +63,10 @@ def find_rules(strength: Array, floor: int) -> Array:
     mostly_inked = ndimage.uniform_filter1d(widened.view(np.uint8) * np.uint8(255), run) > 215
     lines, count = ndimage.label(ndimage.maximum_filter1d(mostly_inked, run))
     areas = np.bincount(lines[level], minlength=count + 1)
-    is_rule = np.zeros(count + 1, bool)
-    for line, (_, columns) in enumerate(ndimage.find_objects(lines), start=1):
-        length = columns.stop - columns.start
-        is_rule[line] = length > SPAN * width and areas[line] / length < max(length / 25, 4)
+    lengths = np.array([0] + [across.stop - across.start for _, across in ndimage.find_objects(lines)])
+    is_rule = (lengths > SPAN * width) & (areas < lengths * np.maximum(lengths / 16, 4))
+    if is_rule.sum() < 3:  # One or two may be the stem of a digit, unless they run off both sides.
+        is_rule &= lengths >= 0.97 * width
     return np.take_along_axis(is_rule[lines], rows, axis=0) & inked
 
 

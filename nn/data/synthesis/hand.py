@@ -25,15 +25,18 @@ def restyle(strokes: Strokes, rng: Generator) -> Strokes:
         return [shaky(stroke, rng) for stroke in strokes]
     if style < 0.48:
         return [hooked(stroke, rng) for stroke in strokes]
-    if style < 0.53:
+    if style < 0.56:
+        cell = rng.uniform(0.03, 0.09)  # A coarse tablet, or a tiny drawing enlarged.
+        return [np.round(resampled(stroke, 0.03) / cell) * cell for stroke in strokes]
+    if style < 0.61:
         return [part for stroke in strokes for part in broken(stroke, rng)]
     return strokes
 
 
 def bend(strokes: Strokes, rng: Generator) -> Strokes:
     """Slant, width, and slow waves that shift the proportions."""
-    slant, tilt = rng.normal(-0.07, 0.14), rng.normal(-0.02, 0.07)
-    linear = np.array([[np.exp(rng.normal(0, 0.19)), tilt], [slant, 1]])
+    slant, tilt = rng.normal(-0.08, 0.16), rng.normal(-0.02, 0.07)
+    linear = np.array([[np.exp(rng.normal(0, 0.22)), tilt], [slant, 1]])
     waves, phases = rng.normal(0, 3, (2, 3)), rng.uniform(0, 2 * np.pi, 3)
     pushes = rng.normal(0, 0.027, (3, 2))
     return [(stroke + np.sin(stroke @ waves + phases) @ pushes) @ linear for stroke in strokes]

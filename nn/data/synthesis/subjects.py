@@ -55,7 +55,7 @@ def several(any_digit: Subject, any_other: Subject, rng: Generator) -> Strokes:
     """A number: touching or spaced, at times with a sign, a point, a doodle or a second line."""
     count = rng.choice([2, 3, 4, 5], p=[0.68, 0.2, 0.08, 0.04])
     shapes = [in_line(any_digit(), rng) for _ in range(count)]
-    gaps = rng.uniform(-0.1, 0.1 if rng.random() < 0.6 else 0.5, count + 1)
+    gaps = rng.uniform(-0.08, 0.1 if rng.random() < 0.6 else 0.5, count + 1)
     extra = rng.random()
     if extra < 0.05:
         shapes[0], gaps = [np.array([[0, 0.55], [rng.uniform(0.25, 0.6), 0.52]])], gaps.clip(0.15)

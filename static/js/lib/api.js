@@ -1,0 +1,71 @@
+// Talking to the server, and noticing when it is gone.
+import { $, toast } from "./dom.js";
+
+const PATIENCE_MS = 30_000;
+
+export class Offline extends Error {}
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+async function call(method, path, body) {
+  const isJson = body !== undefined && !(body instanceof FormData);
+  let response, reply;
+  try {
+    response = await fetch(path, {
+      method,
+      headers: isJson ? { "Content-Type": "application/json" } : {},
+      body: isJson ? JSON.stringify(body) : body,
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    reply = await response.json();
+  } catch {
+    // A proxy answers in HTML, whether it lost the server or found the body too large.
+    if (response?.status === 413) throw new Error("That is too large for this server.");
+    $("#offline").hidden = false;
+    throw new Offline("The server is not answering.");
+  }
+  $("#offline").hidden = true;
+  if (!response.ok) throw Object.assign(new Error(reply.error), { status: response.status });
+  return reply;
+}
+
+const withQuery = (path, query) => (query ? `${path}?${new URLSearchParams(query)}` : path);
+export const get = (path, query) => call("GET", withQuery(path, query));
+export const post = (path, body, query) => call("POST", withQuery(path, query), body);
+export const remove = (path) => call("DELETE", path);
+
+/** An event handler whose failure is shown to the visitor. */
+export const reporting = (action) => async (event) => {
+  try {
+    await action(event);
+  } catch (error) {
+    toast(error.message);
+  }
+};
+
+/**
+ * Returns a function that asks for `work` to be done. One piece of work is in flight at a time.
+ * Asking meanwhile does it once more afterwards, so the newest state always wins.
+ */
+export function newestWins(work, onError = (error) => toast(error.message)) {
+  let wanted = false;
+  let busy = false;
+  return async () => {
+    wanted = true;
+    if (busy) return;
+    busy = true;
+    while (wanted) {
+      wanted = false;
+      try {
+        await work();
+      } catch (error) {
+        if (error instanceof Offline) {
+          wanted = true;
+          await sleep(1000);
+        } else {
+          onError(error);
+        }
+      }
+    }
+    busy = false;
+  };
+}

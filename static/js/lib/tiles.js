@@ -1,0 +1,68 @@
+// Arrays as pictures. Blue is negative and amber is positive: colour-blind eyes tell them apart.
+import { el } from "./dom.js";
+
+const ZERO = [31, 37, 66];
+const POSITIVE = [ZERO, [255, 178, 62], [255, 246, 220]];
+const NEGATIVE = [ZERO, [70, 165, 255], [212, 236, 255]];
+const FULL_COLOUR = 0.65;
+
+const PALETTE = Array.from({ length: 255 }, (_, index) => {
+  const [dark, full, pale] = index < 127 ? NEGATIVE : POSITIVE;
+  const size = Math.abs(index - 127) / 127;
+  const [from, to, part] =
+    size < FULL_COLOUR
+      ? [dark, full, size / FULL_COLOUR]
+      : [full, pale, (size - FULL_COLOUR) / (1 - FULL_COLOUR)];
+  return from.map((start, channel) => Math.round(start + part * (to[channel] - start)));
+});
+
+/** The colour of a value from -127 to 127, as [r, g, b] or for CSS. */
+export const rgb = (value) => PALETTE[Math.round(value) + 127];
+export const colour = (value) => `rgb(${rgb(value).join(" ")})`;
+
+/** The server's tiles (see nn/inside/tiles.py), with `values` from -127 to 127. */
+export function unpack({ shape: [count, height, width], data, total, scale }) {
+  const text = atob(data);
+  const values = new Int8Array(text.length);
+  for (let index = 0; index < text.length; index++) values[index] = text.charCodeAt(index);
+  return { count, height, width, total, scale, values };
+}
+
+export const fromPixels = (pixels) => ({
+  count: 1,
+  height: 28,
+  width: 28,
+  values: Int8Array.from(pixels, (pixel) => pixel >> 1),
+});
+
+export function oneOf(tiles, index) {
+  const size = tiles.width * tiles.height;
+  return { ...tiles, count: 1, values: tiles.values.subarray(index * size, (index + 1) * size) };
+}
+
+/** Paints the tiles in a grid, one canvas pixel to a value. */
+export function paint(canvas, tiles, columns = Math.ceil(Math.sqrt(tiles.count))) {
+  const { count, width, height, values } = tiles;
+  const gap = width > 1 ? 1 : 0;
+  canvas.width = columns * (width + gap) - gap;
+  canvas.height = Math.ceil(count / columns) * (height + gap) - gap;
+  const image = new ImageData(canvas.width, canvas.height);
+  let next = 0;
+  for (let tile = 0; tile < count; tile++) {
+    const left = (tile % columns) * (width + gap);
+    const top = Math.floor(tile / columns) * (height + gap);
+    for (let y = top; y < top + height; y++) {
+      for (let x = left; x < left + width; x++) {
+        const at = 4 * (y * image.width + x);
+        image.data.set(PALETTE[values[next++] + 127], at);
+        image.data[at + 3] = 255;
+      }
+    }
+  }
+  canvas.getContext("2d").putImageData(image, 0, 0);
+  return canvas;
+}
+
+export const tile = (tiles) => paint(el("canvas", { class: "tile", "aria-hidden": true }), tiles);
+export const figure = (picture, ...caption) =>
+  el("figure", {}, picture, el("figcaption", {}, caption));
