@@ -3,7 +3,6 @@
 import numpy as np
 
 from nn.arrays import Array
-from nn.layers import Dense
 from nn.loss import cross_entropy
 from nn.network import Network
 
@@ -16,7 +15,7 @@ def calibrate(network: Network, images: Array, labels: Array) -> float:
 
     It goes into the last layer's weights, so reading needs no extra step. Returns the temperature.
     """
-    if len(labels) < FEWEST_IMAGES or not isinstance(network.layers[-1], Dense):
+    if len(labels) < FEWEST_IMAGES:
         return 1.0
     logits = network.logits(images).T
     temperature = min(TEMPERATURES, key=lambda t: cross_entropy(logits / t, labels)[0].mean())

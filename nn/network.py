@@ -22,7 +22,7 @@ from nn.arrays import (
     batch_last,
 )
 from nn.errors import DigitlabError
-from nn.layers import AnyLayer, Arrays
+from nn.layers import AnyLayer, Arrays, Dense
 from nn.loss import softmax
 
 Initialisation = Literal["he", "small"]
@@ -46,7 +46,8 @@ def shapes_through(layers: Sequence[AnyLayer]) -> list[Shape]:
     shapes: list[Shape] = [INPUT_SHAPE]
     for layer in layers:
         shapes.append(layer.output_shape(shapes[-1]))
-    if len(shapes[-1]) != 1 or not DIGITS <= shapes[-1][0] <= len(CLASS_NAMES):
+    ends_well = bool(layers) and isinstance(layers[-1], Dense)
+    if not ends_well or not DIGITS <= shapes[-1][0] <= len(CLASS_NAMES):
         raise DigitlabError("A network must end in a dense layer of 10 to 12 outputs.")
     return shapes
 

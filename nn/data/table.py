@@ -38,7 +38,8 @@ def read_csv(entry: Entry) -> Dataset:
 
     rows = [(number, line) for number, line in lines if not is_note(line)]
     header = [cell.lower() for cell in cells(rows[0][1])] if rows else []
-    if any(name in LABEL_NAMES for name in header) or sum(map(is_number, header)) < PIXELS / 2:
+    is_numbered = header[-2:] in (["782", "783"], ["783", "784"])  # as pandas heads its columns
+    if is_numbered or LABEL_NAMES & set(header) or sum(map(is_number, header)) < PIXELS / 2:
         rows = [(number, line) for number, line in rows if line != rows[0][1]]
     else:
         header = []

@@ -31,7 +31,7 @@ EXPERIMENTS = {
     "batch-size": Experiment(
         "One image, or many at once?",
         "All three see the same images. Against time, one image an update is far behind: a matrix "
-        "product does 32 images for little more than the price of one. Its loss is also the "
+        "product does 32 images for the price of a few. Its loss is also the "
         "noisiest. Switch to images seen, and the batch of 256 trails, as it makes so few updates.",
         "seconds",
         {

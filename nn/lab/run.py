@@ -75,11 +75,11 @@ class Run:
 
     def work(self, data: Dataset) -> Iterator[None]:
         """Yields after each update."""
-        next_check, smoothed = self.check(0, 0, 0), 0.0
+        next_check, smoothed = self.check(0, 0, 0), None
         for now in follow(self.recipe, self.network, data):
             self.latest = now
-            memory = min(now.step, max(now.steps / 100, 10))
-            smoothed += (now.loss - smoothed) / memory
+            memory = min(1 + now.step / 8, max(now.steps / 100, 8))  # updates that it averages
+            smoothed = now.loss if smoothed is None else smoothed + (now.loss - smoothed) / memory
             if (now.step - 1) % ceil(now.steps / MOST_LOSSES) == 0 or now.step == now.steps:
                 self.losses.append(
                     LossPoint(now.step, now.images_seen, now.seconds, now.loss, smoothed)

@@ -19,7 +19,7 @@ export function layOut(stages, width, height) {
       ? [share * width * (kind === "output" ? 1 : 0.76), height - LABEL_HEIGHT - 8]
       : [width, share * height - 26];
     const label = runsAcross
-      ? { x: area.x, y: height - 22, width: share * width - 4, isStacked: true }
+      ? { x: area.x, y: height - 22, width: share * width - 8, isStacked: true }
       : { x: area.x, y: start * height + 14, width, isStacked: false };
     const columns = kind === "output" ? (runsAcross ? 1 : tiles.count) : undefined;
     return { cells: grid(tiles.count, area, room, LARGEST_CELL[kind], columns), label, runsAcross };

@@ -43,12 +43,12 @@ export class NetworkPicture {
     this.layout = layOut(this.stages, this.canvas.clientWidth, this.canvas.clientHeight);
     Object.assign(context, { textAlign: "center", textBaseline: "middle" });
     this.stages.forEach((stage, index) => {
-      const { cells, label } = this.layout[index];
+      const { cells } = this.layout[index];
       if (stage.kind === "dense") paintNeurons(context, stage.tiles, cells);
       else if (stage.kind !== "output") this.#paintMaps(context, stage.tiles, cells);
-      paintLabel(context, stage, label);
     });
     this.stages.forEach((_, index) => index && this.#paintLinks(context, index));
+    this.stages.forEach((stage, index) => paintLabel(context, stage, this.layout[index].label));
     paintOutputs(context, this.#outputs, this.layout.at(-1).cells);
     this.#paintMarks(context);
   }
@@ -149,6 +149,8 @@ function paintLabel(context, { kind, tiles }, { x, y, width, isStacked }) {
   (isStacked ? lines : [lines.join(": ")]).forEach((line, index) => {
     context.font = `${index || !isStacked ? 400 : 600} ${index ? 11 : 12}px ${FONT}`;
     context.fillStyle = index || !isStacked ? SOFT : PALE;
+    Object.assign(context, { strokeStyle: "#10142a", lineWidth: 5, lineJoin: "round" });
+    context.strokeText(line, x, y + 15 * index, width); // Clears the links from behind it.
     context.fillText(line, x, y + 15 * index, width);
   });
 }

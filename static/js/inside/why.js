@@ -3,7 +3,7 @@ import { $, $$, setText } from "../lib/dom.js";
 import { fixed } from "../lib/format.js";
 import { fromPixels, rgb, unpack } from "../lib/tiles.js";
 
-const NEUTRAL_INK = [74, 80, 110];
+const NEUTRAL_INK = [92, 99, 134];
 
 export function showWhy({ why, preparation, input }) {
   const canvas = $("#heat");

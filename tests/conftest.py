@@ -1,0 +1,58 @@
+import os
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+from nn.data import load
+from nn.web import create_app
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has an empty user folder, and none of this machine's settings."""
+    for name in [name for name in os.environ if name.startswith("DIGITLAB_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("DIGITLAB_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session")
+def starter():
+    return load("starter")
+
+
+@pytest.fixture(scope="session")
+def starter_test():
+    return load("starter", part="test")
+
+
+@pytest.fixture
+def client():
+    """The app as gunicorn would run it: with the lab off."""
+    return create_app().test_client()
+
+
+@pytest.fixture
+def lab():
+    """The app as `digitlab serve` runs it."""
+    app = create_app("127.0.0.1")
+    yield app.test_client()
+    for run in app.extensions["lab"].runs.all():
+        run.state = "stopped"
+        run.take_turn()

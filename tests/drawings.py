@@ -1,0 +1,80 @@
+"""Handwriting for the tests. None of it is among the forms that the network trains on."""
+
+import base64
+import io
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageOps
+
+
+def arc(x, y, across, down, start=0, stop=360):
+    angles = np.radians(np.linspace(start, stop, 24))
+    return list(zip(x + across * np.cos(angles), y + down * np.sin(angles), strict=True))
+
+
+# On a grid 100 tall.
+GLYPHS = {
+    "0": [arc(30, 50, 30, 50)],
+    "1": [[(6, 0), (0, 100)]],
+    "2": [[*arc(30, 26, 27, 26, 190, 390), (2, 100), (62, 98)]],
+    "3": [arc(26, 24, 26, 24, 205, 450) + arc(26, 74, 31, 26, 270, 510)],
+    "4": [[(14, 0), (0, 60), (66, 60)], [(50, 14), (48, 100)]],
+    "5": [[(56, 0), (12, 0), (7, 44), *arc(26, 69, 31, 31, 235, 505)]],
+    "6": [[(48, 0), (22, 20), (5, 50), *arc(29, 74, 28, 26, 180, -180)]],
+    "7": [[(0, 0), (62, 0), (22, 100)]],
+    "8": [arc(30, 23, 23, 23), arc(30, 73, 29, 27)],
+    "9": [arc(28, 25, 27, 25), [(55, 20), (52, 60), (44, 100)]],
+    ".": [[(0, 97), (0, 98)]],
+    ",": [[(6, 92), (0, 112)]],
+    "-": [[(0, 54), (36, 53)]],
+    "☺": [arc(50, 50, 50, 50), [(35, 32), (35, 40)], [(65, 32), (65, 40)], arc(50, 55, 28, 22, 20, 160)],
+    "★": [[(50, 0), (80, 98), (0, 38), (100, 38), (20, 98), (50, 0)]],
+    "K": [[(0, 0), (0, 100)], [(58, 0), (0, 54), (62, 100)]],
+    "W": [[(0, 0), (24, 100), (50, 24), (76, 100), (100, 0)]],
+}  # fmt: skip
+
+
+def write(text, gap=30):
+    """The strokes of some text. A gap of 0 makes the digits touch."""
+    strokes = []
+    for line, characters in enumerate(text.split("\n")):
+        left = 0
+        for character in characters:
+            glyph = [np.array(stroke, float) for stroke in GLYPHS[character]]
+            xs = np.concatenate(glyph)[:, 0]
+            strokes += [stroke + (left - xs.min(), 160 * line) for stroke in glyph]
+            left += np.ptp(xs) + gap
+    return strokes
+
+
+def mask(strokes, scale=2, pen=12, margin=40):
+    """White ink on black. `strokes` may be text."""
+    strokes = [np.array(s, float) for s in (write(strokes) if isinstance(strokes, str) else strokes)]
+    corner = np.concatenate(strokes).min(axis=0)
+    size = np.ptp(np.concatenate(strokes), axis=0) * scale + 2 * margin
+    image = Image.new("L", tuple(2 * size.astype(int)))
+    canvas = ImageDraw.Draw(image)
+    for stroke in strokes:
+        points = (2 * ((stroke - corner) * scale + margin)).tolist()
+        canvas.line(points, fill=255, width=2 * pen)
+        for point in points:
+            canvas.circle(point, pen - 0.5, fill=255)
+    return image.reduce(2)
+
+
+def on_white(strokes, **options):
+    return ImageOps.invert(mask(strokes, **options))
+
+
+def encode(image, kind="PNG", **options):
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
+
+
+def png(strokes, **options):
+    return encode(on_white(strokes, **options))
+
+
+def data_url(data):
+    return "data:image/png;base64," + base64.b64encode(data).decode()

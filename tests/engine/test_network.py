@@ -1,0 +1,101 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnxruntime
+import pytest
+
+from nn import RECIPES, Conv, Dense, DigitlabError, MaxPool, Network, ReLU, Tanh
+from nn.backprop import MeanGradient
+from nn.calibration import calibrate
+from nn.loss import cross_entropy
+from nn.models import open_model
+from nn.onnx_export import to_onnx
+
+SMALL_CNN = (Conv(24, 5), MaxPool(), Tanh(), Conv(16, 3, padding=1), ReLU(), Dense(10))
+
+
+def mean_gradient(network, images, labels, threads=1):
+    with ThreadPoolExecutor(threads) as pool:
+        return MeanGradient(network, 0, np.random.default_rng(0), pool, threads)(images, labels)
+
+
+def test_backpropagation_gives_the_slope_of_the_mean_loss(rng):
+    network = Network([Conv(3, 5), Tanh(), Dense(8), Tanh(), Dense(10)])
+    images, labels = rng.random((6, 28, 28), np.float32), np.arange(6)
+    _, gradient = mean_gradient(network, images, labels)
+    start, direction = network.vector.copy(), gradient / np.linalg.norm(gradient)
+
+    def loss_at(step):
+        network.vector[:] = start + step * direction
+        return cross_entropy(network.logits(images).T, labels)[0].mean()
+
+    slope = (loss_at(0.003) - loss_at(-0.003)) / 0.006
+    assert slope == pytest.approx(np.linalg.norm(gradient), rel=0.01)
+
+
+def test_a_batch_gives_the_mean_of_its_images_gradients_however_it_is_shared(rng):
+    network = Network(SMALL_CNN)
+    images, labels = rng.random((49, 28, 28), np.float32), rng.integers(10, size=49)
+    alone = [mean_gradient(network, images[[i]], labels[[i]])[1] for i in range(49)]
+    for threads in (1, 3):
+        together = mean_gradient(network, images, labels, threads)[1]
+        np.testing.assert_allclose(together, np.mean(alone, axis=0), atol=2e-4)
+
+
+def test_one_image_and_a_batch_give_the_same_probabilities(starter_test):
+    network, images = open_model("cnn"), starter_test.images[:150]
+    alone = np.concatenate([network.predict(image) for image in images])
+    np.testing.assert_allclose(network.predict(images), alone, atol=1e-5)
+
+
+def test_initialisation_has_the_stated_spread():
+    for kind, spread in (("he", np.sqrt(2 / 784)), ("small", 0.01)):
+        weights = Network([Dense(256), Dense(10)], initialisation=kind).params[0]["weights"]
+        assert weights.std() == pytest.approx(spread, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("layers", "cause"),
+    [
+        ([Dense(32), Conv(4), Dense(10)], "before the dense"),
+        ([MaxPool(), MaxPool(), Conv(4, 9), Dense(10)], "does not fit"),
+        ([Dense(5)], "must end in"),
+        ([Dense(10), ReLU()], "must end in"),
+    ],
+)
+def test_layers_that_do_not_fit_are_named(layers, cause):
+    with pytest.raises(DigitlabError, match=cause):
+        Network(layers)
+
+
+def test_calibration_undoes_overconfidence(starter_test):
+    network = open_model("classic").copy()
+    usual = calibrate(network.copy(), starter_test.images, starter_test.labels)
+    for array in network.params[-1].values():
+        array *= 3
+    found = calibrate(network, starter_test.images, starter_test.labels)
+    assert found == pytest.approx(3 * usual, rel=0.05)
+
+
+@pytest.mark.parametrize("name", ["classic", "cnn", "quick", "other"])
+def test_onnx_runtime_gives_the_same_probabilities(name, starter_test):
+    builders = {"quick": RECIPES["quick"].build, "other": lambda: Network(SMALL_CNN)}
+    network = builders[name]() if name in builders else open_model(name)
+    images = starter_test.images[:50]
+    session = onnxruntime.InferenceSession(to_onnx(network).SerializeToString())
+    (found,) = session.run(["probabilities"], {"images": images[:, None] / np.float32(255)})
+    np.testing.assert_allclose(found, network.predict(images), atol=1e-5)
+
+
+@pytest.mark.parametrize(("name", "least"), [("classic", 0.96), ("cnn", 0.99)])
+def test_the_shipped_weights_read_mnist_and_came_from_their_recipe(name, least, starter_test):
+    network = open_model(name)
+    assert network.accuracy(starter_test.images, starter_test.labels) > least
+    assert RECIPES[name].replace(**network.about["recipe"]) == RECIPES[name]
+
+
+def test_the_network_needs_neither_flask_nor_pillow():
+    check = "import nn, sys; sys.exit('flask' in sys.modules or 'PIL' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0

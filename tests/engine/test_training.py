@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+
+from nn import RECIPES, Augmentation, Dense, DigitlabError, Recipe, ReLU, train
+from nn.errors import Diverged
+from nn.optimisers import OPTIMISERS, SCHEDULES
+
+SMALL = Recipe((Dense(32), ReLU(), Dense(10)))
+
+
+def trained(recipe, data, count=None, **options):
+    network = recipe.build()
+    return network, list(train(network, data.images[:count], data.labels[:count], recipe, **options))
+
+
+@pytest.mark.parametrize(("optimiser", "rate"), [("sgd", 0.1), ("momentum", 0.02), ("adamw", 0.005)])
+def test_each_optimiser_learns(optimiser, rate, starter, starter_test):
+    network, _ = trained(SMALL.replace(optimiser=optimiser, learning_rate=rate, epochs=2), starter)
+    assert network.accuracy(starter_test.images, starter_test.labels) > 0.85
+
+
+def test_quick_learns_the_starter_sample(starter, starter_test):
+    network, _ = trained(RECIPES["quick"], starter)
+    assert network.accuracy(starter_test.images, starter_test.labels) > 0.965
+
+
+@pytest.mark.parametrize("batch_size", [1, 7, 100, 5000])
+def test_every_epoch_sees_every_image_once_in_a_new_order(batch_size, starter):
+    _, records = trained(SMALL.replace(batch_size=batch_size, epochs=2), starter, 100)
+    inks = np.concatenate([record.batch.images.sum(axis=(1, 2)) for record in records])
+    np.testing.assert_allclose(np.sort(inks[:100]), np.sort(starter.images[:100].sum(axis=(1, 2))) / 255, rtol=1e-5)
+    assert sorted(inks[:100]) == sorted(inks[100:])
+    assert list(inks[:100]) != list(inks[100:])
+    assert len(records) == records[-1].steps
+    assert sum(record.epoch_done for record in records) == 2
+
+
+def test_without_shuffling_the_order_is_kept(starter):
+    _, records = trained(SMALL.replace(shuffle=False), starter, 100)
+    assert list(np.concatenate([r.batch.labels for r in records])) == list(starter.labels[:100])
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_seed_repeats_exactly(name, starter):
+    recipe = RECIPES[name].replace(epochs=1)
+    first, again, other = (
+        trained(recipe.replace(seed=seed), starter, 385, threads=2)[0].vector for seed in (1, 1, 2)
+    )
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+@pytest.mark.parametrize("name", ["classic", "quick"])
+@pytest.mark.parametrize("rate", [5000, 1e30])
+def test_a_diverging_run_names_the_learning_rate(name, rate, starter):
+    with pytest.raises(Diverged, match="learning rate of"):
+        trained(RECIPES[name].replace(learning_rate=rate, epochs=1), starter, 2000)
+
+
+def test_labels_out_of_range_are_refused(starter):
+    with pytest.raises(DigitlabError, match="0 to 9"):
+        next(train(SMALL.build(), starter.images[:2], np.array([1, 10]), SMALL))
+
+
+def test_a_bad_setting_is_named():
+    with pytest.raises(DigitlabError, match="batch_size"):
+        SMALL.replace(batch_size=0)
+
+
+def test_adam_matches_its_textbook_form(rng):
+    vector, expected, mean, square = np.zeros(5), np.zeros(5), 0, 0
+    step = OPTIMISERS["adamw"](vector)
+    for t, gradient in enumerate(rng.normal(size=(8, 5)), start=1):
+        mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
+        expected -= 0.1 * mean / (1 - 0.9**t) / (np.sqrt(square / (1 - 0.99**t)) + 1e-8)
+        step(gradient, 0.1)
+    np.testing.assert_allclose(vector, expected)
+
+
+@pytest.mark.parametrize("name", ["linear", "cosine"])
+def test_schedules_warm_up_and_then_fall_to_zero(name):
+    rates = [SCHEDULES[name](done) for done in (0, 0.1, 0.15, 0.6, 1)]
+    assert rates[0] == rates[-1] == 0
+    assert rates[1] < rates[2] > rates[3]
+
+
+def centres(images):
+    mass = images.sum(axis=(1, 2))
+    return np.array([images.sum(axis=axis) @ np.arange(28) / mass for axis in (2, 1)]).T
+
+
+def test_shifts_fill_their_range_and_differ_within_a_batch(rng):
+    dots = np.zeros((1000, 28, 28), np.uint8)
+    dots[:, 13:15, 13:15] = 255
+    moves = centres(RECIPES["classic"].augmentation.apply(dots, rng)) - 13.5
+    assert 2.5 < np.abs(moves).max() < 3.05
+    assert len(np.unique(moves[:32, 0].round(3))) > 28
+
+
+def test_rotations_stay_within_their_range(rng):
+    dots = np.zeros((64, 28, 28), np.uint8)
+    dots[:, 13:15, 22:24] = 255
+    down, across = (centres(Augmentation(rotate=15).apply(dots, rng)) - 13.5).T
+    assert 12 < np.abs(np.degrees(np.arctan2(down, across))).max() < 15.3
+
+
+@pytest.mark.parametrize("kind", ["scale", "shear", "elastic", "pen"])
+def test_each_variation_changes_the_image_and_keeps_it_its_own(kind, starter, rng):
+    images = starter.images[:45]
+    varied = Augmentation(**{kind: 0.3}).apply(images, rng).reshape(45, -1)
+    originals = images.reshape(45, -1) / 255
+    assert varied.dtype == np.float32
+    assert not np.allclose(varied, originals, atol=0.05)
+    assert np.mean(np.corrcoef(varied, originals)[:45, 45:].argmax(axis=1) == range(45)) > 0.9

@@ -1,0 +1,52 @@
+"""Real servers, in processes of their own."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import requests
+
+ROOT = Path(__file__).parents[1]
+SERVE = ("nn", "serve", "--port", "{port}")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def eventually(condition, seconds=120):
+    """The condition's first true value. The deadline only keeps a failure from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.03)
+    return value
+
+
+@contextmanager
+def serving(command=SERVE, port=None, **variables):
+    """Runs `python -m <command>`, and gives its address and its process."""
+    port = port or free_port()
+    arguments = [sys.executable, "-m", *(word.format(port=port) for word in command)]
+    url = f"http://127.0.0.1:{port}"
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(arguments, cwd=ROOT, env=os.environ | variables, **quiet) as process:
+
+        def is_up():
+            assert process.poll() is None, "the server ended"
+            try:
+                return requests.get(f"{url}/healthz").ok
+            except requests.ConnectionError:
+                return False
+
+        try:
+            eventually(is_up)
+            yield url, process
+        finally:
+            process.terminate()

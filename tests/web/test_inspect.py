@@ -1,0 +1,102 @@
+"""What the inside view is sent adds up to the network's own values."""
+
+import base64
+
+import numpy as np
+import pytest
+
+from nn import Conv, Dense, Dropout, MaxPool, Network, ReLU, Tanh, models
+from tests.drawings import data_url, png
+
+OWN = {
+    "wide": [Dense(2000), ReLU(), Dense(10)],
+    "bare": [Dense(10)],
+    "odd": [MaxPool(), Conv(300, 4, 2), Tanh(), MaxPool(), MaxPool(), Dropout(), Dense(9), Dense(11)],
+    "deep": [*[Conv(24, 3, 1), ReLU()] * 12, Dense(10)],
+}  # fmt: skip
+
+
+@pytest.fixture(params=["cnn", "classic", *OWN])
+def model(request):
+    if request.param in OWN:
+        models.save_new(Network(OWN[request.param]), request.param)
+    return request.param
+
+
+@pytest.fixture
+def inspect(lab):
+    def ask(model, text="3", **question):
+        body = {"image": data_url(png(text))} | question
+        return lab.post("/inspect", json=body, query_string={"model": model})
+
+    return ask
+
+
+def unpacked(tiles):
+    values = np.frombuffer(base64.b64decode(tiles["data"]), np.int8).reshape(tiles["shape"])
+    return values * tiles["scale"] / 127
+
+
+def test_it_answers_as_predict_does_and_stays_small(model, inspect, lab):
+    response = inspect(model, neuron=[1, 0], why=-1, preparation=True)
+    predicted = lab.post(f"/predict?model={model}", data=png("3")).json
+    assert predicted.items() <= response.json.items()
+    assert len(response.data) < 100_000
+
+
+def test_every_stage_shows_its_own_values_and_arithmetic(model, inspect):
+    reply = inspect(model).json
+    expected = models.open_model(model).logits(np.array(reply["input"], np.uint8))[0]
+    np.testing.assert_allclose(reply["logits"], expected, atol=1e-4)
+    for index, stage in list(enumerate(reply["layers"]))[1:]:
+        values = unpacked(stage["values"])
+        unit, y, x = map(int, np.unravel_index(np.abs(values).argmax(), values.shape))
+        neuron = inspect(model, neuron=[index, unit], place=[y, x]).json["neuron"]
+        products = sum(value * weight for value, weight in neuron["terms"]) + neuron["rest"]["sum"]
+        assert products + (neuron["bias"] or 0) == pytest.approx(neuron["chain"][0]["value"], abs=1e-3)
+        assert neuron["chain"][-1]["value"] == pytest.approx(values[unit, y, x], rel=0.01)
+
+
+def test_the_last_links_are_the_answers_largest_terms(inspect):
+    reply = inspect("classic", neuron=[2, 3]).json
+    links = sorted((share for _, _, share in reply["layers"][-1]["links"]), key=abs, reverse=True)
+    terms = [value * weight for value, weight in reply["neuron"]["terms"]]
+    np.testing.assert_allclose(links[:6], terms, rtol=1e-4)
+    assert {target for _, target, _ in reply["layers"][-1]["links"]} == {3}
+
+
+def test_a_first_layer_neurons_patch_is_its_inputs(inspect):
+    reply = inspect("cnn", neuron=[1, 4]).json
+    x, y, side = reply["neuron"]["field"]
+    patch = np.reshape(reply["input"], (28, 28))[y : y + side, x : x + side] / 255
+    np.testing.assert_allclose(unpacked(reply["neuron"]["inputs"])[0], patch, atol=0.01)
+
+
+def test_switching_a_neuron_off_takes_out_its_term_for_that_request_only(inspect):
+    before = inspect("classic").json
+    source, _, share = max(before["layers"][-1]["links"], key=lambda link: link[2])
+    after = inspect("classic", off=[[1, source]]).json
+    assert after["logits"][3] == pytest.approx(before["logits"][3] - share, abs=1e-4)
+    assert after["probabilities"][3] < before["probabilities"][3]
+    assert inspect("classic").json == before
+
+
+@pytest.mark.parametrize("name", ["cnn", "classic"])
+def test_the_heat_map_adds_up_to_the_digits_lead(name, inspect):
+    reply = inspect(name, why=3).json
+    drawn, blank = np.array(reply["logits"][:10]), models.open_model(name).logits(np.zeros(784))[0, :10]
+    gained = (drawn[3] - drawn.mean()) - (blank[3] - blank.mean())
+    assert reply["why"]["for"] + reply["why"]["against"] == pytest.approx(gained, rel=0.12)
+    assert not unpacked(reply["why"]["shares"]).ravel()[np.array(reply["input"]) == 0].any()
+
+
+def test_choosing_a_shape_looks_into_that_one(inspect):
+    assert [np.argmax(inspect("cnn", "47", shape=n).json["logits"]) for n in (0, 1, 9)] == [4, 7, 7]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [{"neuron": [9, 0]}, {"neuron": [1, 999]}, {"off": [[0, 0]]}, {"off": [[1, -1]]}, {"why": 10}],
+)
+def test_a_neuron_that_is_not_there(question, inspect):
+    assert inspect("cnn", **question).status_code == 400

@@ -1,0 +1,22 @@
+import pytest
+import schemathesis
+from hypothesis import settings
+from schemathesis.specs.openapi.checks import positive_data_acceptance
+
+from nn.web import create_app
+
+# The library leaves the replies of its test client open.
+pytestmark = pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+schema = schemathesis.openapi.from_wsgi("/openapi.json", create_app())
+
+
+def test_the_document_is_valid_openapi():
+    schema.validate()
+    assert schema.raw_schema["openapi"] == "3.1.0"
+
+
+@schema.parametrize()
+@settings(max_examples=20)
+def test_the_server_keeps_to_the_document(case):
+    # No schema can say that a string must be a real image, so valid data may still be refused.
+    case.call_and_validate(excluded_checks=[positive_data_acceptance])

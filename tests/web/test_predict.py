@@ -1,0 +1,190 @@
+import base64
+import io
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from PIL import Image
+
+from nn.web import create_app
+from tests.drawings import data_url, encode, on_white, png
+
+SEVEN = png("7")
+PIXELS = np.asarray(on_white("7", scale=0.2, pen=2, margin=4).resize((28, 28)))
+
+
+def upload(data):
+    return io.BytesIO(data), "digit.png"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda: {"json": {"image": data_url(SEVEN)}},
+        lambda: {"json": {"image": base64.encodebytes(SEVEN).decode()}},
+        lambda: {"json": {"pixels": PIXELS.tolist()}},
+        lambda: {"json": {"pixels": (1 - PIXELS.ravel() / 255).tolist()}},
+        lambda: {"data": {"file": upload(SEVEN)}},
+        lambda: {"data": {"image": upload(SEVEN)}},
+        lambda: {"data": SEVEN, "content_type": "image/png"},
+        lambda: {"data": SEVEN, "content_type": "application/x-www-form-urlencoded"},
+        lambda: {"data": json.dumps({"image": data_url(SEVEN)})},
+    ],
+)
+def test_every_body_form(body, client):
+    reply = client.post("/predict", **body()).json
+    assert (reply["status"], reply["text"], reply["prediction"]) == ("ok", "7", 7)
+    (digit,) = reply["digits"]
+    assert set(digit) == {"prediction", "confidence", "probabilities", "not_a_digit", "box"}
+    assert (reply["model"], reply["probabilities"]) == ("cnn", digit["probabilities"])
+    assert sum(reply["probabilities"]) == pytest.approx(1)
+    assert reply["confidence"] == pytest.approx(digit["probabilities"][7] * (1 - digit["not_a_digit"]))
+
+
+def test_a_blank(client):
+    assert client.post("/predict?model=classic", json={"pixels": [0] * 784}).json == {
+        "status": "empty",
+        "text": "",
+        "prediction": None,
+        "confidence": None,
+        "model": "classic",
+        "probabilities": None,
+        "digits": [],
+    }
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        (b"", 400, "empty"),
+        (SEVEN[:200], 400, "truncated"),
+        (b'{"image": ', 400, "not valid JSON"),
+        (b"{}", 400, '"image"'),
+        (b"[1]", 400, "object"),
+        (b'{"image": "%%%"}', 400, "base64"),
+        (json.dumps({"pixels": [0] * 783}), 400, "783"),
+        (json.dumps({"pixels": [[0] * 27] * 28}), 400, "28 rows of 28"),
+        (json.dumps({"pixels": [float("nan")] * 784}), 400, "NaN"),
+        (json.dumps({"pixels": [300] * 784}), 400, "0 to 255"),
+        (json.dumps({"pixels": [-1] * 784}), 400, "0 to 255"),
+        (json.dumps({"pixels": ["1"] * 784}), 400, "pixels"),
+        (b"[" * 5000, 413, "nested"),
+        (json.dumps({"pixels": [0] * 300_000}), 413, "values"),
+        (encode(Image.new("1", (20000, 20000))), 413, "megapixels"),
+        (b"<svg xmlns='http://www.w3.org/2000/svg'/>", 415, "PNG, JPEG, WebP"),
+        (b"\0\0\0\x18ftypheic" + bytes(40), 415, "PNG, JPEG, WebP"),
+        (json.dumps({"image": data_url(b"%PDF-1.7")}), 415, "PNG, JPEG, WebP"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_a_bad_body_gets_its_cause(body, status, cause, client):
+    response = client.post("/predict", data=body)
+    assert response.status_code == status
+    assert cause in response.json["error"]
+
+
+def test_every_error_is_json(client):
+    too_long = {"environ_overrides": {"CONTENT_LENGTH": str(65 * 2**20)}, "data": b"x"}
+    for response, status in (
+        (client.get("/nowhere"), 404),
+        (client.get("/predict"), 405),
+        (client.post("/predict", **too_long), 413),
+        (client.post("/predict?model=nobody", data=SEVEN), 404),
+        (client.post("/predict?model=weights/cnn.npz", data=SEVEN), 404),
+        (client.post("/predict", data={"other": upload(SEVEN)}), 400),
+    ):
+        assert (response.status_code, list(response.json)) == (status, ["error"])
+
+
+def assert_same_answer(found, alone):
+    assert (found["text"], found["status"]) == (alone["text"], alone["status"])
+    for one, other in zip(found["digits"], alone["digits"], strict=True):
+        np.testing.assert_allclose(one["probabilities"], other["probabilities"], atol=1e-4)
+
+
+def test_a_batch_answers_in_order_and_a_bad_image_fails_alone(client):
+    images = [SEVEN, SEVEN[:99], png("3.14"), png("★"), b"text", png("20")]
+    as_json = {"images": [*map(data_url, images), 5, {"pixels": PIXELS.tolist()}]}
+    *results, wrong_type, pixels = client.post("/predict/batch", json=as_json).json["results"]
+    assert ("error" in wrong_type, pixels["text"]) == (True, "7")
+    as_files = client.post("/predict/batch", data={"file": list(map(upload, images))})
+    assert as_files.json["results"] == results
+    for image, result in zip(images, results, strict=True):
+        alone = client.post("/predict", data=image).json
+        assert_same_answer(result, alone) if "text" in alone else np.testing.assert_equal(result, alone)
+
+
+def test_a_batch_has_a_limit(client):
+    response = client.post("/predict/batch", json={"images": [""] * 257})
+    assert response.status_code == 413
+    assert "256" in response.json["error"]
+
+
+def test_answers_given_side_by_side_match_those_given_alone(client):
+    def ask(image):
+        return client.application.test_client().post("/predict", data=image).json
+
+    images = [png(text) for text in ("1", "42", "★", "3.14", "9")]
+    with ThreadPoolExecutor(8) as pool:
+        for found, alone in zip(pool.map(ask, images * 20), list(map(ask, images)) * 20, strict=True):
+            assert_same_answer(found, alone)
+
+
+def test_no_other_origin_is_allowed_unless_the_operator_names_it(client, monkeypatch):
+    def allowed(client, path, origin):
+        headers = {"Origin": origin, "Access-Control-Request-Method": "POST"}
+        return client.options(path, headers=headers).headers.get("Access-Control-Allow-Origin")
+
+    assert allowed(client, "/predict", "https://a.example") is None
+    monkeypatch.setenv("DIGITLAB_ORIGINS", "https://a.example, https://b.example")
+    opened = create_app("127.0.0.1").test_client()
+    assert allowed(opened, "/predict/batch", "https://a.example") == "https://a.example"
+    assert allowed(opened, "/predict", "https://a.example.org") is None
+    assert allowed(opened, "/lab/runs", "https://a.example") is None
+
+
+def test_the_page_has_a_strict_policy(client):
+    policy = client.get("/").headers["Content-Security-Policy"]
+    assert "default-src 'none'" in policy
+    assert "unsafe" not in policy
+
+
+def assert_sound(response):
+    assert response.status_code in (200, 400, 413, 415)
+    for shape in response.json.get("digits", []):
+        assert sum(shape["probabilities"]) == pytest.approx(1)
+        assert 0 <= shape["confidence"] <= 1
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=9),
+    lambda inner: st.lists(inner, max_size=4)
+    | st.dictionaries(st.sampled_from(["image", "images", "pixels", "neuron", "off", "why"]), inner),
+)
+
+
+@given(st.sampled_from(["/predict", "/predict/batch", "/inspect"]), JSON)
+def test_no_json_breaks_the_server(client, path, body):
+    assert_sound(client.post(path, data=json.dumps(body), content_type="application/json"))
+
+
+@given(
+    st.sampled_from(["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP"]),
+    st.integers(0, 400),
+    st.binary(min_size=1, max_size=4),
+)
+def test_no_corrupted_image_breaks_the_server(client, kind, place, noise):
+    good = encode(Image.fromarray(PIXELS), kind)
+    assert_sound(client.post("/predict", data=good[:place] + noise + good[place + len(noise) :]))
+
+
+@given(arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=60)), st.integers(1, 6))
+def test_every_valid_image_gets_an_answer(client, pixels, zoom):
+    image = Image.fromarray(pixels.repeat(zoom, 0).repeat(zoom, 1))
+    response = client.post("/inspect", data=encode(image))
+    assert response.status_code == 200
+    assert_sound(response)
