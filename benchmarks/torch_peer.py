@@ -3,6 +3,7 @@
 A recipe arrives as plain JSON data, so that the peer never pays for importing digitlab.
 """
 
+import json
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -40,6 +41,31 @@ def build(layers: list[dict[str, Any]]) -> nn.Sequential:
         if isinstance(module, nn.Linear | nn.Conv2d):
             nn.init.kaiming_normal_(module.weight)
     return model.to(memory_format=torch.channels_last)
+
+
+def from_model_file(path: str) -> nn.Sequential:
+    """The same network with the same weights."""
+    with np.load(path) as file:
+        layers, arrays = json.loads(file["header"].tobytes())["layers"], dict(file)
+    model, channels = build(layers), 0
+    modules = (module for module in model if not isinstance(module, nn.Flatten))
+    names = {
+        "weights": "weight",
+        "gain": "weight",
+        "mean": "running_mean",
+        "variance": "running_var",
+    }
+    for index, module in enumerate(modules):
+        for key in (key for key in arrays if key.startswith(f"{index}.")):
+            name, array = key.partition(".")[2], arrays[key]
+            if array.ndim == 4:  # digitlab keeps channels between height and width.
+                array, channels = array.swapaxes(1, 2), len(array)
+            elif name == "weights" and channels:
+                side = math.isqrt(array.shape[1] // channels)
+                array, channels = array.reshape(-1, side, channels, side).swapaxes(1, 2), 0
+            target = getattr(module, names.get(name, name)).data
+            target.copy_(torch.from_numpy(array.reshape(target.shape)))
+    return model.eval()
 
 
 def for_reading(model: nn.Sequential) -> Any:

@@ -63,9 +63,10 @@ def train(
         for step, batch in enumerate(in_batches(stretches, recipe.batch_size), start=1):
             loss, gradient = mean_gradient(batch.images, batch.labels)
             rate = recipe.learning_rate * SCHEDULES[recipe.schedule]((step - 0.5) / steps)
-            if recipe.weight_decay:
-                network.vector *= 1 - rate * recipe.weight_decay
-            update(gradient, rate)
+            with np.errstate(all="ignore"):  # An overflow is reported just below.
+                if recipe.weight_decay:
+                    network.vector *= 1 - rate * recipe.weight_decay
+                update(gradient, rate)
 
             epoch, epoch_done = ceil(step / steps_an_epoch), step % steps_an_epoch == 0
             if not loss < HOPELESS_LOSS or (epoch_done and not np.isfinite(network.vector).all()):

@@ -27,11 +27,16 @@ GLYPHS = {
     ".": [[(0, 97), (0, 98)]],
     ",": [[(6, 92), (0, 112)]],
     "-": [[(0, 54), (36, 53)]],
-    "☺": [arc(50, 50, 50, 50), [(35, 32), (35, 40)], [(65, 32), (65, 40)], arc(50, 55, 28, 22, 20, 160)],
+    "☺": [
+        arc(50, 50, 50, 50),
+        [(35, 32), (35, 40)],
+        [(65, 32), (65, 40)],
+        arc(50, 55, 28, 22, 20, 160),
+    ],
     "★": [[(50, 0), (80, 98), (0, 38), (100, 38), (20, 98), (50, 0)]],
     "K": [[(0, 0), (0, 100)], [(58, 0), (0, 54), (62, 100)]],
     "W": [[(0, 0), (24, 100), (50, 24), (76, 100), (100, 0)]],
-}  # fmt: skip
+}
 
 
 def write(text, gap=30):
@@ -49,7 +54,9 @@ def write(text, gap=30):
 
 def mask(strokes, scale=2, pen=12, margin=40):
     """White ink on black. `strokes` may be text."""
-    strokes = [np.array(s, float) for s in (write(strokes) if isinstance(strokes, str) else strokes)]
+    strokes = [
+        np.array(s, float) for s in (write(strokes) if isinstance(strokes, str) else strokes)
+    ]
     corner = np.concatenate(strokes).min(axis=0)
     size = np.ptp(np.concatenate(strokes), axis=0) * scale + 2 * margin
     image = Image.new("L", tuple(2 * size.astype(int)))

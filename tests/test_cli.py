@@ -25,7 +25,9 @@ def digitlab(tmp_path, monkeypatch):
         (tmp_path / "scans" / name).write_bytes(content)
     (tmp_path / "scans/.DS_Store").write_text("stray")
     (tmp_path / "bad.png").write_text("oops")
-    return lambda *words, **options: CliRunner().invoke(main, words, catch_exceptions=False, **options)
+    return lambda *words, **options: CliRunner().invoke(
+        main, words, catch_exceptions=False, **options
+    )
 
 
 def test_predict_reads_files_folders_and_standard_input(digitlab):
@@ -44,7 +46,9 @@ def test_predict_goes_on_past_a_bad_file_and_then_fails(digitlab):
 
 
 def test_csv_holds_no_formula(digitlab):
-    rows = list(csv.DictReader(io.StringIO(digitlab("predict", "=1.png", "bad.png", "--csv").stdout)))
+    rows = list(
+        csv.DictReader(io.StringIO(digitlab("predict", "=1.png", "bad.png", "--csv").stdout))
+    )
     assert (rows[0]["file"], rows[0]["text"]) == ("./=1.png", "42")
     assert "not an image" in rows[1]["error"]
 
@@ -92,6 +96,9 @@ def test_a_taken_port():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         result = subprocess.run(
-            [sys.executable, "-m", "nn", "serve", "--port", str(port)], cwd=ROOT, capture_output=True, text=True
+            [sys.executable, "-m", "nn", "serve", "--port", str(port)],
+            cwd=ROOT,
+            capture_output=True,
+            text=True,
         )
     assert (result.returncode, f"Port {port} is taken" in result.stderr) == (1, True)

@@ -18,7 +18,7 @@ import click
 )
 def serve(host: str, port: int, models: tuple[str, ...]) -> None:
     """Serve the page and the API."""
-    from waitress import create_server
+    from waitress.server import create_server
 
     from nn.web import create_app
     from nn.web.bodies import MOST_BODY_BYTES

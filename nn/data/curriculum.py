@@ -1,6 +1,7 @@
 """What a network must see, beyond its sources, to read real handwriting."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import repeat
 from typing import cast
 
@@ -11,15 +12,14 @@ from PIL import ImageFont
 from nn.arrays import DIGITS, OTHER, SEVERAL, Array
 from nn.data.dataset import Dataset, Strokes, joined
 from nn.data.synthesis import subjects
-from nn.data.synthesis.hand import restyle
-from nn.data.synthesis.pen import draw_with_any_pen
+from nn.data.synthesis.hand import bend, normalised, restyle
+from nn.data.synthesis.pen import draw_with_any_pen, reinked
 from nn.data.synthesis.printed import printed
 from nn.reading.prepare import prepare
 
 # Synthesised images for each image of the sources, so that a small trial run stays small.
-MADE_UP_DIGITS, LETTERS, SCRIBBLES, NUMBERS = 0.7, 0.09, 0.05, 0.24
+MADE_UP_DIGITS, LETTERS, SCRIBBLES, NUMBERS = 0.65, 0.08, 0.05, 0.24
 REDRAWN_DIGIT, REDRAWN_DOODLE = 2, 6  # times each
-REPEATED_SCAN = 2
 WRITERS_HELD_BACK = 1 / 10
 ANONYMOUS_HELD_BACK = 1 / 50
 
@@ -36,10 +36,19 @@ def hold_back(data: Dataset, rng: Generator) -> tuple[Dataset, Dataset]:
 def enrich(data: Dataset, rng: Generator) -> Dataset:
     """The data, its drawings in other hands, and forms, letters, scribbles and numbers."""
     font = cast(ImageFont.FreeTypeFont, ImageFont.load_default(size=20))
-    # Scans by known writers are few beside MNIST's, and cannot be redrawn: show them more often.
-    scanned = data.subset((data.writers != "") & ~np.isin(range(len(data)), list(data.drawings)))
+    pictures = data.subset(~np.isin(range(len(data)), list(data.drawings)))
+    scans = pictures.subset(pictures.writers != "")  # Few beside MNIST, so they count twice.
     extra = [redrawn(data, rng), drawn(made_up(data, rng), rng), printed(font)]
-    return joined([data, *[scanned] * REPEATED_SCAN, *extra])
+    return joined([data, scans, as_if_drawn(pictures, rng), *extra])
+
+
+def as_if_drawn(data: Dataset, rng: Generator) -> Dataset:
+    """The same shapes with a canvas's ink, so that the ink's texture tells the network nothing."""
+    images = data.images.copy()
+    for image in images:
+        if piece := reinked(image, rng):
+            image[:] = prepare(piece)
+    return replace(data, images=images)
 
 
 def redrawn(data: Dataset, rng: Generator) -> Dataset:
@@ -48,12 +57,8 @@ def redrawn(data: Dataset, rng: Generator) -> Dataset:
             label = int(data.labels[index])
             if label < DIGITS:
                 yield from repeat((strokes, label), REDRAWN_DIGIT)
-            else:  # A doodle in a mirror is a new one. So is one on its side, unless it makes a 1.
-                width, height = np.ptp(np.concatenate(strokes), axis=0)
-                for _ in range(REDRAWN_DOODLE):
-                    mirror = rng.choice([-1, 1]), rng.choice([-1, 1, 1])
-                    axes = [1, 0] if rng.random() < 0.3 and width < 2.5 * height else [0, 1]
-                    yield [stroke[:, axes] * mirror for stroke in strokes], label
+            else:
+                yield from ((subjects.reposed(strokes, rng), label) for _ in range(REDRAWN_DOODLE))
 
     return drawn(again(), rng)
 
@@ -89,6 +94,8 @@ def drawn(drawings: Iterator[tuple[Strokes, int]], rng: Generator) -> Dataset:
         if label == SEVERAL:  # Already styled digit by digit, and the pen goes by their height.
             width, height = np.ptp(np.concatenate(strokes), axis=0)
             piece = draw_with_any_pen(strokes, rng, max(0.17 * height / max(width, height), 0.06))
+        elif label == OTHER and rng.random() < 0.7:  # Roughened, many a doodle would be a digit.
+            piece = draw_with_any_pen(bend(normalised(strokes), rng), rng, 0.15)
         else:
             piece = draw_with_any_pen(restyle(strokes, rng), rng)
         images.append(prepare(piece))

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from operator import itemgetter
+from io import FileIO
 from pathlib import Path, PurePosixPath
 from typing import IO, Literal, NamedTuple
 
@@ -15,6 +15,7 @@ from nn.errors import DigitlabError, TooLarge
 Part = Literal["train", "test"]
 
 MOST_BYTES = 2 * 2**30  # of one file, unpacked
+HIDDEN = re.compile(r"(^|/)(\.[^/]|__MACOSX)")
 PART_NAMES = {
     "train": re.compile(r"(?<![a-z])train(ing)?(set)?(?![a-z])"),
     "test": re.compile(r"(?<![a-z])(test(ing)?(set)?|t10k)(?![a-z])"),
@@ -45,19 +46,17 @@ class Entry(NamedTuple):
 
 def entries_of(source: Path) -> list[Entry]:
     """All but the hidden files, such as .DS_Store and what macOS adds to a zip."""
+    openers: dict[str, Callable[[], IO[bytes]]]
     if source.is_dir():
         files = [file for file in source.rglob("*") if file.is_file()]
-        found = [(file.relative_to(source).as_posix(), partial(file.open, "rb")) for file in files]
+        openers = {file.relative_to(source).as_posix(): partial(FileIO, file) for file in files}
     elif source.suffix.lower() == ".zip":
         archive = zipfile.ZipFile(source)
-        files_inside = [info for info in archive.infolist() if not info.is_dir()]
-        found = [(i.filename.replace("\\", "/"), partial(archive.open, i)) for i in files_inside]
+        inside = [info for info in archive.infolist() if not info.is_dir()]
+        openers = {info.filename.replace("\\", "/"): partial(archive.open, info) for info in inside}
     else:
-        return [Entry(PurePosixPath(source.name), partial(source.open, "rb"))]
-    entries = [
-        Entry(PurePosixPath(name), opener) for name, opener in sorted(found, key=itemgetter(0))
-    ]
-    return [e for e in entries if not any(p.startswith((".", "__MACOSX")) for p in e.path.parts)]
+        return [Entry(PurePosixPath(source.name), partial(FileIO, source))]
+    return [Entry(PurePosixPath(n), openers[n]) for n in sorted(openers) if not HIDDEN.search(n)]
 
 
 def of_part(entries: list[Entry], part: Part) -> list[Entry]:

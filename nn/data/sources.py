@@ -20,7 +20,7 @@ FILE_READERS = TEXT_READERS | {".ttf": read_font, ".otf": read_font}
 
 
 def load(*sources: str | PathLike[str], part: Part = "train") -> Dataset:
-    """The sources together: paths, "mnist" or "starter". One with no parts gives all that it has."""
+    """The sources together: paths, "mnist" or "starter". One with no parts is used whole."""
     return joined([load_one(source, part) for source in sources or ["mnist"]])
 
 

@@ -14,11 +14,13 @@ def evidence(network: Network, image: Array, digit: int) -> Array:
     This is integrated gradients: fade the drawing in from a blank, and add up the slope at each
     pixel on the way. The shares sum, nearly, to the lead gained between blank and drawing.
     """
-    fade = (np.arange(STEPS, dtype=np.float32) + 0.5) / STEPS
+    # Most happens while the ink is still faint, so the steps are closest together there.
+    edges = np.linspace(0, 1, STEPS + 1, dtype=np.float32) ** 2
+    fade = (edges[:-1] + edges[1:]) / 2
     forward = network.forward(fade[:, None, None] * image)
     lead = np.zeros_like(forward.logits)
     lead[:DIGITS] = -1 / DIGITS
     lead[digit] += 1
     *_, (_, dy) = network.backward(forward, lead)
     slopes = network.layers[0].backward(network.params[0], forward.saved[0], dy)
-    return image * slopes.reshape(SIDE, SIDE, STEPS).mean(axis=2)
+    return image * (slopes.reshape(SIDE, SIDE, STEPS) @ np.diff(edges))

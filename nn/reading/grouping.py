@@ -5,7 +5,7 @@ the likeliest way to cover the line with such runs. Where the network sees sever
 piece, that piece is sliced and the search runs again.
 """
 
-from math import exp, log
+from math import exp, log, prod
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -56,12 +56,20 @@ def group(line: Line) -> Asking[Grouping]:
     pieces = [piece for piece in line.pieces if piece not in doubtful] + list(cut_from)
     finer = Line(sorted(pieces, key=lambda piece: piece.x), line.height)
     recut = yield from search(finer, cut_from, known)
-    # Cutting is for finding digits. A doodle is not to be carved into digits and offcuts.
-    return recut if count_marks(recut) < max(count_marks(grouping), 1) else grouping
+    return recut if is_convincing(recut, grouping, cut_from) else grouping
 
 
 def may_hide_digits(found: Group, alone: Scored | None) -> bool:
-    return found.scored.several > 0.02 or (alone is not None and alone.several > 0.2)
+    """Whether the network sees several digits there, and sooner than it sees a doodle."""
+    views = [(found.scored, 0.02), *([(alone, 0.2)] if alone else [])]
+    return any(view.several > max(least, 0.25 * view.other) for view, least in views)
+
+
+def is_convincing(recut: Grouping, uncut: Grouping, cut_from: dict[Piece, Piece]) -> bool:
+    """Cutting is for finding digits. Almost any doodle could be carved into poor ones."""
+    carved = [g.scored for g in recut.groups if any(piece in cut_from for piece in g.members)]
+    is_sure = prod(1 - scored.not_a_digit for scored in carved) > 0.6
+    return is_sure and count_marks(recut) < max(count_marks(uncut), 1)
 
 
 def count_marks(grouping: Grouping) -> int:
@@ -129,7 +137,7 @@ def judge(scored: Scored, members: tuple[Piece, ...], height: float) -> tuple[Ki
         return "dot", DOT_COST
     # A ten-class network finds a digit in anything, so there the gaps must count for more.
     gap_cost = (6 if scored.can_refuse else 40) * widest_gap(members) / height
-    gap_cost += MARK_COST * sum(is_punctuation(piece, members, height) for piece in members)
+    gap_cost += 2 * MARK_COST * sum(is_punctuation(piece, members, height) for piece in members)
     cost = SHAPE_COST + gap_cost
     if shape.height < SHORTEST_DIGIT * height:
         return "mark", cost + MARK_COST

@@ -36,7 +36,7 @@ def find_lines(pieces: list[Piece]) -> list[Line]:
         row_of[piece] = row
 
     boxes = np.array([(p.left, p.right, p.top, p.bottom) for p in tall]).T
-    loose = []
+    loose: list[Piece] = []
     for piece in pieces:
         if piece not in row_of:
             across = np.maximum(boxes[0] - piece.right, piece.left - boxes[1]).clip(0)

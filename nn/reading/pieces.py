@@ -141,7 +141,7 @@ def without_specks(pieces: list[Piece]) -> list[Piece]:
         return []
     largest = sorted(pieces, key=lambda piece: piece.area)[-9:]
     pen = min(piece.pen for piece in largest if piece.area >= largest[-1].area / 8)
-    return [piece for piece in pieces if piece.area >= 0.35 * pen**2]
+    return [piece for piece in pieces if piece.area >= 0.5 * pen**2]
 
 
 def without_frames(pieces: list[Piece], shape: tuple[int, ...]) -> list[Piece]:

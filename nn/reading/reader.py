@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import prod
 from os import PathLike
+from statistics import mean
 
 from nn.errors import DigitlabError
 from nn.models import DEFAULT, open_model
@@ -74,7 +75,7 @@ def reading_of(ink: Ink | None) -> Asking[Reading]:
         return as_one(whole, ink)
     if not any(found.kind == "digit" for row in rows for found in row):
         return as_one(whole, ink, refuse=whole.can_refuse)
-    if len(pieces) <= FEW_PIECES and is_doodle(whole, rows):
+    if len(pieces) <= FEW_PIECES and whole.can_refuse and is_doodle(whole, rows):
         return as_one(whole, ink, refuse=True)
     shapes = [[Shape.of(f.scored, ink, f.kind == "digit") for f in row] for row in rows]
     return Reading(shapes, certainty * prod(shape.confidence for row in shapes for shape in row))
@@ -112,10 +113,7 @@ def may_be_a_point(dot: Piece, shapes: list[Piece], height: float) -> bool:
     if after is None or dot.gap_across(after) > 1.2 * height:
         return False
     neighbours = [after, before] if before else [after]
-    top, bottom = (
-        sum(edges) / len(edges) for edges in zip(*((n.top, n.bottom) for n in neighbours))
-    )
-    depth = (dot.y - top) / (bottom - top)
+    depth = mean((dot.y - shape.top) / shape.height for shape in neighbours)
     if before:
         is_inside = any(
             n.left + 0.25 * n.width < dot.x < n.right - 0.25 * n.width for n in neighbours
@@ -138,9 +136,9 @@ def is_doodle(whole: Scored, rows: list[list[Group]]) -> bool:
     """Whether the digits that were found are only parts of a drawing: wheels, poles, eyes."""
     groups = [found for row in rows for found in row]
     digits = [found.scored for found in groups if found.kind == "digit"]
+    if all(digit.not_a_digit > REFUSE_ABOVE for digit in digits):
+        return True  # A poor digit gets the benefit of the doubt only in good company.
     marks = [found.scored.piece for found in groups if found.kind == "mark"]
-    if not whole.can_refuse:
-        return False
     free = [digit for digit in digits if not any(is_part_of(digit.piece, mark) for mark in marks)]
     if not free:
         return True
@@ -148,7 +146,7 @@ def is_doodle(whole: Scored, rows: list[list[Group]]) -> bool:
     telling = sum(digit.digit > 1 and digit.best > 0.95 for digit in free)
     if marks or len(rows) > 1:
         return whole.other > 0.5 and telling < max(1, len(groups) / 3)
-    return whole.other > 0.9 and not telling and (len(digits) == 1 or is_uneven(digits))
+    return whole.other > 0.8 and not telling and (len(digits) == 1 or is_uneven(digits))
 
 
 def is_part_of(digit: Piece, mark: Piece) -> bool:

@@ -19,8 +19,9 @@ def without_rules(strength: Array, floor: int) -> Array:
         return strength
     rule_strength = float(np.percentile(strength[on_rule], 80))
     rest = np.where(on_rule & (strength < 1.4 * rule_strength + floor), np.uint8(0), strength)
-    if rest.max() <= max(floor, 0.6 * rule_strength):  # The lines are the writing, or all there is.
-        return strength
+    if rest.max() <= max(floor, 0.6 * rule_strength):  # Bare ruled paper, or nothing but 1s.
+        is_paper = across.any() and across.shape[1] > 100 * thickness(across, 0)
+        return np.zeros_like(strength) if is_paper else strength
 
     # In a tight crop, a digit's own bar spans the picture too. A rule is fainter than the
     # writing, or far longer than the writing is tall.
@@ -63,11 +64,17 @@ def find_rules(strength: Array, floor: int) -> Array:
     mostly_inked = ndimage.uniform_filter1d(widened.view(np.uint8) * np.uint8(255), run) > 215
     lines, count = ndimage.label(ndimage.maximum_filter1d(mostly_inked, run))
     areas = np.bincount(lines[level], minlength=count + 1)
-    lengths = np.array([0] + [across.stop - across.start for _, across in ndimage.find_objects(lines)])
-    is_rule = (lengths > SPAN * width) & (areas < lengths * np.maximum(lengths / 16, 4))
-    if is_rule.sum() < 3:  # One or two may be the stem of a digit, unless they run off both sides.
+    spans = [(0, 0)] + [(across.start, across.stop) for _, across in ndimage.find_objects(lines)]
+    starts, stops = np.array(spans).T
+    lengths = stops - starts
+    is_thin = areas < lengths * np.maximum(lengths / 16, 4)
+    is_rule = is_thin & (lengths > SPAN * width)
+    if is_rule.sum() < 5:  # A few may be the stems of digits, unless they run off both sides.
         is_rule &= lengths >= 0.97 * width
-    return np.take_along_axis(is_rule[lines], rows, axis=0) & inked
+    else:  # Slanted rules are cut short in the picture's corners.
+        is_rule |= is_thin & ((starts == 0) | (stops == width))
+    near_rule = ndimage.maximum_filter1d(is_rule[lines], 3, axis=0)
+    return np.take_along_axis(near_rule, rows, axis=0) & inked
 
 
 def rule_slope(inked: Array) -> float | None:

@@ -16,7 +16,7 @@ FORWARDING = ("forwarded", "x-forwarded", "x-real-ip", "via", "cf-connecting-ip"
 
 
 def lab_mode(host: str | None) -> Mode:
-    """DIGITLAB_LAB decides. Without it, only `digitlab serve` or `flask run` on loopback has one."""
+    """DIGITLAB_LAB decides. Else only `digitlab serve` or `flask run` on loopback has one."""
     if setting := os.environ.get("DIGITLAB_LAB"):
         if setting not in ("0", "1"):
             raise DigitlabError(f"DIGITLAB_LAB is 1 or 0, not {setting!r}.")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, Response, send_file
+from flask import Blueprint, Response
 
 from nn.errors import DigitlabError
 from nn.models import DEFAULT, SHIPPED_NAMES
@@ -54,4 +54,6 @@ def health() -> dict[str, str]:
 
 @routes.get("/openapi.json")
 def openapi() -> Response:
-    return send_file(Path(__file__).with_name("openapi.json"))
+    return Response(
+        Path(__file__).with_name("openapi.json").read_bytes(), mimetype="application/json"
+    )

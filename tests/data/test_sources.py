@@ -14,6 +14,7 @@ from nn.arrays import OTHER
 from nn.data import load
 from nn.models import open_model
 from nn.reading import read
+from nn.reading.single import as_input
 from tests.drawings import png, write
 
 HEADER = ["label", *(f"pixel{index}" for index in range(784))]
@@ -60,7 +61,13 @@ def test_an_idx_folder_has_two_parts(suffix, few, tmp_path, monkeypatch):
 
 def test_keras_npz_and_repeated_sources(few, tmp_path):
     path = tmp_path / "mnist.npz"
-    np.savez(path, x_train=few.images, y_train=few.labels, x_test=few.images[:2] / 255, y_test=few.labels[:2])
+    np.savez(
+        path,
+        x_train=few.images,
+        y_train=few.labels,
+        x_test=few.images[:2] / 255,
+        y_test=few.labels[:2],
+    )
     assert_same(load(path, part="test"), few.subset(np.s_[:2]))
     assert_same(load(path, path), few.subset(np.tile(range(12), 2)))
 
@@ -68,7 +75,7 @@ def test_keras_npz_and_repeated_sources(few, tmp_path):
 def test_inverted_arrays_are_prepared(few, tmp_path):
     np.savez(tmp_path / "paper.npz", x=255 - few.images, y=few.labels)
     data = load(tmp_path / "paper.npz")
-    assert open_model().accuracy(data.images, data.labels) == 1
+    assert np.array_equal(data.images, [as_input(image) for image in few.images])
 
 
 CSV_FORMS = {
@@ -76,14 +83,20 @@ CSV_FORMS = {
     "no header": lambda rows: csv(rows).encode(),
     "semicolons and CRLF": lambda rows: csv([HEADER, *rows], ";", "\r\n").encode("utf-8-sig"),
     "tabs in UTF-16": lambda rows: csv([HEADER, *rows], "\t").encode("utf-16"),
-    "a title and empty rows": lambda rows: csv([["My digits, 2026"], [], HEADER, *rows[:3], [""] * 785, *rows[3:], []]).encode(),
+    "a title and empty rows": lambda rows: csv(
+        [["My digits, 2026"], [], HEADER, *rows[:3], [""] * 785, *rows[3:], []]
+    ).encode(),
     "quoted": lambda rows: csv([[f'"{cell}"' for cell in row] for row in [HEADER, *rows]]).encode(),
     "label last": lambda rows: csv([[*row[1:], row[0]] for row in [HEADER, *rows]]).encode(),
     "label last, no header": lambda rows: csv([[*row[1:], row[0]] for row in rows]).encode(),
-    "an index": lambda rows: csv([["", *HEADER], *([i, *row] for i, row in enumerate(rows))]).encode(),
+    "an index": lambda rows: csv(
+        [["", *HEADER], *([i, *row] for i, row in enumerate(rows))]
+    ).encode(),
     "numbered columns": lambda rows: csv([range(785), *rows]).encode(),
-    "decimal commas": lambda rows: csv([[row[0], *(f"{v / 255:.4f}".replace(".", ",") for v in row[1:])] for row in rows], ";").encode(),
-}  # fmt: skip
+    "decimal commas": lambda rows: csv(
+        [[row[0], *(f"{v / 255:.4f}".replace(".", ",") for v in row[1:])] for row in rows], ";"
+    ).encode(),
+}
 
 
 @pytest.mark.parametrize("form", CSV_FORMS)
@@ -168,7 +181,11 @@ def test_what_is_missing_or_unknown_is_explained(tmp_path):
         load(tmp_path)
 
 
-@given(st.sampled_from(["csv", "jsonl", "npz", "zip", "ttf"]), st.integers(0, 3000), st.binary(max_size=12))
+@given(
+    st.sampled_from(["csv", "jsonl", "npz", "zip", "ttf"]),
+    st.integers(0, 3000),
+    st.binary(max_size=12),
+)
 def test_a_corrupted_source_is_refused_or_sound(few, tmp_path, suffix, place, noise):
     texts = {"csv": csv(rows_of(few)), "jsonl": stroke_line("2") + "\n" + stroke_line("8")}
     good, path = texts.get(suffix, "PK\3\4").encode(), tmp_path / f"data.{suffix}"

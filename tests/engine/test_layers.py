@@ -62,11 +62,16 @@ def naive_convolution(x, weights, bias, padding):
     return y
 
 
-@given(st.integers(1, 5), st.integers(0, 2), st.integers(1, 3), st.integers(1, 3), st.integers(5, 8))
+@given(
+    st.integers(1, 5), st.integers(0, 2), st.integers(1, 3), st.integers(1, 3), st.integers(5, 8)
+)
 def test_fast_convolution_matches_the_naive_one(size, padding, channels, batch, side):
     rng, padding = np.random.default_rng(0), min(padding, size - 1)
     x = rng.normal(size=(side, channels, side, batch))
-    params = {"weights": rng.normal(size=(2, size, channels, size)), "bias": rng.normal(size=(2, 1))}
+    params = {
+        "weights": rng.normal(size=(2, size, channels, size)),
+        "bias": rng.normal(size=(2, 1)),
+    }
     found, _ = Conv(2, size, padding).forward(params, x, None)
     np.testing.assert_allclose(found, naive_convolution(x, **params, padding=padding), atol=1e-12)
 
@@ -85,7 +90,9 @@ def test_dropout_keeps_the_mean_and_does_nothing_when_reading(rng):
 @pytest.mark.parametrize("smoothing", [0, 0.1])
 def test_the_loss_gradient_matches_finite_differences(smoothing, rng):
     logits, labels = rng.normal(size=(10, 4)), np.array([3, 0, 9, 3])
-    expected = slope_by_differences(lambda: cross_entropy(logits, labels, smoothing)[0].sum(), logits)
+    expected = slope_by_differences(
+        lambda: cross_entropy(logits, labels, smoothing)[0].sum(), logits
+    )
     np.testing.assert_allclose(cross_entropy(logits, labels, smoothing)[1], expected, atol=1e-6)
 
 

@@ -61,13 +61,21 @@ def test_saving_and_loading_changes_nothing(tmp_path, starter_test):
         (npz(weights=np.zeros(3)), "not a digitlab model"),
         (altered({"format": 99, "layers": "new"}), "newer model format 99"),
         (altered({"layers": [{"kind": "lstm"}]}), "not a digitlab model"),
-        (altered({"layers": [{"kind": "dense", "neurons": 65536}] * 2 + [{"kind": "dense", "neurons": 10}]}), "limit"),
+        (
+            altered(
+                {
+                    "layers": [{"kind": "dense", "neurons": 65536}] * 2
+                    + [{"kind": "dense", "neurons": 10}]
+                }
+            ),
+            "limit",
+        ),
         (altered(**{"0.bias": np.zeros((9, 1), np.float32)}), "0.bias"),
         (altered(**{"0.bias": np.full((4, 1), np.nan, np.float32)}), "NaN"),
         (altered(**{"0.bias": np.array([print], object)}), "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
-)  # fmt: skip
+)
 def test_a_bad_file_gets_a_message_that_says_which_kind(data, cause):
     with pytest.raises(DigitlabError, match=cause):
         read(data)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFont, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from nn import DigitlabError
 from nn.errors import TooLarge, UnsupportedFormat
@@ -49,16 +49,25 @@ FORMS = {
     "tight crop, thick": lambda d: encode(tight(mask(d, pen=30))),
     "tight crop, thin": lambda d: encode(tight(mask(d, pen=2))),
     "palette": lambda d: encode(on_white(d).convert("P")),
-    "transparent palette": lambda d: encode(mask(d).point(lambda v: v > 127).convert("P"), transparency=0),
+    "transparent palette": lambda d: encode(
+        mask(d).point(lambda v: v > 127).convert("P"), transparency=0
+    ),
     "one bit": lambda d: encode(on_white(d).convert("1", dither=None)),
-    "16-bit": lambda d: encode(Image.fromarray(np.asarray(on_white(d)).astype(np.uint16) * 200 + 9000)),
+    "16-bit": lambda d: encode(
+        Image.fromarray(np.asarray(on_white(d)).astype(np.uint16) * 200 + 9000)
+    ),
     "CMYK": lambda d: encode(on_white(d).convert("CMYK"), "JPEG"),
     "rough JPEG": lambda d: encode(on_white(d), "JPEG", quality=25),
     "framed": lambda d: encode(ImageOps.expand(on_white(d), 3, 0)),
     "in a screenshot": lambda d: encode(ImageOps.expand(mask(d), 150, 255)),
-    "sheet on transparent": lambda d: encode(ImageOps.expand(on_white(d).convert("RGBA"), 60, (0, 0, 0, 0))),
-    **{kind: lambda d, kind=kind: encode(on_white(d), kind) for kind in ("WEBP", "GIF", "BMP", "TIFF")},
-}  # fmt: skip
+    "sheet on transparent": lambda d: encode(
+        ImageOps.expand(on_white(d).convert("RGBA"), 60, (0, 0, 0, 0))
+    ),
+    **{
+        kind: lambda d, kind=kind: encode(on_white(d), kind)
+        for kind in ("WEBP", "GIF", "BMP", "TIFF")
+    },
+}
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -86,7 +95,9 @@ def test_a_box_is_in_the_original_pixels_however_large():
     left, top, right, bottom = ink.getbbox()
     for kind in ("PNG", "JPEG"):
         (shape,) = read(encode(page, kind)).digits
-        np.testing.assert_allclose(shape.box, (3000 + left, 1000 + top, right - left, bottom - top), atol=14)
+        np.testing.assert_allclose(
+            shape.box, (3000 + left, 1000 + top, right - left, bottom - top), atol=14
+        )
 
 
 def test_the_input_is_made_as_mnist_was():
@@ -101,7 +112,10 @@ def test_the_input_is_made_as_mnist_was():
 @pytest.mark.parametrize(
     "image",
     [
-        *(Image.new("RGBA", (90, 60), colour) for colour in ("white", "black", "teal", (9, 9, 9, 0))),
+        *(
+            Image.new("RGBA", (90, 60), colour)
+            for colour in ("white", "black", "teal", (9, 9, 9, 0))
+        ),
         Image.new("L", (1, 1)),
         Image.new("L", (1, 20000), 255),
         Image.linear_gradient("L"),

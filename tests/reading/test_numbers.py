@@ -18,22 +18,32 @@ REGIONAL = {
     "curled 9": ("9", [arc(28, 25, 27, 25), [(55, 20), *arc(28, 72, 28, 28, 0, 160)]]),
     "boxy 6": ("6", [[(50, 0), (0, 2), (1, 100), (54, 99), (53, 52), (0, 53)]]),
     "4 of two strokes": ("4", [[(22, 0), (0, 58), (36, 58)], [(50, 22), (46, 100)]]),
-    "5 with a loose top": ("5", [[(9, 14), (7, 44), *arc(26, 69, 31, 31, 235, 505)], [(20, 4), (66, 0)]]),
+    "5 with a loose top": (
+        "5",
+        [[(9, 14), (7, 44), *arc(26, 69, 31, 31, 235, 505)], [(20, 4), (66, 0)]],
+    ),
     "7 of two strokes": ("7", [[(0, 0), (46, 0)], [(60, 0), (24, 100)]]),
     "8 of two rings": ("8", [arc(30, 20, 22, 20), arc(30, 76, 27, 25)]),
-}  # fmt: skip
+}
 DOODLES = {
     "face": "☺",
     "star": "★",
     "K": "K",
     "W": "W",
     "scribble": [np.random.default_rng(1).random((25, 2)) * 100],
-    "cart with wheels": [[(0, 0), (150, 0), (140, 50), (10, 50), (0, 0)], arc(35, 76, 17, 18), arc(115, 76, 17, 18)],
+    "cart with wheels": [
+        [(0, 0), (150, 0), (140, 50), (10, 50), (0, 0)],
+        arc(35, 76, 17, 18),
+        arc(115, 76, 17, 18),
+    ],
     "flag by its pole": [[(0, 0), (0, 130)], [(10, 0), (90, 28), (10, 56), (10, 0)]],
-    "sun": [arc(0, 0, 28, 28), *([(40 * x, 40 * y), (68 * x, 68 * y)] for x, y in arc(0, 0, 1, 1)[::3])],
+    "sun": [
+        arc(0, 0, 28, 28),
+        *([(40 * x, 40 * y), (68 * x, 68 * y)] for x, y in arc(0, 0, 1, 1)[::3]),
+    ],
     "bow tie": [[(0, 0), (130, 70), (130, 0), (0, 70), (0, 0)], arc(65, 35, 12, 12)],
     "stitches": [[(0, 20), (200, 22)], *([(x, 0), (x, 42)] for x in range(25, 200, 30))],
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("form", REGIONAL)
@@ -42,7 +52,9 @@ def test_regional_and_broken_forms_are_one_digit(form):
     assert read(mask(strokes, pen=10)).text == digit
 
 
-@pytest.mark.parametrize("text", ["10", "11", "101", "2027", "1234567890", "1234\n56", "7\n3", "1\n1"])
+@pytest.mark.parametrize(
+    "text", ["10", "11", "101", "2027", "1234567890", "1234\n56", "7\n3", "1\n1"]
+)
 @pytest.mark.parametrize("model", ["cnn", "classic"])
 def test_numbers_are_read_in_order(text, model):
     reading = read(mask(text), model)
@@ -67,8 +79,16 @@ def test_a_loose_stroke_stays_with_its_own_digit():
 @pytest.mark.parametrize("gap", [16, 30])
 @pytest.mark.parametrize(
     ("text", "expected"),
-    [("3.14", "3?14"), ("-5", "?5"), ("-1", "?1"), ("0.1", "0?1"), (".5", "?5"), ("2,5", "2?5"), ("8-3", "8?3")],
-)  # fmt: skip
+    [
+        ("3.14", "3?14"),
+        ("-5", "?5"),
+        ("-1", "?1"),
+        ("0.1", "0?1"),
+        (".5", "?5"),
+        ("2,5", "2?5"),
+        ("8-3", "8?3"),
+    ],
+)
 @pytest.mark.parametrize("model", ["cnn", "classic"])
 def test_a_mark_is_never_passed_over(text, expected, gap, model):
     reading = read(mask(write(text, gap)), model)

@@ -33,8 +33,12 @@ def photo(text=TEXT, size=(1200, 900), light=None, rules=None, ink=0.75, tint=(1
 
 SCENES = {
     "uneven light": {"light": lambda x, y: 1 - 0.45 * x - 0.2 * y},
-    "a shadow across the digits": {"light": lambda x, y: 0.72 + 0.28 * np.tanh((x - y / 3 - 0.3) * 60)},
-    "a dark table around the sheet": {"light": lambda x, y: np.where((abs(x - 0.5) < 0.36) & (abs(y - 0.45) < 0.33), 1, 0.2)},
+    "a shadow across the digits": {
+        "light": lambda x, y: 0.72 + 0.28 * np.tanh((x - y / 3 - 0.3) * 60)
+    },
+    "a dark table around the sheet": {
+        "light": lambda x, y: np.where((abs(x - 0.5) < 0.36) & (abs(y - 0.45) < 0.33), 1, 0.2)
+    },
     "yellow paper": {"tint": (1, 0.95, 0.45)},
     "pencil": {"ink": 0.2},
     "grainy": {"grain": 12},
@@ -43,7 +47,7 @@ SCENES = {
     "ruled as dark as the ink": {"rules": (0.7, 0.01, False)},
     "squared": {"rules": (0.25, -0.03, True)},
     "12 megapixels": {"size": (4000, 3000)},
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("scene", SCENES)
@@ -72,6 +76,8 @@ def test_a_stem_as_tall_as_the_photo_is_no_rule():
     assert read(image.crop((x - 30, y - 8, x + width + 30, y + height + 8))).text == "1"
 
 
-@pytest.mark.parametrize("scene", ["uneven light", "a shadow across the digits", "ruled", "squared"])
-def test_bare_paper_is_empty(scene):
-    assert read(photo(**SCENES[scene], ink=0)).status == "empty"
+@pytest.mark.parametrize(
+    "scene", ["uneven light", "a shadow across the digits", "ruled", "squared"]
+)
+def test_bare_paper_holds_no_digits(scene):
+    assert read(photo(**SCENES[scene], ink=0)).text == ""

@@ -26,7 +26,9 @@ def names(client, **options):
 
 @pytest.mark.parametrize("host", ["localhost:5000", "127.0.0.1", "[::1]:5000"])
 def test_the_person_at_this_machine_is_let_in(host, lab):
-    assert lab.get("/lab/runs", headers={"Host": host, "Origin": f"http://{host}"}).status_code == 200
+    assert (
+        lab.get("/lab/runs", headers={"Host": host, "Origin": f"http://{host}"}).status_code == 200
+    )
 
 
 @pytest.mark.parametrize("who", FOREIGN)
@@ -77,7 +79,9 @@ def test_real_servers(command, status):
         assert 'id="canvas"' in requests.get(url).text
         assert requests.post(f"{url}/predict", png("5")).json()["text"] == "5"
         assert requests.get(f"{url}/lab/runs").status_code == status
-        assert requests.get(f"{url}/lab/runs", headers={"X-Forwarded-For": "::1"}).status_code == 403
+        assert (
+            requests.get(f"{url}/lab/runs", headers={"X-Forwarded-For": "::1"}).status_code == 403
+        )
 
 
 def test_stopping_the_server_in_the_middle_of_a_run_ends_it():

@@ -11,9 +11,18 @@ from tests.drawings import data_url, png
 OWN = {
     "wide": [Dense(2000), ReLU(), Dense(10)],
     "bare": [Dense(10)],
-    "odd": [MaxPool(), Conv(300, 4, 2), Tanh(), MaxPool(), MaxPool(), Dropout(), Dense(9), Dense(11)],
+    "odd": [
+        MaxPool(),
+        Conv(300, 4, 2),
+        Tanh(),
+        MaxPool(),
+        MaxPool(),
+        Dropout(),
+        Dense(9),
+        Dense(11),
+    ],
     "deep": [*[Conv(24, 3, 1), ReLU()] * 12, Dense(10)],
-}  # fmt: skip
+}
 
 
 @pytest.fixture(params=["cnn", "classic", *OWN])
@@ -53,7 +62,9 @@ def test_every_stage_shows_its_own_values_and_arithmetic(model, inspect):
         unit, y, x = map(int, np.unravel_index(np.abs(values).argmax(), values.shape))
         neuron = inspect(model, neuron=[index, unit], place=[y, x]).json["neuron"]
         products = sum(value * weight for value, weight in neuron["terms"]) + neuron["rest"]["sum"]
-        assert products + (neuron["bias"] or 0) == pytest.approx(neuron["chain"][0]["value"], abs=1e-3)
+        assert products + (neuron["bias"] or 0) == pytest.approx(
+            neuron["chain"][0]["value"], abs=1e-3
+        )
         assert neuron["chain"][-1]["value"] == pytest.approx(values[unit, y, x], rel=0.01)
 
 
@@ -84,7 +95,10 @@ def test_switching_a_neuron_off_takes_out_its_term_for_that_request_only(inspect
 @pytest.mark.parametrize("name", ["cnn", "classic"])
 def test_the_heat_map_adds_up_to_the_digits_lead(name, inspect):
     reply = inspect(name, why=3).json
-    drawn, blank = np.array(reply["logits"][:10]), models.open_model(name).logits(np.zeros(784))[0, :10]
+    drawn, blank = (
+        np.array(reply["logits"][:10]),
+        models.open_model(name).logits(np.zeros(784))[0, :10],
+    )
     gained = (drawn[3] - drawn.mean()) - (blank[3] - blank.mean())
     assert reply["why"]["for"] + reply["why"]["against"] == pytest.approx(gained, rel=0.12)
     assert not unpacked(reply["why"]["shares"]).ravel()[np.array(reply["input"]) == 0].any()

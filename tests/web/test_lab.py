@@ -121,12 +121,18 @@ def upload(lab, data, name):
 
 def test_upload_download_and_delete(lab, home):
     data = (FIXTURES / "model-format-1.npz").read_bytes()
-    names = [upload(lab, data, name).json["name"] for name in ("a.npz", "A.npz", "cnn.npz", "../<b>.npz")]
+    names = [
+        upload(lab, data, name).json["name"] for name in ("a.npz", "A.npz", "cnn.npz", "../<b>.npz")
+    ]
     assert names == ["a", "A-1", "cnn-1", "b"]
     with lab.get("/lab/models/a/file") as response:
         assert response.data == (home / "models/a.npz").read_bytes()
     assert "truncated" in upload(lab, data[:500], "half.npz").json["error"]
-    assert [lab.delete(f"/lab/models/{n}").status_code for n in ("a", "a", "cnn")] == [200, 404, 400]
+    assert [lab.delete(f"/lab/models/{n}").status_code for n in ("a", "a", "cnn")] == [
+        200,
+        404,
+        400,
+    ]
 
 
 @pytest.mark.parametrize("name", ["", "../up", "a/b", "<img>", ".hidden", "cnn", "CNN", "x" * 61])

@@ -1,13 +1,16 @@
-import pytest
 import schemathesis
 from hypothesis import settings
 from schemathesis.specs.openapi.checks import positive_data_acceptance
 
+from nn.reading.decode import FORMATS
 from nn.web import create_app
 
-# The library leaves the replies of its test client open.
-pytestmark = pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
-schema = schemathesis.openapi.from_wsgi("/openapi.json", create_app())
+REFUSALS = {"expected-statuses": [400, 404, 405, 413, 415]}
+config = schemathesis.Config.from_dict({"checks": {"negative_data_rejection": REFUSALS}})
+schema = schemathesis.openapi.from_wsgi("/openapi.json", create_app(), config=config)
+schemathesis.serializer.alias(
+    [f"image/{kind.lower()}" for kind in FORMATS], "application/octet-stream"
+)
 
 
 def test_the_document_is_valid_openapi():

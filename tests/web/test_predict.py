@@ -42,7 +42,9 @@ def test_every_body_form(body, client):
     assert set(digit) == {"prediction", "confidence", "probabilities", "not_a_digit", "box"}
     assert (reply["model"], reply["probabilities"]) == ("cnn", digit["probabilities"])
     assert sum(reply["probabilities"]) == pytest.approx(1)
-    assert reply["confidence"] == pytest.approx(digit["probabilities"][7] * (1 - digit["not_a_digit"]))
+    assert reply["confidence"] == pytest.approx(
+        digit["probabilities"][7] * (1 - digit["not_a_digit"])
+    )
 
 
 def test_a_blank(client):
@@ -101,8 +103,8 @@ def test_every_error_is_json(client):
 
 
 def assert_same_answer(found, alone):
-    assert (found["text"], found["status"]) == (alone["text"], alone["status"])
-    for one, other in zip(found["digits"], alone["digits"], strict=True):
+    assert all(found.get(key) == alone.get(key) for key in ("text", "status", "error"))
+    for one, other in zip(found.get("digits", []), alone.get("digits", []), strict=True):
         np.testing.assert_allclose(one["probabilities"], other["probabilities"], atol=1e-4)
 
 
@@ -112,10 +114,9 @@ def test_a_batch_answers_in_order_and_a_bad_image_fails_alone(client):
     *results, wrong_type, pixels = client.post("/predict/batch", json=as_json).json["results"]
     assert ("error" in wrong_type, pixels["text"]) == (True, "7")
     as_files = client.post("/predict/batch", data={"file": list(map(upload, images))})
-    assert as_files.json["results"] == results
-    for image, result in zip(images, results, strict=True):
-        alone = client.post("/predict", data=image).json
-        assert_same_answer(result, alone) if "text" in alone else np.testing.assert_equal(result, alone)
+    for batch in (results, as_files.json["results"]):
+        for image, result in zip(images, batch, strict=True):
+            assert_same_answer(result, client.post("/predict", data=image).json)
 
 
 def test_a_batch_has_a_limit(client):
@@ -130,7 +131,9 @@ def test_answers_given_side_by_side_match_those_given_alone(client):
 
     images = [png(text) for text in ("1", "42", "★", "3.14", "9")]
     with ThreadPoolExecutor(8) as pool:
-        for found, alone in zip(pool.map(ask, images * 20), list(map(ask, images)) * 20, strict=True):
+        for found, alone in zip(
+            pool.map(ask, images * 20), list(map(ask, images)) * 20, strict=True
+        ):
             assert_same_answer(found, alone)
 
 
@@ -162,8 +165,12 @@ def assert_sound(response):
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=9),
-    lambda inner: st.lists(inner, max_size=4)
-    | st.dictionaries(st.sampled_from(["image", "images", "pixels", "neuron", "off", "why"]), inner),
+    lambda inner: (
+        st.lists(inner, max_size=4)
+        | st.dictionaries(
+            st.sampled_from(["image", "images", "pixels", "neuron", "off", "why"]), inner
+        )
+    ),
 )
 
 

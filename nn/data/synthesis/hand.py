@@ -28,7 +28,9 @@ def restyle(strokes: Strokes, rng: Generator) -> Strokes:
     if style < 0.56:
         cell = rng.uniform(0.03, 0.09)  # A coarse tablet, or a tiny drawing enlarged.
         return [np.round(resampled(stroke, 0.03) / cell) * cell for stroke in strokes]
-    if style < 0.61:
+    if style < 0.6:
+        return [*strokes, retraced(strokes[rng.integers(len(strokes))], rng)]
+    if style < 0.65:
         return [part for stroke in strokes for part in broken(stroke, rng)]
     return strokes
 
@@ -72,8 +74,16 @@ def shaky(stroke: Array, rng: Generator) -> Array:
 
 def hooked(stroke: Array, rng: Generator) -> Array:
     """A stylus that lands early and lifts late."""
-    ends = stroke[[0, -1]] + rng.normal(0, 0.07, (2, 2)) * (rng.random((2, 1)) < 0.6)
+    ends = stroke[[0, -1]] + rng.normal(0, 0.085, (2, 2)) * (rng.random((2, 1)) < 0.6)
     return np.concatenate([ends[:1], stroke, ends[1:]])
+
+
+def retraced(stroke: Array, rng: Generator) -> Array:
+    """A part of the stroke gone over again, not quite in the same place."""
+    points = resampled(stroke, 0.04)
+    start = rng.integers(len(points))
+    part = points[start : start + rng.integers(6, 25)]
+    return part + np.linspace(0, rng.normal(0, 0.07, 2), len(part))
 
 
 def broken(stroke: Array, rng: Generator) -> Strokes:

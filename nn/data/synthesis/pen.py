@@ -4,9 +4,10 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageDraw
 
+from nn.arrays import Array
 from nn.data.dataset import Strokes
 from nn.data.synthesis.hand import normalised
-from nn.reading.pieces import Piece
+from nn.reading.pieces import Piece, cropped
 
 
 def draw(strokes: Strokes, pen: float = 0.07, size: int = 100) -> Piece:
@@ -21,6 +22,12 @@ def draw(strokes: Strokes, pen: float = 0.07, size: int = 100) -> Piece:
         for point in points if width > 2 else ():
             canvas.circle(point, radius, fill=255)
     return Piece(np.asarray(image.crop(image.getbbox())), 0, 0)
+
+
+def reinked(image: Array, rng: Generator) -> Piece | None:
+    """A small, soft image as a canvas would hold it: large, with hard edges and another pen."""
+    large = np.asarray(Image.fromarray(image).resize((112, 112), Image.Resampling.BICUBIC))
+    return cropped((large > rng.uniform(0.2, 0.65) * large.max()) * np.uint8(255))
 
 
 def draw_with_any_pen(strokes: Strokes, rng: Generator, boldest: float = 0.17) -> Piece:

@@ -8,7 +8,7 @@ from nn.data.dataset import Dataset
 from nn.reading.pieces import cropped
 from nn.reading.prepare import prepare
 
-LETTERS = "ACEFHKLMNPRUVWXYacdefhkmnprtuvwx#%+=?@*<"
+LETTERS = "ACEFHKLMNPRTUVWXYacehkmnprtuvwx#%+=?@*<"
 # (size, extra boldness) in pixels
 DIGIT_STYLES = ((20, 0), (28, 0), (40, 0), (40, 1), (90, 0), (90, 1), (90, 2), (90, 4))
 LETTER_STYLES = ((60, 0),)

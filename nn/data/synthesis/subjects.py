@@ -45,8 +45,16 @@ def scribble(rng: Generator) -> Strokes:
     return [s + place for part, place in zip(parts, places, strict=True) for s in turned(part, rng)]
 
 
-def turned(strokes: Strokes, rng: Generator) -> Strokes:
-    angle = rng.uniform(0, 2 * np.pi)
+def reposed(doodle: Strokes, rng: Generator) -> Strokes:
+    """A doodle mirrored and turned is a new one. A long one stays level, or it might make a 1."""
+    width, height = np.ptp(np.concatenate(doodle), axis=0)
+    mirror = rng.choice([-1, 1]), 1
+    may_spin = width < 2.2 * height and rng.random() < 0.4
+    return turned([stroke * mirror for stroke in doodle], rng, np.pi if may_spin else 0.2)
+
+
+def turned(strokes: Strokes, rng: Generator, most: float = np.pi) -> Strokes:
+    angle = rng.uniform(-most, most)
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
     return normalised([stroke @ turn for stroke in strokes])
 

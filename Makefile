@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PEERS := .venv-bench/bin
+NPM := $(shell command -v npm)
+NO_NODE := Skipped the JavaScript checks, because Node is not installed.
+
+.PHONY: run test lint bench
+
+run: .venv/installed
+	$(BIN)/digitlab serve $(ARGS)
+
+test: lint
+	$(BIN)/pytest
+	@$(if $(NPM),true,echo "$(NO_NODE)")
+
+lint: .venv/installed-dev $(if $(NPM),node_modules/.package-lock.json)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(if $(NPM),npm run --silent lint,@echo "$(NO_NODE)"; test -z "$$CI")
+
+# `make bench ONLY=service` runs one part. docs/performance.md lists them.
+bench: .venv-bench/installed
+	for part in $(or $(ONLY),engine layouts service features page); do \
+		$(PEERS)/python -m benchmarks.$$part $(ARGS) || exit; \
+	done
+
+.venv/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed requirements/dev.txt requirements/onnx.txt
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+.venv-bench/installed: pyproject.toml requirements.txt requirements/bench.txt
+	$(PYTHON) -m venv .venv-bench
+	$(PEERS)/pip install --quiet --editable ".[onnx]" --requirement requirements/bench.txt
+	touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund

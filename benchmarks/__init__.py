@@ -1,0 +1,1 @@
+"""Speed, measured beside peers. `make bench` runs it all; docs/performance.md has the results."""

@@ -1,0 +1,128 @@
+"""The page in Chromium: from a pointer move to the repainted network, and training in the lab."""
+
+import json
+import shutil
+from time import perf_counter, sleep
+
+import numpy as np
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.report import duration, row, table, timed
+from benchmarks.servers import Client, drawings, started
+from nn import RECIPES, train
+from nn.data import load
+from nn.lab.experiments import EXPERIMENTS
+from tests.browser.hands import on_screen
+
+# Each move is timed to the first frame after the paint of the first reply that includes it.
+STOPWATCH = """() => {
+    Object.assign(window, { delays: [], sizes: [] });
+    let moves = [], asked = [];
+    addEventListener("pointermove", (event) => event.buttons && moves.push(event.timeStamp), true);
+    const { fetch } = window;
+    window.fetch = async (...request) => {
+        asked.push(...moves.splice(0));
+        const response = await fetch(...request);
+        sizes.push(Number(response.headers.get("Content-Length")));
+        return response;
+    };
+    const context = document.querySelector("#network").getContext("2d");
+    const { reset } = context;
+    context.reset = () => {
+        reset.call(context);
+        const shown = asked.splice(0);
+        requestAnimationFrame(() => delays.push(...shown.map((time) => performance.now() - time)));
+    };
+}"""
+
+
+def pointer_to_paint(page: Page, url: str, model: str, detail: str | None) -> None:
+    page.goto(f"{url}/?model={model}")
+    if detail:
+        page.click(f"[data-detail={detail}]")
+    page.wait_for_load_state("networkidle")
+    page.evaluate(STOPWATCH)
+    for digit in "23568902":
+        for stroke in on_screen(page, digit):
+            page.mouse.move(*stroke[0])
+            page.mouse.down()
+            for point in stroke[1:]:
+                page.mouse.move(*point)  # Chromium delivers one a frame, as it does a hand's.
+            page.mouse.up()
+        page.keyboard.press("c")
+    delays, sizes = page.evaluate("[delays, sizes]")
+    times = [duration(ms / 1000) for ms in np.percentile(delays, (50, 95))]
+    row(f"`{model}`", detail or "none", *times, f"{max(sizes) / 1000:.0f} kB")
+
+
+def watched_run(page: Page, url: str, name: str, epochs: int) -> None:
+    data, recipe = load("mnist"), RECIPES[name].replace(epochs=epochs)
+    images, labels = data.images[:-2000], data.labels[:-2000]
+    alone = timed(lambda: sum(1 for _ in train(recipe.build(), images, labels, recipe)))
+    page.goto(f"{url}/?view=train&recipe={name}&epochs={epochs}")
+    page.wait_for_load_state("networkidle")
+    start = perf_counter()
+    with page.expect_response(
+        lambda r: r.request.method == "POST" and r.url.endswith("runs")
+    ) as reply:
+        page.click("#start")
+    page.wait_for_selector("#run:visible #accuracy-chart polyline[points*=',']", state="attached")
+    first_point = perf_counter() - start
+    page.wait_for_selector("#run-state:text('done')", timeout=600_000)
+    watched = perf_counter() - start
+    page.request.delete(f"{url}/lab/runs/{reply.value.json()['id']}")
+
+    client, (image,) = Client(int(url.rpartition(":")[2])), drawings(1)
+    run = client.ask("/lab/runs", {"recipe": name, "settings": {"epochs": 100}})["id"]
+    page.reload()
+    body, times = json.dumps({"image": image}).encode(), []
+    for _ in range(120):
+        times.append(timed(lambda: client.send("/predict", body)))
+        sleep(max(0.05 - times[-1], 0))
+    page.request.delete(f"{url}/lab/runs/{run}")
+    cells = [duration(first_point), duration(alone), f"{duration(watched)}, {watched / alone:.2f}x"]
+    row(f"`{name}`, {epochs} epochs", *cells, duration(np.percentile(times, 95)))
+
+
+def experiment(page: Page, url: str, name: str) -> None:
+    page.goto(f"{url}/?view=race")
+    start = perf_counter()
+    page.click(f"[value={name}]")
+    page.locator("#standings td:text('done')").nth(len(EXPERIMENTS[name].runs) - 1).wait_for()
+    row(EXPERIMENTS[name].title, duration(perf_counter() - start))
+
+
+def main() -> None:
+    with sync_playwright() as playwright, started() as server:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page, url = (
+            browser.new_page(viewport={"width": 1280, "height": 900}),
+            f"http://127.0.0.1:{server.port}",
+        )
+        table(
+            "From a pointer move to the repainted network",
+            "model",
+            "open detail",
+            "median",
+            "p95",
+            "largest reply",
+        )
+        for model, detail in (("cnn", None), ("classic", None), ("cnn", "neuron"), ("cnn", "why")):
+            pointer_to_paint(page, url, model, detail)
+        table(
+            "Training in the page",
+            "run",
+            "first point",
+            "without the page",
+            "watched",
+            "`/predict` p95 meanwhile",
+        )
+        for name, epochs in (("classic", 20), ("quick", 8)):
+            watched_run(page, url, name, epochs)
+        table("Experiments", "experiment", "from the click to the end")
+        for name in EXPERIMENTS:
+            experiment(page, url, name)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,134 @@
+"""The server under load on loopback, beside the usual stack, and then a long mixed soak."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from statistics import median
+from time import perf_counter
+
+import numpy as np
+
+from benchmarks.report import duration, row, table
+from benchmarks.servers import GUNICORN, OURS, USUAL, Client, Server, drawings, started
+from tests.drawings import encode, png
+from tests.reading.test_photos import photo
+
+ROUNDS, SECONDS = 3, 2
+BATCH = 64
+SOAK = 50_000
+
+
+def requests_a_second(server: Server, path: str, bodies: list[bytes], clients: int) -> float:
+    def keep_asking(first: int) -> int:
+        client, done = Client(server.port), 0
+        while perf_counter() < start + SECONDS:
+            status, reply = client.send(path, bodies[(first + done) % len(bodies)])
+            assert status == 200, reply
+            done += 1
+        return done
+
+    start = perf_counter()
+    with ThreadPoolExecutor(clients) as pool:
+        return sum(pool.map(keep_asking, range(clients))) / (perf_counter() - start)
+
+
+def side_by_side() -> None:
+    images = drawings(4 * BATCH)
+    singles = [json.dumps({"image": image}).encode() for image in images]
+    batches = [json.dumps({"images": images[at::4]}).encode() for at in range(4)]
+    table("The service", "measure", "ours", "the usual stack", "ratio")
+    with started(OURS) as ours, started(USUAL) as usual, started(GUNICORN) as workers:
+        best = 0.0
+        for clients in (1, 8, 64):
+            rounds = [
+                [
+                    requests_a_second(server, "/predict", singles, clients)
+                    for server in (ours, usual)
+                ]
+                for _ in range(ROUNDS)
+            ]
+            mine, theirs = np.median(rounds, axis=0)
+            best = max(best, theirs)
+            row(
+                f"requests a second, {clients} at once",
+                f"{mine:.0f}",
+                f"{theirs:.0f}",
+                f"{mine / theirs:.2f}x",
+            )
+        mine, theirs = ours.megabytes, usual.megabytes
+        rates = [requests_a_second(ours, "/predict/batch", batches, 2) for _ in range(ROUNDS)]
+        batched = BATCH * median(rates)
+        work = f"images a second, two clients with batches of {BATCH}"
+        row(work, f"{batched:.0f}", f"{best:.0f} (its best above)", f"{batched / best:.2f}x")
+        row(
+            "memory after the single requests",
+            f"{mine:.0f} MB",
+            f"{theirs:.0f} MB",
+            f"{theirs / mine:.2f}x",
+        )
+        rate = requests_a_second(workers, "/predict", singles, 8)
+        row("requests a second, 8 at once, two gunicorn workers", f"{rate:.0f}", "", "")
+
+    def first_answer(command: tuple[str, ...]) -> float:
+        with started(command) as server:
+            return server.first_answer
+
+    mine, theirs = np.median(
+        [[first_answer(OURS), first_answer(USUAL)] for _ in range(ROUNDS)], axis=0
+    )
+    row(
+        "from the command to the first answer",
+        duration(mine),
+        duration(theirs),
+        f"{theirs / mine:.2f}x",
+    )
+
+
+def matches(found: dict, alone: dict) -> bool:
+    if "results" in found:
+        return all(map(matches, found["results"], alone["results"]))
+    pairs = zip(found.get("digits", []), alone.get("digits", []), strict=False)
+    return all(found.get(key) == alone.get(key) for key in ("text", "error")) and all(
+        np.allclose(one["probabilities"], other["probabilities"], rtol=0, atol=1e-4)
+        for one, other in pairs
+    )
+
+
+def soak() -> None:
+    images = drawings(80)
+    files = [
+        png("2027"),
+        png("3.14"),
+        png("★"),
+        png("7")[:200],
+        b"%PDF",
+        encode(photo(size=(400, 300)), "JPEG"),
+    ]
+    cases = [("/predict", json.dumps({"image": image}).encode()) for image in images]
+    cases += [(path, file) for file in files for path in ("/predict", "/predict?model=classic")]
+    cases += [("/inspect", files[0]), ("/models", None)]
+    table(f"{SOAK:,} mixed requests from 8 clients", "wrong or failed", "memory after each fifth")
+    with started() as server, ThreadPoolExecutor(8) as pool:
+        answers = [Client(server.port).send(*case) for case in cases]
+        alone = [(status, json.loads(reply)) for status, reply in answers]
+        cases.append(("/predict/batch", json.dumps({"images": images[:8]}).encode()))
+        alone.append((200, {"results": [reply for _, reply in alone[:8]]}))
+
+        def count_wrong(seed: int) -> int:
+            client, wrong = Client(server.port), 0
+            for index in np.random.default_rng(seed).integers(len(cases), size=SOAK // 40):
+                status, reply = client.send(*cases[index])
+                wrong += status != alone[index][0] or not matches(
+                    json.loads(reply), alone[index][1]
+                )
+            return wrong
+
+        fifths = [
+            (sum(pool.map(count_wrong, range(8 * n, 8 * n + 8))), server.megabytes)
+            for n in range(5)
+        ]
+    row(sum(wrong for wrong, _ in fifths), ", ".join(f"{size:.0f}" for _, size in fifths) + " MB")
+
+
+if __name__ == "__main__":
+    side_by_side()
+    soak()

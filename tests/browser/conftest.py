@@ -1,0 +1,60 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+
+from tests.needs import lacking
+from tests.server import serving
+
+expect.set_options(timeout=60_000)  # Only so that a failure ends: no test is about speed.
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        path = next(filter(None, map(shutil.which, BROWSERS)), None)
+        if not path:
+            subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)
+        try:
+            chromium = playwright.chromium.launch(executable_path=path)
+        except Error:
+            lacking("Chromium (none on PATH, and Playwright's did not download or start)")
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def server():
+    with serving() as (url, _):
+        yield url
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page. Any script error, or request to another host, fails the test."""
+    contexts, faults = [], []
+
+    def open_page(url, width=1280, height=900, **options):
+        size = {"width": width, "height": height}
+        contexts.append(browser.new_context(viewport=size, reduced_motion="reduce", **options))
+        page, own = contexts[-1].new_page(), ("http://127.0.0.1:", "data:", "blob:")
+        page.on("pageerror", faults.append)
+        page.on(
+            "console", lambda note: "Content Security" in note.text and faults.append(note.text)
+        )
+        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(visit, server):
+    return visit(server)

@@ -1,0 +1,66 @@
+"""Drawing on the page as a person would."""
+
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.drawings import write
+
+
+def on_screen(page, text, canvas="#canvas"):
+    """The text's strokes in the window's pixels, in the middle of the canvas."""
+    page.locator(canvas).scroll_into_view_if_needed()
+    box, strokes = page.locator(canvas).bounding_box(), write(text)
+    points = np.concatenate(strokes)
+    size, middle = np.ptp(points, axis=0), (points.min(axis=0) + points.max(axis=0)) / 2
+    scale = min(0.8 * box["width"] / size[0], 0.6 * box["height"] / size[1])
+    centre = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    return [((stroke - middle) * scale + centre).tolist() for stroke in strokes]
+
+
+def draw(page, text, canvas="#canvas", lift=True):
+    strokes = on_screen(page, text, canvas)
+    for stroke in strokes:
+        page.mouse.move(*stroke[0])
+        page.mouse.down()
+        for point in stroke[1:]:
+            page.mouse.move(*point)
+        if lift or stroke is not strokes[-1]:
+            page.mouse.up()
+
+
+def draw_and_wait(page, text):
+    draw(page, text)
+    expect(page.locator("#answer")).to_have_text(text)
+    page.wait_for_load_state("networkidle")
+
+
+def touch(page, text):
+    device = page.context.new_cdp_session(page)
+    for stroke in on_screen(page, text):
+        for index, (x, y) in enumerate(stroke):
+            event = {
+                "type": "touchMove" if index else "touchStart",
+                "touchPoints": [{"x": x, "y": y}],
+            }
+            device.send("Input.dispatchTouchEvent", event)
+        device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def stylus(page, text):
+    device = page.context.new_cdp_session(page)
+    for stroke in on_screen(page, text):
+        kinds = ["mousePressed", *["mouseMoved"] * (len(stroke) - 1), "mouseReleased"]
+        for kind, (x, y) in zip(kinds, [*stroke, stroke[-1]], strict=True):
+            event = {"type": kind, "x": x, "y": y, "button": "left", "pointerType": "pen"}
+            device.send(
+                "Input.dispatchMouseEvent", event | {"buttons": int(kind != "mouseReleased")}
+            )
+
+
+def pixels(page, canvas):
+    return page.locator(canvas).evaluate("canvas => canvas.toDataURL()")
+
+
+def numbers(page, selector):
+    texts = page.locator(selector).all_text_contents()
+    return [float(text.replace("−", "-").rstrip("%")) for text in texts]
