@@ -36,8 +36,8 @@ def train(
     """Train RECIPE (classic, quick or cnn) and save the model."""
     from tqdm import tqdm
 
-    from nn.course import follow
     from nn.data import load
+    from nn.data.course import follow
 
     recipe = RECIPES[name].replace(**{k: v for k, v in settings.items() if v is not None})
     check_can_save(out or models.path_for_new(models.fresh_name(name)), force)

@@ -14,7 +14,7 @@ from nn.errors import DigitlabError
 
 PIXELS = SIDE * SIDE
 LABEL_NAMES = {"label", "labels", "class", "target", "digit", "y"}
-NOT_PIXEL_NAMES = LABEL_NAMES | {"", "id", "index", "imageid", "unnamed: 0"}
+INDEX_NAMES = {"id", "index", "imageid", "unnamed: 0"}
 ROWS_AT_ONCE = 1000
 
 
@@ -45,15 +45,15 @@ def read_csv(entry: Entry) -> Dataset:
         header = []
     if not rows:
         raise DigitlabError("It has no rows of data.")
-    columns = used_columns(header, cells(rows[0][1]))
+    columns, width = layout(header, cells(rows[0][1]))
 
     def parse(block: list[tuple[int, str]]) -> Array:
         with suppress(ValueError):
             values = np.loadtxt([line for _, line in block], np.float32, None, separator, ndmin=2)
-            if values.shape[1] == columns[-1] + 1:
+            if values.shape[1] == width:
                 return values[:, columns]
         # Slowly then, to cope with quotes and decimal commas, or to name the broken row.
-        return np.array([parse_row(number, cells(line), columns) for number, line in block])
+        return np.array([parse_row(number, cells(line), columns, width) for number, line in block])
 
     starts = range(0, len(rows), ROWS_AT_ONCE)
     table = np.concatenate([parse(rows[start : start + ROWS_AT_ONCE]) for start in starts])
@@ -72,24 +72,26 @@ def is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", cell))
 
 
-def used_columns(header: list[str], first_row: list[str]) -> list[int]:
-    """The label's and the pixels' columns, without an index or the empty ones at either end."""
-    if header:
-        used = [
-            i for i, name in enumerate(header) if name in LABEL_NAMES or name not in NOT_PIXEL_NAMES
-        ]
-    else:
-        filled = [i for i, cell in enumerate(first_row) if cell]
+def layout(header: list[str], first_row: list[str]) -> tuple[list[int], int]:
+    """The label's and the pixels' columns, and how many columns a row has."""
+    filled = [index for index, cell in enumerate(header or first_row) if cell]
+    used = [index for index in filled if not header or header[index] not in INDEX_NAMES]
+    labels = [index for index, name in enumerate(header) if name in LABEL_NAMES]
+    numbers = {i: [int(n) for n in re.findall(r"\d+", header[i])] for i in used if header}
+    pixels = sorted((index for index in numbers if numbers[index]), key=numbers.__getitem__)
+    if labels and len(pixels) == PIXELS:  # Names such as pixel12 or 3x14 give the order.
+        used = labels[:1] + pixels
+    elif not header:
         used = list(range(filled[0], filled[-1] + 1))
     if len(used) != PIXELS + 1:
-        lacks = " It seems to have no labels." if len(used) == PIXELS else ""
+        lacks = " It seems to have no labels." if len(used) == PIXELS and not labels else ""
         raise DigitlabError(f"It has {len(used)} columns, not a label and {PIXELS} pixels.{lacks}")
-    return used
+    return used, filled[-1] + 1
 
 
-def parse_row(number: int, cells: list[str], columns: list[int]) -> Array:
-    if len(cells) <= columns[-1] or any(cells[columns[-1] + 1 :]):
-        raise DigitlabError(f"Row {number} has {len(cells)} values, not {columns[-1] + 1}.")
+def parse_row(number: int, cells: list[str], columns: list[int], width: int) -> Array:
+    if len(cells) <= max(columns) or any(cells[width:]):
+        raise DigitlabError(f"Row {number} has {len(cells)} values, not {width}.")
     try:
         return np.array([cells[column].replace(",", ".") for column in columns], np.float32)
     except ValueError:

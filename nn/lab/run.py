@@ -11,8 +11,8 @@ from uuid import uuid4
 import numpy as np
 
 from nn.arrays import Array
-from nn.course import follow
 from nn.data import Dataset
+from nn.data.course import follow
 from nn.errors import DigitlabError, Diverged
 from nn.evaluation import evaluate
 from nn.inside.stages import incoming, stages_of

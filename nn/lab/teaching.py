@@ -4,8 +4,8 @@ import numpy as np
 
 from nn.arrays import DIGITS, Array
 from nn.augmentation import Augmentation
-from nn.course import within
 from nn.data import Dataset
+from nn.data.course import within
 from nn.data.curriculum import enrich
 from nn.data.dataset import joined
 from nn.layers import BatchNorm

@@ -24,7 +24,6 @@ MOST_PIXELS = 65_000_000
 LONGEST_SIDE = 65_535
 WORKING_PIXELS = 1_500_000  # A large picture is scaled down to about this before it is read.
 ONE_AT_A_TIME = Lock()  # The largest images take hundreds of megabytes each to unpack.
-QUANTILES = np.array([0.05, 0.5, 0.95])
 UPRIGHT = {  # What undoes each EXIF orientation.
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -167,14 +166,15 @@ def opaque(image: Image.Image) -> Image.Image:
         return alpha
     visible, cover = image.crop(box), alpha.crop(box)
     counts = np.array(visible.convert("L").histogram(cover))
-    if counts.sum() == image.width * image.height and alpha.getextrema()[0] == 255:
+    area = int(counts.sum())
+    if area == image.width * image.height and alpha.getextrema()[0] == 255:
         return image.convert(image.mode[:-1])
-    shown = np.flatnonzero(counts > counts.sum() / 5000)
-    # Either the visible part is a sheet with writing on it, or all that shows is ink.
-    is_sheet = counts.sum() > 0.7 * cover.width * cover.height and np.ptp(shown) > 64
-    darkest, usual, lightest = np.searchsorted(counts.cumsum(), counts.sum() * QUANTILES)
-    if not is_sheet and lightest - darkest < 64:
-        return alpha
+    shades = np.flatnonzero(counts > area / 5000)
+    if shades[-1] - shades[0] < 64:
+        return alpha  # All that shows is ink of one shade, so its opacity is the drawing.
+    # Otherwise it is a sheet with writing on it, or inks of several shades.
+    darkest, usual = np.searchsorted(counts.cumsum(), (0.05 * area, 0.5 * area))
+    is_sheet = area > 0.7 * cover.width * cover.height
     backdrop = Image.new("L", image.size, int(usual) if is_sheet else 255 * int(darkest < 128))
     backdrop.paste(visible.convert("L"), box, cover)
     return backdrop

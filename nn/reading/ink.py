@@ -10,6 +10,8 @@ from nn.reading.decode import WORKING_PIXELS, Picture
 from nn.reading.photo import ink_on_paper
 from nn.reading.rules import without_rules
 
+Colour = float | tuple[int, ...]
+
 LEAST_CONTRAST = 12  # of 255. Anything fainter is an even fill.
 
 
@@ -60,11 +62,11 @@ def reduction(image: Image.Image) -> int:
     return max(round((image.width * image.height / WORKING_PIXELS) ** 0.5), 1)
 
 
-def plain_paper(image: Image.Image) -> tuple[int, ...] | None:
+def plain_paper(image: Image.Image) -> Colour | None:
     """The background's colour if it is one flat colour, as in a drawing. None for a photo."""
     size = min(image.width, 48), min(image.height, 48)
     sample = image.resize(size, Image.Resampling.NEAREST)
-    grey = np.asarray(sample.convert("L"))
+    grey = np.asarray(sample if sample.mode == "L" else sample.convert("L"))
     counts = np.bincount(grey.ravel(), minlength=256)
     paper = int(counts.argmax())
     if counts[paper] < 0.7 * grey.size:
@@ -74,18 +76,19 @@ def plain_paper(image: Image.Image) -> tuple[int, ...] | None:
         votes = sum(np.bincount(part, minlength=256) / len(part) for part in (corners, edges))
         paper = int(np.argmax(votes + 2 * counts / grey.size))
     # Shading leaves wide areas that are a little off the paper. A pen leaves only thin fringes.
-    off = np.abs(grey.astype(np.int16) - paper)
-    shaded = (off > 3) & (off < max(0.5 * off.max(), 2 * LEAST_CONTRAST))
-    shaded = shaded[1:, 1:] & shaded[:-1, 1:] & shaded[1:, :-1] & shaded[:-1, :-1]
-    is_plain = counts[paper] > 0.2 * grey.size and shaded.sum() < 0.02 * grey.size
-    if not is_plain:
+    off = np.abs(np.subtract(grey, paper, dtype=np.int16))
+    shaded = (off > 3) & (off < max(int(off.max()) // 2, 2 * LEAST_CONTRAST))
+    shaded = shaded[1:] & shaded[:-1]
+    wide_areas = np.count_nonzero(shaded[:, 1:] & shaded[:, :-1])
+    if counts[paper] < 0.2 * grey.size or wide_areas > 0.02 * grey.size:
         return None
-    return tuple(np.atleast_1d(np.asarray(sample)[grey == paper][0]).tolist())
+    y, x = divmod(int(off.argmin()), sample.width)
+    return sample.getpixel((x, y))
 
 
-def distance_from(image: Image.Image, paper: tuple[int, ...]) -> Image.Image:
+def distance_from(image: Image.Image, paper: Colour) -> Image.Image:
     """How far each pixel is from the paper's colour, in the channel where it is furthest."""
-    if paper == (0,):
+    if paper == 0:
         return image
     difference = ImageChops.difference(image, Image.new(image.mode, image.size, paper))
     if image.mode == "L":

@@ -19,7 +19,8 @@ def without_rules(strength: Array, floor: int) -> Array:
         return strength
     rule_strength = float(np.percentile(strength[on_rule], 80))
     rest = np.where(on_rule & (strength < 1.4 * rule_strength + floor), np.uint8(0), strength)
-    if rest.max() <= max(floor, 0.6 * rule_strength):  # Bare ruled paper, or nothing but 1s.
+    if strength.max(where=~on_rule, initial=0) <= max(floor, 0.6 * rule_strength):
+        # The lines are all there is: bare ruled paper, or a tight crop of straight strokes.
         is_paper = across.any() and across.shape[1] > 100 * thickness(across, 0)
         return np.zeros_like(strength) if is_paper else strength
 

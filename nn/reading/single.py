@@ -7,9 +7,9 @@ from nn.network import Network
 from nn.reading.decode import Source, decode
 from nn.reading.grouping import DOT
 from nn.reading.ink import Ink, find_ink
+from nn.reading.interpret import as_one
 from nn.reading.pieces import cropped, find_pieces, merged
 from nn.reading.prepare import prepare
-from nn.reading.reader import as_one
 from nn.reading.result import Reading
 from nn.reading.scoring import Scored, finite_logits
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from nn import RECIPES
 from nn.arrays import DIGITS
-from nn.course import follow
+from nn.data.course import follow
 from nn.data.curriculum import enrich, hold_back
 from nn.models import open_model
 

@@ -92,6 +92,10 @@ CSV_FORMS = {
     "an index": lambda rows: csv(
         [["", *HEADER], *([i, *row] for i, row in enumerate(rows))]
     ).encode(),
+    "columns reversed": lambda rows: csv([row[::-1] for row in [HEADER, *rows]]).encode(),
+    "a column of notes": lambda rows: csv(
+        [[*HEADER, "note"], *([*r, "ok"] for r in rows)]
+    ).encode(),
     "numbered columns": lambda rows: csv([range(785), *rows]).encode(),
     "decimal commas": lambda rows: csv(
         [[row[0], *(f"{v / 255:.4f}".replace(".", ",") for v in row[1:])] for row in rows], ";"

@@ -1,7 +1,7 @@
 // The recipe form. Whatever differs from the recipe is kept in the page's address.
 import { recall, remember } from "../lib/address.js";
 import { newestWins, post } from "../lib/api.js";
-import { $, setText } from "../lib/dom.js";
+import { $, setOptions, setText } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { paint, unpack } from "../lib/tiles.js";
 import { ACTIVATIONS, LayerEditor, fromText, toText } from "./layers.js";
@@ -82,7 +82,8 @@ export function recipeForm(recipes) {
     changed();
   });
 
-  if (Object.hasOwn(recipes, recall("recipe"))) fields.recipe.value = recall("recipe");
+  const names = Object.keys(recipes).map((name) => [name, name]);
+  setOptions(fields.recipe, names, recall("recipe"));
   fill(recall);
   preview();
   return order;

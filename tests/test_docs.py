@@ -1,0 +1,54 @@
+"""The documentation's examples run, and its links lead somewhere."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.drawings import png
+from tests.needs import lacking
+from tests.server import ROOT, serving
+
+RUNNERS = {
+    "python": [sys.executable, "-c"],
+    "sh": ["sh", "-c"],
+    "js": ["node", "--input-type=module", "-e"],
+}
+TOOLS = {"sh": "curl", "js": "node"}
+
+
+def outputs(page, language, folder, url=""):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    blocks = re.findall(
+        rf"```{language}\n(.*?)```", text.replace("http://127.0.0.1:5000", url), re.S
+    )
+    options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(ROOT)}, "text": True}
+    return [subprocess.check_output([*RUNNERS[language], block], **options) for block in blocks]
+
+
+@pytest.mark.parametrize(("language", "count"), [("sh", 2), ("python", 2), ("js", 1)])
+def test_the_api_examples(language, count, tmp_path):
+    if language in TOOLS and not shutil.which(TOOLS[language]):
+        lacking(TOOLS[language])
+    (tmp_path / "digit.png").write_bytes(png("4"))
+    with serving() as (url, _):
+        printed = outputs("api.md", language, tmp_path, url)
+    assert [bool(re.search(r'^4\s|"text":"4"', text)) for text in printed] == [True] * count
+
+
+def test_the_library_example(tmp_path):
+    (accuracy,) = outputs("library.md", "python", tmp_path)
+    assert float(accuracy) > 0.9
+
+
+def test_the_lessons_two_gradients_are_the_same(tmp_path):
+    assert outputs("how-it-works.md", "python", tmp_path) == ["True\n"]
+
+
+def test_links_lead_to_files():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
