@@ -15,8 +15,7 @@ from benchmarks.report import duration, row, table, timed
 from benchmarks.servers import Client, started
 from nn import DigitlabError
 from nn.reading import read
-from tests.drawings import encode, on_white, png, write
-from tests.reading.test_photos import photo
+from tests.drawings import encode, on_white, photo, png, write
 
 MEMORY_CAP = 2**30
 

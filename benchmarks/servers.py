@@ -24,7 +24,9 @@ from tests.server import free_port
 
 OURS = ("nn", "serve", "--port", "{port}")
 USUAL = ("benchmarks.usual_stack", "{port}")
-GUNICORN = ("gunicorn", "--workers", "2", "--bind", "127.0.0.1:{port}", "app:app")
+GUNICORN = ("gunicorn", "--workers", "2", "--bind", "127.0.0.1:{port}")
+OURS_IN_WORKERS = (*GUNICORN, "app:app")
+USUAL_IN_WORKERS = (*GUNICORN, "benchmarks.usual_stack:app")
 
 
 def drawings(count: int) -> list[str]:
@@ -76,7 +78,9 @@ def started(command: tuple[str, ...] = OURS) -> Iterator[Server]:
     port, (image,) = free_port(), drawings(1)
     words = [sys.executable, "-m", *(word.format(port=port) for word in command)]
     with TemporaryDirectory() as home:
-        extra = PEER_ENVIRONMENT if command == USUAL else {"DIGITLAB_HOME": home}
+        extra = (
+            PEER_ENVIRONMENT if command in (USUAL, USUAL_IN_WORKERS) else {"DIGITLAB_HOME": home}
+        )
         start, quiet = perf_counter(), subprocess.DEVNULL
         process = psutil.Popen(words, env=os.environ | extra, stdout=quiet, stderr=quiet)
         try:

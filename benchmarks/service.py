@@ -8,11 +8,20 @@ from time import perf_counter
 import numpy as np
 
 from benchmarks.report import duration, row, table
-from benchmarks.servers import GUNICORN, OURS, USUAL, Client, Server, drawings, started
-from tests.drawings import encode, png
-from tests.reading.test_photos import photo
+from benchmarks.servers import (
+    OURS,
+    OURS_IN_WORKERS,
+    USUAL,
+    USUAL_IN_WORKERS,
+    Client,
+    Server,
+    drawings,
+    started,
+)
+from tests.drawings import encode, photo, png
 
 ROUNDS, SECONDS = 3, 2
+CLIENTS = (1, 8, 64)
 BATCH = 64
 SOAK = 50_000
 
@@ -31,56 +40,42 @@ def requests_a_second(server: Server, path: str, bodies: list[bytes], clients: i
         return sum(pool.map(keep_asking, range(clients))) / (perf_counter() - start)
 
 
+def compare(work: str, ours: Server, usual: Server, bodies: list[bytes], clients: int) -> float:
+    """Prints the row, and returns the usual stack's rate."""
+    rounds = [
+        [requests_a_second(server, "/predict", bodies, clients) for server in (ours, usual)]
+        for _ in range(ROUNDS)
+    ]
+    mine, theirs = np.median(rounds, axis=0)
+    row(f"requests a second, {work}", f"{mine:.0f}", f"{theirs:.0f}", f"{mine / theirs:.2f}x")
+    return theirs
+
+
+def first_answer(command: tuple[str, ...]) -> float:
+    with started(command) as server:
+        return server.first_answer
+
+
 def side_by_side() -> None:
     images = drawings(4 * BATCH)
     singles = [json.dumps({"image": image}).encode() for image in images]
     batches = [json.dumps({"images": images[at::4]}).encode() for at in range(4)]
     table("The service", "measure", "ours", "the usual stack", "ratio")
-    with started(OURS) as ours, started(USUAL) as usual, started(GUNICORN) as workers:
-        best = 0.0
-        for clients in (1, 8, 64):
-            rounds = [
-                [
-                    requests_a_second(server, "/predict", singles, clients)
-                    for server in (ours, usual)
-                ]
-                for _ in range(ROUNDS)
-            ]
-            mine, theirs = np.median(rounds, axis=0)
-            best = max(best, theirs)
-            row(
-                f"requests a second, {clients} at once",
-                f"{mine:.0f}",
-                f"{theirs:.0f}",
-                f"{mine / theirs:.2f}x",
-            )
+    with started(OURS) as ours, started(USUAL) as usual:
+        best = max(compare(f"waitress, {n} at once", ours, usual, singles, n) for n in CLIENTS)
         mine, theirs = ours.megabytes, usual.megabytes
-        rates = [requests_a_second(ours, "/predict/batch", batches, 2) for _ in range(ROUNDS)]
+        row("memory after those", f"{mine:.0f} MB", f"{theirs:.0f} MB", f"{theirs / mine:.2f}x")
+        rates = [requests_a_second(ours, "/predict/batch", batches, 1) for _ in range(ROUNDS)]
         batched = BATCH * median(rates)
-        work = f"images a second, two clients with batches of {BATCH}"
+        work = f"images a second, in batches of {BATCH}"
         row(work, f"{batched:.0f}", f"{best:.0f} (its best above)", f"{batched / best:.2f}x")
-        row(
-            "memory after the single requests",
-            f"{mine:.0f} MB",
-            f"{theirs:.0f} MB",
-            f"{theirs / mine:.2f}x",
-        )
-        rate = requests_a_second(workers, "/predict", singles, 8)
-        row("requests a second, 8 at once, two gunicorn workers", f"{rate:.0f}", "", "")
-
-    def first_answer(command: tuple[str, ...]) -> float:
-        with started(command) as server:
-            return server.first_answer
-
-    mine, theirs = np.median(
-        [[first_answer(OURS), first_answer(USUAL)] for _ in range(ROUNDS)], axis=0
-    )
-    row(
-        "from the command to the first answer",
-        duration(mine),
-        duration(theirs),
-        f"{theirs / mine:.2f}x",
-    )
+    with started(OURS_IN_WORKERS) as ours, started(USUAL_IN_WORKERS) as usual:
+        for clients in CLIENTS:
+            compare(f"two gunicorn workers, {clients} at once", ours, usual, singles, clients)
+    starts = [[first_answer(OURS), first_answer(USUAL)] for _ in range(ROUNDS)]
+    mine, theirs = np.median(starts, axis=0)
+    work = "from the command to the first answer"
+    row(work, duration(mine), duration(theirs), f"{theirs / mine:.2f}x")
 
 
 def matches(found: dict, alone: dict) -> bool:

@@ -10,9 +10,10 @@ from nn.arrays import Array
 from nn.loss import cross_entropy
 from nn.network import Forward, Network, count_multiplications
 
-# Below either of these, handing a share to another thread costs more than it saves.
+# Below any of these, handing a share to another thread costs more than it saves.
 FEWEST_IMAGES = 16
 LEAST_WORK = 8e6  # multiplications in a forward pass
+LEAST_REUSE = 48  # uses of each weight, since every share has a whole gradient to write and add
 
 
 class MeanGradient:
@@ -34,8 +35,9 @@ class MeanGradient:
         self.rngs = rng.spawn(threads)
         self.vectors = [np.zeros_like(network.vector) for _ in range(threads)]
         self.views = [network.by_layer(vector) for vector in self.vectors]
-        work = count_multiplications(network.layers)
-        self.smallest_share = max(FEWEST_IMAGES, int(LEAST_WORK / work))
+        worthwhile = max(LEAST_WORK, LEAST_REUSE * network.vector.size)
+        enough = int(worthwhile / count_multiplications(network.layers))
+        self.smallest_share = max(FEWEST_IMAGES, enough)
 
     def __call__(self, images: Array, labels: Array) -> tuple[float, Array]:
         network, count = self.network, len(labels)

@@ -27,7 +27,7 @@ from nn.loss import softmax
 
 Initialisation = Literal["he", "small"]
 REFUSE_ABOVE = 0.5
-CHUNK = 64  # Images read at a time: few enough that their feature maps stay in the CPU's cache.
+CHUNK_VALUES = 1_600_000  # Images are read a few at a time, so that their maps stay in the cache.
 
 
 class Forward(NamedTuple):
@@ -93,6 +93,7 @@ class Network:
     ) -> None:
         self.layers = tuple(layers)
         self.shapes = shapes_through(layers)
+        self.chunk = min(max(CHUNK_VALUES // count_activations(layers), 32), 512)
         self.about: dict[str, Any] = {}
         self.vector = np.zeros(count_parameters(layers), np.float32)
         self.params = self.by_layer(self.vector)
@@ -158,10 +159,10 @@ class Network:
         images = images.reshape(-1, SIDE, SIDE)
         if len(images) == 0:
             return np.empty((0, self.classes), np.float32)
-        if len(images) <= CHUNK:
+        if len(images) <= self.chunk:
             return self.forward(as_float(images)).logits.T
         parallel.keep_freed_memory()
-        chunks = [images[start : start + CHUNK] for start in range(0, len(images), CHUNK)]
+        chunks = [images[at : at + self.chunk] for at in range(0, len(images), self.chunk)]
         with parallel.one_blas_thread(), ThreadPoolExecutor(parallel.default_threads()) as pool:
             return np.concatenate(list(pool.map(self.logits, chunks)))
 

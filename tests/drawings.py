@@ -4,7 +4,9 @@ import base64
 import io
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
+
+PAGE = "2847\n3510"
 
 
 def arc(x, y, across, down, start=0, stop=360):
@@ -71,6 +73,27 @@ def mask(strokes, scale=2, pen=12, margin=40):
 
 def on_white(strokes, **options):
     return ImageOps.invert(mask(strokes, **options))
+
+
+def photo(text=PAGE, size=(1200, 900), light=None, rules=None, ink=0.75, tint=(1, 1, 1), grain=3):
+    """`light` is a function of x and y from 0 to 1. `rules` is (darkness, slope, squared)."""
+    rng = np.random.default_rng(0)
+    writing, unit = Image.new("L", size), size[0] / 1200
+    writing.paste(mask(text, 1.3 * unit, round(6 * unit)), (size[0] // 4, size[1] // 5))
+    darkness = np.asarray(writing.filter(ImageFilter.GaussianBlur(unit)), np.float32) / 255 * ink
+    if rules:
+        strength, slope, squared = rules
+        lines = Image.new("L", size)
+        for at in range(-400, 1600, 83):
+            ImageDraw.Draw(lines).line([0, at, size[0], at + slope * size[0]], 255, 3)
+            if squared:
+                ImageDraw.Draw(lines).line([at, 0, at - slope * size[1], size[1]], 255, 3)
+        darkness = np.maximum(darkness, np.asarray(lines) / 255 * strength)
+    x, y = np.meshgrid(*(np.linspace(0, 1, side, dtype=np.float32) for side in size), sparse=True)
+    grey = 225 * (1 - darkness) * (light(x, y) if light else 1 - 0.1 * x)
+    grey += grain * rng.standard_normal(grey.shape, np.float32)
+    channels = [Image.fromarray((grey * share).clip(0, 255).astype(np.uint8)) for share in tint]
+    return Image.merge("RGB", channels)
 
 
 def encode(image, kind="PNG", **options):

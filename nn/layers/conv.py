@@ -10,6 +10,8 @@ from nn.arrays import Array, Shape
 from nn.errors import DigitlabError
 from nn.layers.base import Arrays, Count, Layer
 
+NARROW = 16
+
 
 class Conv(Layer, frozen=True):
     """Slides small kernels over the maps. Weights are (filters, down, channels, across).
@@ -43,7 +45,7 @@ class Conv(Layer, frozen=True):
         batch = x.shape[-1]
         x = pad(x, self.padding, self.padding)
         patches = windows_down(shifts_across(x, self.size), self.size)
-        y = params["weights"].reshape(self.filters, -1) @ patches
+        y = times_each(params["weights"].reshape(self.filters, -1), patches)
         if self.bias:
             y += params["bias"]
         return y.reshape(len(y), self.filters, -1, batch), patches
@@ -54,7 +56,7 @@ class Conv(Layer, frozen=True):
         _, _, width, batch = dy.shape
         flipped = params["weights"][:, ::-1].transpose(2, 3, 1, 0).reshape(-1, size * self.filters)
         rows = pad(dy, size - 1 - padding, 0)
-        shifted = flipped @ windows_down(rows.reshape(len(rows), self.filters, -1), size)
+        shifted = times_each(flipped, windows_down(rows.reshape(len(rows), self.filters, -1), size))
         shifted = shifted.reshape(len(shifted), -1, size, width, batch)
         dx = np.zeros((*shifted.shape[:2], width + size - 1, batch), dy.dtype)
         for step in range(size):
@@ -67,6 +69,15 @@ class Conv(Layer, frozen=True):
         out["weights"].reshape(self.filters, -1)[:] = by_row.sum(axis=0).T
         if self.bias:
             out["bias"][:, 0] = np.einsum("hcn->c", dy)
+
+
+def times_each(weights: Array, matrices: Array) -> Array:
+    """`weights @ matrices`. For a lone image they are so narrow that one wide product is faster."""
+    count, depth, width = matrices.shape
+    if width >= NARROW or depth < 12 * NARROW:
+        return weights @ matrices
+    wide = matrices.transpose(0, 2, 1).reshape(-1, depth)
+    return (wide @ weights.T).reshape(count, width, -1).transpose(0, 2, 1).copy()
 
 
 def pad(maps: Array, down: int, across: int) -> Array:

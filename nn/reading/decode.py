@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -23,6 +23,7 @@ MOST_BYTES = 64 * 2**20
 MOST_PIXELS = 65_000_000
 LONGEST_SIDE = 65_535
 WORKING_PIXELS = 1_500_000  # A large picture is scaled down to about this before it is read.
+BAND = 64  # rows
 ONE_AT_A_TIME = Lock()  # The largest images take hundreds of megabytes each to unpack.
 UPRIGHT = {  # What undoes each EXIF orientation.
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -62,9 +63,7 @@ def decode(source: Source) -> Picture:
             if image.format == "TIFF":  # Pillow turns these upright while it loads them.
                 width, height = image.size
             orientation = image.getexif().get(ExifTags.Base.Orientation)
-            image = eight_bit(image)
-            if (factor := int((image.width * image.height / WORKING_PIXELS / 2) ** 0.5)) > 1:
-                image = image.reduce(factor)
+            image = manageable(image)
         if orientation in UPRIGHT:
             image = image.transpose(UPRIGHT[orientation])
             width, height = (height, width) if orientation >= 5 else (width, height)
@@ -142,13 +141,26 @@ def from_array(array: Array) -> Image.Image:
     return Image.fromarray(np.rint(array * factor).astype(np.uint8))
 
 
-def eight_bit(image: Image.Image) -> Image.Image:
+def manageable(image: Image.Image) -> Image.Image:
+    """Eight-bit, and of a few megapixels at most. Going band by band keeps every copy small."""
+    extremes = image.getextrema() if image.mode in ("I", "F", "I;16") else (0, 65535)
+    factor = int((image.width * image.height / WORKING_PIXELS / 2) ** 0.5)
+    if factor < 2:
+        return eight_bit(image, extremes)
+    bands = []
+    for top in range(0, image.height, BAND * factor):
+        band = image.crop((0, top, image.width, min(top + BAND * factor, image.height)))
+        bands.append(np.asarray(eight_bit(band, extremes).reduce(factor)))
+    return Image.fromarray(np.concatenate(bands))
+
+
+def eight_bit(image: Image.Image, extremes: tuple[Any, ...]) -> Image.Image:
     """As L, LA, RGB or RGBA. Pillow's own conversion would clip 16-bit and float greys."""
     if image.mode.startswith(("I", "F")):
-        values = np.nan_to_num(np.array(image, np.float32), copy=False, posinf=0, neginf=0)
-        values -= min(values.min(), 0)
-        values *= 255 / (values.max() or 1)
-        return Image.fromarray(values.astype(np.uint8))
+        low, high = min(extremes[0], 0), extremes[1]
+        with np.errstate(all="ignore"):
+            shares = np.nan_to_num((np.asarray(image, np.float32) - low) / (high - low))
+        return Image.fromarray((255 * shares.clip(0, 1)).astype(np.uint8))
     if image.has_transparency_data:
         return image if image.mode in ("LA", "RGBA") else image.convert("RGBA")
     if image.mode in ("L", "RGB"):

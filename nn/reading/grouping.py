@@ -158,9 +158,11 @@ def is_punctuation(piece: Piece, members: tuple[Piece, ...], height: float) -> b
     if len(members) == 1 or piece.height > SHORTEST_DIGIT * height:
         return False
     body = max(members, key=lambda member: member.height)
-    is_beside = piece.gap_across(body) > -0.3 * piece.width and body.height > 0.7 * height
+    is_beside = piece.gap_across(body) > -0.3 * min(piece.width, body.width)
     is_low = piece.y > body.top + 0.3 * body.height
-    return is_beside and is_low and all(piece.gap(m) > 0 for m in members if m is not piece)
+    # A stroke that the pen skipped in has its fragments closer together than that.
+    is_apart = all(piece.gap(other) > 0.05 * height for other in members if other is not piece)
+    return is_beside and is_low and is_apart and body.height > 0.7 * height
 
 
 def parting_cost(before: Piece, shape: Piece, first: Piece, cut_from: dict[Piece, Piece]) -> float:

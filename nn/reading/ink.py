@@ -41,18 +41,21 @@ def find_ink(picture: Picture) -> Ink | None:
     box = difference.getbbox()
     if box is None:
         return None
-    difference = difference.crop(box)
-    if is_panel(difference):
+    written = difference.crop(box)
+    if is_panel(written):
         inside = image.crop((box[0] + 1, box[1] + 1, box[2] - 1, box[3] - 1))
         if ink := find_ink(Picture(inside, inside.size)):
             left, top = (scale * (box[axis] + 1 + ink.origin[axis]) for axis in (0, 1))
             return ink._replace(origin=(left, top), scale=scale * ink.scale)
-    factor = reduction(difference)
-    strength = np.asarray(difference.reduce(factor) if factor > 1 else difference)
+    may_be_ruled = written.width > 0.9 * image.width or written.height > 0.9 * image.height
+    if may_be_ruled:  # A rule is known by how much of the whole picture it crosses.
+        written, box = difference, (0, 0, *image.size)
+    factor = reduction(written)
+    strength = np.asarray(written.reduce(factor) if factor > 1 else written)
+    if may_be_ruled:
+        strength = without_rules(strength, floor=int(strength.max()) // 8)
     if strength.max() < LEAST_CONTRAST:
         return None
-    if difference.width > 0.9 * image.width or difference.height > 0.9 * image.height:
-        strength = without_rules(strength, floor=int(strength.max()) // 8)
     if (boldest := strength.max()) < 255:
         strength = (strength * np.float32(255 / boldest)).astype(np.uint8)
     return Ink(strength, (box[0] * scale, box[1] * scale), scale * factor, False)
@@ -99,7 +102,9 @@ def distance_from(image: Image.Image, paper: Colour) -> Image.Image:
 
 def is_panel(difference: Image.Image) -> bool:
     """Whether the "ink" is a filled rectangle, as a canvas is in a screenshot or a plot."""
-    if min(difference.size) < 16:
+    width, height = difference.size
+    on_edges = (width // 2, 1), (1, height // 2), (width // 4, height - 2), (width - 2, height // 4)
+    if min(width, height) < 16 or not all(map(difference.getpixel, on_edges)):
         return False
     sample = np.asarray(difference.resize((24, 24), Image.Resampling.NEAREST))
     filled = sample > sample.max() // 4

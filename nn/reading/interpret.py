@@ -83,11 +83,14 @@ def may_be_a_point(dot: Piece, shapes: list[Piece], height: float) -> bool:
 
 
 def is_one_shape(whole: Scored, rows: list[list[Group]]) -> bool:
-    """Whether what was taken for two lines is one digit, such as an 8 made of two rings."""
-    if len(rows) != 2 or whole.best < 0.8:
+    """Whether parts that lie over each other are one digit: an 8's rings, or a 5 and its top."""
+    groups = [found for row in rows for found in row]
+    if len(groups) != 2 or whole.best < 0.8:
         return False
-    upper, lower = (merged([found.scored.piece for found in row]) for row in rows)
-    return upper.gap(lower) < 0.12 * whole.piece.height
+    upper, lower = sorted((found.scored.piece for found in groups), key=lambda piece: piece.y)
+    if all(found.kind == "digit" for found in groups):
+        return len(rows) == 2 and upper.gap(lower) < 0.12 * whole.piece.height
+    return upper.y < lower.top + 0.1 * lower.height and upper.gap(lower) < 0.3 * whole.piece.size
 
 
 def is_doodle(whole: Scored, rows: list[list[Group]]) -> bool:

@@ -47,7 +47,9 @@ def find_rules(strength: Array, floor: int) -> Array:
     """A mask of the long, thin, nearly level lines."""
     height, width = strength.shape
     inked, nothing = strength > floor, np.zeros(strength.shape, bool)
-    if width < SHORTEST or width > 30 * height or np.mean(inked.any(axis=0)) < SPAN:
+    blank_columns = np.flatnonzero(~inked.any(axis=0))
+    unbroken = np.diff(blank_columns, prepend=-1, append=width).max()
+    if width < SHORTEST or width > 30 * height or unbroken < SPAN * width:
         return nothing
     slope = rule_slope(inked)
     if slope is None:

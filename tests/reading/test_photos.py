@@ -2,34 +2,10 @@
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import ImageDraw
 
 from nn.reading import read
-from tests.drawings import encode, mask
-
-TEXT = "2847\n3510"
-
-
-def photo(text=TEXT, size=(1200, 900), light=None, rules=None, ink=0.75, tint=(1, 1, 1), grain=3):
-    """`light` is a function of x and y from 0 to 1. `rules` is (darkness, slope, squared)."""
-    rng = np.random.default_rng(0)
-    writing, unit = Image.new("L", size), size[0] / 1200
-    writing.paste(mask(text, 1.3 * unit, round(6 * unit)), (size[0] // 4, size[1] // 5))
-    darkness = np.asarray(writing.filter(ImageFilter.GaussianBlur(unit)), np.float32) / 255 * ink
-    if rules:
-        strength, slope, squared = rules
-        lines = Image.new("L", size)
-        for at in range(-400, 1600, 83):
-            ImageDraw.Draw(lines).line([0, at, size[0], at + slope * size[0]], 255, 3)
-            if squared:
-                ImageDraw.Draw(lines).line([at, 0, at - slope * size[1], size[1]], 255, 3)
-        darkness = np.maximum(darkness, np.asarray(lines) / 255 * strength)
-    x, y = np.meshgrid(*(np.linspace(0, 1, side, dtype=np.float32) for side in size), sparse=True)
-    grey = 225 * (1 - darkness) * (light(x, y) if light else 1 - 0.1 * x)
-    grey += grain * rng.standard_normal(grey.shape, np.float32)
-    channels = [Image.fromarray((grey * share).clip(0, 255).astype(np.uint8)) for share in tint]
-    return Image.merge("RGB", channels)
-
+from tests.drawings import PAGE, encode, photo
 
 SCENES = {
     "uneven light": {"light": lambda x, y: 1 - 0.45 * x - 0.2 * y},
@@ -52,18 +28,18 @@ SCENES = {
 
 @pytest.mark.parametrize("scene", SCENES)
 def test_a_photo_is_read(scene):
-    assert read(encode(photo(**SCENES[scene]), "JPEG", quality=85)).text == TEXT
+    assert read(encode(photo(**SCENES[scene]), "JPEG", quality=85)).text == PAGE
 
 
 def test_chalk_on_a_board():
-    assert read(255 - np.asarray(photo())).text == TEXT
+    assert read(255 - np.asarray(photo())).text == PAGE
 
 
 def test_specks_are_passed_over(rng):
     image = photo()
     for x, y in rng.random((150, 2)) * image.size:
         ImageDraw.Draw(image).circle((x, y), rng.uniform(0.5, 1.6), "#444")
-    assert read(image).text == TEXT
+    assert read(image).text == PAGE
 
 
 def test_a_decimal_point_survives_in_a_photo():
