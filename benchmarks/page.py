@@ -18,7 +18,7 @@ from tests.browser.hands import on_screen
 STOPWATCH = """() => {
     Object.assign(window, { delays: [], sizes: [] });
     let moves = [], asked = [];
-    addEventListener("pointermove", (event) => event.buttons && moves.push(event.timeStamp), true);
+    addEventListener("pointerrawupdate", (event) => event.buttons && moves.push(event.timeStamp), true);
     const { fetch } = window;
     window.fetch = async (...request) => {
         asked.push(...moves.splice(0));
@@ -47,7 +47,7 @@ def pointer_to_paint(page: Page, url: str, model: str, detail: str | None) -> No
             page.mouse.move(*stroke[0])
             page.mouse.down()
             for point in stroke[1:]:
-                page.mouse.move(*point)  # Chromium delivers one a frame, as it does a hand's.
+                page.mouse.move(*point)  # It returns at the next frame: about 60 moves a second.
             page.mouse.up()
         page.keyboard.press("c")
     delays, sizes = page.evaluate("[delays, sizes]")

@@ -5,7 +5,7 @@ import numpy as np
 from nn.arrays import DIGITS, SIDE, Array
 from nn.network import Network
 
-STEPS = 16
+STEPS = 10
 
 
 def evidence(network: Network, image: Array, digit: int) -> Array:

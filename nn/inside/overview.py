@@ -37,7 +37,7 @@ def overview(trace: Trace, answer: int, off: Collection[tuple[int, int]]) -> lis
             # Into the first stage, links start at pixels. Elsewhere they start at whole units.
             share = incoming(network, first, shares[first])
             from_pixels = index == 1 and kind != "conv"
-            share = share.reshape(len(share), -1) if from_pixels else share.sum(axis=(2, 3))
+            share = share.reshape(len(share), -1) if from_pixels else np.einsum("oiyx->oi", share)
             drawn = stage["values"]["shape"][0], described[-1]["values"]["shape"][0]
             share = share[: drawn[0], : None if from_pixels else drawn[1]]
             count = min(MOST_LINKS // (len(stages) - 1), 12 if kind == "conv" else 60)
@@ -62,9 +62,13 @@ def contributions(trace: Trace, answer: int) -> dict[int, Array]:
 
 def strongest(share: Array, count: int) -> list[tuple[int, int, float]]:
     """The largest entries, as (from, to, contribution)."""
-    size = np.abs(share)
-    rows = np.argsort(size.max(axis=1))[-count:]  # The largest entries are all in these rows.
-    flat = size[rows].ravel()
-    best = np.argpartition(flat, -min(count, flat.size))[-count:]
-    pairs = [(int(i % share.shape[1]), int(rows[i // share.shape[1]])) for i in best if flat[i]]
-    return [(source, target, float(share[target, source])) for source, target in pairs]
+    # The largest entries are all in the rows whose own largest are greatest.
+    rows = np.argsort(np.abs(share).max(axis=1))[-count:]
+    candidates = share[rows].ravel()
+    size = np.abs(candidates)
+    least = np.sort(size)[-min(count, len(size))]
+    best = np.flatnonzero((size >= least) & (size > 0))[:count]
+    targets, sources = np.divmod(best, share.shape[1])
+    return list(
+        zip(sources.tolist(), rows[targets].tolist(), candidates[best].tolist(), strict=True)
+    )

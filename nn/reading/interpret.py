@@ -90,7 +90,10 @@ def is_one_shape(whole: Scored, rows: list[list[Group]]) -> bool:
     upper, lower = sorted((found.scored.piece for found in groups), key=lambda piece: piece.y)
     if all(found.kind == "digit" for found in groups):
         return len(rows) == 2 and upper.gap(lower) < 0.12 * whole.piece.height
-    return upper.y < lower.top + 0.1 * lower.height and upper.gap(lower) < 0.3 * whole.piece.size
+    is_over = upper.gap_across(lower) < -0.5 * min(upper.width, lower.width)
+    is_top = upper.height < lower.height  # A 5's top may fly off to the side.
+    is_close = upper.gap(lower) < 0.3 * whole.piece.size
+    return upper.y < lower.top + 0.1 * lower.height and is_close and (is_over or is_top)
 
 
 def is_doodle(whole: Scored, rows: list[list[Group]]) -> bool:

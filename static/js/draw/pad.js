@@ -8,13 +8,18 @@ export class Pad {
   erasing = false;
   #history = []; // strokes, pictures and clearings, oldest first
   #pointer = null;
+  #hasRawUpdates = false;
+  #frame = null;
   #export = document.createElement("canvas");
 
   constructor(canvas, width, height, onChange) {
     Object.assign(this, { canvas, width, height, onChange });
     Object.assign(this.#export, { width, height });
     canvas.addEventListener("pointerdown", (event) => this.#down(event));
-    canvas.addEventListener("pointermove", (event) => this.#move(event));
+    // Raw updates come at once. Plain moves wait for the next frame, and are all that some have.
+    for (const move of ["pointerrawupdate", "pointermove"]) {
+      canvas.addEventListener(move, (event) => this.#move(event));
+    }
     for (const end of ["pointerup", "pointercancel", "lostpointercapture"]) {
       canvas.addEventListener(end, (event) => this.#up(event));
     }
@@ -99,11 +104,14 @@ export class Pad {
     event.preventDefault();
     this.canvas.setPointerCapture(event.pointerId);
     this.#pointer = event.pointerId;
+    this.#hasRawUpdates = false;
     this.startStroke(this.#point(event), { erases: this.erasing || isStylusEraser });
   }
 
   #move(event) {
     if (event.pointerId !== this.#pointer) return;
+    if (event.type === "pointerrawupdate") this.#hasRawUpdates = true;
+    else if (this.#hasRawUpdates) return;
     const moves = event.getCoalescedEvents?.() ?? [];
     this.extendStroke((moves.length ? moves : [event]).map((move) => this.#point(move)));
   }
@@ -120,8 +128,9 @@ export class Pad {
   }
 
   #changed() {
-    this.#paint();
     this.onChange();
+    cancelAnimationFrame(this.#frame);
+    this.#frame = requestAnimationFrame(() => this.#paint());
   }
 
   #placing() {

@@ -22,11 +22,17 @@ export function layOut(stages, width, height) {
       ? { x: area.x, y: height - 22, width: share * width - 8, isStacked: true }
       : { x: area.x, y: start * height + 14, width, isStacked: false };
     const columns = kind === "output" ? (runsAcross ? 1 : tiles.count) : undefined;
-    return { cells: grid(tiles.count, area, room, LARGEST_CELL[kind], columns), label, runsAcross };
+    // Maps lie one of their own pixels apart, as `paint` lays them out.
+    const fill = tiles.width > 1 ? tiles.width / (tiles.width + 1) : 0.86;
+    return {
+      ...grid(tiles.count, area, room, LARGEST_CELL[kind], fill, columns),
+      label,
+      runsAcross,
+    };
   });
 }
 
-function grid(count, centre, [width, height], largest, fixedColumns) {
+function grid(count, centre, [width, height], largest, fill, fixedColumns) {
   const pitchWith = (columns) =>
     Math.min(width / columns, height / Math.ceil(count / columns), largest);
   const choices = Array.from({ length: count }, (_, index) => index + 1);
@@ -34,16 +40,13 @@ function grid(count, centre, [width, height], largest, fixedColumns) {
   const columns =
     fixedColumns ??
     choices.reduce((best, next) => (pitchWith(next) > pitchWith(best) ? next : best));
-  const [pitch, rows] = [pitchWith(columns), Math.ceil(count / columns)];
-  return Array.from({ length: count }, (_, index) => {
-    const row = Math.floor(index / columns);
-    const inRow = Math.min(columns, count - row * columns);
-    return {
-      x: centre.x + ((index % columns) - (inRow - 1) / 2) * pitch,
-      y: centre.y + (row - (rows - 1) / 2) * pitch,
-      size: Math.max(pitch * 0.86, 0.5),
-    };
-  });
+  const [pitch, rows] = [Math.max(pitchWith(columns), 0.5), Math.ceil(count / columns)];
+  const cells = Array.from({ length: count }, (_, index) => ({
+    x: centre.x + ((index % columns) - (columns - 1) / 2) * pitch,
+    y: centre.y + (Math.floor(index / columns) - (rows - 1) / 2) * pitch,
+    size: pitch * fill,
+  }));
+  return { cells, columns };
 }
 
 /** The [stage, unit] nearest to a point, if any is within a fingertip of it. */

@@ -1,5 +1,5 @@
 // The whole network on a canvas. It draws what the server computed, and computes nothing.
-import { sharpContext } from "../lib/dom.js";
+import { el, sharpContext } from "../lib/dom.js";
 import { colour, paint, unpack } from "../lib/tiles.js";
 import { layOut, unitAt } from "./layout.js";
 
@@ -14,7 +14,7 @@ export class NetworkPicture {
   chosen = null; // [stage, unit]
   off = [];
   #outputs = [];
-  #atlas = document.createElement("canvas");
+  #atlases = [];
 
   constructor(canvas) {
     this.canvas = canvas;
@@ -44,8 +44,9 @@ export class NetworkPicture {
     Object.assign(context, { textAlign: "center", textBaseline: "middle" });
     this.stages.forEach((stage, index) => {
       const { cells } = this.layout[index];
-      if (stage.kind === "dense") paintNeurons(context, stage.tiles, cells);
-      else if (stage.kind !== "output") this.#paintMaps(context, stage.tiles, cells);
+      if (stage.kind === "output") return;
+      if (stage.tiles.width === 1) paintNeurons(context, stage.tiles, cells);
+      else this.#paintMaps(context, stage, index);
     });
     this.stages.forEach((_, index) => index && this.#paintLinks(context, index));
     this.stages.forEach((stage, index) => paintLabel(context, stage, this.layout[index].label));
@@ -53,14 +54,13 @@ export class NetworkPicture {
     this.#paintMarks(context);
   }
 
-  #paintMaps(context, tiles, cells) {
-    paint(this.#atlas, tiles, 1);
+  #paintMaps(context, { tiles }, index) {
+    const { cells, columns } = this.layout[index];
+    const atlas = paint((this.#atlases[index] ??= el("canvas")), tiles, columns);
+    const { x, y, size } = cells[0];
+    const zoom = size / tiles.width;
     context.imageSmoothingEnabled = false;
-    const pitch = tiles.height + (tiles.width > 1 ? 1 : 0);
-    cells.forEach(({ x, y, size }, unit) => {
-      const source = [0, unit * pitch, tiles.width, tiles.height];
-      context.drawImage(this.#atlas, ...source, x - size / 2, y - size / 2, size, size);
-    });
+    context.drawImage(atlas, x - size / 2, y - size / 2, zoom * atlas.width, zoom * atlas.height);
   }
 
   #paintLinks(context, index) {
@@ -150,7 +150,7 @@ function paintLabel(context, { kind, tiles }, { x, y, width, isStacked }) {
     context.font = `${index || !isStacked ? 400 : 600} ${index ? 11 : 12}px ${FONT}`;
     context.fillStyle = index || !isStacked ? SOFT : PALE;
     Object.assign(context, { strokeStyle: "#10142a", lineWidth: 5, lineJoin: "round" });
-    context.strokeText(line, x, y + 15 * index, width); // Clears the links from behind it.
+    if (!isStacked) context.strokeText(line, x, y + 15 * index, width); // Clears the links from behind it.
     context.fillText(line, x, y + 15 * index, width);
   });
 }

@@ -16,9 +16,12 @@ const PALETTE = Array.from({ length: 255 }, (_, index) => {
   return from.map((start, channel) => Math.round(start + part * (to[channel] - start)));
 });
 
+const PIXELS = new Uint32Array(Uint8Array.from(PALETTE.flatMap((shade) => [...shade, 255])).buffer);
+const CSS_COLOURS = PALETTE.map((shade) => `rgb(${shade.join(" ")})`);
+
 /** The colour of a value from -127 to 127, as [r, g, b] or for CSS. */
 export const rgb = (value) => PALETTE[Math.round(value) + 127];
-export const colour = (value) => `rgb(${rgb(value).join(" ")})`;
+export const colour = (value) => CSS_COLOURS[Math.round(value) + 127];
 
 /** The server's tiles (see nn/inside/tiles.py), with `values` from -127 to 127. */
 export function unpack({ shape: [count, height, width], data, total, scale }) {
@@ -47,16 +50,15 @@ export function paint(canvas, tiles, columns = Math.ceil(Math.sqrt(tiles.count))
   canvas.width = columns * (width + gap) - gap;
   canvas.height = Math.ceil(count / columns) * (height + gap) - gap;
   const image = new ImageData(canvas.width, canvas.height);
+  const pixels = new Uint32Array(image.data.buffer);
+  const stride = image.width;
   let next = 0;
   for (let tile = 0; tile < count; tile++) {
     const left = (tile % columns) * (width + gap);
     const top = Math.floor(tile / columns) * (height + gap);
     for (let y = top; y < top + height; y++) {
-      for (let x = left; x < left + width; x++) {
-        const at = 4 * (y * image.width + x);
-        image.data.set(PALETTE[values[next++] + 127], at);
-        image.data[at + 3] = 255;
-      }
+      const start = y * stride + left;
+      for (let x = 0; x < width; x++) pixels[start + x] = PIXELS[values[next++] + 127];
     }
   }
   canvas.getContext("2d").putImageData(image, 0, 0);
