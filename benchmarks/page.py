@@ -14,11 +14,12 @@ from nn.data import load
 from nn.lab.experiments import EXPERIMENTS
 from tests.browser.hands import on_screen
 
-# Each move is timed to the first frame after the paint of the first reply that includes it.
+# Each move is timed to the painting of the first reply that includes it, and to the next frame.
 STOPWATCH = """() => {
-    Object.assign(window, { delays: [], sizes: [] });
+    Object.assign(window, { painted: [], framed: [], sizes: [] });
     let moves = [], asked = [];
-    addEventListener("pointerrawupdate", (event) => event.buttons && moves.push(event.timeStamp), true);
+    const note = (event) => event.buttons && moves.push(event.timeStamp);
+    addEventListener("pointerrawupdate", note, true);
     const { fetch } = window;
     window.fetch = async (...request) => {
         asked.push(...moves.splice(0));
@@ -31,7 +32,9 @@ STOPWATCH = """() => {
     context.reset = () => {
         reset.call(context);
         const shown = asked.splice(0);
-        requestAnimationFrame(() => delays.push(...shown.map((time) => performance.now() - time)));
+        const record = (list) => () => list.push(...shown.map((time) => performance.now() - time));
+        queueMicrotask(record(painted));
+        requestAnimationFrame(record(framed));
     };
 }"""
 
@@ -50,8 +53,8 @@ def pointer_to_paint(page: Page, url: str, model: str, detail: str | None) -> No
                 page.mouse.move(*point)  # It returns at the next frame: about 60 moves a second.
             page.mouse.up()
         page.keyboard.press("c")
-    delays, sizes = page.evaluate("[delays, sizes]")
-    times = [duration(ms / 1000) for ms in np.percentile(delays, (50, 95))]
+    painted, framed, sizes = page.evaluate("[painted, framed, sizes]")
+    times = [duration(np.percentile(delays, 95) / 1000) for delays in (painted, framed)]
     row(f"`{model}`", detail or "none", *times, f"{max(sizes) / 1000:.0f} kB")
 
 
@@ -103,8 +106,8 @@ def main() -> None:
             "From a pointer move to the repainted network",
             "model",
             "open detail",
-            "median",
-            "p95",
+            "p95 to the repaint",
+            "p95 to the frame after it",
             "largest reply",
         )
         for model, detail in (("cnn", None), ("classic", None), ("cnn", "neuron"), ("cnn", "why")):

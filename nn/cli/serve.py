@@ -1,7 +1,6 @@
 """`digitlab serve`"""
 
 import errno
-import logging
 import signal
 
 import click
@@ -18,23 +17,12 @@ import click
 )
 def serve(host: str, port: int, models: tuple[str, ...]) -> None:
     """Serve the page and the API."""
-    from waitress.server import create_server
-
     from nn.web import create_app
-    from nn.web.bodies import MOST_BODY_BYTES
+    from nn.web.server import listen
 
     app = create_app(host, models)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
-        server = create_server(
-            app,
-            host=host,
-            port=port,
-            threads=4,
-            # The app refuses a large body itself, in JSON. This is only a backstop for the disk.
-            max_request_body_size=16 * MOST_BODY_BYTES,
-            clear_untrusted_proxy_headers=False,  # The lab must see them, to refuse them.
-        )
+        server = listen(app, host, port)
     except (OSError, ValueError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             message = f"Port {port} is taken. Try: digitlab serve --port {port + 1}"

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from math import ceil
-from threading import RLock
+from threading import Lock
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
@@ -14,7 +14,6 @@ from nn.arrays import Array
 from nn.data import Dataset
 from nn.data.course import follow
 from nn.errors import DigitlabError, Diverged
-from nn.evaluation import evaluate
 from nn.inside.stages import incoming, stages_of
 from nn.lab.update import explain_update
 from nn.network import Network
@@ -25,7 +24,7 @@ State = Literal["running", "paused", "done", "stopped", "diverged", "failed"]
 
 TURN_SECONDS = 0.05
 MOST_LOSSES = 1200  # Beyond that, every nth batch's loss is kept.
-CHECKING_SHARE = 0.1  # of the time, at most, goes into validation
+CHECKING_SHARE = 0.06  # of the time, at most, goes into validation
 RACE_CHECKS = 30
 
 
@@ -66,7 +65,7 @@ class Run:
         self.losses: list[LossPoint] = []
         self.accuracies: list[AccuracyPoint] = []
         self.findings: dict[str, Any] = {}
-        self.lock = RLock()  # held while the network is being changed
+        self.lock = Lock()  # held while the network is being changed
         self.updates = self.work(data)
 
     @property
@@ -80,27 +79,20 @@ class Run:
             self.latest = now
             memory = min(1 + now.step / 8, max(now.steps / 100, 8))  # updates that it averages
             smoothed = now.loss if smoothed is None else smoothed + (now.loss - smoothed) / memory
+            where = now.step, now.images_seen, now.seconds
             if (now.step - 1) % ceil(now.steps / MOST_LOSSES) == 0 or now.step == now.steps:
-                self.losses.append(
-                    LossPoint(now.step, now.images_seen, now.seconds, now.loss, smoothed)
-                )
-            is_due = (
-                now.step % ceil(now.steps / RACE_CHECKS) == 0
-                if self.race
-                else now.seconds > next_check
-            )
+                self.losses.append(LossPoint(*where, now.loss, smoothed))
+            is_race_check = now.step % ceil(now.steps / RACE_CHECKS) == 0
+            is_due = is_race_check if self.race else now.seconds > next_check
             if is_due or now.step == now.steps or self.state == "paused":
-                next_check = self.check(now.step, now.images_seen, now.seconds)
-            if now.epoch_done and self.accuracies[-1].images > now.images_seen - len(data):
-                self.network.about["history"][-1]["accuracy"] = self.accuracies[-1].accuracy
+                next_check = self.check(*where)
             yield
 
     def check(self, step: int, images: int, seconds: float) -> float:
         """Measure the accuracy. Returns the training time at which to do so again."""
         start = perf_counter()
         with np.errstate(all="ignore"):
-            found = evaluate(self.network, self.validation.images, self.validation.labels)
-        accuracy = float(np.mean(found.answers == found.labels))
+            accuracy = self.network.accuracy(self.validation.images, self.validation.labels)
         self.accuracies.append(AccuracyPoint(step, images, seconds, accuracy))
         return seconds + (perf_counter() - start) / CHECKING_SHARE
 
@@ -121,7 +113,7 @@ class Run:
             self.state, self.error = "diverged", str(error)
         except Exception as error:  # Whatever it was, the page must hear of it.
             logging.getLogger(__name__).debug("Run %s failed", self.id, exc_info=True)
-            self.state, self.error = "failed", f"Training failed: {error or type(error).__name__}"
+            self.state, self.error = "failed", f"Training failed: {error!r}"
 
     def step(self) -> dict[str, Any]:
         """Make one update, and explain it."""

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from nn.arrays import Array
 from nn.reading.pieces import EIGHT_NEIGHBOURS, Piece, cropped
 
 SLANTS = np.array([0, 0.15, -0.15, 0.3, 0.45, -0.3])  # columns a row; handwriting leans right
@@ -15,8 +16,8 @@ def slices(piece: Piece, height: float) -> list[Piece]:
     y, x = np.nonzero(piece.ink)
     upright = np.rint(x + SLANTS[:, np.newaxis] * (y - piece.height / 2)).astype(np.intp)
     columns = upright.clip(0, piece.width - 1)
-    crossed = np.array([np.bincount(each, minlength=piece.width) for each in columns])
-    cost = ndimage.uniform_filter1d(crossed.astype(float), 3) + np.abs(SLANTS)[:, np.newaxis]
+    cost = np.array([crossing_cost(each, y, piece.width) for each in columns])
+    cost = ndimage.uniform_filter1d(cost, 3) + np.abs(SLANTS)[:, np.newaxis]
     slant, cost = cost.argmin(axis=0), cost.min(axis=0)
 
     spacing = max(round(SPACING * height), 2)
@@ -24,7 +25,7 @@ def slices(piece: Piece, height: float) -> list[Piece]:
     slice_of = np.zeros(len(x), np.intp)
     for _ in range(MOST_CUTS):
         column = int(cost.argmin())
-        if cost[column] > 0.6 * piece.height:
+        if cost[column] > piece.height:
             break
         slice_of += upright[slant[column]] >= column
         cost[max(column - spacing, 0) : column + spacing + 1] = np.inf
@@ -35,6 +36,13 @@ def slices(piece: Piece, height: float) -> list[Piece]:
         cropped(piece.ink * (numbered == n), piece.left, piece.top) for n in np.unique(slice_of)
     )
     return [part for part in parts if part]
+
+
+def crossing_cost(column: Array, y: Array, width: int) -> Array:
+    """A good cut crosses little ink, and that in one place: not a ring's top and its bottom."""
+    crossed = np.bincount(column, minlength=width)
+    mean, square = (np.bincount(column, power, width) / crossed.clip(1) for power in (y, y * y))
+    return crossed + np.sqrt(np.abs(square - mean**2))
 
 
 def without_stubs(piece: Piece) -> Piece:

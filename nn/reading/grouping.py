@@ -5,11 +5,13 @@ the likeliest way to cover the line with such runs. Where the network sees sever
 piece, that piece is sliced and the search runs again.
 """
 
+from collections.abc import Sequence
 from math import exp, log, prod
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from nn.network import REFUSE_ABOVE
 from nn.reading.cuts import slices, without_stubs
 from nn.reading.lines import Line
 from nn.reading.pieces import Piece, merged
@@ -25,6 +27,7 @@ SHAPE_COST = 0.7  # of each shape, so that a tie keeps a digit whole
 MARK_COST = 4.0
 DOT_COST = 1.0
 CUT_COST = 0.7
+BENEFIT_OF_THE_DOUBT = 0.12  # Among digits, a shape this likely to be one is taken for one.
 MOST_SLICED = 60  # pieces a line
 
 Kind = Literal["digit", "mark", "dot"]
@@ -120,7 +123,7 @@ def could_be_one(members: list[Piece], height: float) -> bool:
     return len(members) == 1 or fits
 
 
-def widest_gap(members: list[Piece] | tuple[Piece, ...]) -> int:
+def widest_gap(members: Sequence[Piece]) -> int:
     """The widest blank stretch between the pieces, across or down."""
     widest = 0
     for spans in ([(p.left, p.right) for p in members], [(p.top, p.bottom) for p in members]):
@@ -143,7 +146,7 @@ def judge(scored: Scored, members: tuple[Piece, ...], height: float) -> tuple[Ki
         return "mark", cost + MARK_COST
     as_digit = -log(scored.best + 1e-12) + 8 * max(0.65 - shape.height / height, 0)
     as_mark = MARK_COST - log(scored.other + 0.01 * scored.several + 1e-12)
-    if scored.not_a_digit > 0.5 and as_digit > (2.5 if scored.piece.width < 3 * height else 0):
+    if scored.not_a_digit > REFUSE_ABOVE and scored.best < BENEFIT_OF_THE_DOUBT:
         return "mark", cost + min(as_mark, MARK_COST + as_digit)
     return "digit", cost + as_digit
 
@@ -155,14 +158,20 @@ def is_dot(piece: Piece, height: float) -> bool:
 
 def is_punctuation(piece: Piece, members: tuple[Piece, ...], height: float) -> bool:
     """Whether joining would swallow a point, a comma or a minus that stands beside the digit."""
-    if len(members) == 1 or piece.height > SHORTEST_DIGIT * height:
-        return False
     body = max(members, key=lambda member: member.height)
+    if piece is body or (piece.height > SHORTEST_DIGIT * height and not hangs_below(piece, body)):
+        return False
     is_beside = piece.gap_across(body) > -0.3 * min(piece.width, body.width)
     is_low = piece.y > body.top + 0.3 * body.height
     # A stroke that the pen skipped in has its fragments closer together than that.
     is_apart = all(piece.gap(other) > 0.05 * height for other in members if other is not piece)
     return is_beside and is_low and is_apart and body.height > 0.7 * height
+
+
+def hangs_below(piece: Piece, digit: Piece) -> bool:
+    """As a long comma does, which by its shape alone would be a 1."""
+    starts_low = piece.top > digit.top + 0.6 * digit.height
+    return starts_low and piece.bottom > digit.bottom and piece.height < 0.7 * digit.height
 
 
 def parting_cost(before: Piece, shape: Piece, first: Piece, cut_from: dict[Piece, Piece]) -> float:

@@ -4,7 +4,7 @@ from math import prod
 from statistics import mean
 
 from nn.network import REFUSE_ABOVE
-from nn.reading.grouping import Group, Grouping, group
+from nn.reading.grouping import Group, Grouping, group, hangs_below
 from nn.reading.ink import Ink
 from nn.reading.lines import Line, find_lines
 from nn.reading.pieces import Piece, find_pieces, merged
@@ -52,11 +52,16 @@ def meaningful(grouping: Grouping, line: Line, ink: Ink) -> list[Group]:
         if found.kind == "digit" or not (ink.is_photo and is_at_edge(found.scored.piece, ink))
     ]
     shapes = [found.scored.piece for found in groups if found.kind != "dot"]
-    return [
-        found
-        for found in groups
-        if found.kind != "dot" or may_be_a_point(found.scored.piece, shapes, line.height)
-    ]
+    kept: list[Group] = []
+    for found in groups:
+        piece, last = found.scored.piece, kept[-1] if kept else None
+        if found.kind == "dot":
+            is_colons_second = last is not None and last.kind == "dot"
+            if is_colons_second or not may_be_a_point(piece, shapes, line.height):
+                continue
+        is_comma = found.kind == "digit" and last and hangs_below(piece, last.scored.piece)
+        kept.append(found._replace(kind="mark") if is_comma else found)
+    return kept
 
 
 def is_at_edge(piece: Piece, ink: Ink) -> bool:
@@ -108,9 +113,11 @@ def is_doodle(whole: Scored, rows: list[list[Group]]) -> bool:
         return True
     # Rings and sticks are everywhere in drawings. Other digits seldom happen by chance.
     telling = sum(digit.digit > 1 and digit.best > 0.95 for digit in free)
-    if marks or len(rows) > 1:
+    is_a_sign = len(marks) == 1 and marks[0].height < 0.25 * digits[0].piece.height
+    is_a_sign = is_a_sign and marks[0].size < digits[0].piece.height
+    if (marks and not is_a_sign) or len(rows) > 1:
         return whole.other > 0.5 and telling < max(1, len(groups) / 3)
-    return whole.other > 0.8 and not telling and (len(digits) == 1 or is_uneven(digits))
+    return whole.other > 0.8 and not telling and (len(groups) == 1 or is_uneven(digits))
 
 
 def is_part_of(digit: Piece, mark: Piece) -> bool:

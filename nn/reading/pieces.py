@@ -129,19 +129,19 @@ def find_pieces(ink: Ink) -> list[Piece]:
         own = strength[box] * (labels[box] == index + 1)
         if own.max() >= (BOLD if ink.is_photo or sizes[index] < 12 else 1.5 * FAINT):
             pieces.append(Piece(own, box[1].start, box[0].start))
-    pieces = without_specks(without_frames(pieces, strength.shape))
+    pieces = without_specks(without_frames(pieces, strength.shape), 0.5 if ink.is_photo else 0.25)
     if len(pieces) > MOST_SHAPES:
         raise too_many_shapes()
     return pieces
 
 
-def without_specks(pieces: list[Piece]) -> list[Piece]:
-    """A speck is smaller than the dot that the writing's own pen would leave."""
+def without_specks(pieces: list[Piece], least: float) -> list[Piece]:
+    """A speck is smaller than the dot that the writing's own pen would leave: 0.8 pen²."""
     if not pieces or max(piece.size for piece in pieces) <= 2:
         return []
     largest = sorted(pieces, key=lambda piece: piece.area)[-9:]
     pen = min(piece.pen for piece in largest if piece.area >= largest[-1].area / 8)
-    return [piece for piece in pieces if piece.area >= 0.5 * pen**2]
+    return [piece for piece in pieces if piece.area >= least * pen**2]
 
 
 def without_frames(pieces: list[Piece], shape: tuple[int, ...]) -> list[Piece]:

@@ -11,6 +11,10 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 from nn.errors import DigitlabError, NotFound, TooLarge, UnsupportedFormat
 from nn.web.bodies import MOST_BATCH, MOST_BODY_BYTES
 
+TOO_LARGE = (
+    f"The request is past the limit of {MOST_BODY_BYTES >> 20} MB, {MOST_BATCH} files or 500 kB in "
+    "a form field. Send fewer or smaller images, as files."
+)
 STATUS = {NotFound: 404, TooLarge: 413, UnsupportedFormat: 415, DigitlabError: 400}
 
 
@@ -53,8 +57,7 @@ def http_error(cause: HTTPException) -> Response:
     messages = {
         404: f"There is nothing at {request.path}. GET /openapi.json lists the routes.",
         405: f"{request.path} does not take {request.method}. It takes {allowed}.",
-        413: f"The request is past the limit of {MOST_BODY_BYTES >> 20} MB, {MOST_BATCH} files or "
-        "500 kB in a form field. Send fewer or smaller images, as files.",
+        413: TOO_LARGE,
     }
     response = error(messages.get(cause.code or 500, str(cause.description)), cause.code or 500)
     if allowed:

@@ -87,6 +87,9 @@ def test_a_loose_stroke_stays_with_its_own_digit():
         (".5", "?5"),
         ("2,5", "2?5"),
         ("8-3", "8?3"),
+        ("0;8", "0?8"),
+        ("12:30", "12?30"),
+        ("-0", "?0"),
     ],
 )
 @pytest.mark.parametrize("model", ["cnn", "classic"])

@@ -1,3 +1,7 @@
+import json
+from contextlib import closing
+from http.client import HTTPConnection
+
 import pytest
 import requests
 
@@ -82,6 +86,13 @@ def test_real_servers(command, status):
         assert (
             requests.get(f"{url}/lab/runs", headers={"X-Forwarded-For": "::1"}).status_code == 403
         )
+
+
+def test_a_huge_body_is_refused_in_json_before_it_is_sent():
+    with serving() as (url, _), closing(HTTPConnection(url.removeprefix("http://"))) as connection:
+        connection.request("POST", "/predict", headers={"Content-Length": str(2**31)})
+        response = connection.getresponse()
+        assert (response.status, "64 MB" in json.load(response)["error"]) == (413, True)
 
 
 def test_stopping_the_server_in_the_middle_of_a_run_ends_it():

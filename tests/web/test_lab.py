@@ -52,6 +52,7 @@ def test_pause_step_resume_and_stop(recipe, lab):
     np.testing.assert_allclose(mean, unpacked(second["mean"]), atol=0.03 * second["mean"]["scale"])
     assert lab.post(f"/predict?model=run:{run}", data=png("1")).status_code == 200
     lab.post(f"{path}/resume")
+    assert lab.post("/lab/models", json={"run": run, "name": "halfway"}).status_code == 200
     eventually(lambda: lab.get(path).json["step"] > second["step"])
     assert lab.post(f"{path}/stop").json["state"] == "stopped"
 

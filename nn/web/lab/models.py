@@ -39,9 +39,7 @@ def describe(name: str) -> dict[str, Any]:
 def save_run() -> dict[str, Any]:
     saving = json_body(Saving)
     run = the_lab().runs.get(saving.run)
-    with run.lock:  # Between two updates, not in the middle of one.
-        network = run.snapshot()
-    run.saved_as = store(network, saving.name.strip())
+    run.saved_as = store(run.snapshot(), saving.name.strip())
     return {"name": run.saved_as}
 
 

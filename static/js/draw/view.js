@@ -95,6 +95,7 @@ export function drawView() {
     remember({ model });
     inside.forget();
     if (pixels) {
+      examples.stop();
       const image = paint(el("canvas"), fromPixels(pixels));
       pad.show({ body: { pixels, prepared: true }, image });
     }

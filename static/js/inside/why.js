@@ -1,5 +1,5 @@
 // The heat map: which ink speaks for a digit, and which against.
-import { $, $$, setText } from "../lib/dom.js";
+import { $, $$, resize, setText } from "../lib/dom.js";
 import { fixed } from "../lib/format.js";
 import { fromPixels, rgb, unpack } from "../lib/tiles.js";
 
@@ -32,7 +32,7 @@ export function showWhy({ why, preparation, input }) {
     const shown = colour.map((channel, at) => Math.max(channel, NEUTRAL_INK[at] * (1 - strength)));
     image.data.set([...shown, 2 * opacity], 4 * index);
   });
-  Object.assign(canvas, { width: ink.width, height: ink.height });
+  resize(canvas, ink.width, ink.height);
   canvas.getContext("2d").putImageData(image, 0, 0);
 }
 

@@ -55,11 +55,16 @@ export const box = (x, y, width, height) => ({
   height: `${100 * height}%`,
 });
 
+/** Setting a canvas's size makes the browser allocate it afresh, even if the size is the same. */
+export function resize(canvas, width, height) {
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+}
+
 /** Gives a canvas one pixel for each of the screen's. Returns its context, in CSS pixels. */
 export function sharpContext(canvas) {
   const width = Math.round(canvas.clientWidth * devicePixelRatio);
   const height = Math.round(canvas.clientHeight * devicePixelRatio);
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  resize(canvas, width, height);
   const context = canvas.getContext("2d");
   context.reset();
   context.scale(devicePixelRatio, devicePixelRatio);

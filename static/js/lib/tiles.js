@@ -1,5 +1,5 @@
 // Arrays as pictures. Blue is negative and amber is positive: colour-blind eyes tell them apart.
-import { el } from "./dom.js";
+import { el, resize } from "./dom.js";
 
 const ZERO = [31, 37, 66];
 const POSITIVE = [ZERO, [255, 178, 62], [255, 246, 220]];
@@ -47,9 +47,10 @@ export function oneOf(tiles, index) {
 export function paint(canvas, tiles, columns = Math.ceil(Math.sqrt(tiles.count))) {
   const { count, width, height, values } = tiles;
   const gap = width > 1 ? 1 : 0;
-  canvas.width = columns * (width + gap) - gap;
-  canvas.height = Math.ceil(count / columns) * (height + gap) - gap;
-  const image = new ImageData(canvas.width, canvas.height);
+  const image = new ImageData(
+    columns * (width + gap) - gap,
+    Math.ceil(count / columns) * (height + gap) - gap,
+  );
   const pixels = new Uint32Array(image.data.buffer);
   const stride = image.width;
   let next = 0;
@@ -61,6 +62,7 @@ export function paint(canvas, tiles, columns = Math.ceil(Math.sqrt(tiles.count))
       for (let x = 0; x < width; x++) pixels[start + x] = PIXELS[values[next++] + 127];
     }
   }
+  resize(canvas, image.width, image.height);
   canvas.getContext("2d").putImageData(image, 0, 0);
   return canvas;
 }
