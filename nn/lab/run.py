@@ -83,7 +83,8 @@ class Run:
             if (now.step - 1) % ceil(now.steps / MOST_LOSSES) == 0 or now.step == now.steps:
                 self.losses.append(LossPoint(*where, now.loss, smoothed))
             is_race_check = now.step % ceil(now.steps / RACE_CHECKS) == 0
-            is_due = is_race_check if self.race else now.seconds > next_check
+            has_doubled = now.step > 2 and now.step.bit_count() == 1  # Most happens early on.
+            is_due = is_race_check if self.race else has_doubled or now.seconds > next_check
             if is_due or now.step == now.steps or self.state == "paused":
                 next_check = self.check(*where)
             yield

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from typing import Any
+from typing import Any, cast
 
 from flask import Flask
 from waitress.channel import HTTPChannel
@@ -17,11 +17,11 @@ class JsonErrorTask(ErrorTask):
     """What waitress refuses before the app sees it is JSON too."""
 
     def execute(self) -> None:
-        error: Any = self.request.error
+        error = cast(Any, self.request).error
         message = TOO_LARGE if error.code == 413 else f"{error.reason}: {error.body}"
         body = json.dumps({"error": message}).encode()
         self.status, self.content_length = f"{error.code} {error.reason}", len(body)
-        self.response_headers.append(("Content-Type", "application/json"))
+        self.response_headers = [("Content-Type", "application/json")]
         self.set_close_on_finish()
         self.write(body)
 

@@ -44,7 +44,7 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(width, scheme, visit, s
     for view, ready in (
         ("mistakes", "#mistakes button"),
         ("teach", "#examples figure"),
-        ("models", "#shelf svg"),
+        ("models", "#shelf polyline"),
     ):
         page.click(f"[data-view={view}]")
         check(ready)

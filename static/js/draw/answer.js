@@ -70,5 +70,5 @@ function verdictOf({ status, confidence, digits }) {
     return ["That is not a digit", "It looks like a doodle or a letter."];
   if (status === "partial") return ["Partly read", "Each ? is a mark that is no digit."];
   const sureness = `${percent(Math.min(confidence, 0.999))} sure`;
-  return [sureness, digits.length > 1 ? "Choose a digit's tag to see its bars." : ""];
+  return [sureness, digits.length > 1 ? "Choose a tag to see its bars." : ""];
 }

@@ -17,10 +17,11 @@ export function chart(holder, lines, { xLabel, yRange, yFormat = compact.format,
   const largest = (axis) => points.reduce((most, point) => Math.max(most, point[axis]), 0) || 1;
   const [right, [low, high]] = [largest(0), yRange ?? [0, largest(1)]];
   const toX = (x) => MARGIN.left + (x / right) * (width - MARGIN.left - MARGIN.right);
-  const toY = (y) => {
-    const share = (Math.min(Math.max(y, low), high) - low) / (high - low);
-    return height - MARGIN.bottom - share * (height - MARGIN.top - MARGIN.bottom);
-  };
+  const tall = height - MARGIN.top - MARGIN.bottom;
+  const toY = (y) => MARGIN.top + ((high - y) / (high - low)) * tall;
+  // The lines go in a window of their own, which cuts off whatever is out of range.
+  const frame = { y: MARGIN.top - 2, width, height: tall + 4 };
+  frame.viewBox = `0 ${frame.y} ${width} ${frame.height}`;
   const text = (x, y, anchor, words) => el("svg:text", { x, y, "text-anchor": anchor }, words);
   const across = xTicks ?? ticks(0, right, width / 80).map((x) => [x, compact.format(x)]);
   const last = lines
@@ -37,21 +38,22 @@ export function chart(holder, lines, { xLabel, yRange, yFormat = compact.format,
       ]),
       across.map(([x, words]) => text(toX(x), height - 20, "middle", words)),
       text(toX(right / 2), height - 4, "middle", xLabel),
-      lines.map(({ points, series, faint }) =>
-        el("svg:polyline", {
-          class: faint ? "faint" : undefined,
-          // The first point twice, so that a line of one point shows as a dot.
-          points: [...points.slice(0, 1), ...points]
-            .map(([x, y]) => `${toX(x).toFixed(1)},${toY(y).toFixed(1)}`)
-            .join(" "),
-          style: {
-            stroke: seriesColour(series),
-            "stroke-dasharray": faint ? "" : DASHES[series % 6],
-          },
-        }),
+      el(
+        "svg:svg",
+        frame,
+        lines.map((line) => polyline(line, toX, toY)),
       ),
     ),
   );
+}
+
+function polyline({ points, series, faint }, toX, toY) {
+  const places = points.map(([x, y]) => `${toX(x).toFixed(1)},${toY(y).toFixed(1)}`);
+  return el("svg:polyline", {
+    class: faint ? "faint" : undefined,
+    points: [...places.slice(0, 1), ...places].join(" "), // A lone point shows as a dot.
+    style: { stroke: seriesColour(series), "stroke-dasharray": faint ? "" : DASHES[series % 6] },
+  });
 }
 
 /** Round numbers from low to high, about `wanted` of them. */

@@ -57,7 +57,8 @@ export default async function trainView({ lookInside }) {
 
   on("#recipe", "submit", async () => {
     remember({ run: (await post("lab/runs", order())).id });
-    $(".stack", $("#view-train")).scrollIntoView({ block: "nearest" });
+    await watcher.now();
+    if ($("#run").offsetTop > $("#recipe").offsetTop) $("#run").scrollIntoView(); // On a phone.
   });
   on("#run-choice", "change", ({ target }) => remember({ run: target.value }));
   for (const name of ["pause", "resume", "stop"]) on(`#${name}`, "click", () => command(name));
