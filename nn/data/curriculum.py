@@ -18,8 +18,8 @@ from nn.data.synthesis.printed import printed
 from nn.reading.prepare import prepare
 
 # Synthesised images for each image of the sources, so that a small trial run stays small.
-MADE_UP_DIGITS, LETTERS, SCRIBBLES, NUMBERS = 0.65, 0.08, 0.05, 0.24
-REDRAWN_DIGIT, REDRAWN_DOODLE = 2, 6  # times each
+MADE_UP_DIGITS, LETTERS, SCRIBBLES, NUMBERS = 0.7, 0.08, 0.05, 0.22
+REDRAWN_DIGIT, REDRAWN_DOODLE = 2, 7  # times each
 WRITERS_HELD_BACK = 1 / 10
 ANONYMOUS_HELD_BACK = 1 / 50
 
@@ -94,8 +94,8 @@ def drawn(drawings: Iterator[tuple[Strokes, int]], rng: Generator) -> Dataset:
         if label == SEVERAL:  # Already styled digit by digit, and the pen goes by their height.
             width, height = np.ptp(np.concatenate(strokes), axis=0)
             piece = draw_with_any_pen(strokes, rng, max(0.17 * height / max(width, height), 0.06))
-        elif label == OTHER and rng.random() < 0.7:  # Roughened, many a doodle would be a digit.
-            piece = draw_with_any_pen(bend(normalised(strokes), rng), rng, 0.15)
+        elif label == OTHER and rng.random() < 0.5:  # Roughened, many a doodle would be a digit.
+            piece = draw_with_any_pen(bend(normalised(strokes), rng), rng)
         else:
             piece = draw_with_any_pen(restyle(strokes, rng), rng)
         images.append(prepare(piece))

@@ -28,9 +28,9 @@ def restyle(strokes: Strokes, rng: Generator) -> Strokes:
     if style < 0.56:
         cell = rng.uniform(0.03, 0.09)  # A coarse tablet, or a tiny drawing enlarged.
         return [np.round(resampled(stroke, 0.03) / cell) * cell for stroke in strokes]
-    if style < 0.6:
+    if style < 0.58:
         return [*strokes, retraced(strokes[rng.integers(len(strokes))], rng)]
-    if style < 0.65:
+    if style < 0.63:
         return [part for stroke in strokes for part in broken(stroke, rng)]
     return strokes
 

@@ -27,7 +27,7 @@ def draw(strokes: Strokes, pen: float = 0.07, size: int = 100) -> Piece:
 def reinked(image: Array, rng: Generator) -> Piece | None:
     """A small, soft image as a canvas would hold it: large, with hard edges and another pen."""
     large = np.asarray(Image.fromarray(image).resize((112, 112), Image.Resampling.BICUBIC))
-    return cropped((large > rng.uniform(0.2, 0.65) * large.max()) * np.uint8(255))
+    return cropped((large > rng.uniform(0.42, 0.75) * large.max()) * np.uint8(255))
 
 
 def draw_with_any_pen(strokes: Strokes, rng: Generator, boldest: float = 0.17) -> Piece:
