@@ -34,7 +34,7 @@ def inputs() -> dict[str, bytes]:
     return {
         "one drawn digit": png("5"),
         "a number of four digits": png("2027"),
-        "two digits that touch": png(write("38", gap=0)),
+        "two digits that touch": png(write("38", gap=4)),
         "a page of 125 digits": page(5),
         "a page of 500 digits": page(20),
         "12-megapixel photo": encode(twelve, "JPEG", quality=90),

@@ -44,7 +44,7 @@ GLYPHS = {
 
 
 def write(text, gap=30):
-    """The strokes of some text. A gap of 0 makes the digits touch."""
+    """The strokes of some text. A gap narrower than the pen makes the digits touch."""
     strokes = []
     for line, characters in enumerate(text.split("\n")):
         left = 0

@@ -5,7 +5,7 @@ import numpy as np
 from nn.arrays import DIGITS, SIDE, Array
 from nn.network import Network
 
-STEPS = 10
+STEPS = 24
 
 
 def evidence(network: Network, image: Array, digit: int) -> Array:

@@ -8,6 +8,7 @@ from nn.reading.pieces import EIGHT_NEIGHBOURS, Piece, cropped
 
 SLANTS = np.array([0, 0.15, -0.15, 0.3, 0.45, -0.3])  # columns a row; handwriting leans right
 SPACING = 0.11  # between cuts, as a share of the writing's height
+SLANT_COST = 0.7
 MOST_CUTS = 40
 
 
@@ -17,7 +18,8 @@ def slices(piece: Piece, height: float) -> list[Piece]:
     upright = np.rint(x + SLANTS[:, np.newaxis] * (y - piece.height / 2)).astype(np.intp)
     columns = upright.clip(0, piece.width - 1)
     cost = np.array([crossing_cost(each, y, piece.width) for each in columns])
-    cost = ndimage.uniform_filter1d(cost, 3) + np.abs(SLANTS)[:, np.newaxis]
+    # Cuts of many slants would cross, and shred the digits. A slant has to earn its place.
+    cost = ndimage.uniform_filter1d(cost, 3) + SLANT_COST * height * np.abs(SLANTS)[:, np.newaxis]
     slant, cost = cost.argmin(axis=0), cost.min(axis=0)
 
     spacing = max(round(SPACING * height), 2)

@@ -65,13 +65,13 @@ def group(line: Line) -> Asking[Grouping]:
 def may_hide_digits(found: Group, alone: Scored | None) -> bool:
     """Whether the network sees several digits there, and sooner than it sees a doodle."""
     views = [(found.scored, 0.02), *([(alone, 0.2)] if alone else [])]
-    return any(view.several > max(least, 0.25 * view.other) for view, least in views)
+    return any(view.several > max(least, view.other) for view, least in views)
 
 
 def is_convincing(recut: Grouping, uncut: Grouping, cut_from: dict[Piece, Piece]) -> bool:
     """Cutting is for finding digits. Almost any doodle could be carved into poor ones."""
     carved = [g.scored for g in recut.groups if any(piece in cut_from for piece in g.members)]
-    is_sure = prod(1 - scored.not_a_digit for scored in carved) > 0.6
+    is_sure = prod(scored.best for scored in carved) > 0.5
     return is_sure and count_marks(recut) < max(count_marks(uncut), 1)
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 from nn.errors import TooLarge
 from nn.reading import read
@@ -68,7 +69,9 @@ def test_a_sloping_line_stays_one_line():
 
 @pytest.mark.parametrize("text", ["20", "00", "38", "56", "802"])
 def test_digits_that_touch_are_parted(text):
-    assert read(mask(write(text, gap=0))).text == text
+    image = mask(write(text, gap=4))
+    assert ndimage.label(np.asarray(image) > 127)[1] == 1
+    assert read(image).text == text
 
 
 def test_a_loose_stroke_stays_with_its_own_digit():
