@@ -67,9 +67,9 @@ def test_a_sloping_line_stays_one_line():
     assert read(mask(sloping)).text == "2345780"
 
 
-@pytest.mark.parametrize("text", ["20", "00", "38", "56", "802"])
-def test_digits_that_touch_are_parted(text):
-    image = mask(write(text, gap=4))
+@pytest.mark.parametrize(("text", "gap"), [("20", -8), ("00", 4), ("38", 0), ("56", 0), ("800", 4)])
+def test_digits_that_touch_are_parted(text, gap):
+    image = mask(write(text, gap))
     assert ndimage.label(np.asarray(image) > 127)[1] == 1
     assert read(image).text == text
 

@@ -71,6 +71,7 @@ export function drawView() {
 
   function show(reply, timing) {
     latest = reply;
+    inside.show(reply, timing); // First, or measuring its canvas would force an extra layout.
     answer.show(reply, timing);
     $("#result .words").ariaBusy = timing.isDrawing;
     paint($("#seen"), fromPixels(reply.input));
@@ -78,7 +79,6 @@ export function drawView() {
       shape = index;
       refresh();
     });
-    inside.show(reply, timing);
     if ($("#correct")) $("#correct").hidden = reply.status === "empty";
   }
 
