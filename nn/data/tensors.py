@@ -16,15 +16,17 @@ IDX_IMAGES = re.compile(r"images[-.]idx3[-.]ubyte(\.gz)?$")
 
 
 def read_idx(images: list[Entry], everything: list[Entry]) -> Dataset:
-    # A folder may hold each file both gzipped and not.
-    by_name = {e.path.name.removesuffix(".gz").replace(".", "-"): e for e in everything}
+    def plain(entry: Entry) -> str:
+        """A folder may hold each file both gzipped and not, so the two get one name."""
+        return str(entry.path.with_name(entry.path.name.removesuffix(".gz").replace(".", "-")))
+
+    by_name = {plain(entry): entry for entry in everything}
     parts = []
-    for name in filter(IDX_IMAGES.search, by_name):
-        if by_name[name].path.name in {entry.path.name for entry in images}:
-            labels = name.replace("images-idx3", "labels-idx1")
-            if labels not in by_name:
-                raise DigitlabError(f"{name} has no {labels} beside it.")
-            parts.append(from_arrays(idx_array(by_name[name]), idx_array(by_name[labels])))
+    for name in dict.fromkeys(map(plain, images)):
+        labels = IDX_IMAGES.sub("labels-idx1-ubyte", name)
+        if labels not in by_name:
+            raise DigitlabError(f"{name} has no {labels} beside it.")
+        parts.append(from_arrays(idx_array(by_name[name]), idx_array(by_name[labels])))
     return joined(parts)
 
 

@@ -59,6 +59,16 @@ def test_an_idx_folder_has_two_parts(suffix, few, tmp_path, monkeypatch):
     assert_same(load("mnist", part="test"), parts["t10k"])
 
 
+def test_idx_files_of_one_name_stay_in_their_own_parts(few, tmp_path):
+    parts = {"train": few.subset(np.s_[:8]), "test": few.subset(np.s_[8:])}
+    for name, data in parts.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "images.idx3-ubyte").write_bytes(idx(data.images))
+        (tmp_path / name / "labels.idx1-ubyte").write_bytes(idx(data.labels))
+    for name, data in parts.items():
+        assert_same(load(tmp_path, part=name), data)
+
+
 def test_keras_npz_and_repeated_sources(few, tmp_path):
     path = tmp_path / "mnist.npz"
     np.savez(
