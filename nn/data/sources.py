@@ -15,8 +15,14 @@ from nn.errors import DigitlabError
 from nn.reading.decode import SUFFIXES
 
 STARTER_NAME = "the MNIST starter sample"
-TEXT_READERS = {".csv": read_csv, ".tsv": read_csv, ".jsonl": read_strokes, ".ndjson": read_strokes}
-FILE_READERS = TEXT_READERS | {".ttf": read_font, ".otf": read_font}
+FILE_READERS = {
+    ".csv": read_csv,
+    ".tsv": read_csv,
+    ".jsonl": read_strokes,
+    ".ndjson": read_strokes,
+    ".ttf": read_font,
+    ".otf": read_font,
+}
 
 
 def load(*sources: str | PathLike[str], part: Part = "train") -> Dataset:
