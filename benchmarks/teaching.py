@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.report import duration, row, table
 from nn.data import load
 from nn.lab.teaching import teach
-from nn.models import open_model
+from nn.store.registry import open_model
 
 EXAMPLES = 3
 

@@ -3,13 +3,13 @@
 This is the network library. To read an image with it, see `nn.reading.read`.
 """
 
-from nn.augmentation import Augmentation
+from nn.engine.augmentation import Augmentation
+from nn.engine.layers import BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid, Tanh
+from nn.engine.network import Network
+from nn.engine.recipes import RECIPES, Recipe
+from nn.engine.training import train
 from nn.errors import DigitlabError
-from nn.layers import BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid, Tanh
-from nn.modelfile import load, save
-from nn.network import Network
-from nn.recipes import RECIPES, Recipe
-from nn.training import train
+from nn.store.modelfile import load, save
 
 __version__ = "0.1.0"
 __all__ = [

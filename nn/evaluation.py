@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from nn.arrays import CLASS_NAMES, DIGITS, OTHER, Array
-from nn.network import Network, verdicts
+from nn.digits import CLASS_NAMES, DIGITS, OTHER
+from nn.engine.arrays import Array
+from nn.engine.network import Network, verdicts
 
 
 @dataclass(frozen=True)

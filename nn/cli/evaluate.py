@@ -6,7 +6,7 @@ import click
 
 from nn import evaluation
 from nn.cli.options import data_option
-from nn.models import open_model
+from nn.store.registry import open_model
 
 HEADINGS = (*"0123456789", "other")
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from nn.cli.options import check_free, force_option
-from nn.files import written_whole
-from nn.models import open_model
+from nn.store.files import written_whole
+from nn.store.registry import open_model
 
 
 @click.command()
@@ -16,7 +16,7 @@ from nn.models import open_model
 def export(model: str, out: Path, force: bool) -> None:
     """Write MODEL, a name or a file, as ONNX."""
     try:
-        from nn.onnx_export import to_onnx
+        from nn.store.onnx_export import to_onnx
     except ModuleNotFoundError as error:
         raise click.ClickException("Exporting needs the onnx extra: pip install onnx") from error
     check_free(out, force)

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from nn.errors import DigitlabError
-from nn.models import DEFAULT, open_model
+from nn.store.registry import DEFAULT, open_model
 
 FILES_AT_ONCE = 64
 COLUMNS = ("file", "status", "text", "confidence", "error")

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from nn import modelfile, models
 from nn.cli.options import check_free, data_option, force_option
-from nn.recipes import RECIPES
+from nn.engine.recipes import RECIPES
+from nn.store import modelfile, registry
 
 
 @click.command()
@@ -37,10 +37,10 @@ def train(
     from tqdm import tqdm
 
     from nn.data import load
-    from nn.data.course import follow
+    from nn.fitting import follow
 
     recipe = RECIPES[name].replace(**{k: v for k, v in settings.items() if v is not None})
-    check_can_save(out or models.path_for_new(models.fresh_name(name)), force)
+    check_can_save(out or registry.path_for_new(registry.fresh_name(name)), force)
     data, network = load(*sources), recipe.build()
     click.echo(f"Training {name} on {len(data):,} images from {data.name}.", err=True)
     if left_out := int((data.labels >= network.classes).sum()):
@@ -62,7 +62,7 @@ def train(
     if out and out.exists() and not force:
         click.echo(f"{out} appeared during training, and is left as it is.", err=True)
         out = None
-    path = out or models.path_for_new(models.fresh_name(name))
+    path = out or registry.path_for_new(registry.fresh_name(name))
     modelfile.save(network, path)
     click.echo(f"Saved {path}\nTry it: digitlab evaluate {out or path.stem}")
 

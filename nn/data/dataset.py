@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
 
 Strokes = list[Array]  # One drawing: for each stroke, its (points, 2) x and y, with y down.
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from nn.errors import DigitlabError
-from nn.files import home
+from nn.store.files import home
 
 STARTER = Path(__file__).with_name("starter.npz")
 MIRRORS = (

@@ -8,11 +8,11 @@ import msgspec
 import numpy as np
 from PIL import ImageFont
 
-from nn.arrays import OTHER
 from nn.data.dataset import Dataset
-from nn.data.entries import Entry, blaming
+from nn.data.files import Entry, blaming
 from nn.data.synthesis.pen import draw
 from nn.data.synthesis.printed import printed
+from nn.digits import OTHER
 from nn.errors import DigitlabError
 from nn.reading.prepare import prepare
 from nn.reading.single import as_input

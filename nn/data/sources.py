@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nn.data import mnist
 from nn.data.dataset import Dataset, joined
-from nn.data.entries import Entry, Part, blaming, entries_of, of_part
+from nn.data.files import Entry, Part, blaming, entries_of, of_part
 from nn.data.pictures import read_font, read_images, read_strokes
 from nn.data.table import read_csv
 from nn.data.tensors import IDX_IMAGES, read_idx, read_npz

@@ -6,10 +6,11 @@ from contextlib import suppress
 
 import numpy as np
 
-from nn.arrays import DIGITS, SIDE, Array
 from nn.data.dataset import Dataset
-from nn.data.entries import Entry
+from nn.data.files import Entry
 from nn.data.tensors import from_arrays
+from nn.digits import DIGITS, SIDE
+from nn.engine.arrays import Array
 from nn.errors import DigitlabError
 
 PIXELS = SIDE * SIDE

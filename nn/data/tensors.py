@@ -6,9 +6,10 @@ from math import prod
 
 import numpy as np
 
-from nn.arrays import DIGITS, SIDE, Array
 from nn.data.dataset import Dataset, joined
-from nn.data.entries import Entry, Part, blaming
+from nn.data.files import Entry, Part, blaming
+from nn.digits import DIGITS, SIDE
+from nn.engine.arrays import Array
 from nn.errors import DigitlabError
 from nn.reading.single import as_input
 

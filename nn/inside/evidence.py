@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from nn.arrays import DIGITS, SIDE, Array
-from nn.network import Network
+from nn.digits import DIGITS, SIDE
+from nn.engine.arrays import Array
+from nn.engine.network import Network
 
 STEPS = 24
 

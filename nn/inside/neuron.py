@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from nn.arrays import SIDE, Array
+from nn.digits import SIDE
+from nn.engine.arrays import Array
+from nn.engine.layers import Conv, Dropout, MaxPool
+from nn.engine.network import Network
 from nn.errors import DigitlabError
 from nn.inside.stages import Stage, Trace, incoming, stages_of
 from nn.inside.tiles import tiles
-from nn.layers import Conv, Dropout, MaxPool
-from nn.network import Network
 
 LARGEST_TERMS = 6
 Place = tuple[int, int]

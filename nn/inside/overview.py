@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
+from nn.engine.layers import Conv
 from nn.inside.stages import Trace, incoming, stages_of
 from nn.inside.tiles import tiles
-from nn.layers import Conv
 
 MOST_VALUES = 30_000  # over all stages, which keeps a reply under 100 kB
 MOST_LINKS = 150

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
 from nn.inside.tiles import tiles
 from nn.reading import Reading, Shape
 from nn.reading.pieces import merged

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from nn.arrays import Array, batch_last
+from nn.engine.arrays import Array, batch_last
+from nn.engine.network import Forward, Network
 from nn.errors import DigitlabError
-from nn.network import Forward, Network
 
 
 class Stage(NamedTuple):

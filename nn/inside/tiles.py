@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
 
 
 def tiles(values: Array, most: int = 4096) -> dict[str, Any]:

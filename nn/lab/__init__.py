@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from nn.lab.library import Library
+from nn.lab.datasets import Datasets
 from nn.lab.runs import Runs
 
 
 @dataclass(frozen=True)
 class Lab:
-    library: Library = field(default_factory=Library)
+    datasets: Datasets = field(default_factory=Datasets)
     runs: Runs = field(default_factory=Runs)

@@ -11,9 +11,10 @@ import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from nn.arrays import SIDE, Array
+from nn.digits import SIDE
+from nn.engine.arrays import Array
 from nn.errors import DigitlabError, NotFound, TooLarge
-from nn.files import home, written_whole
+from nn.store.files import home, written_whole
 
 FORMAT = 1
 FORMAT_KEY = "digitlab-example"

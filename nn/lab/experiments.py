@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nn.arrays import Array, as_float
-from nn.augmentation import Augmentation
 from nn.data import Dataset
+from nn.engine.arrays import Array, as_float
+from nn.engine.augmentation import Augmentation
+from nn.engine.layers import Dense, ReLU
+from nn.engine.losses import cross_entropy
+from nn.engine.recipes import CLASSIC, Recipe
 from nn.lab.run import Run
-from nn.layers import Dense, ReLU
-from nn.loss import cross_entropy
-from nn.recipes import CLASSIC, Recipe
 
 PLAIN = CLASSIC.replace(augmentation=Augmentation(), epochs=5)
 DEEP = PLAIN.replace(layers=[Dense(128), ReLU(), Dense(64), ReLU(), Dense(32), ReLU(), Dense(10)])

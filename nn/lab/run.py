@@ -10,15 +10,15 @@ from uuid import uuid4
 
 import numpy as np
 
-from nn.arrays import Array
 from nn.data import Dataset
-from nn.data.course import follow
+from nn.engine.arrays import Array
+from nn.engine.network import Network
+from nn.engine.recipes import Recipe
+from nn.engine.training import Progress
 from nn.errors import DigitlabError, Diverged
+from nn.fitting import follow
 from nn.inside.stages import incoming, stages_of
 from nn.lab.update import explain_update
-from nn.network import Network
-from nn.recipes import Recipe
-from nn.training import Progress
 
 State = Literal["running", "paused", "done", "stopped", "diverged", "failed"]
 

@@ -5,11 +5,11 @@ from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Literal
 
+from nn.engine.network import count_activations, count_parameters
+from nn.engine.recipes import Recipe
 from nn.errors import DigitlabError, NotFound, TooLarge
 from nn.lab.run import Run, State
-from nn.modelfile import check_size
-from nn.network import count_activations, count_parameters
-from nn.recipes import Recipe
+from nn.store.modelfile import check_size
 
 MOST_PARAMETERS = 2_000_000
 MOST_LAYERS = 32

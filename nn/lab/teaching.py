@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from nn.arrays import DIGITS, Array
-from nn.augmentation import Augmentation
 from nn.data import Dataset
-from nn.data.course import within
-from nn.data.curriculum import enrich
 from nn.data.dataset import joined
-from nn.layers import BatchNorm
-from nn.network import Network, count_multiplications
-from nn.recipes import Recipe
-from nn.training import train
+from nn.data.synthesis.enrichment import enrich
+from nn.digits import DIGITS
+from nn.engine.arrays import Array
+from nn.engine.augmentation import Augmentation
+from nn.engine.layers import BatchNorm
+from nn.engine.network import Network, count_multiplications
+from nn.engine.recipes import Recipe
+from nn.engine.training import train
+from nn.fitting import within
 
 MOST_IMAGES = 120_000  # seen in all
 BUDGET = 6e10  # multiplications in the forward passes: a few seconds on two cores

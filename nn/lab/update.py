@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
+from nn.engine.losses import cross_entropy, softmax
+from nn.engine.network import Forward, Network
+from nn.engine.recipes import Recipe
+from nn.engine.training import Progress
 from nn.inside.stages import incoming, stages_of
 from nn.inside.tiles import tiles
-from nn.loss import cross_entropy, softmax
-from nn.network import Forward, Network
-from nn.recipes import Recipe
-from nn.training import Progress
 
 IMAGES_SHOWN = 32
 SINGLE_GRADIENTS = 5

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
 from nn.reading.pieces import EIGHT_NEIGHBOURS, Piece, cropped
 
 SLANTS = np.array([0, 0.15, -0.15, 0.3, 0.45, -0.3])  # columns a row; handwriting leans right

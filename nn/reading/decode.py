@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
 from nn.errors import DigitlabError, TooLarge, UnsupportedFormat
 
 Source = str | PathLike[str] | bytes | Image.Image | Array

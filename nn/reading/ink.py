@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageChops
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
 from nn.reading.decode import WORKING_PIXELS, Picture
 from nn.reading.photo import ink_on_paper
 from nn.reading.rules import without_rules

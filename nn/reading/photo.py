@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
 from nn.reading.rules import without_rules
 
 LEAST_DARKENING = 0.06  # Ink takes at least this share of the paper's light.

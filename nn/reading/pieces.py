@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
 from nn.errors import TooLarge
 from nn.reading.ink import Ink
 

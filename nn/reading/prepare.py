@@ -9,7 +9,8 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image
 
-from nn.arrays import SIDE, Array
+from nn.digits import SIDE
+from nn.engine.arrays import Array
 from nn.reading.pieces import Piece
 
 ZOOM = 3

@@ -7,15 +7,15 @@ from itertools import chain
 from math import ceil
 from os import PathLike
 
-from nn import parallel
+from nn.engine import parallel
+from nn.engine.network import Network
 from nn.errors import DigitlabError
-from nn.models import DEFAULT, open_model
-from nn.network import Network
 from nn.reading.decode import Source, decode
 from nn.reading.ink import find_ink
 from nn.reading.interpret import reading_of
 from nn.reading.result import Reading
 from nn.reading.scoring import Asking, answer_all
+from nn.store.registry import DEFAULT, open_model
 
 Model = str | PathLike[str] | Network
 PIXELS_AT_ONCE = 8_000_000  # of ink, held in memory while its images wait for the network

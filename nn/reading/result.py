@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from nn.arrays import DIGITS
-from nn.loss import softmax
+from nn.digits import DIGITS
+from nn.engine.losses import softmax
 from nn.reading.ink import Ink
 from nn.reading.scoring import Scored
 

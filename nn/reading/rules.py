@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
 
 SLOPES = np.tan(np.radians(np.arange(-10, 10.1, 0.5)))
 SPAN = 0.7  # A rule crosses at least this share of the picture.

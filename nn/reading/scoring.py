@@ -11,10 +11,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from nn.arrays import DIGITS, OTHER, SEVERAL, Array
+from nn.digits import DIGITS, OTHER, SEVERAL
+from nn.engine.arrays import Array
+from nn.engine.losses import softmax
+from nn.engine.network import Network
 from nn.errors import DigitlabError
-from nn.loss import softmax
-from nn.network import Network
 from nn.reading.pieces import Piece
 from nn.reading.prepare import prepare
 

@@ -1,9 +1,9 @@
 """Images that are known to hold one shape, as a dataset's are."""
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
+from nn.engine.losses import softmax
+from nn.engine.network import Network
 from nn.errors import DigitlabError
-from nn.loss import softmax
-from nn.network import Network
 from nn.reading.decode import Source, decode
 from nn.reading.grouping import DOT
 from nn.reading.ink import Ink, find_ink

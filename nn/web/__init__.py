@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from flask import Flask, Response, render_template
 
-from nn import parallel
-from nn.files import ASSETS
+from nn.engine import parallel
 from nn.lab import Lab
+from nn.store.files import ASSETS
 from nn.web import access, api, inspect, lab, replies
 from nn.web.bodies import MOST_BODY_BYTES
 from nn.web.catalogue import Catalogue

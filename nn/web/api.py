@@ -6,8 +6,8 @@ from typing import Any
 from flask import Blueprint, Response
 
 from nn.errors import DigitlabError
-from nn.models import DEFAULT, SHIPPED_NAMES
 from nn.reading import read, read_many
+from nn.store.registry import DEFAULT, SHIPPED_NAMES
 from nn.web.bodies import many_images, one_image
 from nn.web.catalogue import catalogue, requested_model
 

@@ -10,7 +10,8 @@ import numpy as np
 from flask import request
 from werkzeug.formparser import MultiPartParser
 
-from nn.arrays import SIDE, Array
+from nn.digits import SIDE
+from nn.engine.arrays import Array
 from nn.errors import DigitlabError, TooLarge
 from nn.reading.decode import MOST_BYTES, Source
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from flask import current_app, request
 
-from nn import models
+from nn.engine.network import Network
 from nn.errors import DigitlabError, NotFound
 from nn.lab import Lab
-from nn.network import Network
+from nn.store import registry
 from nn.web.access import lab_is_open
 
 RUN_PREFIX = "run:"  # No saved model's name has a colon.
@@ -18,14 +18,14 @@ class Catalogue:
     """The shipped models and the operator's for everyone, and the user's own in the lab."""
 
     def __init__(self, offered: Sequence[str]) -> None:
-        self.public = models.shipped()
-        for path in map(models.find, offered):
+        self.public = registry.shipped()
+        for path in map(registry.find, offered):
             if self.public.setdefault(path.stem, path) != path:
                 raise DigitlabError(f"Two models are named {path.stem}. Rename {path}.")
-        self.networks = {name: models.cached(path) for name, path in self.public.items()}
+        self.networks = {name: registry.cached(path) for name, path in self.public.items()}
 
     def paths(self) -> dict[str, Path]:
-        own = models.everything() if lab_is_open() else {}
+        own = registry.everything() if lab_is_open() else {}
         return self.public | {name: path for name, path in own.items() if name not in self.public}
 
     def path(self, name: str) -> Path:
@@ -38,7 +38,7 @@ class Catalogue:
             return self.networks[name]
         if name.startswith(RUN_PREFIX) and lab_is_open():
             return the_lab().runs.get(name.removeprefix(RUN_PREFIX)).snapshot()
-        return models.cached(self.path(name))
+        return registry.cached(self.path(name))
 
 
 def catalogue() -> Catalogue:
@@ -50,5 +50,5 @@ def the_lab() -> Lab:
 
 
 def requested_model() -> tuple[str, Network]:
-    name = request.args.get("model") or models.DEFAULT
+    name = request.args.get("model") or registry.DEFAULT
     return name, catalogue().network(name)

@@ -6,14 +6,15 @@ import numpy as np
 from flask import Blueprint
 from msgspec import Meta
 
-from nn.arrays import DIGITS, SIDE, as_float
+from nn.digits import DIGITS, SIDE
+from nn.engine.arrays import as_float
+from nn.engine.losses import softmax
 from nn.inside.evidence import evidence
 from nn.inside.neuron import neuron
 from nn.inside.overview import overview
 from nn.inside.preparation import preparation
 from nn.inside.stages import Trace, silenced
 from nn.inside.tiles import tiles
-from nn.loss import softmax
 from nn.reading import read
 from nn.reading.decode import from_array
 from nn.reading.single import read_prepared

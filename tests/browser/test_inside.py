@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from nn import RECIPES, models
+from nn import RECIPES
+from nn.store import registry
 from tests.browser.hands import draw, draw_and_wait, numbers, pixels
 from tests.server import eventually
 
@@ -17,7 +18,7 @@ def test_the_network_lights_up_while_the_pen_is_down(page):
 
 @pytest.mark.parametrize("model", ["cnn", "classic", "mine"])
 def test_the_arithmetic_on_show_adds_up_in_every_layer(model, visit, server):
-    models.save_new(RECIPES["quick"].build(), "mine")
+    registry.save_new(RECIPES["quick"].build(), "mine")
     page = visit(f"{server}/?model={model}")
     draw(page, "3")
     page.wait_for_timeout(300)

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from PIL import ImageFont
 
 from nn import DigitlabError
-from nn.arrays import OTHER
 from nn.data import load
-from nn.models import open_model
+from nn.digits import OTHER
 from nn.reading import read
 from nn.reading.single import as_input
+from nn.store.registry import open_model
 from tests.drawings import png, write
 
 HEADER = ["label", *(f"pixel{index}" for index in range(784))]

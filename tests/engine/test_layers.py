@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nn import BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid, Tanh
-from nn.loss import cross_entropy, softmax
+from nn.engine.losses import cross_entropy, softmax
 
 MAPS, ODD_MAPS, NEURONS = (6, 2, 6), (5, 2, 5), (7,)
 

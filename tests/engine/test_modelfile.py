@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nn import DigitlabError, load, modelfile, save
+from nn import DigitlabError, load, save
 from nn.errors import TooLarge
+from nn.store import modelfile
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 GOOD = (FIXTURES / "model-format-1.npz").read_bytes()

@@ -7,11 +7,11 @@ import onnxruntime
 import pytest
 
 from nn import RECIPES, Conv, Dense, DigitlabError, MaxPool, Network, ReLU, Tanh
-from nn.backprop import MeanGradient
-from nn.calibration import calibrate
-from nn.loss import cross_entropy
-from nn.models import open_model
-from nn.onnx_export import to_onnx
+from nn.engine.backprop import MeanGradient
+from nn.engine.calibration import calibrate
+from nn.engine.losses import cross_entropy
+from nn.store.onnx_export import to_onnx
+from nn.store.registry import open_model
 
 SMALL_CNN = (Conv(24, 5), MaxPool(), Tanh(), Conv(16, 3, padding=1), ReLU(), Dense(10))
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from nn import RECIPES, Augmentation, Dense, DigitlabError, Recipe, ReLU, train
+from nn.engine.optimisers import OPTIMISERS, SCHEDULES
 from nn.errors import Diverged
-from nn.optimisers import OPTIMISERS, SCHEDULES
 
 SMALL = Recipe((Dense(32), ReLU(), Dense(10)))
 

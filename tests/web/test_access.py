@@ -5,7 +5,8 @@ from http.client import HTTPConnection
 import pytest
 import requests
 
-from nn import Dense, Network, models, save
+from nn import Dense, Network, save
+from nn.store import registry
 from nn.web import create_app
 from tests.drawings import png
 from tests.server import SERVE, serving
@@ -37,7 +38,7 @@ def test_the_person_at_this_machine_is_let_in(host, lab):
 
 @pytest.mark.parametrize("who", FOREIGN)
 def test_nobody_else_is_and_they_see_none_of_the_users_models(who, lab):
-    models.save_new(Network([Dense(10)]), "private")
+    registry.save_new(Network([Dense(10)]), "private")
     assert lab.post("/lab/runs", json={"recipe": "quick"}, **FOREIGN[who]).status_code == 403
     assert lab.post("/predict?model=private", data=png("1"), **FOREIGN[who]).status_code == 404
     assert names(lab, **FOREIGN[who]) == ["cnn", "classic"]

@@ -5,7 +5,8 @@ import base64
 import numpy as np
 import pytest
 
-from nn import Conv, Dense, Dropout, MaxPool, Network, ReLU, Tanh, models
+from nn import Conv, Dense, Dropout, MaxPool, Network, ReLU, Tanh
+from nn.store import registry
 from tests.drawings import data_url, png
 
 OWN = {
@@ -28,7 +29,7 @@ OWN = {
 @pytest.fixture(params=["cnn", "classic", *OWN])
 def model(request):
     if request.param in OWN:
-        models.save_new(Network(OWN[request.param]), request.param)
+        registry.save_new(Network(OWN[request.param]), request.param)
     return request.param
 
 
@@ -55,7 +56,7 @@ def test_it_answers_as_predict_does_and_stays_small(model, inspect, lab):
 
 def test_every_stage_shows_its_own_values_and_arithmetic(model, inspect):
     reply = inspect(model).json
-    expected = models.open_model(model).logits(np.array(reply["input"], np.uint8))[0]
+    expected = registry.open_model(model).logits(np.array(reply["input"], np.uint8))[0]
     np.testing.assert_allclose(reply["logits"], expected, atol=1e-4)
     for index, stage in list(enumerate(reply["layers"]))[1:]:
         values = unpacked(stage["values"])
@@ -97,7 +98,7 @@ def test_the_heat_map_adds_up_to_the_digits_lead(name, inspect):
     reply = inspect(name, why=3).json
     drawn, blank = (
         np.array(reply["logits"][:10]),
-        models.open_model(name).logits(np.zeros(784))[0, :10],
+        registry.open_model(name).logits(np.zeros(784))[0, :10],
     )
     gained = (drawn[3] - drawn.mean()) - (blank[3] - blank.mean())
     assert reply["why"]["for"] + reply["why"]["against"] == pytest.approx(gained, rel=0.12)

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nn import RECIPES, models, train
+from nn import RECIPES, train
 from nn.lab import examples
 from nn.lab.experiments import EXPERIMENTS
 from nn.lab.teaching import teach
 from nn.reading import read
+from nn.store import registry
 from tests.drawings import png
 from tests.server import eventually
 from tests.web.test_inspect import unpacked
@@ -35,7 +36,7 @@ def test_a_run_is_the_same_training_as_anywhere_else(lab, starter):
     lab.post("/lab/models", json={"run": run["id"], "name": "mine"})
     network = RECIPES["quick"].build()
     list(train(network, starter.images[:9000], starter.labels[:9000], RECIPES["quick"]))
-    assert np.array_equal(models.open_model("mine").vector, network.vector)
+    assert np.array_equal(registry.open_model("mine").vector, network.vector)
 
 
 @pytest.mark.parametrize("recipe", ["classic", "quick"])
@@ -187,7 +188,7 @@ def test_every_format_of_example_opens(version, home, starter):
 
 @pytest.mark.parametrize("name", ["classic", "cnn"])
 def test_teaching_learns_a_new_form_in_a_copy_and_keeps_the_rest(name, starter, starter_test):
-    original = models.open_model(name)
+    original = registry.open_model(name)
     before = original.vector.copy()
     ones = [read(png("W", pen=pen)).digits[0].scored.image for pen in (8, 12, 16)]
     taught = teach(original, np.array(ones), np.array([3, 3, 3]), starter)

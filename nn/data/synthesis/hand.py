@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
-from nn.arrays import Array
 from nn.data.dataset import Strokes
+from nn.engine.arrays import Array
 
 
 def normalised(strokes: Strokes) -> Strokes:

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageDraw
 
-from nn.arrays import Array
 from nn.data.dataset import Strokes
 from nn.data.synthesis.hand import normalised
+from nn.engine.arrays import Array
 from nn.reading.pieces import Piece, cropped
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from nn.arrays import OTHER, Array
 from nn.data.dataset import Dataset
+from nn.digits import OTHER
+from nn.engine.arrays import Array
 from nn.reading.pieces import cropped
 from nn.reading.prepare import prepare
 

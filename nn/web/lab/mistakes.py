@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from flask import Blueprint, request
 
+from nn.engine.network import Network
 from nn.evaluation import Evaluation, evaluate
-from nn.lab.library import Library, Name
-from nn.network import Network
+from nn.lab.datasets import Datasets, Name
 from nn.web.catalogue import requested_model, the_lab
 
 routes = Blueprint("mistakes", __name__)
@@ -18,9 +18,9 @@ PAGE = 48
 @routes.get("/mistakes")
 def mistakes() -> dict[str, Any]:
     """The confusion matrix, and a page of the images in one cell, or else of the errors."""
-    library = the_lab().library
-    data = library.get(library.best(), "test")
-    found = evaluated(requested_model()[1], library, library.best())
+    datasets = the_lab().datasets
+    data = datasets.get(datasets.best(), "test")
+    found = evaluated(requested_model()[1], datasets, datasets.best())
     label, answer = (request.args.get(name, type=int) for name in ("label", "answer"))
     in_cell = (found.labels == label) & (found.answers == answer)
     matching = np.flatnonzero(found.labels != found.answers if label is None else in_cell)
@@ -39,6 +39,6 @@ def mistakes() -> dict[str, Any]:
 
 
 @lru_cache(maxsize=4)
-def evaluated(network: Network, library: Library, name: Name) -> Evaluation:
-    data = library.get(name, "test")
+def evaluated(network: Network, datasets: Datasets, name: Name) -> Evaluation:
+    data = datasets.get(name, "test")
     return evaluate(network, data.images, data.labels)

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 from flask import Blueprint, Response, request, send_file
 
-from nn import modelfile, models
+from nn.engine.network import Network
 from nn.errors import DigitlabError
-from nn.network import Network
+from nn.store import modelfile, registry
 from nn.web.bodies import json_body
 from nn.web.catalogue import catalogue, the_lab
 
@@ -49,9 +49,9 @@ def upload() -> dict[str, Any]:
     if (file := request.files.get("file")) is None:
         raise DigitlabError('Send the model in the field "file".')
     network = modelfile.read(io.BytesIO(file.read()), file.filename or "The upload")
-    name = models.fit_name(Path(file.filename or "").stem)
-    is_taken = models.is_taken(name) or name in catalogue().public
-    return {"name": store(network, models.fresh_name(name) if is_taken else name)}
+    name = registry.fit_name(Path(file.filename or "").stem)
+    is_taken = registry.is_taken(name) or name in catalogue().public
+    return {"name": store(network, registry.fresh_name(name) if is_taken else name)}
 
 
 def store(network: Network, name: str) -> str:
@@ -59,7 +59,7 @@ def store(network: Network, name: str) -> str:
         raise DigitlabError(
             f"{name} comes with this server and cannot be changed. Pick a new name."
         )
-    models.save_new(network, name)
+    registry.save_new(network, name)
     return name
 
 

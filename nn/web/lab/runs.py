@@ -6,15 +6,15 @@ import msgspec
 import numpy as np
 from flask import Blueprint, request
 
-from nn.augmentation import Augmentation
+from nn.engine.augmentation import Augmentation
+from nn.engine.network import count_parameters
+from nn.engine.recipes import RECIPES, Recipe
 from nn.errors import DigitlabError, NotFound
 from nn.inside.tiles import tiles
+from nn.lab.datasets import Name
 from nn.lab.experiments import EXPERIMENTS, runs_of
-from nn.lab.library import Name
 from nn.lab.run import Run
 from nn.lab.runs import Command, check_limits
-from nn.network import count_parameters
-from nn.recipes import RECIPES, Recipe
 from nn.web.bodies import json_body
 from nn.web.catalogue import the_lab
 
@@ -22,7 +22,7 @@ routes = Blueprint("runs", __name__)
 PREVIEWED = 8
 
 
-class Order(msgspec.Struct, forbid_unknown_fields=True):
+class RunRequest(msgspec.Struct, forbid_unknown_fields=True):
     recipe: str
     settings: dict[str, Any] = {}  # changes to the recipe
     data: Name | None = None
@@ -47,8 +47,8 @@ def recipes() -> dict[str, Any]:
 @routes.post("/preview")
 def preview() -> dict[str, Any]:
     """The size of the network that an order asks for, and a digit as its training would vary it."""
-    recipe, rng = json_body(Order).checked_recipe(), np.random.default_rng()
-    digit = rng.choice(the_lab().library.get("starter", "train").images, 1)
+    recipe, rng = json_body(RunRequest).checked_recipe(), np.random.default_rng()
+    digit = rng.choice(the_lab().datasets.get("starter", "train").images, 1)
     varied = recipe.augmentation.apply(digit.repeat(PREVIEWED - 1, axis=0), rng)
     images = np.concatenate([Augmentation().apply(digit, rng), varied])
     return {"parameters": count_parameters(recipe.layers), "images": tiles(images, images.size)}
@@ -57,16 +57,16 @@ def preview() -> dict[str, Any]:
 @routes.route("/data", methods=["GET", "POST"])
 def data() -> dict[str, Any]:
     if request.method == "POST":
-        the_lab().library.fetch()
-    return the_lab().library.as_dict()
+        the_lab().datasets.fetch()
+    return the_lab().datasets.as_dict()
 
 
 @routes.post("/runs")
 def start_run() -> dict[str, Any]:
-    order, lab = json_body(Order), the_lab()
+    order, lab = json_body(RunRequest), the_lab()
     recipe = order.checked_recipe()
     label = f"{order.recipe}, batch {recipe.batch_size}, rate {recipe.learning_rate:g}"
-    run = Run(label, recipe, *lab.library.split(order.data or lab.library.best()))
+    run = Run(label, recipe, *lab.datasets.split(order.data or lab.datasets.best()))
     lab.runs.start([run])
     return run.as_dict()
 
@@ -75,7 +75,7 @@ def start_run() -> dict[str, Any]:
 def start_experiment(name: str) -> dict[str, Any]:
     if name not in EXPERIMENTS:
         raise NotFound(f"The experiment is one of {', '.join(EXPERIMENTS)}.")
-    runs = runs_of(name, *the_lab().library.split("starter"))
+    runs = runs_of(name, *the_lab().datasets.split("starter"))
     the_lab().runs.start(runs)
     return {"runs": [run.as_dict() for run in runs]}
 

@@ -6,11 +6,11 @@ import msgspec
 import numpy as np
 from flask import Blueprint
 
-from nn import models
-from nn.arrays import DIGITS, SIDE
+from nn.digits import DIGITS, SIDE
 from nn.errors import DigitlabError
 from nn.lab import examples
 from nn.lab.teaching import teach
+from nn.store import registry
 from nn.web.bodies import json_body
 from nn.web.catalogue import RUN_PREFIX, requested_model, the_lab
 
@@ -49,11 +49,11 @@ def learn() -> dict[str, Any]:
     if not kept:
         raise DigitlabError("There are no examples yet. Draw a digit and correct its answer first.")
     images, labels = np.array([e.image for e in kept]), np.array([e.label for e in kept], np.uint8)
-    library = the_lab().library
-    taught = teach(original, images, labels, library.get("starter", "train"))
+    datasets = the_lab().datasets
+    taught = teach(original, images, labels, datasets.get("starter", "train"))
     stem = "run" if name.startswith(RUN_PREFIX) else name.partition("-taught")[0]
-    path = models.save_new(taught, models.fresh_name(f"{models.fit_name(stem)}-taught"))
-    test = library.get("starter", "test")
+    path = registry.save_new(taught, registry.fresh_name(f"{registry.fit_name(stem)}-taught"))
+    test = datasets.get("starter", "test")
     return {
         "name": path.stem,
         "examples": [network.accuracy(images, labels) for network in (original, taught)],

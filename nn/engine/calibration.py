@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from nn.arrays import Array
-from nn.loss import cross_entropy
-from nn.network import Network
+from nn.engine.arrays import Array
+from nn.engine.losses import cross_entropy
+from nn.engine.network import Network
 
 TEMPERATURES = np.geomspace(0.25, 4, 81)
 FEWEST_IMAGES = 200

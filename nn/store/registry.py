@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 from threading import Lock
 
-from nn import modelfile
+from nn.engine.network import Network
 from nn.errors import DigitlabError, NotFound
-from nn.files import SHIPPED, home
-from nn.network import Network
+from nn.store import modelfile
+from nn.store.files import SHIPPED, home
 
 DEFAULT = "cnn"
 SHIPPED_NAMES = ("cnn", "classic")

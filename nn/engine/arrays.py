@@ -14,17 +14,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nn.digits import SIDE
+
 Array = NDArray[Any]
 Shape = tuple[int, ...]
 
-SIDE = 28
 INPUT_SHAPE = (SIDE, 1, SIDE)
-
-# A network has the ten digits as outputs, and may have these two after them.
-DIGITS = 10
-OTHER = 10
-SEVERAL = 11
-CLASS_NAMES = (*"0123456789", "not a digit", "several digits")
 
 
 def as_float(images: Array) -> Array:

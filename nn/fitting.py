@@ -7,12 +7,12 @@ from collections.abc import Generator
 
 import numpy as np
 
-from nn.calibration import calibrate
-from nn.data.curriculum import enrich, hold_back, redrawn
 from nn.data.dataset import Dataset, joined
-from nn.network import Network
-from nn.recipes import Recipe
-from nn.training import Progress, train
+from nn.data.synthesis.enrichment import enrich, hold_back, redrawn
+from nn.engine.calibration import calibrate
+from nn.engine.network import Network
+from nn.engine.recipes import Recipe
+from nn.engine.training import Progress, train
 
 
 def follow(

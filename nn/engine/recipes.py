@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from nn.augmentation import Augmentation, Share
+from nn.engine.augmentation import Augmentation, Share
+from nn.engine.layers import AnyLayer, BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid
+from nn.engine.network import Initialisation, Network
 from nn.errors import DigitlabError
-from nn.layers import AnyLayer, BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid
-from nn.network import Initialisation, Network
 
 
 class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -27,7 +27,7 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     epochs: Annotated[int, Meta(ge=1)] = 1
     shuffle: bool = True
     augmentation: Augmentation = Augmentation()
-    # Add synthesised handwriting, and calibrate on held-back writers: see nn/data/curriculum.py.
+    # Add synthesised handwriting, and calibrate on held-back writers: see nn/fitting.py.
     real_handwriting: bool = False
     seed: Annotated[int, Meta(ge=0)] = 0
 

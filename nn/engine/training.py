@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nn import parallel
-from nn.arrays import SIDE, Array
-from nn.backprop import MeanGradient
+from nn.digits import SIDE
+from nn.engine import parallel
+from nn.engine.arrays import Array
+from nn.engine.backprop import MeanGradient
+from nn.engine.network import Network
+from nn.engine.optimisers import OPTIMISERS, SCHEDULES
+from nn.engine.recipes import Recipe
 from nn.errors import DigitlabError, Diverged
-from nn.network import Network
-from nn.optimisers import OPTIMISERS, SCHEDULES
-from nn.recipes import Recipe
 
 AUGMENTED_AT_ONCE = 2048
 HOPELESS_LOSS = 1000  # Guessing scores 2.3. A batch this far off means the steps are overshooting.

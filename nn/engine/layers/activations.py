@@ -6,8 +6,8 @@ Each one's slope can be had from its output, so the output is all that they save
 import numpy as np
 from numpy.random import Generator
 
-from nn.arrays import Array
-from nn.layers.base import Arrays, Layer
+from nn.engine.arrays import Array
+from nn.engine.layers.base import Arrays, Layer
 
 
 class Sigmoid(Layer, frozen=True):

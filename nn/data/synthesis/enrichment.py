@@ -9,12 +9,13 @@ import numpy as np
 from numpy.random import Generator
 from PIL import ImageFont
 
-from nn.arrays import DIGITS, OTHER, SEVERAL, Array
 from nn.data.dataset import Dataset, Strokes, joined
-from nn.data.synthesis import subjects
+from nn.data.synthesis import sketches
 from nn.data.synthesis.hand import bend, normalised, restyle
 from nn.data.synthesis.pen import draw_with_any_pen, reinked
 from nn.data.synthesis.printed import printed
+from nn.digits import DIGITS, OTHER, SEVERAL
+from nn.engine.arrays import Array
 from nn.reading.prepare import prepare
 
 # Synthesised images for each image of the sources, so that a small trial run stays small.
@@ -58,7 +59,7 @@ def redrawn(data: Dataset, rng: Generator) -> Dataset:
             if label < DIGITS:
                 yield from repeat((strokes, label), REDRAWN_DIGIT)
             else:
-                yield from ((subjects.reposed(strokes, rng), label) for _ in range(REDRAWN_DOODLE))
+                yield from ((sketches.reposed(strokes, rng), label) for _ in range(REDRAWN_DOODLE))
 
     return drawn(again(), rng)
 
@@ -70,21 +71,21 @@ def made_up(data: Dataset, rng: Generator) -> Iterator[tuple[Strokes, int]]:
     def any_digit() -> Strokes:
         if real_digits and rng.random() < 0.5:
             return real_digits[rng.integers(len(real_digits))]
-        return subjects.digit(int(rng.integers(DIGITS)), rng)
+        return sketches.digit(int(rng.integers(DIGITS)), rng)
 
     def any_other() -> Strokes:
         if doodles and rng.random() < 0.5:
             return doodles[rng.integers(len(doodles))]
-        return subjects.letter_or_sign(rng) if rng.random() < 0.6 else subjects.scribble(rng)
+        return sketches.letter_or_sign(rng) if rng.random() < 0.6 else sketches.scribble(rng)
 
     for index in range(int(MADE_UP_DIGITS * len(data))):
-        yield subjects.digit(index % DIGITS, rng), index % DIGITS
+        yield sketches.digit(index % DIGITS, rng), index % DIGITS
     for _ in range(int(LETTERS * len(data))):
-        yield subjects.letter_or_sign(rng), OTHER
+        yield sketches.letter_or_sign(rng), OTHER
     for _ in range(int(SCRIBBLES * len(data))):
-        yield subjects.scribble(rng), OTHER
+        yield sketches.scribble(rng), OTHER
     for _ in range(int(NUMBERS * len(data))):
-        yield subjects.several(any_digit, any_other, rng), SEVERAL
+        yield sketches.several(any_digit, any_other, rng), SEVERAL
 
 
 def drawn(drawings: Iterator[tuple[Strokes, int]], rng: Generator) -> Dataset:

@@ -9,11 +9,11 @@ from functools import cache
 import numpy as np
 from numpy.random import Generator
 
-from nn.arrays import Array
 from nn.data.dataset import Strokes
+from nn.engine.arrays import Array
 
 RING = "32,0 8,16 0,52 9,88 32,100 55,86 63,48 55,12 30,1"
-DIGIT_FORMS = {
+DIGIT_GLYPHS = {
     0: (
         RING,
         RING,
@@ -183,7 +183,7 @@ DIGIT_FORMS = {
 }
 
 # Only what looks like no digit. B, D, G, I, O, S, U, Z, b, d, f, g, l and q are left out.
-OTHER_FORMS = (
+OTHER_GLYPHS = (
     "0,100 36,0! 72,100; 14,64 58,64",  # A
     "0,100 8,30 34,0 60,30 66,100; 4,56 64,56",
     "72,14 44,0 8,22 2,62 26,98 72,88",  # C

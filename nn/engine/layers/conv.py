@@ -6,9 +6,9 @@ import numpy as np
 from msgspec import Meta
 from numpy.random import Generator
 
-from nn.arrays import Array, Shape
+from nn.engine.arrays import Array, Shape
+from nn.engine.layers.base import Arrays, Count, Layer
 from nn.errors import DigitlabError
-from nn.layers.base import Arrays, Count, Layer
 
 NARROW = 16
 

@@ -6,8 +6,8 @@ import numpy as np
 from msgspec import Meta
 from numpy.random import Generator
 
-from nn.arrays import Array
-from nn.layers.base import Arrays, Layer
+from nn.engine.arrays import Array
+from nn.engine.layers.base import Arrays, Layer
 
 
 class Dropout(Layer, frozen=True):

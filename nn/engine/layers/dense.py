@@ -5,8 +5,8 @@ from math import prod
 import numpy as np
 from numpy.random import Generator
 
-from nn.arrays import Array, Shape
-from nn.layers.base import Arrays, Count, Layer
+from nn.engine.arrays import Array, Shape
+from nn.engine.layers.base import Arrays, Count, Layer
 
 
 class Dense(Layer, frozen=True):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from nn.data import Dataset, load, mnist
-from nn.data.entries import Part
+from nn.data.files import Part
 from nn.errors import DigitlabError
 
 Name = Literal["starter", "mnist"]
@@ -14,7 +14,7 @@ MNIST_BYTES = 11_594_722
 VALIDATION = {"starter": 1000, "mnist": 2000}
 
 
-class Library:
+class Datasets:
     def __init__(self) -> None:
         self.loaded: dict[tuple[Name, Part], Dataset] = {}
         self.download: Download | None = None

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.random import Generator
 
-from nn import parallel
-from nn.arrays import Array
-from nn.loss import cross_entropy
-from nn.network import Forward, Network, count_multiplications
+from nn.engine import parallel
+from nn.engine.arrays import Array
+from nn.engine.losses import cross_entropy
+from nn.engine.network import Forward, Network, count_multiplications
 
 # Below any of these, handing a share to another thread costs more than it saves.
 FEWEST_IMAGES = 16

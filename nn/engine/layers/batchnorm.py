@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from nn.arrays import Array, Shape
-from nn.layers.base import Arrays, Layer
+from nn.engine.arrays import Array, Shape
+from nn.engine.layers.base import Arrays, Layer
 
 EPSILON = 1e-5
 TRACKING_RATE = 0.1

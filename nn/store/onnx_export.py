@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 
-from nn.arrays import SIDE, Array, Shape
-from nn.layers import AnyLayer, Arrays, BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU
-from nn.layers.batchnorm import EPSILON
-from nn.network import Network
+from nn.digits import SIDE
+from nn.engine.arrays import Array, Shape
+from nn.engine.layers import AnyLayer, Arrays, BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU
+from nn.engine.layers.batchnorm import EPSILON
+from nn.engine.network import Network
 
 OPSET, IR_VERSION = 17, 8
 Operation = tuple[str, list[Array], dict[str, Any]]  # its name, its constants, its attributes

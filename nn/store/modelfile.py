@@ -9,11 +9,11 @@ from typing import Annotated, Any, BinaryIO
 import msgspec
 import numpy as np
 
-from nn.arrays import Array, Shape
+from nn.engine.arrays import Array, Shape
+from nn.engine.layers import AnyLayer
+from nn.engine.network import Network, count_activations, count_multiplications, count_parameters
 from nn.errors import DigitlabError, TooLarge
-from nn.files import written_whole
-from nn.layers import AnyLayer
-from nn.network import Network, count_activations, count_multiplications, count_parameters
+from nn.store.files import written_whole
 
 FORMAT = 1
 MOST_BYTES = 128 * 2**20  # unpacked

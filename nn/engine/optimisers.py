@@ -8,7 +8,7 @@ from math import cos, pi, sqrt
 
 import numpy as np
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
 
 Step = Callable[[Array, float], None]
 WARM_UP = 0.15

@@ -1,12 +1,12 @@
 """The layers, one idea a module, each backward pass right beside its forward pass."""
 
-from nn.layers.activations import ReLU, Sigmoid, Tanh
-from nn.layers.base import Arrays, Layer
-from nn.layers.batchnorm import BatchNorm
-from nn.layers.conv import Conv
-from nn.layers.dense import Dense
-from nn.layers.dropout import Dropout
-from nn.layers.pooling import MaxPool
+from nn.engine.layers.activations import ReLU, Sigmoid, Tanh
+from nn.engine.layers.base import Arrays, Layer
+from nn.engine.layers.batchnorm import BatchNorm
+from nn.engine.layers.conv import Conv
+from nn.engine.layers.dense import Dense
+from nn.engine.layers.dropout import Dropout
+from nn.engine.layers.pooling import MaxPool
 
 # Recipes and model files may name exactly these.
 AnyLayer = Dense | Conv | MaxPool | BatchNorm | Dropout | Sigmoid | Tanh | ReLU

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from nn.arrays import SIDE, Array, as_float
+from nn.digits import SIDE
+from nn.engine.arrays import Array, as_float
 
 WARPS = 32  # Drawn for each call. Neighbouring images get different ones, so a batch mixes them.
 PIXELS = SIDE * SIDE

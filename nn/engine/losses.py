@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nn.arrays import Array
+from nn.engine.arrays import Array
 
 
 def log_softmax(logits: Array, axis: int = -1) -> Array:

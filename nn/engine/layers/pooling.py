@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from nn.arrays import Array, Shape
+from nn.engine.arrays import Array, Shape
+from nn.engine.layers.base import Arrays, Layer
 from nn.errors import DigitlabError
-from nn.layers.base import Arrays, Layer
 
 Saved = tuple[Array, Array]
 

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 
 from nn import RECIPES
-from nn.arrays import DIGITS
-from nn.data.course import follow
-from nn.data.curriculum import enrich, hold_back
-from nn.models import open_model
+from nn.data.synthesis.enrichment import enrich, hold_back
+from nn.digits import DIGITS
+from nn.fitting import follow
+from nn.store.registry import open_model
 
 
 def test_a_writer_is_wholly_on_one_side(starter, rng):

@@ -9,21 +9,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from nn import parallel
-from nn.arrays import (
-    CLASS_NAMES,
-    DIGITS,
-    INPUT_SHAPE,
-    OTHER,
-    SIDE,
-    Array,
-    Shape,
-    as_float,
-    batch_last,
-)
+from nn.digits import CLASS_NAMES, DIGITS, OTHER, SIDE
+from nn.engine import parallel
+from nn.engine.arrays import INPUT_SHAPE, Array, Shape, as_float, batch_last
+from nn.engine.layers import AnyLayer, Arrays, Dense
+from nn.engine.losses import softmax
 from nn.errors import DigitlabError
-from nn.layers import AnyLayer, Arrays, Dense
-from nn.loss import softmax
 
 Initialisation = Literal["he", "small"]
 REFUSE_ABOVE = 0.5

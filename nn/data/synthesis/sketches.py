@@ -6,19 +6,19 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.data.dataset import Strokes
-from nn.data.synthesis.forms import DIGIT_FORMS, OTHER_FORMS, RING, curve, trace
+from nn.data.synthesis.glyphs import DIGIT_GLYPHS, OTHER_GLYPHS, RING, curve, trace
 from nn.data.synthesis.hand import bend, normalised
 
 Subject = Callable[[], Strokes]
 
 
 def digit(value: int, rng: Generator) -> Strokes:
-    forms = DIGIT_FORMS[value]
+    forms = DIGIT_GLYPHS[value]
     return trace(forms[rng.integers(len(forms))], rng, wander=rng.uniform(1, 4.5))
 
 
 def letter_or_sign(rng: Generator) -> Strokes:
-    return trace(OTHER_FORMS[rng.integers(len(OTHER_FORMS))], rng, wander=rng.uniform(1, 4))
+    return trace(OTHER_GLYPHS[rng.integers(len(OTHER_GLYPHS))], rng, wander=rng.uniform(1, 4))
 
 
 def scribble(rng: Generator) -> Strokes:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import msgspec
 from numpy.random import Generator
 
-from nn.arrays import Array, Shape
+from nn.engine.arrays import Array, Shape
 
 Arrays = dict[str, Array]
 Count = Annotated[int, msgspec.Meta(ge=1, le=65536)]

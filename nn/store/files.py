@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from platformdirs import user_data_path
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 # A wheel carries static/, templates/ and weights/ inside the package. A checkout has them beside.
 ASSETS = PACKAGE / "assets" if (PACKAGE / "assets").is_dir() else PACKAGE.parent
 SHIPPED = ASSETS / "weights"

@@ -1,0 +1,1 @@
+"""What is kept on disk: model files, models by name, and the user's folder."""
