@@ -7,7 +7,7 @@ final size, where a stroke can grow by less than a pixel.
 from collections.abc import Callable
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from nn.digits import SIDE
 from nn.engine.arrays import Array
@@ -21,9 +21,12 @@ THINNEST, THICKEST = 2.0 * ZOOM, 3.3 * ZOOM
 POSITIONS = np.arange(FIELD, dtype=np.float32)
 
 
-def prepare(piece: Piece) -> Array:
-    """The 28x28 uint8 image that the network is given."""
-    return steps(piece)[-1]
+def prepare(piece: Piece, size: tuple[int, int] = (SIDE, SIDE)) -> Array:
+    """The uint8 image, of this height and width, that a network is given."""
+    if size == (SIDE, SIDE):
+        return steps(piece)[-1]
+    field = Image.fromarray(steps(piece)[1])
+    return np.asarray(ImageOps.pad(field, size[::-1], Image.Resampling.HAMMING))
 
 
 def steps(piece: Piece) -> tuple[Array, Array, Array]:

@@ -1,5 +1,6 @@
 """Images that are known to hold one shape, as a dataset's are."""
 
+from nn.digits import SIDE
 from nn.engine.arrays import Array
 from nn.engine.losses import softmax
 from nn.engine.network import Network
@@ -14,15 +15,15 @@ from nn.reading.result import Reading
 from nn.reading.scoring import Scored, finite_logits
 
 
-def as_input(source: Source) -> Array:
+def as_input(source: Source, size: tuple[int, int] = (SIDE, SIDE)) -> Array:
     """All the ink, less any stray dots, prepared just as a reading would prepare it."""
     ink = find_ink(decode(source))
     pieces = find_pieces(ink) if ink else []
     if not pieces:
         raise DigitlabError("The image is blank.")
-    size = max(piece.size for piece in pieces)
-    body = merged([piece for piece in pieces if piece.size > DOT * size])
-    return prepare(merged([piece for piece in pieces if piece.gap(body) < 0.1 * size]))
+    longest = max(piece.size for piece in pieces)
+    body = merged([piece for piece in pieces if piece.size > DOT * longest])
+    return prepare(merged([piece for piece in pieces if piece.gap(body) < 0.1 * longest]), size)
 
 
 def read_prepared(image: Array, network: Network) -> Reading:
