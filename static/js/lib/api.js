@@ -1,7 +1,11 @@
 // Talking to the server, and noticing when it is gone.
-import { $, toast } from "./dom.js";
+import { $ } from "./dom.js";
+import { toast } from "./toast.js";
+
+export { reporting } from "./actions.js";
 
 const PATIENCE_MS = 30_000;
+const RETRY_MS = 1000;
 
 export class Offline extends Error {}
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -24,7 +28,7 @@ async function call(method, path, body) {
     throw new Offline("The server is not answering.");
   }
   $("#offline").hidden = true;
-  if (!response.ok) throw Object.assign(new Error(reply.error), { status: response.status });
+  if (!response.ok) throw Object.assign(new Error(reply.error), { status: response.status, reply });
   return reply;
 }
 
@@ -33,14 +37,17 @@ export const get = (path, query) => call("GET", withQuery(path, query));
 export const post = (path, body, query) => call("POST", withQuery(path, query), body);
 export const remove = (path) => call("DELETE", path);
 
-/** An event handler whose failure is shown to the visitor. */
-export const reporting = (action) => async (event) => {
-  try {
-    await action(event);
-  } catch (error) {
-    toast(error.message);
+/** The result of `work`, which is tried again for as long as the server is away. */
+export async function patiently(work) {
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof Offline)) throw error;
+      await sleep(RETRY_MS);
+    }
   }
-};
+}
 
 /**
  * Returns a function that asks for `work` to be done. One piece of work is in flight at a time.
@@ -54,17 +61,10 @@ export function newestWins(work, onError = (error) => toast(error.message)) {
     if (busy) return;
     busy = true;
     while (wanted) {
-      wanted = false;
-      try {
-        await work();
-      } catch (error) {
-        if (error instanceof Offline) {
-          wanted = true;
-          await sleep(1000);
-        } else {
-          onError(error);
-        }
-      }
+      await patiently(() => {
+        wanted = false;
+        return work();
+      }).catch(onError);
     }
     busy = false;
   };

@@ -26,6 +26,11 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** Sets ARIA attributes, such as { pressed: true }. Firefox 115 has no `ariaPressed`. */
+export function setAria(node, attributes) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(`aria-${name}`, value);
+}
+
 /** Fills a <select> with [value, text] pairs, and keeps the choice if it is still there. */
 export function setOptions(select, pairs, chosen = select.value) {
   const shown = [...select.options].map((option) => [option.value, option.text]);
@@ -65,17 +70,20 @@ export function sharpContext(canvas) {
   const width = Math.round(canvas.clientWidth * devicePixelRatio);
   const height = Math.round(canvas.clientHeight * devicePixelRatio);
   resize(canvas, width, height);
-  const context = canvas.getContext("2d");
-  context.reset();
+  const context = blankContext(canvas);
   context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}
+
+/** A canvas's context, wiped and with its settings as new. Safari 16 has no `reset()`. */
+export function blankContext(canvas, options) {
+  const context = canvas.getContext("2d", options);
+  context.restore();
+  context.save();
+  context.clearRect(0, 0, canvas.width, canvas.height);
   return context;
 }
 
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
-let toastTimer;
-export function toast(message) {
-  $("#toast").textContent = message;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => $("#toast").replaceChildren(), 3000 + 40 * message.length);
-}
+export { toast } from "./toast.js";
