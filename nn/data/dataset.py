@@ -1,21 +1,28 @@
 """Labelled images, as arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from nn.digits import CLASS_NAMES, DIGITS
 from nn.engine.arrays import Array
+from nn.errors import DigitlabError
 
 Strokes = list[Array]  # One drawing: for each stroke, its (points, 2) x and y, with y down.
+Size = tuple[int, int]  # height and width
+
+MOST_CLASSES_LISTED = 12
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """`images` is (count, 28, 28) uint8, and `labels` holds 0 to 9, or OTHER for no digit.
+    """`images` is (count, height, width) uint8, and each of `labels` is an index into `classes`.
 
     `writers` names who wrote each image, or is "" where nobody knows. `drawings` has the strokes
     of the images that came from a stroke file, by index, so that they can be drawn again.
+    `passed_over` says what the sources hold that was not read. `whole_pictures` is true where the
+    images are no drawings, and so were only scaled, not cropped to their ink and centred.
     """
 
     name: str
@@ -23,10 +30,15 @@ class Dataset:
     labels: Array
     writers: Array
     drawings: dict[int, Strokes] = field(default_factory=dict)
+    classes: tuple[str, ...] = CLASS_NAMES[:DIGITS]
+    passed_over: tuple[str, ...] = ()
+    whole_pictures: bool = False
 
     @classmethod
     def anonymous(cls, name: str, images: Array, labels: Array) -> "Dataset":
-        return cls(name, images, labels, np.full(len(labels), ""))
+        """Digit data by unknown writers."""
+        classes = CLASS_NAMES[: max(DIGITS, int(labels.max(initial=0)) + 1)]
+        return cls(name, images, labels, np.full(len(labels), ""), classes=classes)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -34,14 +46,38 @@ class Dataset:
     def subset(self, chosen: Array | slice) -> "Dataset":
         """The images picked by a slice, a mask or a list of indices."""
         kept = enumerate(np.arange(len(self))[chosen].tolist())
-        drawings = {new: self.drawings[old] for new, old in kept if old in self.drawings}
-        arrays = self.images[chosen], self.labels[chosen], self.writers[chosen]
-        return Dataset(self.name, *arrays, drawings)
+        return replace(
+            self,
+            images=self.images[chosen],
+            labels=self.labels[chosen],
+            writers=self.writers[chosen],
+            drawings={new: self.drawings[old] for new, old in kept if old in self.drawings},
+        )
+
+    def summary(self) -> str:
+        """How many examples of which classes were found, and what was passed over."""
+        counts = np.bincount(self.labels, minlength=len(self.classes))
+        found = [f"{self.classes[label]} ({counts[label]:,})" for label in np.flatnonzero(counts)]
+        total = f"{counted(len(self), 'example')} of {counted(len(found), 'class', 'classes')}"
+        if len(found) > MOST_CLASSES_LISTED:
+            found[MOST_CLASSES_LISTED - 2 : -1] = ["..."]
+        lines = [f"Found {total} in {self.name}: {', '.join(found)}."]
+        if self.whole_pictures:
+            lines.append("They are no drawings, so each picture is used whole.")
+        return "\n".join(lines + [f"Passed over {what}." for what in self.passed_over])
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
 def joined(parts: Sequence[Dataset]) -> Dataset:
+    """One after another. A label must mean the same in all of them."""
     if len(parts) == 1:
         return parts[0]
+    classes = max((part.classes for part in parts), key=len)
+    if any(part.classes != classes[: len(part.classes)] for part in parts):
+        raise DigitlabError("These datasets have different classes. Load their sources together.")
     starts = np.cumsum([0, *map(len, parts)]).tolist()
     return Dataset(
         " + ".join(part.name for part in parts),
@@ -53,4 +89,7 @@ def joined(parts: Sequence[Dataset]) -> Dataset:
             for start, part in zip(starts, parts, strict=False)
             for index, strokes in part.drawings.items()
         },
+        classes,
+        tuple(what for part in parts for what in part.passed_over),
+        any(part.whole_pictures for part in parts),
     )

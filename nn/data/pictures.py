@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from typing import Annotated
 
 import msgspec
@@ -44,7 +45,8 @@ def read_images(entries: list[Entry]) -> Dataset:
             labels.append(label_of(entry.path.parent.name))
             images.append(as_input(entry.read()))
     writers = [WRITER.findall(entry.path.name)[0] for entry in entries]
-    return Dataset("", np.array(images), np.array(labels, np.uint8), np.array(writers))
+    data = Dataset.anonymous("", np.array(images), np.array(labels, np.uint8))
+    return replace(data, writers=np.array(writers))
 
 
 def read_strokes(entry: Entry) -> Dataset:
@@ -60,8 +62,8 @@ def read_strokes(entry: Entry) -> Dataset:
     if not drawings:
         raise DigitlabError("It has no drawings.")
     images = np.array([prepare(draw(strokes)) for strokes in drawings])
-    by_index = dict(enumerate(drawings))
-    return Dataset("", images, np.array(labels, np.uint8), np.array(writers), by_index)
+    data = Dataset.anonymous("", images, np.array(labels, np.uint8))
+    return replace(data, writers=np.array(writers), drawings=dict(enumerate(drawings)))
 
 
 def read_font(entry: Entry) -> Dataset:

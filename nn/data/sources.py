@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from nn.data import mnist
-from nn.data.dataset import Dataset, joined
+from nn.data.dataset import Dataset, Size, joined
 from nn.data.files import Entry, Part, blaming, entries_of, of_part
 from nn.data.pictures import read_font, read_images, read_strokes
 from nn.data.table import read_csv
@@ -25,8 +25,15 @@ FILE_READERS = {
 }
 
 
-def load(*sources: str | PathLike[str], part: Part = "train") -> Dataset:
+def load(
+    *sources: str | PathLike[str],
+    part: Part = "train",
+    label: str | None = None,
+    size: Size = (28, 28),
+) -> Dataset:
     """The sources together: paths, "mnist" or "starter". One with no parts is used whole."""
+    if label is not None or size != (28, 28):
+        raise DigitlabError("A label column and a size cannot be chosen yet.")
     return joined([load_one(source, part) for source in sources or ["mnist"]])
 
 
