@@ -6,19 +6,28 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.data.dataset import Strokes
-from nn.data.synthesis.glyphs import DIGIT_GLYPHS, OTHER_GLYPHS, RING, curve, trace
+from nn.data.synthesis.glyphs import DIGIT_GLYPHS, OTHER_GLYPHS, RING, SIGN_GLYPHS, curve, trace
 from nn.data.synthesis.hand import bend, normalised
 
-Subject = Callable[[], Strokes]
+Sketcher = Callable[[], Strokes]
 
 
 def digit(value: int, rng: Generator) -> Strokes:
-    forms = DIGIT_GLYPHS[value]
-    return trace(forms[rng.integers(len(forms))], rng, wander=rng.uniform(1, 4.5))
+    return trace(digit_glyph(value, rng), rng, wander=rng.uniform(1, 4.5))
 
 
 def letter_or_sign(rng: Generator) -> Strokes:
-    return trace(OTHER_GLYPHS[rng.integers(len(OTHER_GLYPHS))], rng, wander=rng.uniform(1, 4))
+    return trace(other_glyph(rng), rng, wander=rng.uniform(1, 4))
+
+
+def digit_glyph(value: int, rng: Generator) -> str:
+    glyphs = DIGIT_GLYPHS[value]
+    return glyphs[rng.integers(len(glyphs))]
+
+
+def other_glyph(rng: Generator) -> str:
+    glyphs = SIGN_GLYPHS if rng.random() < 0.2 else OTHER_GLYPHS
+    return glyphs[rng.integers(len(glyphs))]
 
 
 def scribble(rng: Generator) -> Strokes:
@@ -59,7 +68,7 @@ def turned(strokes: Strokes, rng: Generator, most: float = np.pi) -> Strokes:
     return normalised([stroke @ turn for stroke in strokes])
 
 
-def several(any_digit: Subject, any_other: Subject, rng: Generator) -> Strokes:
+def several(any_digit: Sketcher, any_other: Sketcher, rng: Generator) -> Strokes:
     """A number: touching or spaced, at times with a sign, a point, a doodle or a second line."""
     count = rng.choice([2, 3, 4, 5], p=[0.68, 0.2, 0.08, 0.04])
     shapes = [in_line(any_digit(), rng) for _ in range(count)]
