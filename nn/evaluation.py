@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from nn.digits import CLASS_NAMES, DIGITS, OTHER
+from nn.digits import CLASS_NAMES, DIGITS, OTHER, verdicts
 from nn.engine.arrays import Array
-from nn.engine.network import Network, verdicts
+from nn.engine.network import Network
 
 
 @dataclass(frozen=True)

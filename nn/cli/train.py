@@ -43,7 +43,7 @@ def train(
     check_can_save(out or registry.path_for_new(registry.fresh_name(name)), force)
     data, network = load(*sources), recipe.build()
     click.echo(f"Training {name} on {len(data):,} images from {data.name}.", err=True)
-    if left_out := int((data.labels >= network.classes).sum()):
+    if left_out := int((data.labels >= network.outputs).sum()):
         click.echo(f"{name} has ten outputs, so {left_out:,} non-digits are left out.", err=True)
     if recipe.real_handwriting:
         click.echo("Synthesising handwriting first.", err=True)

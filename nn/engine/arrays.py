@@ -1,7 +1,7 @@
 """What the arrays hold, and which way round.
 
-Outside the network, images are (batch, 28, 28): uint8 from 0 to 255, or floats from 0 to 1, with
-bright ink on black. Inside, the batch is the *last* axis:
+Outside the network, images are (batch, height, width): uint8 from 0 to 255, or floats from 0 to
+1, with bright ink on black. Inside, the batch is the *last* axis:
 
     neurons         (neurons, batch)
     feature maps    (height, channels, width, batch)
@@ -14,12 +14,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nn.digits import SIDE
-
 Array = NDArray[Any]
 Shape = tuple[int, ...]
+Size = tuple[int, int]  # down and across, or height and width
 
-INPUT_SHAPE = (SIDE, 1, SIDE)
+DEFAULT_SIZE = (28, 28)
 
 
 def as_float(images: Array) -> Array:
@@ -31,4 +30,5 @@ def as_float(images: Array) -> Array:
 
 def batch_last(images: Array) -> Array:
     """One image or many, as the network's input. The result is a view: nothing is copied."""
-    return images.reshape(-1, SIDE * SIDE).T.reshape(*INPUT_SHAPE, -1)
+    height, width = images.shape[-2:]
+    return images.reshape(-1, height * width).T.reshape(height, 1, width, -1)

@@ -1,8 +1,13 @@
 """From the last layer's scores (logits) to probabilities, and to how wrong they are."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from nn.engine.arrays import Array
+
+# (logits, labels) -> (each example's loss, the gradient of their sum by the logits)
+Loss = Callable[[Array, Array], tuple[Array, Array]]
 
 
 def log_softmax(logits: Array, axis: int = -1) -> Array:

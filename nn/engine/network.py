@@ -1,24 +1,20 @@
 """A network: a list of layers, their numbers, and the two passes through them."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from copy import deepcopy
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy, deepcopy
 from math import prod
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from nn.digits import CLASS_NAMES, DIGITS, OTHER, SIDE
 from nn.engine import parallel
-from nn.engine.arrays import INPUT_SHAPE, Array, Shape, as_float, batch_last
-from nn.engine.layers import AnyLayer, Arrays, Dense
+from nn.engine.arrays import DEFAULT_SIZE, Array, Size, as_float, batch_last
+from nn.engine.layers import Arrays, Conv, Dense, Layer
+from nn.engine.layers.base import Initialisation
 from nn.engine.losses import softmax
+from nn.engine.shapes import count_parameters, shapes_through
 from nn.errors import DigitlabError
-
-Initialisation = Literal["he", "small"]
-REFUSE_ABOVE = 0.5
-CHUNK_VALUES = 1_600_000  # Images are read a few at a time, so that their maps stay in the cache.
 
 
 class Forward(NamedTuple):
@@ -32,94 +28,84 @@ class Forward(NamedTuple):
         return self.outputs[-1]
 
 
-def shapes_through(layers: Sequence[AnyLayer]) -> list[Shape]:
-    """One image's shape at the input and after each layer. Fails if the layers do not fit."""
-    shapes: list[Shape] = [INPUT_SHAPE]
-    for layer in layers:
-        shapes.append(layer.output_shape(shapes[-1]))
-    ends_well = bool(layers) and isinstance(layers[-1], Dense)
-    if not ends_well or not DIGITS <= shapes[-1][0] <= len(CLASS_NAMES):
-        raise DigitlabError("A network must end in a dense layer of 10 to 12 outputs.")
-    return shapes
-
-
-def count_parameters(layers: Sequence[AnyLayer]) -> int:
-    """How many numbers these layers would learn. Nothing is allocated."""
-    pairs = zip(layers, shapes_through(layers), strict=False)
-    return sum(prod(size) for layer, at in pairs for size in layer.parameter_shapes(at).values())
-
-
-def count_activations(layers: Sequence[AnyLayer]) -> int:
-    return sum(map(prod, shapes_through(layers)))
-
-
-def count_multiplications(layers: Sequence[AnyLayer]) -> int:
-    """The work of reading one image: each output value is one kernel or row of weights."""
-    shapes = shapes_through(layers)
-    return sum(
-        prod(weights[1:]) * prod(after)
-        for layer, before, after in zip(layers, shapes, shapes[1:], strict=False)
-        if (weights := layer.parameter_shapes(before).get("weights"))
-    )
-
-
-def verdicts(probabilities: Array) -> Array:
-    refused = probabilities[:, DIGITS:].sum(axis=1) > REFUSE_ABOVE
-    return np.where(refused, OTHER, probabilities[:, :DIGITS].argmax(axis=1))
+def likeliest(probabilities: Array) -> Array:
+    return probabilities.argmax(axis=-1)
 
 
 class Network:
-    """Layers and their numbers.
+    """Layers and their numbers, for images of one `size`: (height, width).
 
     All learned numbers live in one flat `vector`, so an optimiser updates them in one go.
     `params[i]` holds layer i's arrays by name: views of that vector, and its statistics.
     `about` is what a model file records of the training: recipe, data and history.
+    `decide` turns probabilities into the answers that `classify` gives.
+
+    A network that ends in a convolution scores each place of the image, and takes any size.
     """
 
     def __init__(
         self,
-        layers: Sequence[AnyLayer],
+        layers: Sequence[Layer],
         seed: int = 0,
         initialisation: Initialisation | None = "he",  # None leaves the weights to be filled in.
+        *,
+        size: Size = DEFAULT_SIZE,
+        classes: Sequence[str] | None = None,
     ) -> None:
-        self.layers = tuple(layers)
-        self.shapes = shapes_through(layers)
-        self.chunk = min(max(CHUNK_VALUES // count_activations(layers), 32), 512)
+        self.layers, self.size = tuple(layers), (size[0], size[1])
+        self.shapes = shapes_through(layers, size)
+        if not (layers and isinstance(layers[-1], Dense | Conv)):
+            raise DigitlabError(
+                "A network must end in a dense layer or a convolution, with an output for each "
+                "class. The softmax is added for you."
+            )
+        self.outputs = self.shapes[-1][1 if self.scores_places else 0]
+        self.class_names = None if classes is None else tuple(map(str, classes))
+        if len(set(self.classes)) != self.outputs or len(self.classes) != self.outputs:
+            raise DigitlabError(
+                f"The last layer has {self.outputs} outputs, so it needs as many class names, "
+                f"all different. It got {len(self.classes)}: {', '.join(self.classes)[:200]}."
+            )
+        self.decide: Callable[[Array], Array] = likeliest
         self.about: dict[str, Any] = {}
-        self.vector = np.zeros(count_parameters(layers), np.float32)
+
+        inputs = list(zip(layers, self.shapes, strict=False))
+        self.parameter_shapes = [layer.parameter_shapes(shape) for layer, shape in inputs]
+        self.vector = np.zeros(count_parameters(layers, size), np.float32)
         self.params = self.by_layer(self.vector)
         rng = np.random.default_rng(seed)
-        for layer, shape, params in zip(layers, self.shapes, self.params, strict=False):
-            for name, size in layer.statistic_shapes(shape).items():
-                params[name] = np.zeros(size, np.float32)
-            for name, array in params.items():
-                if name == "weights" and initialisation:
-                    # He: a variance of 2 / inputs keeps the signal's size from layer to layer.
-                    spread = np.sqrt(2 / array[0].size) if initialisation == "he" else 0.01
-                    array[:] = spread * rng.standard_normal(array.shape, np.float32)
-                elif name in ("gain", "variance"):
-                    array[:] = 1
+        for (layer, shape), params in zip(inputs, self.params, strict=True):
+            for name, statistic in layer.statistic_shapes(shape).items():
+                params[name] = np.zeros(statistic, np.float32)
+            if initialisation:
+                layer.initialise(params, rng, initialisation)
 
     @property
-    def classes(self) -> int:
-        return self.shapes[-1][0]
+    def classes(self) -> tuple[str, ...]:
+        """What each output stands for. Outputs that nobody has named go by their numbers."""
+        return self.class_names or tuple(map(str, range(self.outputs)))
+
+    @property
+    def scores_places(self) -> bool:
+        return len(self.shapes[-1]) == 3
 
     def by_layer(self, vector: Array) -> list[Arrays]:
         """Views that cut a vector of parameters, or of their gradients, into each layer's own."""
         views: list[Arrays] = [{} for _ in self.layers]
-        start = 0
-        for layer, shape, arrays in zip(self.layers, self.shapes, views, strict=False):
-            for name, size in layer.parameter_shapes(shape).items():
-                arrays[name] = vector[start : start + prod(size)].reshape(size)
-                start += prod(size)
+        end = 0
+        for shapes, arrays in zip(self.parameter_shapes, views, strict=True):
+            for name, shape in shapes.items():
+                start, end = end, end + prod(shape)
+                arrays[name] = vector[start:end].reshape(shape)
         return views
 
     def copy(self) -> "Network":
-        twin = Network(self.layers, initialisation=None)
-        twin.about = deepcopy(self.about)
-        for theirs, ours in zip(twin.params, self.params, strict=True):
-            for name, array in ours.items():
-                theirs[name][:] = array
+        twin = copy(self)
+        twin.about, twin.vector = deepcopy(self.about), self.vector.copy()
+        twin.params = [
+            {name: learned[name] if name in learned else ours[name].copy() for name in ours}
+            for learned, ours in zip(self.by_layer(twin.vector), self.params, strict=True)
+        ]
         return twin
 
     def forward(self, images: Array, rng: Generator | None = None) -> Forward:
@@ -131,39 +117,57 @@ class Network:
             done.saved.append(saved)
         return done
 
-    def backward(self, forward: Forward, dy: Array) -> Iterator[tuple[int, Array]]:
-        """The chain rule, last layer first. Yields (i, the gradient by layer i's output)."""
+    def chain_rule(self, forward: Forward, dy: Array) -> Iterator[tuple[int, Array]]:
+        """From the last layer to the first, yields (i, the gradient by layer i's output)."""
         for i in reversed(range(len(self.layers))):
             yield i, dy
             if i > 0:  # The pixels are not learned, so their gradient is not worked out.
                 dy = self.layers[i].backward(self.params[i], forward.saved[i], dy)
 
-    def gradients(self, forward: Forward, dlogits: Array, out: list[Arrays]) -> None:
-        """Backpropagation: write every parameter's gradient into `out`, made by `by_layer`."""
-        for i, dy in self.backward(forward, dlogits):
-            self.layers[i].gradients(forward.saved[i], dy, out[i])
+    def backward(self, forward: Forward, dlogits: Array) -> Array:
+        """Backpropagation: the gradient by every parameter, laid out as `vector` is."""
+        gradient = np.empty_like(self.vector)
+        parts = self.by_layer(gradient)
+        for i, dy in self.chain_rule(forward, dlogits):
+            self.layers[i].gradients(forward.saved[i], dy, parts[i])
+        return gradient
+
+    def track(self, forward: Forward) -> None:
+        """Let the layers that keep statistics learn them from a training pass."""
+        for layer, params, saved in zip(self.layers, self.params, forward.saved, strict=True):
+            layer.track(params, saved)
 
     def logits(self, images: Array) -> Array:
-        """The scores, (batch, classes), of one 28x28 image or any number of them."""
-        if images.shape[-2:] != (SIDE, SIDE) and images.shape[-1:] != (SIDE * SIDE,):
-            raise DigitlabError(f"The network reads 28x28 images, not an array of {images.shape}.")
-        images = images.reshape(-1, SIDE, SIDE)
+        """The scores of one image or any number of them: (batch, classes).
+
+        From a network that ends in a convolution they are (batch, rows, columns, classes).
+        """
+        size = images.shape[-2:] if self.scores_places else self.size
+        if images.shape[-2:] != size and images.shape[-1:] != (prod(size),):
+            raise DigitlabError(
+                f"The network reads {size[0]}x{size[1]} images, not an array of {images.shape}."
+            )
+        images = images.reshape(-1, *size)
+        shapes = self.shapes if size == self.size else shapes_through(self.layers, size)
         if len(images) == 0:
-            return np.empty((0, self.classes), np.float32)
-        if len(images) <= self.chunk:
-            return self.forward(as_float(images)).logits.T
-        parallel.keep_freed_memory()
-        chunks = [images[at : at + self.chunk] for at in range(0, len(images), self.chunk)]
-        with parallel.one_blas_thread(), ThreadPoolExecutor(parallel.default_threads()) as pool:
-            return np.concatenate(list(pool.map(self.logits, chunks)))
+            places = shapes[-1][::2] if self.scores_places else ()
+            return np.empty((0, *places, self.outputs), np.float32)
+        return parallel.in_chunks(self._logits, images, shapes)
+
+    def _logits(self, images: Array) -> Array:
+        """`forward`, keeping nothing for a way back."""
+        x = batch_last(as_float(images))
+        for layer, params in zip(self.layers, self.params, strict=True):
+            x = layer.forward(params, x, None)[0]
+        return x.transpose(3, 0, 2, 1) if self.scores_places else x.T
 
     def predict(self, images: Array) -> Array:
-        """The probabilities, (batch, classes)."""
+        """The probabilities, shaped as the logits are."""
         return softmax(self.logits(images))
 
     def classify(self, images: Array) -> Array:
-        """The likeliest digit for each image, or OTHER where it is more likely no digit."""
-        return verdicts(self.predict(images))
+        """Each image's class, as an index into `classes`."""
+        return self.decide(self.predict(images))
 
     def accuracy(self, images: Array, labels: Array) -> float:
         return float(np.mean(self.classify(images) == labels))

@@ -1,19 +1,40 @@
-"""Using every core from Python. numpy lets go of the interpreter lock while it computes."""
+"""All the tuning for speed: threads, the cache, memory and BLAS. The lessons are elsewhere.
+
+numpy lets go of the interpreter lock while it computes, so plain threads can use every core.
+"""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import TypeVar
+from math import ceil, prod
+from threading import RLock
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+from numpy.random import Generator
 from threadpoolctl import ThreadpoolController
+
+from nn.engine.arrays import Array, Shape
+from nn.engine.shapes import count_activations, count_multiplications
+
+if TYPE_CHECKING:
+    from nn.engine.network import Network
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Backpropagate = Callable[[Array, Array, Generator, int, bool], tuple[float, Array]]
 
 MOST_THREADS = 4  # More would mostly wait for the interpreter lock.
+# Images go through a few at a time. Their activations then stay in the cache, and within the
+# memory that malloc keeps: beyond that, every page of every batch is faulted in afresh.
+READING_VALUES = 1_600_000
+TRAINING_VALUES = 5_000_000
+# Below any of these, a shard of its own costs more than it saves.
+FEWEST_IMAGES = 16
+LEAST_WORK = 8e6  # multiplications in a forward pass
+LEAST_REUSE = 48  # uses of each weight, since every shard has a whole gradient to write and add
 
 
 def default_threads() -> int:
@@ -22,18 +43,39 @@ def default_threads() -> int:
 
 
 @cache
-def _controller() -> ThreadpoolController:
-    return ThreadpoolController()
+def blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """Keep each matrix product on one core, for the whole process, until the context ends.
+class OneBlasThread:
+    """Keeps each matrix product on one core, until the last of those who entered has left.
 
     BLAS's own threads spin while they wait for each other. On matrices as small as ours that
     gains little, and it is several times slower as soon as another program takes a core.
     """
-    limit: AbstractContextManager[object] = _controller().limit(limits=1, user_api="blas")
-    return limit
+
+    def __init__(self) -> None:
+        self.lock, self.holders, self.undo = RLock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self.lock:
+            limit = blas().limit(limits=1)
+            self.holders += 1
+            if self.holders == 1:
+                self.undo.push(limit)
+
+    def __exit__(self, *error: object) -> None:
+        with self.lock:
+            self.holders -= 1
+            if self.holders == 0:
+                self.undo.close()
+
+
+ONE_BLAS_THREAD = OneBlasThread()
+
+
+def one_blas_thread() -> OneBlasThread:
+    return ONE_BLAS_THREAD
 
 
 def keep_freed_memory() -> None:
@@ -44,6 +86,15 @@ def keep_freed_memory() -> None:
     np.empty(31 * 2**20, np.uint8)
 
 
+@contextmanager
+def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    keep_freed_memory()
+    # MKL and OpenMP builds of OpenBLAS keep a limit for each thread, so each sets its own.
+    pool = ThreadPoolExecutor(threads, initializer=lambda: blas().limit(limits=1))
+    with one_blas_thread(), pool:
+        yield pool
+
+
 def share_out(
     pool: ThreadPoolExecutor, work: Callable[[Item], Result], items: Sequence[Item]
 ) -> list[Result]:
@@ -52,9 +103,66 @@ def share_out(
     return [work(items[0]), *(other.result() for other in others)]
 
 
-def one_ahead(pool: ThreadPoolExecutor, items: Iterator[Item]) -> Iterator[Item]:
+def in_chunks(read: Callable[[Array], Array], images: Array, shapes: Sequence[Shape]) -> Array:
+    """`read(images)`, a few at a time on every core. `shapes` are one image's activations."""
+    chunk = min(max(READING_VALUES // sum(map(prod, shapes)), 32), 512)
+    if len(images) <= chunk:
+        return read(images)
+    chunks = [images[at : at + chunk] for at in range(0, len(images), chunk)]
+    with thread_pool(default_threads()) as pool:
+        return np.concatenate(list(pool.map(read, chunks)))
+
+
+class Cores:
+    """Works through each batch in shards: one for each thread, or more if they overflow the cache.
+
+    A batch's gradient is a sum over its images, so the shards' gradients simply add up. BatchNorm
+    normalises each shard by itself, which works as well ("ghost" batch normalisation).
+    """
+
+    def __init__(self, network: "Network", pool: ThreadPoolExecutor, threads: int, rng: Generator):
+        self.pool, self.rngs = pool, rng.spawn(threads)
+        layers, size = network.layers, network.size
+        worthwhile = max(LEAST_WORK, LEAST_REUSE * network.vector.size)
+        self.smallest = max(FEWEST_IMAGES, int(worthwhile / count_multiplications(layers, size)))
+        self.largest = max(self.smallest, TRAINING_VALUES // count_activations(layers, size))
+
+    def add_up(self, work: Backpropagate, images: Array, labels: Array) -> tuple[float, Array]:
+        """The sum over the shards of `work(images, labels, rng, batch size, is first)`."""
+        count = len(labels)
+        threads = max(1, min(len(self.rngs), count // self.smallest))
+        shards = threads * ceil(count / threads / self.largest)
+
+        def run(shard: int) -> tuple[float, Array]:
+            mine = slice(count * shard // shards, count * (shard + 1) // shards)
+            return work(images[mine], labels[mine], self.rngs[shard % threads], count, shard == 0)
+
+        @np.errstate(all="ignore")  # An overflow shows in the loss, and training reports it.
+        def run_thread(thread: int) -> tuple[float, Array]:
+            return total(map(run, range(thread, shards, threads)))
+
+        return total(iter(share_out(self.pool, run_thread, range(threads))))
+
+
+def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
     """The same items, each made in the background while the one before is in use."""
-    coming = pool.submit(next, items, None)
-    while (item := coming.result()) is not None:
+    with thread_pool(1) as pool:
         coming = pool.submit(next, items, None)
-        yield item
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
+
+
+def total(results: Iterator[tuple[float, Array]]) -> tuple[float, Array]:
+    loss, gradient = next(results)
+    for other_loss, other_gradient in results:
+        loss += other_loss
+        gradient += other_gradient
+    return loss, gradient
+
+
+@contextmanager
+def every_core(network: "Network", threads: int | None, rng: Generator) -> Iterator[Cores]:
+    threads = threads or default_threads()
+    with thread_pool(threads) as pool:
+        yield Cores(network, pool, threads, rng)

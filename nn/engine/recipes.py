@@ -3,14 +3,17 @@
 The command line, the page's form and the model file all use this one definition.
 """
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
+from nn.engine.arrays import DEFAULT_SIZE, Size
 from nn.engine.augmentation import Augmentation, Share
 from nn.engine.layers import AnyLayer, BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid
-from nn.engine.network import Initialisation, Network
+from nn.engine.layers.base import Initialisation
+from nn.engine.network import Network
 from nn.errors import DigitlabError
 
 
@@ -31,9 +34,12 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     real_handwriting: bool = False
     seed: Annotated[int, Meta(ge=0)] = 0
 
-    def build(self) -> Network:
-        """The untrained network."""
-        return Network(self.layers, self.seed, self.initialisation)
+    def build(self, size: Size = DEFAULT_SIZE, classes: Sequence[str] | None = None) -> Network:
+        """The untrained network. Given `classes`, a last dense layer gets an output for each."""
+        layers = self.layers
+        if classes and isinstance(layers[-1], Dense):
+            layers = (*layers[:-1], Dense(len(classes)))
+        return Network(layers, self.seed, self.initialisation, size=size, classes=classes)
 
     def as_dict(self) -> dict[str, Any]:
         settings: dict[str, Any] = msgspec.to_builtins(self)

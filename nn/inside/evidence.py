@@ -22,6 +22,6 @@ def evidence(network: Network, image: Array, digit: int) -> Array:
     lead = np.zeros_like(forward.logits)
     lead[:DIGITS] = -1 / DIGITS
     lead[digit] += 1
-    *_, (_, dy) = network.backward(forward, lead)
+    *_, (_, dy) = network.chain_rule(forward, lead)
     slopes = network.layers[0].backward(network.params[0], forward.saved[0], dy)
     return image * (slopes.reshape(SIDE, SIDE, STEPS) @ np.diff(edges))

@@ -33,8 +33,10 @@ def neuron(trace: Trace, stage_index: int, unit: int, place: Place | None) -> di
     weights = incoming(network, stage.first, params["weights"])[unit]
     inputs = trace.after(stage.first - 1)
     if isinstance(layer, Conv):
-        border = (layer.padding, layer.padding)
-        inputs = np.pad(inputs, ((0, 0), border, border))[:, y : y + layer.size, x : x + layer.size]
+        (down, across), padding, stride = layer.geometry
+        top, left = y * stride[0], x * stride[1]
+        inputs = np.pad(inputs, [(n, n) for n in (0, *padding)])
+        inputs = inputs[:, top : top + down, left : left + across]
     products = inputs * weights
     largest = np.argsort(-np.abs(products.ravel()))[:LARGEST_TERMS]
     terms = [(float(inputs.flat[i]), float(weights.flat[i])) for i in largest]
@@ -81,7 +83,8 @@ def receptive_field(network: Network, index: int, place: Place) -> tuple[int, in
     (y, x), side = place, 1
     for layer in reversed(network.layers[: index + 1]):
         if isinstance(layer, Conv):
-            y, x, side = y - layer.padding, x - layer.padding, side + layer.size - 1
+            size, padding, _ = layer.geometry
+            y, x, side = y - padding[0], x - padding[1], side + size[0] - 1
         elif isinstance(layer, MaxPool):
             y, x, side = 2 * y, 2 * x, 2 * side
     return x, y, side

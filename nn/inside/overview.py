@@ -51,8 +51,7 @@ def contributions(trace: Trace, answer: int) -> dict[int, Array]:
     network = trace.network
     wanted = np.zeros_like(trace.forward.logits)
     wanted[answer] = 1
-    slopes = network.by_layer(np.empty_like(network.vector))
-    network.gradients(trace.forward, wanted, slopes)
+    slopes = network.by_layer(network.backward(trace.forward, wanted))
     return {
         index: params["weights"] * slopes[index]["weights"]
         for index, params in enumerate(network.params)

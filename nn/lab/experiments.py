@@ -93,12 +93,9 @@ class NoiseRun(Run):
         images, rng = as_float(data.images), np.random.default_rng(0)
 
         def direction(chosen: Array) -> Array:
-            forward, gradient = (
-                self.network.forward(images[chosen]),
-                np.empty_like(self.network.vector),
-            )
+            forward = self.network.forward(images[chosen])
             dlogits = cross_entropy(forward.logits, data.labels[chosen])[1]
-            self.network.gradients(forward, dlogits, self.network.by_layer(gradient))
+            gradient = self.network.backward(forward, dlogits)
             return gradient / np.linalg.norm(gradient)
 
         whole, measured = direction(np.arange(len(data))), []

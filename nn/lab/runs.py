@@ -5,8 +5,8 @@ from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Literal
 
-from nn.engine.network import count_activations, count_parameters
 from nn.engine.recipes import Recipe
+from nn.engine.shapes import count_activations, count_parameters
 from nn.errors import DigitlabError, NotFound, TooLarge
 from nn.lab.run import Run, State
 from nn.store.modelfile import check_size

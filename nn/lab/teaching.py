@@ -9,8 +9,9 @@ from nn.digits import DIGITS
 from nn.engine.arrays import Array
 from nn.engine.augmentation import Augmentation
 from nn.engine.layers import BatchNorm
-from nn.engine.network import Network, count_multiplications
+from nn.engine.network import Network
 from nn.engine.recipes import Recipe
+from nn.engine.shapes import count_multiplications
 from nn.engine.training import train
 from nn.fitting import within
 
@@ -25,9 +26,9 @@ def teach(original: Network, images: Array, labels: Array, familiar: Dataset) ->
     """The examples are mixed with `familiar` digits, or the network would forget everyone else."""
     network, rng = original.copy(), np.random.default_rng(0)
     seen = int(min(BUDGET / count_multiplications(network.layers), MOST_IMAGES))
-    if network.classes > DIGITS:  # It must also remember what is no digit.
+    if network.outputs > DIGITS:  # It must also remember what is no digit.
         familiar = enrich(familiar.subset(np.s_[:REHEARSED_DRAWINGS]), rng)
-        familiar = within(familiar, network.classes)
+        familiar = within(familiar, network.outputs)
     # With fewer than ten examples the share is smaller, so that one digit cannot take over.
     taught = int(seen * TAUGHT_SHARE * min(len(labels) / DIGITS, 1))
     lessons = joined(
@@ -38,7 +39,7 @@ def teach(original: Network, images: Array, labels: Array, familiar: Dataset) ->
     )
     is_normalised = any(isinstance(layer, BatchNorm) for layer in network.layers)
     recipe = Recipe(
-        network.layers,
+        network.layers,  # type: ignore[arg-type]
         optimiser="adamw",
         learning_rate=0.0003 if is_normalised else 0.003,
         schedule="linear",

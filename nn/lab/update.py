@@ -23,7 +23,7 @@ def explain_update(
     images, labels = progress.batch
     forward = before.forward(images, np.random.default_rng(progress.step))
     losses, dlogits = cross_entropy(forward.logits, labels, recipe.label_smoothing)
-    flowing = dict(before.backward(forward, dlogits / len(labels)))
+    flowing = dict(before.chain_rule(forward, dlogits / len(labels)))
     gradients = before.by_layer(np.empty_like(before.vector))
     for index, dy in flowing.items():
         before.layers[index].gradients(forward.saved[index], dy, gradients[index])

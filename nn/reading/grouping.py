@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from nn.engine.network import REFUSE_ABOVE
+from nn.digits import REFUSE_ABOVE
 from nn.reading.cuts import slices, without_stubs
 from nn.reading.lines import Line
 from nn.reading.pieces import Piece, merged

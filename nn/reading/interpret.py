@@ -3,7 +3,7 @@
 from math import prod
 from statistics import mean
 
-from nn.engine.network import REFUSE_ABOVE
+from nn.digits import REFUSE_ABOVE
 from nn.reading.grouping import Group, Grouping, group, hangs_below
 from nn.reading.ink import Ink
 from nn.reading.lines import Line, find_lines

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
@@ -9,18 +10,22 @@ from typing import Annotated, Any, BinaryIO
 import msgspec
 import numpy as np
 
-from nn.engine.arrays import Array, Shape
-from nn.engine.layers import AnyLayer
-from nn.engine.network import Network, count_activations, count_multiplications, count_parameters
+from nn.digits import apply_digit_rules
+from nn.engine.arrays import DEFAULT_SIZE, Array, Shape, Size
+from nn.engine.layers import AnyLayer, Layer
+from nn.engine.network import Network
+from nn.engine.shapes import count_activations, count_multiplications, count_parameters
 from nn.errors import DigitlabError, TooLarge
 from nn.store.files import written_whole
 
-FORMAT = 1
+FORMAT = 2
 MOST_BYTES = 128 * 2**20  # unpacked
 MOST_HEADER_BYTES = 4 * 2**20
 # A few small kernels can ask for enormous feature maps, so reading one image has limits too.
 MOST_ACTIVATIONS = 1_000_000
 MOST_MULTIPLICATIONS = 500_000_000
+
+Side = Annotated[int, msgspec.Meta(ge=1)]
 
 
 class Version(msgspec.Struct):
@@ -29,6 +34,8 @@ class Version(msgspec.Struct):
 
 class Header(Version):
     layers: Annotated[list[AnyLayer], msgspec.Meta(max_length=64)]
+    size: tuple[Side, Side] = DEFAULT_SIZE  # Format 1 has neither a size nor classes.
+    classes: tuple[str, ...] | None = None
     recipe: dict[str, Any] | None = None
     data: str | None = None
     seed: int | None = None
@@ -37,7 +44,8 @@ class Header(Version):
 
 def save(network: Network, path: str | PathLike[str]) -> None:
     """Write the network. If that is interrupted, what was at `path` is still there."""
-    header = msgspec.json.encode(network.about | {"format": FORMAT, "layers": network.layers})
+    design = {"layers": network.layers, "size": network.size, "classes": network.class_names}
+    header = msgspec.json.encode(network.about | {"format": FORMAT} | design)
     arrays: dict[str, Any] = named_arrays(network) | {"header": np.frombuffer(header, np.uint8)}
     with written_whole(Path(path)) as file:
         np.savez(file, **arrays)
@@ -67,14 +75,16 @@ def unpack(archive: zipfile.ZipFile, name: str) -> Network:
     if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
         raise TooLarge(f"{name} is past the limit of {MOST_BYTES >> 20} MB, unpacked.")
     header = read_header(archive, name)
-    check_size(header.layers)
-    network = Network(header.layers, initialisation=None)
+    check_size(header.layers, header.size)
+    network = Network(header.layers, initialisation=None, size=header.size, classes=header.classes)
+    apply_digit_rules(network)
     about = msgspec.structs.asdict(header)
-    network.about = {key: about[key] for key in ("recipe", "data", "seed", "history") if about[key]}
+    recorded = ("recipe", "data", "seed", "history")
+    network.about = {key: about[key] for key in recorded if about[key] not in (None, [])}
     for key, array in named_arrays(network).items():
         array[:] = read_array(archive, key, array.shape)
     with np.errstate(all="ignore"):
-        finite = np.isfinite(network.logits(np.ones((28, 28)))).all()
+        finite = np.isfinite(network.logits(np.ones(network.size))).all()
     if not (finite and all(np.isfinite(array).all() for array in named_arrays(network).values())):
         raise DigitlabError(f"{name} is damaged: its weights hold or give NaN or infinity.")
     return network
@@ -105,12 +115,12 @@ def read_array(archive: zipfile.ZipFile, key: str, shape: Shape | None = None) -
     return array
 
 
-def check_size(layers: list[AnyLayer]) -> None:
+def check_size(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> None:
     """Refuse layers that are too large to be loaded."""
     for what, count, most in (
-        ("parameters", count_parameters(layers), (MOST_BYTES - MOST_HEADER_BYTES) // 4),
-        ("activations an image", count_activations(layers), MOST_ACTIVATIONS),
-        ("multiplications an image", count_multiplications(layers), MOST_MULTIPLICATIONS),
+        ("parameters", count_parameters(layers, size), (MOST_BYTES - MOST_HEADER_BYTES) // 4),
+        ("activations an image", count_activations(layers, size), MOST_ACTIVATIONS),
+        ("multiplications an image", count_multiplications(layers, size), MOST_MULTIPLICATIONS),
     ):
         if count > most:
             raise TooLarge(f"The network has {count:,} {what}, and the limit is {most:,}.")

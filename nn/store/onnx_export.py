@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 
-from nn.digits import SIDE
 from nn.engine.arrays import Array, Shape
-from nn.engine.layers import AnyLayer, Arrays, BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU
+from nn.engine.layers import Arrays, BatchNorm, Conv, Dense, Dropout, Layer, MaxPool, ReLU
+from nn.engine.layers.base import pair
 from nn.engine.layers.batchnorm import EPSILON
 from nn.engine.network import Network
 
@@ -15,7 +15,7 @@ OPSET, IR_VERSION = 17, 8
 Operation = tuple[str, list[Array], dict[str, Any]]  # its name, its constants, its attributes
 
 
-def operations(layer: AnyLayer, params: Arrays, shape: Shape) -> list[Operation]:
+def operations(layer: Layer, params: Arrays, shape: Shape) -> list[Operation]:
     bias = [params["bias"].ravel()] if "bias" in params else []
     match layer:
         case Dense():
@@ -25,9 +25,17 @@ def operations(layer: AnyLayer, params: Arrays, shape: Shape) -> list[Operation]
             return [("Flatten", [], {}), ("Gemm", constants, {"transB": 1})]
         case Conv():
             constants = [params["weights"].swapaxes(1, 2), *bias]
-            return [("Conv", constants, {"pads": [layer.padding] * 4})]
+            return [
+                (
+                    "Conv",
+                    constants,
+                    {"pads": 2 * pair(layer.padding), "strides": pair(layer.stride)},
+                )
+            ]
         case MaxPool():
-            return [("MaxPool", [], {"kernel_shape": [2, 2], "strides": [2, 2]})]
+            return [
+                ("MaxPool", [], {"kernel_shape": pair(layer.size), "strides": pair(layer.size)})
+            ]
         case BatchNorm():
             constants = [params[name].ravel() for name in ("gain", "bias", "mean", "variance")]
             return [("BatchNormalization", constants, {"epsilon": EPSILON})]
@@ -56,8 +64,8 @@ def to_onnx(network: Network) -> ModelProto:
     graph = helper.make_graph(
         nodes,
         "digitlab",
-        [helper.make_tensor_value_info(flow[0], TensorProto.FLOAT, ["batch", 1, SIDE, SIDE])],
-        [helper.make_tensor_value_info(flow[-1], TensorProto.FLOAT, ["batch", network.classes])],
+        [helper.make_tensor_value_info(flow[0], TensorProto.FLOAT, ["batch", 1, *network.size])],
+        [helper.make_tensor_value_info(flow[-1], TensorProto.FLOAT, ["batch", network.outputs])],
         tensors,
     )
     opsets = [helper.make_opsetid("", OPSET)]

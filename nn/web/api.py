@@ -42,7 +42,7 @@ def list_models() -> dict[str, Any]:
             network = catalogue().network(name)
         except (DigitlabError, OSError):
             continue  # The lab's list shows what is wrong with it.
-        facts = {"parameters": network.vector.size, "outputs": network.classes}
+        facts = {"parameters": network.vector.size, "outputs": network.outputs}
         listed.append({"name": name, "shipped": name in SHIPPED_NAMES} | facts)
     return {"default": DEFAULT, "models": listed}
 

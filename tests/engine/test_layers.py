@@ -29,7 +29,10 @@ def slope_by_differences(loss, array, step=1e-6):
         *((layer, NEURONS) for layer in (Dense(4), Sigmoid(), Tanh(), ReLU(), BatchNorm())),
         *((layer, MAPS) for layer in (Dense(4), BatchNorm(), Dropout(0.4), MaxPool())),
         *((layer, MAPS) for layer in (Conv(3), Conv(2, 5, 2), Conv(2, 1), Conv(3, 4, 1, False))),
-        (MaxPool(), ODD_MAPS),
+        *((MaxPool(size), ODD_MAPS) for size in (2, 3, (2, 1), (1, 2))),
+        *((Conv(2, (4, 3), (0, 1), stride=stride), MAPS) for stride in (1, 2, (3, 1), (1, 4))),
+        *((layer, ODD_MAPS) for layer in (Conv(2, 5, 2, stride=2), Conv(2, 1, stride=3))),
+        *((layer, MAPS) for layer in (Conv(2, (1, 5), (0, 2)), Conv(2, 3, 1, stride=2))),
     ],
     ids=str,
 )

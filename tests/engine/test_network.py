@@ -1,15 +1,14 @@
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import onnxruntime
 import pytest
 
-from nn import RECIPES, Conv, Dense, DigitlabError, MaxPool, Network, ReLU, Tanh
-from nn.engine.backprop import MeanGradient
+from nn import RECIPES, Conv, Dense, DigitlabError, MaxPool, Network, Recipe, ReLU, Tanh
 from nn.engine.calibration import calibrate
 from nn.engine.losses import cross_entropy
+from nn.engine.training import descend
 from nn.store.onnx_export import to_onnx
 from nn.store.registry import open_model
 
@@ -17,8 +16,10 @@ SMALL_CNN = (Conv(24, 5), MaxPool(), Tanh(), Conv(16, 3, padding=1), ReLU(), Den
 
 
 def mean_gradient(network, images, labels, threads=1):
-    with ThreadPoolExecutor(threads) as pool:
-        return MeanGradient(network, 0, np.random.default_rng(0), pool, threads)(images, labels)
+    """The loss, and how far one step of plain descent at a rate of 1 moves the weights."""
+    moved, recipe = network.copy(), Recipe(network.layers, learning_rate=1)
+    (progress,) = descend(moved, [(images, labels)], 1, recipe, threads=threads)
+    return progress.loss, network.vector - moved.vector
 
 
 def test_backpropagation_gives_the_slope_of_the_mean_loss(rng):
@@ -61,7 +62,6 @@ def test_initialisation_has_the_stated_spread():
     [
         ([Dense(32), Conv(4), Dense(10)], "before the dense"),
         ([MaxPool(), MaxPool(), Conv(4, 9), Dense(10)], "does not fit"),
-        ([Dense(5)], "must end in"),
         ([Dense(10), ReLU()], "must end in"),
     ],
 )

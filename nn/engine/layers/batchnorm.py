@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.engine.arrays import Array, Shape
-from nn.engine.layers.base import Arrays, Layer
+from nn.engine.layers.base import Arrays, Initialisation, Layer
 
 EPSILON = 1e-5
 TRACKING_RATE = 0.1
@@ -34,6 +34,9 @@ class BatchNorm(Layer, frozen=True):
     def statistic_shapes(self, shape: Shape) -> dict[str, Shape]:
         return dict.fromkeys(("mean", "variance"), self.parameter_shapes(shape)["gain"])
 
+    def initialise(self, params: Arrays, rng: Generator, scheme: Initialisation) -> None:
+        params["gain"][:] = params["variance"][:] = 1
+
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Saved]:
         values = by_channel(x)
         count = values.shape[0] * values.shape[2]
@@ -48,11 +51,11 @@ class BatchNorm(Layer, frozen=True):
     def backward(self, params: Arrays, saved: Saved, dy: Array) -> Array:
         dx, variance = by_channel(dy), saved.variance + EPSILON
         if saved.from_batch:
-            # Each input also moved the batch's mean and variance: take out those two shares.
+            # Each input also moved the batch's mean and variance: take out those two effects.
             count = dx.shape[0] * dx.shape[2]
-            shares = saved.centred * (total_product(dx, saved.centred) / (count * variance))
-            shares += total(dx) / count
-            dx = np.subtract(dx, shares, out=shares)
+            effects = saved.centred * (total_product(dx, saved.centred) / (count * variance))
+            effects += total(dx) / count
+            dx = np.subtract(dx, effects, out=effects)
         return (dx * (params["gain"] / np.sqrt(variance))).reshape(dy.shape)
 
     def gradients(self, saved: Saved, dy: Array, out: Arrays) -> None:

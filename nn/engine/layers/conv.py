@@ -1,16 +1,20 @@
 """Convolution, as matrix products."""
 
-from typing import Annotated
+from typing import NamedTuple
 
 import numpy as np
-from msgspec import Meta
 from numpy.random import Generator
 
-from nn.engine.arrays import Array, Shape
-from nn.engine.layers.base import Arrays, Count, Layer
+from nn.engine.arrays import Array, Shape, Size
+from nn.engine.layers.base import Arrays, Count, Initialisation, Layer, check_pair, pair, randomise
 from nn.errors import DigitlabError
 
 NARROW = 16
+
+
+class Saved(NamedTuple):
+    patches: Array
+    input_shape: Shape
 
 
 class Conv(Layer, frozen=True):
@@ -19,53 +23,72 @@ class Conv(Layer, frozen=True):
     One output row is a dense layer applied to all the patches under that row: `W @ patches`.
     Writing out every patch would copy each pixel size² times. We copy it `size` times, once for
     each step across, and get the steps down for free as overlapping views of those rows.
+    examples/convolution.py has the same arithmetic as plain loops.
+
+    `size`, `padding` and `stride` are each one number, or a pair: (down, across).
     """
 
     filters: Count
-    size: Annotated[int, Meta(ge=1, le=11)] = 3
-    padding: Annotated[int, Meta(ge=0, le=5)] = 0
+    size: int | Size = 3
+    padding: int | Size = 0
     bias: bool = True  # Of no use before a BatchNorm, which subtracts the mean.
+    stride: int | Size = 1
+
+    def __post_init__(self) -> None:
+        check_pair("kernel's size", self.size)
+        check_pair("padding", self.padding, least=0)
+        check_pair("stride", self.stride)
+
+    @property
+    def geometry(self) -> tuple[Size, Size, Size]:
+        """The size, padding and stride, each as (down, across)."""
+        return pair(self.size), pair(self.padding), pair(self.stride)
 
     def output_shape(self, shape: Shape) -> Shape:
         if len(shape) != 3:
             raise DigitlabError("A convolution needs feature maps: put it before the dense layers.")
-        side = shape[0] + 2 * self.padding - self.size + 1
-        if side < 1 or self.padding >= self.size:
-            raise DigitlabError(
-                f"A kernel of size {self.size} with padding {self.padding} does not fit maps of "
-                f"{shape[0]}x{shape[2]}. Use a smaller kernel, or less padding or pooling."
-            )
-        return (side, self.filters, side)
+        sides = []
+        for side, size, padding, stride in zip(shape[::2], *self.geometry, strict=True):
+            if size > side + 2 * padding or padding >= size:
+                raise DigitlabError(
+                    f"A kernel of size {self.size} with padding {self.padding} does not fit maps "
+                    f"of {shape[0]}x{shape[2]}. Use a smaller kernel, or less padding or pooling."
+                )
+            sides.append((side + 2 * padding - size) // stride + 1)
+        return (sides[0], self.filters, sides[1])
 
     def parameter_shapes(self, shape: Shape) -> dict[str, Shape]:
-        weights: dict[str, Shape] = {"weights": (self.filters, self.size, shape[1], self.size)}
+        down, across = pair(self.size)
+        weights: dict[str, Shape] = {"weights": (self.filters, down, shape[1], across)}
         return (weights | {"bias": (self.filters, 1)}) if self.bias else weights
 
-    def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Array]:
-        batch = x.shape[-1]
-        x = pad(x, self.padding, self.padding)
-        patches = windows_down(shifts_across(x, self.size), self.size)
+    def initialise(self, params: Arrays, rng: Generator, scheme: Initialisation) -> None:
+        randomise(params["weights"], rng, scheme)
+
+    def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Saved]:
+        size, padding, stride = self.geometry
+        rows = shifts_across(pad(x, *padding), size[1], stride[1])
+        patches = windows_down(rows, size[0], stride[0])
         y = times_each(params["weights"].reshape(self.filters, -1), patches)
         if self.bias:
             y += params["bias"]
-        return y.reshape(len(y), self.filters, -1, batch), patches
+        return y.reshape(len(y), self.filters, -1, x.shape[-1]), Saved(patches, x.shape)
 
-    def backward(self, params: Arrays, patches: Array, dy: Array) -> Array:
-        """`forward` in reverse: gather from the rows below, then undo each shift across."""
-        size, padding = self.size, self.padding
-        _, _, width, batch = dy.shape
-        flipped = params["weights"][:, ::-1].transpose(2, 3, 1, 0).reshape(-1, size * self.filters)
-        rows = pad(dy, size - 1 - padding, 0)
-        shifted = times_each(flipped, windows_down(rows.reshape(len(rows), self.filters, -1), size))
-        shifted = shifted.reshape(len(shifted), -1, size, width, batch)
-        dx = np.zeros((*shifted.shape[:2], width + size - 1, batch), dy.dtype)
-        for step in range(size):
-            dx[:, :, step : step + width] += shifted[:, :, step]
-        return dx[:, :, padding : dx.shape[2] - padding]
+    def backward(self, params: Arrays, saved: Saved, dy: Array) -> Array:
+        """`forward` in reverse: undo the windows down, and then the shifts across."""
+        size, padding, stride = self.geometry
+        height, channels, width, batch = saved.input_shape
+        rows = range(padding[0], padding[0] + height)
+        shifted = gather_down(params["weights"], dy, rows, stride[0])
+        shifted = shifted.reshape(height, channels, size[1], -1, batch)
+        dx = np.zeros((height, channels, width + 2 * padding[1], batch), dy.dtype)
+        for step in range(size[1]):
+            dx[:, :, step : step + stride[1] * dy.shape[2] : stride[1]] += shifted[:, :, step]
+        return dx[:, :, padding[1] : padding[1] + width]
 
-    def gradients(self, patches: Array, dy: Array, out: Arrays) -> None:
+    def gradients(self, saved: Saved, dy: Array, out: Arrays) -> None:
         dy = dy.reshape(len(dy), self.filters, -1)
-        by_row = patches @ dy.transpose(0, 2, 1)
+        by_row = saved.patches @ dy.transpose(0, 2, 1)
         out["weights"].reshape(self.filters, -1)[:] = by_row.sum(axis=0).T
         if self.bias:
             out["bias"][:, 0] = np.einsum("hcn->c", dy)
@@ -90,18 +113,35 @@ def pad(maps: Array, down: int, across: int) -> Array:
     return padded
 
 
-def shifts_across(maps: Array, size: int) -> Array:
+def shifts_across(maps: Array, size: int, stride: int) -> Array:
     """A copy of each row for each step across: (height, channels·size, out_width·batch)."""
     height, channels, width, batch = maps.shape
-    shape = (height, channels, size, (width - size + 1) * batch)
+    shape = (height, channels, size, (width - size) // stride + 1, batch)
+    pixel = batch * maps.itemsize
+    strides = (maps.nbytes // height, width * pixel, pixel, stride * pixel, maps.itemsize)
     # The constructor is `as_strided` with a bounds check, at a tenth of the cost for one image.
-    strides = (maps.nbytes // height, width * batch * maps.itemsize, batch * maps.itemsize)
-    view = np.ndarray(shape, maps.dtype, maps, strides=(*strides, maps.itemsize))
-    return view.copy().reshape(height, channels * size, -1)
+    view = np.ndarray(shape, maps.dtype, maps, strides=strides)
+    return np.ascontiguousarray(view).reshape(height, channels * size, -1)
 
 
-def windows_down(rows: Array, size: int) -> Array:
+def windows_down(rows: Array, size: int, stride: int) -> Array:
     """A view of each run of `size` rows as one matrix: (out_height, size·depth, length)."""
     height, depth, length = rows.shape
-    strides = (rows.nbytes // height, length * rows.itemsize, rows.itemsize)
-    return np.ndarray((height - size + 1, size * depth, length), rows.dtype, rows, strides=strides)
+    shape = ((height - size) // stride + 1, size * depth, length)
+    strides = (stride * rows.nbytes // height, length * rows.itemsize, rows.itemsize)
+    return np.ndarray(shape, rows.dtype, rows, strides=strides)
+
+
+def gather_down(weights: Array, dy: Array, rows: range, stride: int) -> Array:
+    """The gradient by each of these shifted rows: Wᵀ dy, over the windows that hold the row."""
+    _, size, channels, across = weights.shape
+    # Each later window holds the row higher up, so the kernel's rows are met from the bottom.
+    upwards = np.ascontiguousarray(weights[:, ::-1].swapaxes(0, 1))
+    dy, depth, length = np.ascontiguousarray(dy), channels * across, dy[0, 0].size
+    gathered = np.empty((len(rows), depth, length), dy.dtype)
+    for row, out in zip(rows, gathered, strict=True):
+        first = max((row - size) // stride + 1, 0)
+        windows = dy[first : row // stride + 1]
+        kernel_rows = upwards[size - 1 - row + first * stride :: stride][: len(windows)]
+        np.matmul(kernel_rows.reshape(-1, depth).T, windows.reshape(-1, length), out=out)
+    return gathered

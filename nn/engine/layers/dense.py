@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.engine.arrays import Array, Shape
-from nn.engine.layers.base import Arrays, Count, Layer
+from nn.engine.layers.base import Arrays, Count, Initialisation, Layer, randomise
 
 
 class Dense(Layer, frozen=True):
@@ -27,6 +27,9 @@ class Dense(Layer, frozen=True):
 
     def parameter_shapes(self, shape: Shape) -> dict[str, Shape]:
         return {"weights": (self.neurons, prod(shape)), "bias": (self.neurons, 1)}
+
+    def initialise(self, params: Arrays, rng: Generator, scheme: Initialisation) -> None:
+        randomise(params["weights"], rng, scheme)
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Array]:
         y = params["weights"] @ x.reshape(-1, x.shape[-1])

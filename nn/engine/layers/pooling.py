@@ -1,40 +1,61 @@
 """Max-pooling."""
 
+from functools import reduce
+
 import numpy as np
 from numpy.random import Generator
 
-from nn.engine.arrays import Array, Shape
-from nn.engine.layers.base import Arrays, Layer
+from nn.engine.arrays import Array, Shape, Size
+from nn.engine.layers.base import Arrays, Layer, check_pair, pair
 from nn.errors import DigitlabError
 
-Saved = tuple[Array, Array]
+Saved = tuple[Array, Array, Array]
 
 
 class MaxPool(Layer, frozen=True):
-    """Keeps the largest of each 2x2 block: the better of two rows, then of two columns.
+    """Keeps the largest of each block: the best of its rows, and then of its columns.
 
-    The gradient goes back to that one winner. An odd last row and column are dropped.
+    `size` is one number, or (down, across). The gradient goes back to the one winner. Rows and
+    columns that do not fill a last block are dropped.
     """
 
+    size: int | Size = 2
+
+    def __post_init__(self) -> None:
+        check_pair("pool's size", self.size)
+
     def output_shape(self, shape: Shape) -> Shape:
-        if len(shape) != 3 or shape[0] < 2:
-            raise DigitlabError("Pooling needs feature maps of at least 2x2: move or remove it.")
-        return (shape[0] // 2, shape[1], shape[2] // 2)
+        down, across = pair(self.size)
+        if len(shape) != 3 or shape[0] < down or shape[2] < across:
+            raise DigitlabError(
+                f"Pooling needs feature maps of at least {down}x{across}: move or remove it."
+            )
+        return (shape[0] // down, shape[1], shape[2] // across)
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Saved]:
-        rows = np.maximum(x[:-1:2], x[1::2])
-        return np.maximum(rows[:, :, :-1:2], rows[:, :, 1::2]), (x, rows)
+        down, across = pair(self.size)
+        rows = reduce(np.maximum, rivals(x, down, axis=0))
+        y = reduce(np.maximum, rivals(rows, across, axis=2))
+        return y, (x, rows, y)
 
     def backward(self, params: Arrays, saved: Saved, dy: Array) -> Array:
-        x, rows = saved
-        return to_winners(to_winners(dy, rows, axis=2), x, axis=0)
+        (down, across), (x, rows, y) = pair(self.size), saved
+        return to_winners(to_winners(dy, rows, y, across, axis=2), x, rows, down, axis=0)
 
 
-def to_winners(dy: Array, rivals: Array, axis: int) -> Array:
-    """Hand each gradient to the larger of its pair along `axis`; on a tie, to the first."""
-    dx = np.empty(rivals.shape, dy.dtype)
-    into, rivals, dy = dx.swapaxes(0, axis), rivals.swapaxes(0, axis), dy.swapaxes(0, axis)
-    np.multiply(dy, rivals[:-1:2] >= rivals[1::2], out=into[:-1:2])
-    np.subtract(dy, into[:-1:2], out=into[1::2])
-    into[2 * len(dy) :] = 0
+def rivals(x: Array, size: int, axis: int) -> list[Array]:
+    """Views of the first value of every block along `axis`, of the second, and so on."""
+    end = x.shape[axis] // size * size
+    return [x[(slice(None),) * axis + (slice(start, end, size),)] for start in range(size)]
+
+
+def to_winners(dy: Array, x: Array, best: Array, size: int, axis: int) -> Array:
+    """Hand each gradient to the rival that was best in its block; on a tie, to the first."""
+    if size == 1:
+        return dy
+    dx = (np.zeros if x.shape[axis] % size else np.empty)(x.shape, dy.dtype)
+    *places, unclaimed = rivals(dx, size, axis)  # The last rival gets what no other has taken.
+    for rival, place in zip(rivals(x, size, axis), places, strict=False):
+        np.multiply(dy, rival == best, out=place)
+        dy = np.subtract(dy, place, out=unclaimed)
     return dx

@@ -7,8 +7,8 @@ import numpy as np
 from flask import Blueprint, request
 
 from nn.engine.augmentation import Augmentation
-from nn.engine.network import count_parameters
 from nn.engine.recipes import RECIPES, Recipe
+from nn.engine.shapes import count_parameters
 from nn.errors import DigitlabError, NotFound
 from nn.inside.tiles import tiles
 from nn.lab.datasets import Name
