@@ -5,6 +5,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from nn.data import load
+from nn.engine.layers import Conv, Dense, ReLU
+from nn.engine.network import Network
+from nn.store import registry
 from nn.web import create_app
 
 settings.register_profile(
@@ -40,6 +43,14 @@ def starter():
 @pytest.fixture(scope="session")
 def starter_test():
     return load("starter", part="test")
+
+
+@pytest.fixture
+def shapes_model():
+    """An untrained model named "shapes" in the user's folder, as unlike ours as can be."""
+    layers = [Conv(4, (3, 5), stride=2), ReLU(), Dense(3)]
+    network = Network(layers, size=(20, 32), classes=["circle", "square", "star"])
+    return registry.save_new(network, "shapes")
 
 
 @pytest.fixture

@@ -1,65 +1,147 @@
-"""Taught examples: examples/<digit>/<id>.png in the user's folder, each the network's 28x28 input.
+"""Taught examples: <digit>/<id>.png in a folder, which is a layout that `--data` reads.
 
-That is also a layout that `--data` reads.
+The picture is the network's 28x28 input. The drawing that it was made from travels in a chunk of
+the same file, so that teaching can be judged by reading that drawing again.
 """
 
+import io
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Lock
 from time import time_ns
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
-from PIL.PngImagePlugin import PngInfo
+from PIL.PngImagePlugin import PngImageFile, PngInfo
 
 from nn.digits import SIDE
 from nn.engine.arrays import Array
+from nn.engine.network import Network
 from nn.errors import DigitlabError, NotFound, TooLarge
-from nn.store.files import home, written_whole
+from nn.reading import read
+from nn.reading.decode import Source, decode
+from nn.reading.single import as_input
+from nn.store.files import written_whole
 
-FORMAT = 1
+FORMAT = 2
 FORMAT_KEY = "digitlab-example"
+PART_KEY = "digitlab-part"
+DRAWING_CHUNK = b"drAw"  # By the case of its letters: optional, private, and safe to copy.
+LARGEST_DRAWING = (1000, 1000)
 MOST_EXAMPLES = 1000
+MOST_RESTORABLE = 100
 
 
-class Example(NamedTuple):
-    id: str
+@dataclass(frozen=True, eq=False)
+class Example:
     label: int
     image: Array
+    drawing: bytes | None = None  # a PNG. Format 1 has none, nor have bare pixels.
+    is_part: bool = False  # of a drawing that holds more than this digit
+    id: str = field(default_factory=lambda: str(time_ns()))
+
+    @classmethod
+    def of(cls, source: Source, label: int, shape: int | None, network: Network) -> "Example":
+        """One of the shapes that the network finds in a drawing, or with None all of its ink."""
+        picture, drawing = decode(source).image, io.BytesIO()
+        picture.thumbnail(LARGEST_DRAWING)
+        picture.save(drawing, "PNG")
+        if shape is None or len(shapes := read(source, network).digits) < 2:
+            return cls(label, as_input(source), drawing.getvalue())
+        if shape >= len(shapes):
+            raise DigitlabError(f"The drawing has only {len(shapes)} shapes. Choose one of them.")
+        return cls(label, shapes[shape].scored.image, drawing.getvalue(), is_part=True)
+
+    def read_by(self, network: Network) -> str:
+        """What the page would answer: for the whole drawing, or at this part's place in it."""
+        reading = read(self.drawing or self.image, network)
+        if not self.is_part or not reading.text:
+            return reading.text
+        differences = [
+            np.abs(shape.scored.image - self.image.astype(int)).sum() for shape in reading.digits
+        ]
+        return "".join(reading.text.split())[np.argmin(differences)]
+
+    def replaces(self, other: "Example") -> bool:
+        """The same ink has one label, and a drawing is either one digit or several."""
+        is_same_drawing = self.drawing is not None and self.drawing == other.drawing
+        are_two_parts = self.is_part and other.is_part
+        return np.array_equal(self.image, other.image) or (is_same_drawing and not are_two_parts)
 
 
-def paths() -> dict[str, Path]:
-    found = (home() / "examples").glob("[0-9]/*.png")
-    return {path.stem: path for path in sorted(found, key=lambda path: path.name)}
+class Examples:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.removed: dict[str, Example] = {}  # in memory only: the disk forgets at once
+        self.lock = Lock()
+
+    def paths(self) -> dict[str, Path]:
+        found = self.folder.glob("[0-9]/*.png")
+        return {path.stem: path for path in sorted(found, key=lambda path: path.name)}
+
+    def kept(self) -> tuple[list[Example], list[str]]:
+        """The examples, oldest first, and the names of any files that cannot be read."""
+        loaded = {path: load(path) for path in self.paths().values()}
+        unreadable = [f"{p.parent.name}/{p.name}" for p, example in loaded.items() if not example]
+        return [example for example in loaded.values() if example], unreadable
+
+    def keep(self, new: Example) -> tuple[Example, list[Example]]:
+        """Returns the example as it is now kept, and those whose place it took."""
+        if not new.image.any():
+            raise DigitlabError("There is no drawing to keep.")
+        with self.lock:
+            paths = self.paths()
+            replaced = [old for old in self.kept()[0] if new.replaces(old)]
+            for old in replaced:
+                if (old.label, old.drawing, old.is_part) == (new.label, new.drawing, new.is_part):
+                    return old, []
+            if len(paths) - len(replaced) >= MOST_EXAMPLES:
+                raise TooLarge(f"At most {MOST_EXAMPLES:,} examples are kept. Remove some first.")
+            save(new, self.folder / str(new.label) / f"{new.id}.png")
+            for old in replaced:
+                paths[old.id].unlink()
+        return new, replaced
+
+    def remove(self, example_id: str) -> None:
+        with self.lock:
+            if (path := self.paths().get(example_id)) and (example := load(path)):
+                path.unlink()
+                latest = [*self.removed.items(), (example_id, example)]
+                self.removed = dict(latest[-MOST_RESTORABLE:])
+            elif example_id not in self.removed:
+                raise NotFound("There is no such example.")
+
+    def restore(self, example_id: str) -> None:
+        if (example := self.removed.get(example_id)) is None:
+            raise NotFound("That example can no longer be brought back.")
+        self.keep(example)
 
 
-def keep(image: Array, label: int) -> str:
-    if not image.any():
-        raise DigitlabError("There is no drawing to keep.")
-    if len(paths()) >= MOST_EXAMPLES:
-        raise TooLarge(f"At most {MOST_EXAMPLES:,} examples are kept. Remove some first.")
-    example_id, notes = f"{time_ns()}", PngInfo()
-    notes.add_text(FORMAT_KEY, str(FORMAT))
-    with written_whole(home() / "examples" / str(label) / f"{example_id}.png") as file:
-        Image.fromarray(image).save(file, "PNG", pnginfo=notes)
-    return example_id
+def misread(examples: list[Example], network: Network) -> dict[str, str]:
+    """The wrong answers that the network gives for the examples' drawings, by example."""
+    answers = {example: example.read_by(network) for example in examples}
+    return {example.id: text for example, text in answers.items() if text != str(example.label)}
 
 
-def remove(example_id: str) -> None:
-    if (path := paths().get(example_id)) is None:
-        raise NotFound("There is no such example.")
-    path.unlink()
+def save(example: Example, path: Path) -> None:
+    chunks = PngInfo()
+    chunks.add_text(FORMAT_KEY, str(FORMAT))
+    if example.is_part:
+        chunks.add_text(PART_KEY, "1")
+    if example.drawing:
+        chunks.add(DRAWING_CHUNK, example.drawing)
+    with written_whole(path) as file:
+        Image.fromarray(example.image).save(file, "PNG", pnginfo=chunks)
 
 
-def kept() -> tuple[list[Example], list[str]]:
-    """The examples, oldest first, and the names of any files among them that cannot be read."""
-    examples, unreadable = [], []
-    for example_id, path in paths().items():
-        try:
-            with Image.open(path, formats=["PNG"]) as image:
-                if image.size != (SIDE, SIDE) or int(image.info.get(FORMAT_KEY, 1)) > FORMAT:
-                    raise ValueError
-                pixels = np.asarray(image.convert("L"))
-            examples.append(Example(example_id, int(path.parent.name), pixels))
-        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-            unreadable.append(f"{path.parent.name}/{path.name}")
-    return examples, unreadable
+def load(path: Path) -> Example | None:
+    """None if the file is damaged, or is no example in a format that this version knows."""
+    try:
+        with PngImageFile(path) as file:
+            if file.size != (SIDE, SIDE) or int(file.info.get(FORMAT_KEY, 1)) > FORMAT:
+                return None
+            image = np.asarray(file.convert("L"))
+            drawing = {chunk[0]: chunk[1] for chunk in file.private_chunks}.get(DRAWING_CHUNK)
+            return Example(int(path.parent.name), image, drawing, PART_KEY in file.info, path.stem)
+    except (OSError, ValueError, SyntaxError):
+        return None

@@ -30,10 +30,11 @@ class Experiment(NamedTuple):
 EXPERIMENTS = {
     "batch-size": Experiment(
         "One image, or many at once?",
-        "All three see the same images. Against time, one image an update is far behind: a matrix "
-        "product does 32 images for the price of a few. Its loss is also the "
-        "noisiest. Switch to images seen, and the batch of 256 trails, as it makes so few updates.",
-        "seconds",
+        "All three see the same images. One at a time makes the most updates, so it learns most "
+        "from each image and ends best, though its loss is the noisiest. The batch of 256 makes "
+        "so few updates that it ends last. Now chart them against time, and see what all those "
+        "updates cost: a matrix product does 32 images for the price of a few.",
+        "images",
         {
             "1 image, rate 0.01": PLAIN.replace(batch_size=1, learning_rate=0.01),
             "32 images, rate 0.1": PLAIN,
@@ -59,7 +60,7 @@ EXPERIMENTS = {
         "Where the weights start",
         "The same four-layer network, twice. With weights times 0.01 the signal shrinks at every "
         "layer, the gradient with it, and the loss sits at 2.3, which is guessing. He's scale "
-        "keeps the signal's size, and learning starts with the first update.",
+        "keeps the signal's size, and the loss falls at once.",
         "step",
         {"He": DEEP, "Weights times 0.01": DEEP.replace(initialisation="small")},
     ),
@@ -67,7 +68,7 @@ EXPERIMENTS = {
         "Learning from varied images",
         "Accuracy here is on digits that were shifted and rotated. The plain run drives its loss "
         "far lower, by learning where each stroke sits, and then fails when the strokes move. The "
-        "augmented run never sees the same image twice.",
+        "augmented run sees each image varied afresh, and reads the moved digits well.",
         "images",
         {
             "Plain images": DEEP.replace(epochs=20),

@@ -1,7 +1,7 @@
 """One training run, and the record that the page charts."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import ceil
 from threading import Lock
 from time import perf_counter
@@ -18,13 +18,15 @@ from nn.engine.training import Progress
 from nn.errors import DigitlabError, Diverged
 from nn.fitting import follow
 from nn.inside.stages import incoming, stages_of
+from nn.lab.diagnosis import diagnosis
 from nn.lab.update import explain_update
+from nn.lab.wording import summary
 
 State = Literal["running", "paused", "done", "stopped", "diverged", "failed"]
 
 TURN_SECONDS = 0.05
 MOST_LOSSES = 1200  # Beyond that, every nth batch's loss is kept.
-CHECKING_SHARE = 0.06  # of the time, at most, goes into validation
+CHECKING_FRACTION = 0.06  # of the time, at most, goes into validation
 RACE_CHECKS = 30
 
 
@@ -60,7 +62,8 @@ class Run:
         self.first_weights = self.weights()
         self.state: State = "running"
         self.error: str | None = None
-        self.saved_as: str | None = None
+        self.revision = 0  # goes up whenever the network may have changed
+        self.saves: dict[str, int] = {}  # the revision that each model was saved from
         self.latest: Progress | None = None
         self.losses: list[LossPoint] = []
         self.accuracies: list[AccuracyPoint] = []
@@ -71,6 +74,23 @@ class Run:
     @property
     def is_active(self) -> bool:
         return self.state in ("running", "paused")
+
+    @property
+    def saved_as(self) -> str | None:
+        """A model that holds the network as it is now, not as it was at some pause."""
+        return next((name for name, at in [*self.saves.items()] if at == self.revision), None)
+
+    @property
+    def is_expendable(self) -> bool:
+        """Whether removing it loses nothing: its network is saved, or of no use."""
+        return not self.is_active and bool(self.saved_as or self.error)
+
+    @property
+    def diagnosis(self) -> str | None:
+        if self.state != "done":
+            return None
+        losses = [point.smoothed for point in self.losses]
+        return diagnosis(self.recipe, self.accuracies[-1].accuracy, losses)
 
     def work(self, data: Dataset) -> Iterator[None]:
         """Yields after each update."""
@@ -95,7 +115,7 @@ class Run:
         with np.errstate(all="ignore"):
             accuracy = self.network.accuracy(self.validation.images, self.validation.labels)
         self.accuracies.append(AccuracyPoint(step, images, seconds, accuracy))
-        return seconds + (perf_counter() - start) / CHECKING_SHARE
+        return seconds + (perf_counter() - start) / CHECKING_FRACTION
 
     def take_turn(self) -> None:
         with self.lock:
@@ -115,6 +135,7 @@ class Run:
         except Exception as error:  # Whatever it was, the page must hear of it.
             logging.getLogger(__name__).debug("Run %s failed", self.id, exc_info=True)
             self.state, self.error = "failed", f"Training failed: {error!r}"
+        self.revision += 1
 
     def step(self) -> dict[str, Any]:
         """Make one update, and explain it."""
@@ -133,6 +154,13 @@ class Run:
             raise DigitlabError(f"{self.label} diverged, so its network is of no use.")
         return self.network.copy()
 
+    def save(self, name: str, store: Callable[[Network, str], object]) -> None:
+        """Asking again for what has been done is no error."""
+        revision = self.revision  # Read first, so that an update during the copy counts as unsaved.
+        if self.saves.get(name) != revision:
+            store(self.snapshot(), name)
+            self.saves[name] = revision
+
     def weights(self) -> Array:
         """The first layer's weights, as one picture for each of its first neurons."""
         first = stages_of(self.network)[1].first
@@ -147,7 +175,9 @@ class Run:
             "state": self.state,
             "error": self.error,
             "saved_as": self.saved_as,
+            "diagnosis": self.diagnosis,
             "recipe": self.recipe,
+            "summary": summary(self.recipe),
             "data": self.data_name,
             "step": now.step if now else 0,
             "steps": now and now.steps,

@@ -5,6 +5,8 @@ from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Literal
 
+from nn.digits import CLASS_NAMES, DIGITS
+from nn.engine.layers import Dense
 from nn.engine.recipes import Recipe
 from nn.engine.shapes import count_activations, count_parameters
 from nn.errors import DigitlabError, NotFound, TooLarge
@@ -24,6 +26,9 @@ STATE_AFTER: dict[Command, State] = {"pause": "paused", "resume": "running", "st
 
 
 def check_limits(recipe: Recipe) -> None:
+    last = recipe.layers[-1]
+    if not (isinstance(last, Dense) and DIGITS <= last.neurons <= len(CLASS_NAMES)):
+        raise DigitlabError("A network for digits must end in a dense layer of 10 to 12 outputs.")
     in_a_batch = count_activations(recipe.layers) * recipe.batch_size
     for what, count, most in (
         ("layers", len(recipe.layers), MOST_LAYERS),
@@ -55,17 +60,19 @@ class Runs:
     def start(self, new: Sequence[Run]) -> None:
         """All of them or none. A new experiment takes the place of the last."""
         with self.lock:
-            for run in self.all():
-                if run.race and new[0].race:
-                    self.remove(run.id)
-            if sum(run.is_active for run in self.all()) + len(new) > MOST_ACTIVE:
-                raise TooLarge(f"At most {MOST_ACTIVE} runs can be under way. Stop one first.")
-            # Only a run whose network is saved, or is of no use, makes room by itself.
-            spent = [run for run in self.all() if not run.is_active and (run.saved_as or run.error)]
-            excess = max(len(self.by_id) + len(new) - MOST_KEPT, 0)
-            if excess > len(spent):
-                raise TooLarge(f"The lab keeps at most {MOST_KEPT} runs. Save or remove one first.")
-            for run in spent[:excess]:
+            replaced = [run for run in self.all() if run.race and new[0].race]
+            staying = [run for run in self.all() if run not in replaced]
+            if sum(run.is_active for run in staying) + len(new) > MOST_ACTIVE:
+                raise TooLarge(
+                    f"At most {MOST_ACTIVE} runs can be under way. Stop one under Train first."
+                )
+            expendable = [run for run in staying if run.is_expendable]
+            excess = max(len(staying) + len(new) - MOST_KEPT, 0)
+            if excess > len(expendable):
+                raise TooLarge(
+                    f"The lab keeps at most {MOST_KEPT} runs. Save or remove one under Train."
+                )
+            for run in replaced + expendable[:excess]:
                 self.remove(run.id)
             for run in new:
                 self.by_id[run.id] = run

@@ -5,21 +5,41 @@ import numpy as np
 from nn.data import Dataset
 from nn.data.dataset import joined
 from nn.data.synthesis.enrichment import enrich
-from nn.digits import DIGITS
+from nn.digits import CLASS_NAMES, DIGITS, apply_digit_rules
 from nn.engine.arrays import Array
 from nn.engine.augmentation import Augmentation
-from nn.engine.layers import BatchNorm
+from nn.engine.layers import BatchNorm, Dense
 from nn.engine.network import Network
 from nn.engine.recipes import Recipe
 from nn.engine.shapes import count_multiplications
 from nn.engine.training import train
 from nn.fitting import within
+from nn.lab.examples import Example
 
 MOST_IMAGES = 120_000  # seen in all
 BUDGET = 6e10  # multiplications in the forward passes: a few seconds on two cores
-TAUGHT_SHARE = 0.3
+TAUGHT_FRACTION = 0.3
 REHEARSED_DRAWINGS = 2500
 VARIATION = Augmentation(rotate=10, shift=1.2, scale=0.12, shear=0.2, elastic=0.6, pen=0.5)
+
+
+def teach_examples(original: Network, examples: list[Example], familiar: Dataset) -> Network:
+    # Ten outputs find a digit in anything, so they cannot say that two strokes belong together.
+    if original.outputs < len(CLASS_NAMES) and any(len(e.read_by(original)) > 1 for e in examples):
+        original = with_every_output(original)
+    images, labels = np.array([e.image for e in examples]), np.array([e.label for e in examples])
+    return teach(original, images, labels, familiar)
+
+
+def with_every_output(network: Network) -> Network:
+    """A copy that has outputs for "not a digit" and "several digits", still untrained."""
+    wider = Network([*network.layers[:-1], Dense(len(CLASS_NAMES))], initialisation=None)
+    wider.about = network.about
+    for ours, theirs in zip(wider.params, network.params, strict=True):
+        for name, array in theirs.items():
+            ours[name][: len(array)] = array
+    apply_digit_rules(wider)
+    return wider
 
 
 def teach(original: Network, images: Array, labels: Array, familiar: Dataset) -> Network:
@@ -29,8 +49,8 @@ def teach(original: Network, images: Array, labels: Array, familiar: Dataset) ->
     if network.outputs > DIGITS:  # It must also remember what is no digit.
         familiar = enrich(familiar.subset(np.s_[:REHEARSED_DRAWINGS]), rng)
         familiar = within(familiar, network.outputs)
-    # With fewer than ten examples the share is smaller, so that one digit cannot take over.
-    taught = int(seen * TAUGHT_SHARE * min(len(labels) / DIGITS, 1))
+    # With fewer than ten examples the fraction is smaller, so that one digit cannot take over.
+    taught = int(seen * TAUGHT_FRACTION * min(len(labels) / DIGITS, 1))
     lessons = joined(
         [
             Dataset.anonymous("", images, labels).subset(np.arange(taught) % len(labels)),

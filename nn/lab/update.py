@@ -59,8 +59,8 @@ def single_gradients(
     dy, out = flowing[first], network.by_layer(np.empty_like(network.vector))[first]
     count = dy.shape[-1]
 
-    def gradient(share: Array) -> Array:
-        network.layers[first].gradients(forward.saved[first], dy * share.astype(dy.dtype), out)
+    def gradient(weighting: Array) -> Array:
+        network.layers[first].gradients(forward.saved[first], dy * weighting.astype(dy.dtype), out)
         return incoming(network, first, out["weights"])[:, 0].copy()
 
     mean = gradient(np.ones(count))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from flask import current_app, request
 
+from nn.digits import is_digit_model
 from nn.engine.network import Network
 from nn.errors import DigitlabError, NotFound
 from nn.lab import Lab
@@ -30,7 +31,7 @@ class Catalogue:
 
     def path(self, name: str) -> Path:
         if name not in (paths := self.paths()):
-            raise NotFound(f"There is no model named {name!r}. GET /models lists them.")
+            raise NotFound(f"There is no model named {name!r}. The models are {', '.join(paths)}.")
         return paths[name]
 
     def network(self, name: str) -> Network:
@@ -52,3 +53,15 @@ def the_lab() -> Lab:
 def requested_model() -> tuple[str, Network]:
     name = request.args.get("model") or registry.DEFAULT
     return name, catalogue().network(name)
+
+
+def requested_digit_model() -> tuple[str, Network]:
+    name, network = requested_model()
+    if not is_digit_model(network):
+        classes = ", ".join(network.classes[:6]) + (", …" if network.outputs > 6 else "")
+        raise DigitlabError(
+            f"{name} has its own classes ({classes}) or image size, and this works with MNIST's "
+            "digits only. Choose another model here. For this one, `digitlab evaluate` and "
+            "`digitlab train` take your own data."
+        )
+    return name, network

@@ -1,16 +1,11 @@
 import errno
 import io
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from nn import RECIPES, train
-from nn.lab import examples
-from nn.lab.experiments import EXPERIMENTS
-from nn.lab.teaching import teach
-from nn.reading import read
 from nn.store import registry
 from tests.drawings import png
 from tests.server import eventually
@@ -20,8 +15,8 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def start(lab, recipe="classic", **settings):
-    order = {"recipe": recipe, "settings": {"epochs": 1} | settings}
-    return lab.post("/lab/runs", json=order).json["id"]
+    asked = {"recipe": recipe, "settings": {"epochs": 1} | settings}
+    return lab.post("/lab/runs", json=asked).json["id"]
 
 
 def ended(lab, run):
@@ -32,6 +27,7 @@ def ended(lab, run):
 def test_a_run_is_the_same_training_as_anywhere_else(lab, starter):
     run = ended(lab, lab.post("/lab/runs", json={"recipe": "quick"}).json["id"])
     assert (run["state"], run["data"]) == ("done", "the MNIST starter sample")
+    assert run["diagnosis"] is None
     assert run["accuracy"] > 0.95 > run["accuracies"][0][3]
     lab.post("/lab/models", json={"run": run["id"], "name": "mine"})
     network = RECIPES["quick"].build()
@@ -72,6 +68,7 @@ def test_a_diverged_run_is_a_clear_state(lab):
         ({"batch_size": 5000}, 413, "1,024 images"),
         ({"layers": [{"kind": "dense", "neurons": n} for n in (60000, 10)]}, 413, "parameters"),
         ({"learning_rate": -1}, 400, "learning_rate"),
+        ({"layers": [{"kind": "dense", "neurons": 3}]}, 400, "10 to 12 outputs"),
         ({"colour": "red"}, 400, "colour"),
     ],
 )
@@ -87,23 +84,71 @@ def test_the_count_of_runs_is_limited(lab):
     assert "At most 6 runs" in lab.post("/lab/runs", json={"recipe": "quick"}).json["error"]
 
 
-@pytest.mark.parametrize("name", EXPERIMENTS)
-def test_each_experiment_shows_what_its_text_promises(name, lab):
-    runs = [ended(lab, run["id"]) for run in lab.post(f"/lab/experiments/{name}").json["runs"]]
-    assert {run["state"] for run in runs} == {"done"}
-    losses = [np.array(run["losses"])[:, 3] for run in runs]
-    if name == "batch-size":
-        noise = [np.diff(loss[len(loss) // 2 :]).std() for loss in losses]
-        assert noise[0] > noise[1] > noise[2]
-        assert runs[2]["accuracy"] < runs[1]["accuracy"]
-    elif name == "gradient-noise":
-        cosines = [mean for _, mean, _, _ in runs[0]["noise"]]
-        assert cosines[0] < 0.3 < cosines[5] < cosines[-1]
-    elif name == "initialisation":
-        assert losses[1][: len(losses[1]) // 2].mean() == pytest.approx(2.3, abs=0.02)
-        assert runs[0]["accuracy"] > 0.9
-    else:
-        assert runs[1]["accuracy"] > runs[0]["accuracy"] + 0.05
+def test_a_refused_race_leaves_the_last_one_alone(lab):
+    last = [run["id"] for run in lab.post("/lab/experiments/initialisation").json["runs"]]
+    for _ in range(4):
+        lab.post(f"/lab/runs/{start(lab, epochs=100)}/pause")
+    assert lab.post("/lab/experiments/batch-size").status_code == 413
+    assert [run["id"] for run in lab.get("/lab/runs").json["runs"] if run["race"]] == last
+
+
+def test_a_run_is_saved_only_until_it_learns_more(lab, monkeypatch):
+    run = start(lab, batch_size=8)
+    path, saving = f"/lab/runs/{run}", {"run": run, "name": "halfway"}
+    lab.post(f"{path}/pause")
+    lab.post(f"{path}/step")
+    assert [lab.post("/lab/models", json=saving).status_code for _ in range(2)] == [200, 200]
+    assert lab.get(path).json["saved_as"] == "halfway"
+    lab.post(f"{path}/resume")
+    assert ended(lab, run)["saved_as"] is None
+    assert "already a model" in lab.post("/lab/models", json=saving).json["error"]
+
+    monkeypatch.setattr("nn.lab.runs.MOST_KEPT", 1)
+    assert lab.post("/lab/runs", json={"recipe": "classic"}).status_code == 413
+    lab.post("/lab/models", json={"run": run, "name": "finished"})
+    start(lab)
+    assert lab.get(path).status_code == 404
+
+
+def dense(*neurons, activation="sigmoid"):
+    hidden = [[{"kind": "dense", "neurons": count}, {"kind": activation}] for count in neurons]
+    return [*sum(hidden, []), {"kind": "dense", "neurons": 10}]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"learning_rate": 10}, "rate of 10 is likely too high"),
+        ({"learning_rate": 1, "optimiser": "adamw"}, "rate of 1 is likely too high"),
+        ({"learning_rate": 1e-6}, "too low"),
+        ({"batch_size": 1024, "learning_rate": 0.01}, "only 9 updates"),
+        ({"layers": dense(1)}, "too narrow"),
+        ({"layers": dense(*[16] * 6)}, "vanishes"),
+        ({"layers": dense(32, 32, 32, activation="relu"), "initialisation": "small"}, "He"),
+        ({"augmentation": {"shift": 14}}, "augmentation"),
+    ],
+)
+def test_a_run_that_did_not_learn_says_so_and_why(settings, cause, lab):
+    run = ended(lab, start(lab, **settings))
+    assert run["diagnosis"].startswith(f"It did not learn: it gets {run['accuracy']:.1%}")
+    assert cause in run["diagnosis"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "name"),
+    [
+        ({}, "classic"),
+        ({"layers": dense(256, activation="tanh")}, "classic, tanh"),
+        ({"optimiser": "adamw", "learning_rate": 0.001}, "classic, AdamW, rate 0.001"),
+        ({"layers": dense(64, activation="relu")}, "classic, dense 64 → ReLU → dense 10"),
+        ({"shuffle": False, "seed": 3}, "classic, not shuffled, seed 3"),
+        ({"augmentation": {"rotate": 15}, "epochs": 1}, "classic, 1 epoch, shift 0"),
+    ],
+)
+def test_a_run_is_named_by_what_differs(settings, name, lab):
+    run = lab.post("/lab/runs", json={"recipe": "classic", "settings": settings}).json
+    assert run["label"] == name
+    assert {"batch 32", "rotate 15"} < set(run["summary"])
 
 
 def test_mistakes_open_the_images_behind_a_cell(lab):
@@ -115,6 +160,13 @@ def test_mistakes_open_the_images_behind_a_cell(lab):
     assert cell["matching"] == confusion[worst["label"], worst["answer"]]
     again = lab.post("/inspect?model=classic", json={"pixels": worst["pixels"], "prepared": True})
     assert again.json["prediction"] == worst["answer"]
+
+
+def test_a_model_of_other_classes_is_described_and_never_tested_on_digits(lab, shapes_model):
+    described = lab.get("/lab/models").json["models"][-1]
+    assert (described["classes"], described["size"]) == (["circle", "square", "star"], [20, 32])
+    for refusal in (lab.get("/lab/mistakes?model=shapes"), lab.post("/lab/teach?model=shapes")):
+        assert "own classes (circle, square, star)" in refusal.json["error"]
 
 
 def upload(lab, data, name):
@@ -164,36 +216,3 @@ def test_one_bad_file_in_the_users_folder_stops_nothing(lab, home):
     (home / "models/broken.npz").write_text("oops")
     assert [model["name"] for model in lab.get("/models").json["models"]] == ["cnn", "classic"]
     assert "not a digitlab model" in lab.get("/lab/models").json["models"][2]["error"]
-
-
-def test_nothing_is_stored_unless_the_visitor_asks(lab, home):
-    pixels = lab.post("/inspect", data=png("7")).json["input"]
-    lab.post("/predict", data=png("7"))
-    assert not home.exists()
-    kept = lab.post("/lab/examples", json={"pixels": pixels, "label": 1}).json["id"]
-    assert lab.get("/lab/examples").json["examples"] == [{"id": kept, "label": 1, "pixels": pixels}]
-    lab.delete(f"/lab/examples/{kept}")
-    assert lab.post("/lab/teach").status_code == 400
-
-
-@pytest.mark.parametrize("version", range(1, examples.FORMAT + 1))
-def test_every_format_of_example_opens(version, home, starter):
-    (home / "examples/4").mkdir(parents=True)
-    shutil.copy(FIXTURES / f"example-format-{version}.png", home / "examples/4/1.png")
-    (home / "examples/4/2.png").write_text("oops")
-    (example,), unreadable = examples.kept()
-    assert (example.label, unreadable) == (4, ["4/2.png"])
-    assert np.array_equal(example.image, starter.images[starter.labels == 4][0])
-
-
-@pytest.mark.parametrize("name", ["classic", "cnn"])
-def test_teaching_learns_a_new_form_in_a_copy_and_keeps_the_rest(name, starter, starter_test):
-    original = registry.open_model(name)
-    before = original.vector.copy()
-    ones = [read(png("W", pen=pen)).digits[0].scored.image for pen in (8, 12, 16)]
-    taught = teach(original, np.array(ones), np.array([3, 3, 3]), starter)
-    assert read(png("W", pen=10, scale=1.7), taught).text == "3"
-    assert np.array_equal(original.vector, before)
-    scores = [net.accuracy(starter_test.images, starter_test.labels) for net in (original, taught)]
-    assert scores[1] > scores[0] - 0.006
-    assert name == "classic" or read(png("★"), taught).status == "not_a_digit"

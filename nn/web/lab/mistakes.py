@@ -9,7 +9,7 @@ from flask import Blueprint, request
 from nn.engine.network import Network
 from nn.evaluation import Evaluation, evaluate
 from nn.lab.datasets import Datasets, Name
-from nn.web.catalogue import requested_model, the_lab
+from nn.web.catalogue import requested_digit_model, the_lab
 
 routes = Blueprint("mistakes", __name__)
 PAGE = 48
@@ -20,7 +20,7 @@ def mistakes() -> dict[str, Any]:
     """The confusion matrix, and a page of the images in one cell, or else of the errors."""
     datasets = the_lab().datasets
     data = datasets.get(datasets.best(), "test")
-    found = evaluated(requested_model()[1], datasets, datasets.best())
+    found = evaluated(requested_digit_model()[1], datasets, datasets.best())
     label, answer = (request.args.get(name, type=int) for name in ("label", "answer"))
     in_cell = (found.labels == label) & (found.answers == answer)
     matching = np.flatnonzero(found.labels != found.answers if label is None else in_cell)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from flask import Blueprint, Response, request, send_file
 
+from nn.digits import is_digit_model
 from nn.engine.network import Network
 from nn.errors import DigitlabError
 from nn.store import modelfile, registry
@@ -32,15 +33,25 @@ def describe(name: str) -> dict[str, Any]:
         network = catalogue().network(name)
     except (DigitlabError, OSError) as error:
         return entry | {"error": str(error)}
-    return entry | network.about | {"layers": network.layers, "parameters": network.vector.size}
+    return (
+        network.about
+        | entry
+        | {
+            "layers": network.layers,
+            "parameters": network.vector.size,
+            "size": network.size,
+            "classes": network.classes,
+            "reads_digits": is_digit_model(network),
+        }
+    )
 
 
 @routes.post("/models")
 def save_run() -> dict[str, Any]:
     saving = json_body(Saving)
-    run = the_lab().runs.get(saving.run)
-    run.saved_as = store(run.snapshot(), saving.name.strip())
-    return {"name": run.saved_as}
+    name = saving.name.strip()
+    the_lab().runs.get(saving.run).save(name, store)
+    return {"name": name}
 
 
 @routes.post("/models/upload")
@@ -74,5 +85,5 @@ def delete(name: str) -> dict[str, Any]:
         raise DigitlabError(f"{name} comes with this server and cannot be deleted.")
     catalogue().path(name).unlink()
     for run in the_lab().runs.all():
-        run.saved_as = None if run.saved_as == name else run.saved_as
+        run.saves.pop(name, None)
     return {}

@@ -15,6 +15,7 @@ from nn.lab.datasets import Name
 from nn.lab.experiments import EXPERIMENTS, runs_of
 from nn.lab.run import Run
 from nn.lab.runs import Command, check_limits
+from nn.lab.wording import name_of
 from nn.web.bodies import json_body
 from nn.web.catalogue import the_lab
 
@@ -46,7 +47,7 @@ def recipes() -> dict[str, Any]:
 
 @routes.post("/preview")
 def preview() -> dict[str, Any]:
-    """The size of the network that an order asks for, and a digit as its training would vary it."""
+    """The size of the network that is asked for, and a digit as its training would vary it."""
     recipe, rng = json_body(RunRequest).checked_recipe(), np.random.default_rng()
     digit = rng.choice(the_lab().datasets.get("starter", "train").images, 1)
     varied = recipe.augmentation.apply(digit.repeat(PREVIEWED - 1, axis=0), rng)
@@ -63,10 +64,10 @@ def data() -> dict[str, Any]:
 
 @routes.post("/runs")
 def start_run() -> dict[str, Any]:
-    order, lab = json_body(RunRequest), the_lab()
-    recipe = order.checked_recipe()
-    label = f"{order.recipe}, batch {recipe.batch_size}, rate {recipe.learning_rate:g}"
-    run = Run(label, recipe, *lab.datasets.split(order.data or lab.datasets.best()))
+    asked, lab = json_body(RunRequest), the_lab()
+    recipe, data = asked.checked_recipe(), asked.data or lab.datasets.best()
+    label = name_of(recipe, RECIPES[asked.recipe]) + (", all of MNIST" if data == "mnist" else "")
+    run = Run(label, recipe, *lab.datasets.split(data))
     lab.runs.start([run])
     return run.as_dict()
 

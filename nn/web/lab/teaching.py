@@ -8,54 +8,72 @@ from flask import Blueprint
 
 from nn.digits import DIGITS, SIDE
 from nn.errors import DigitlabError
-from nn.lab import examples
-from nn.lab.teaching import teach
+from nn.lab.examples import Example, misread
+from nn.lab.teaching import teach_examples
 from nn.store import registry
-from nn.web.bodies import json_body
-from nn.web.catalogue import RUN_PREFIX, requested_model, the_lab
+from nn.web.bodies import from_base64, json_body
+from nn.web.catalogue import RUN_PREFIX, requested_digit_model, requested_model, the_lab
 
 routes = Blueprint("teaching", __name__)
 Byte = Annotated[int, msgspec.Meta(ge=0, le=255)]
+Pixels = Annotated[list[Byte], msgspec.Meta(min_length=SIDE * SIDE, max_length=SIDE * SIDE)]
 
 
 class Correction(msgspec.Struct):
-    pixels: Annotated[list[Byte], msgspec.Meta(min_length=SIDE * SIDE, max_length=SIDE * SIDE)]
     label: Annotated[int, msgspec.Meta(ge=0, lt=DIGITS)]
+    image: str | None = None  # the drawing, as for /predict
+    shape: Annotated[int, msgspec.Meta(ge=0)] | None = None  # None is the whole drawing.
+    pixels: Pixels | None = None  # or else the network's input, as it stands
+
+    def example(self) -> Example:
+        if self.pixels:
+            return Example(self.label, np.array(self.pixels, np.uint8).reshape(SIDE, SIDE))
+        if self.image:
+            return Example.of(from_base64(self.image), self.label, self.shape, requested_model()[1])
+        raise DigitlabError('An example needs "image", in base64, or "pixels".')
 
 
 @routes.get("/examples")
 def list_examples() -> dict[str, Any]:
-    kept, unreadable = examples.kept()
+    kept, unreadable = the_lab().examples.kept()
     listed = [{"id": each.id, "label": each.label, "pixels": each.image.ravel()} for each in kept]
     return {"examples": listed, "unreadable": unreadable}
 
 
 @routes.post("/examples")
 def keep_example() -> dict[str, Any]:
-    correction = json_body(Correction)
-    image = np.array(correction.pixels, np.uint8).reshape(SIDE, SIDE)
-    return {"id": examples.keep(image, correction.label)}
+    kept, replaced = the_lab().examples.keep(json_body(Correction).example())
+    old_label = next((old.label for old in replaced if old.label != kept.label), None)
+    return {"id": kept.id, "label": kept.label, "replaced": old_label}
 
 
 @routes.delete("/examples/<example_id>")
 def remove_example(example_id: str) -> dict[str, Any]:
-    examples.remove(example_id)
+    the_lab().examples.remove(example_id)
+    return {}
+
+
+@routes.post("/examples/<example_id>/restore")
+def restore_example(example_id: str) -> dict[str, Any]:
+    the_lab().examples.restore(example_id)
     return {}
 
 
 @routes.post("/teach")
 def learn() -> dict[str, Any]:
-    (name, original), (kept, _) = requested_model(), examples.kept()
-    if not kept:
+    """`right` and `starter` are pairs: before, and after."""
+    (name, original), lab = requested_digit_model(), the_lab()
+    if not (examples := lab.examples.kept()[0]):
         raise DigitlabError("There are no examples yet. Draw a digit and correct its answer first.")
-    images, labels = np.array([e.image for e in kept]), np.array([e.label for e in kept], np.uint8)
-    datasets = the_lab().datasets
-    taught = teach(original, images, labels, datasets.get("starter", "train"))
+    taught = teach_examples(original, examples, lab.datasets.get("starter", "train"))
+    before, after = (misread(examples, network) for network in (original, taught))
     stem = "run" if name.startswith(RUN_PREFIX) else name.partition("-taught")[0]
     path = registry.save_new(taught, registry.fresh_name(f"{registry.fit_name(stem)}-taught"))
-    test = datasets.get("starter", "test")
+    test = lab.datasets.get("starter", "test")
     return {
         "name": path.stem,
-        "examples": [network.accuracy(images, labels) for network in (original, taught)],
+        "count": len(examples),
+        "right": [len(examples) - len(wrong) for wrong in (before, after)],
+        "misread": after,
         "starter": [network.accuracy(test.images, test.labels) for network in (original, taught)],
     }

@@ -32,13 +32,13 @@ export default function teachView({ lookInside }) {
     $("#learn").disabled = true;
     setText($("#teach-words"), "Learning… This takes a few seconds.");
     try {
-      const { name, examples, starter } = await post(
+      const { name, count, right, starter } = await post(
         "lab/teach",
         {},
         { model: $("#teach-model").value },
       );
       taught = name;
-      const words = `Right on your examples: ${change(examples)}. On the starter sample's test digits: ${change(starter)}.`;
+      const words = `Right on your examples: ${change(right.map((n) => n / count))}. On the starter sample's test digits: ${change(starter)}.`;
       setText($("#teach-words"), `Saved as ${name}. ${words}`);
     } catch (error) {
       setText($("#teach-words"), error.message);
