@@ -28,7 +28,7 @@ def predict(files: tuple[str, ...], model: str, style: str | None) -> None:
     A bad file is reported and passed over, and the exit status is then 1.
     """
     from nn.reading import read_many
-    from nn.reading.decode import MOST_BYTES
+    from nn.reading.formats import MOST_BYTES
 
     if not files and sys.stdin.isatty():
         raise click.UsageError("Name an image or a folder, or pipe an image in.")

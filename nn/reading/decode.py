@@ -1,33 +1,27 @@
 """From a file, a Pillow image or an array to an upright, opaque, 8-bit picture."""
 
-import io
-import warnings
-from contextlib import nullcontext
+from collections.abc import Iterator
+from math import ceil, sqrt
 from os import PathLike
 from pathlib import Path
-from threading import Lock
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image
 
 from nn.engine.arrays import Array
-from nn.errors import DigitlabError, TooLarge, UnsupportedFormat
+from nn.errors import DigitlabError
+from nn.reading import formats, tones
+from nn.reading.formats import ANY_IMAGE, SUFFIXES, Page
+from nn.reading.memory import room_for
 
-Source = str | PathLike[str] | bytes | Image.Image | Array
+__all__ = ["SUFFIXES", "WORKING_PIXELS", "Picture", "Source", "decode", "from_array"]
 
-FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
-SUFFIXES = (
-    *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".webp", ".gif", ".bmp", ".tif", ".tiff"),
-    *(".heic", ".heif", ".hif", ".avif"),
-)
-SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*")
-MOST_BYTES = 64 * 2**20
-MOST_PIXELS = 65_000_000
-LONGEST_SIDE = 65_535
-WORKING_PIXELS = 1_500_000  # A large picture is scaled down to about this before it is read.
-BAND = 64  # rows
-ONE_AT_A_TIME = Lock()  # The largest images take hundreds of megabytes each to unpack.
+Source = str | PathLike[str] | bytes | Page | Image.Image | Array
+
+WORKING_PIXELS = 1_500_000  # Enough to read a page by. No picture is scaled down below it.
+PICTURE_PIXELS = 4 * WORKING_PIXELS  # the most that a picture keeps
+BAND_PIXELS = 250_000
 UPRIGHT = {  # What undoes each EXIF orientation.
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -37,88 +31,71 @@ UPRIGHT = {  # What undoes each EXIF orientation.
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-
-# We have a limit of our own, and a damaged EXIF block is no reason to refuse a photo.
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
-warnings.filterwarnings("ignore", category=UserWarning, module="PIL")
+SIDEWAYS = {UPRIGHT[orientation] for orientation in (5, 6, 7, 8)}
 
 
 class Picture(NamedTuple):
-    image: Image.Image  # mode L or RGB
+    image: Image.Image  # mode L or RGB, of PICTURE_PIXELS at most
     size: tuple[int, int]  # of the upright original, which may be larger
 
 
 def decode(source: Source) -> Picture:
     if isinstance(source, str | PathLike):
-        source = read_file(Path(source))
+        source = formats.read_file(Path(source))
     if isinstance(source, np.ndarray):
         source = from_array(source)
-    if not isinstance(source, bytes | Image.Image):
+    if isinstance(source, Image.Image):
+        ANY_IMAGE.check(*source.size)
+        image = source
+    elif isinstance(source, bytes | Page):
+        image = formats.open_image(source)
+    else:
         raise DigitlabError(f"An image is a path, bytes, a PIL image or an array: {type(source)}.")
+    memory = formats.memory_to_unpack(image)
+    with room_for(memory), formats.naming_the_cause(memory):
+        picture = unpack(image, may_draft=image is not source)
+        del image  # Its memory must be free before the next large image has its turn.
+    return picture
+
+
+def unpack(image: Image.Image, may_draft: bool) -> Picture:
+    width, height = image.size
+    if may_draft:  # A JPEG can be unpacked straight to a half, a quarter or an eighth of its size.
+        shrink = max(sqrt(width * height / WORKING_PIXELS), 1)
+        image.draft(None, (max(int(width / shrink), 1), max(int(height / shrink), 1)))
+    image.load()
+    if image.format == "TIFF":  # Pillow turns these upright while it loads them.
+        width, height = image.size
+    turn = turn_to_upright(image)
+    image = manageable(image)
+    if turn is not None:
+        image = image.transpose(turn)
+        width, height = (height, width) if turn in SIDEWAYS else (width, height)
+    return Picture(tones.opaque(image), (width, height))
+
+
+def turn_to_upright(image: Image.Image) -> Image.Transpose | None:
     try:
-        image = open_file(source) if isinstance(source, bytes) else source
-        width, height = check_size(*image.size)
-        if image is not source:
-            shrink = max((width * height / WORKING_PIXELS) ** 0.5, 1)
-            image.draft(None, (max(int(width / shrink), 1), max(int(height / shrink), 1)))
-        with ONE_AT_A_TIME if image.width * image.height > 16 * WORKING_PIXELS else nullcontext():
-            image.load()
-            if image.format == "TIFF":  # Pillow turns these upright while it loads them.
-                width, height = image.size
-            orientation = image.getexif().get(ExifTags.Base.Orientation)
-            image = manageable(image)
-        if orientation in UPRIGHT:
-            image = image.transpose(UPRIGHT[orientation])
-            width, height = (height, width) if orientation >= 5 else (width, height)
-        return Picture(opaque(image), (width, height))
-    except DigitlabError:
-        raise
-    except (Image.DecompressionBombError, MemoryError) as error:
-        raise too_many_pixels() from error
-    except Exception as error:  # Each of Pillow's decoders has its own ways to fail.
-        raise DigitlabError(
-            f"The image is truncated or damaged ({error}). Save or send it again."
-        ) from error
+        return UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # The EXIF block is damaged. Viewers then show the pixels as they stand.
+        return None
 
 
-def read_file(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(min(path.stat().st_size or MOST_BYTES, MOST_BYTES) + 1)
-    except IsADirectoryError:
-        raise DigitlabError("That is a folder, not an image.") from None
-    except OSError as error:
-        raise DigitlabError(f"The file cannot be read: {error.strerror}.") from error
+def manageable(image: Image.Image) -> Image.Image:
+    """Eight-bit, and of PICTURE_PIXELS at most. Going band by band keeps every copy small."""
+    factor = ceil(sqrt(image.width * image.height / PICTURE_PIXELS))
+    if factor == 1 and not tones.is_deep(image):
+        return tones.eight_bit(image, tones.Levels())
+    levels = tones.levels_of(bands(image, factor) if tones.is_deep(image) else ())
+    reduced = (tones.eight_bit(band, levels).reduce(factor) for band in bands(image, factor))
+    return Image.fromarray(np.concatenate([np.asarray(band) for band in reduced]))
 
 
-def open_file(data: bytes) -> Image.Image:
-    if not data:
-        raise DigitlabError("The image is empty: it has no bytes.")
-    if len(data) > MOST_BYTES:
-        raise TooLarge(f"The image is past the limit of {MOST_BYTES >> 20} MB. Scale it down.")
-    try:
-        return Image.open(io.BytesIO(data), formats=FORMATS)
-    except UnidentifiedImageError:
-        if data.startswith(SIGNATURES):
-            raise ValueError("its header cannot be read") from None
-        raise UnsupportedFormat(
-            "That is not an image in a supported format. Use PNG, JPEG, WebP, GIF, BMP or TIFF."
-        ) from None
-
-
-def check_size(width: int, height: int) -> tuple[int, int]:
-    if width * height > MOST_PIXELS or max(width, height) > LONGEST_SIDE:
-        raise too_many_pixels()
-    if width * height == 0:
-        raise DigitlabError("The image has no pixels.")
-    return width, height
-
-
-def too_many_pixels() -> TooLarge:
-    return TooLarge(
-        f"The image is past the limit of {MOST_PIXELS // 10**6} megapixels, or of "
-        f"{LONGEST_SIDE:,} pixels a side. Scale it down."
-    )
+def bands(image: Image.Image, factor: int) -> Iterator[Image.Image]:
+    """The image from the top down, in bands whose height `factor` divides."""
+    rows = factor * ceil(BAND_PIXELS / image.width / factor)
+    for top in range(0, image.height, rows):
+        yield image.crop((0, top, image.width, min(top + rows, image.height)))
 
 
 def from_array(array: Array) -> Image.Image:
@@ -133,7 +110,7 @@ def from_array(array: Array) -> Image.Image:
             "An image array holds numbers, as (height, width) or (height, width, 3 or 4), not "
             f"{array.dtype} as {array.shape}."
         )
-    check_size(array.shape[1], array.shape[0])
+    ANY_IMAGE.check(array.shape[1], array.shape[0])
     top = 65535 if array.dtype == np.uint16 and array.max() > 255 else 255
     if not (array.min() >= 0 and array.max() <= top):
         raise DigitlabError(
@@ -142,54 +119,3 @@ def from_array(array: Array) -> Image.Image:
         )
     factor = np.float32(255 if array.max() <= 1 else 255 / top)
     return Image.fromarray(np.rint(array * factor).astype(np.uint8))
-
-
-def manageable(image: Image.Image) -> Image.Image:
-    """Eight-bit, and of a few megapixels at most. Going band by band keeps every copy small."""
-    extremes = image.getextrema() if image.mode in ("I", "F", "I;16") else (0, 65535)
-    factor = int((image.width * image.height / WORKING_PIXELS / 2) ** 0.5)
-    if factor < 2:
-        return eight_bit(image, extremes)
-    bands = []
-    for top in range(0, image.height, BAND * factor):
-        band = image.crop((0, top, image.width, min(top + BAND * factor, image.height)))
-        bands.append(np.asarray(eight_bit(band, extremes).reduce(factor)))
-    return Image.fromarray(np.concatenate(bands))
-
-
-def eight_bit(image: Image.Image, extremes: tuple[Any, ...]) -> Image.Image:
-    """As L, LA, RGB or RGBA. Pillow's own conversion would clip 16-bit and float greys."""
-    if image.mode.startswith(("I", "F")):
-        low, high = min(extremes[0], 0), extremes[1]
-        with np.errstate(all="ignore"):
-            shares = np.nan_to_num((np.asarray(image, np.float32) - low) / (high - low))
-        return Image.fromarray((255 * shares.clip(0, 1)).astype(np.uint8))
-    if image.has_transparency_data:
-        return image if image.mode in ("LA", "RGBA") else image.convert("RGBA")
-    if image.mode in ("L", "RGB"):
-        return image
-    return image.convert("L" if image.mode == "1" else "RGB")
-
-
-def opaque(image: Image.Image) -> Image.Image:
-    """Put a backdrop behind what is transparent, of a shade that shows the ink."""
-    if image.mode in ("L", "RGB"):
-        return image
-    alpha = image.getchannel("A")
-    box = alpha.getbbox()
-    if box is None:
-        return alpha
-    visible, cover = image.crop(box), alpha.crop(box)
-    counts = np.array(visible.convert("L").histogram(cover))
-    area = int(counts.sum())
-    if area == image.width * image.height and alpha.getextrema()[0] == 255:
-        return image.convert(image.mode[:-1])
-    shades = np.flatnonzero(counts > area / 5000)
-    if shades[-1] - shades[0] < 64:
-        return alpha  # All that shows is ink of one shade, so its opacity is the drawing.
-    # Otherwise it is a sheet with writing on it, or inks of several shades.
-    darkest, usual = np.searchsorted(counts.cumsum(), (0.05 * area, 0.5 * area))
-    is_sheet = area > 0.7 * cover.width * cover.height
-    backdrop = Image.new("L", image.size, int(usual) if is_sheet else 255 * int(darkest < 128))
-    backdrop.paste(visible.convert("L"), box, cover)
-    return backdrop

@@ -1,5 +1,6 @@
 """The Flask app: the page, the public API, and the lab."""
 
+import mimetypes
 import os
 from collections.abc import Sequence
 
@@ -8,8 +9,7 @@ from flask import Flask, Response, render_template
 from nn.engine import parallel
 from nn.lab import Lab
 from nn.store.files import ASSETS
-from nn.web import access, api, inspect, lab, replies
-from nn.web.bodies import MOST_BODY_BYTES
+from nn.web import access, api, inspect, lab, replies, turns
 from nn.web.catalogue import Catalogue
 
 SECURITY_HEADERS = {
@@ -20,12 +20,16 @@ SECURITY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
+# Python asks Windows's registry, where .js is often text/plain. Browsers refuse such a module.
+STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(host: str | None = None, models: Sequence[str] = ()) -> Flask:
     """`host` is the address that `digitlab serve` binds. `models` are offered beside ours."""
     app = Flask(__name__, static_folder=ASSETS / "static", template_folder=ASSETS / "templates")
-    app.config.update(MAX_CONTENT_LENGTH=MOST_BODY_BYTES, LAB=access.lab_mode(host))
+    app.config["LAB"] = access.lab_mode(host)
+    for suffix, kind in STATIC_TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app.extensions["catalogue"] = Catalogue([*listed("DIGITLAB_MODELS"), *models])
     app.extensions["lab"] = Lab()
     parallel.one_blas_thread()  # For good: requests run side by side instead.
@@ -35,6 +39,7 @@ def create_app(host: str | None = None, models: Sequence[str] = ()) -> Flask:
     for blueprint in (api.routes, inspect.routes, lab.routes):
         app.register_blueprint(blueprint)
     app.before_request(access.guard_lab)
+    turns.install(app)
     if origins := listed("DIGITLAB_ORIGINS"):
         access.allow_origins(app, origins)
 

@@ -4,6 +4,7 @@ import os
 import re
 from ipaddress import ip_address
 from typing import Literal
+from urllib.parse import urlsplit
 
 import click
 from flask import Flask, current_app, request
@@ -13,6 +14,7 @@ from nn.errors import DigitlabError
 
 Mode = Literal["off", "local", "on"]
 FORWARDING = ("forwarded", "x-forwarded", "x-real-ip", "via", "cf-connecting-ip", "true-client-ip")
+USUAL_PORTS = {"http": 80, "https": 443}
 
 
 def lab_mode(host: str | None) -> Mode:
@@ -73,5 +75,22 @@ def guard_lab() -> None:
 def allow_origins(app: Flask, origins: list[str]) -> None:
     from flask_cors import CORS
 
-    exact = [o if o == "*" else re.compile(re.escape(o.rstrip("/")) + r"\Z") for o in origins]
+    exact = [o if o == "*" else re.compile(re.escape(as_browsers_send(o)) + r"\Z") for o in origins]
     CORS(app, resources=r"/predict(/batch)?\Z", origins=exact, methods=["POST"], always_send=False)
+
+
+def as_browsers_send(origin: str) -> str:
+    """In lower case and ASCII, with no path, and with no port if it is the scheme's usual one."""
+    if origin == "null":  # of a page that was opened from a file
+        return origin
+    try:
+        url = urlsplit(origin)
+        if not (url.scheme and url.hostname):
+            raise ValueError("it needs a scheme and a host")
+        host = url.hostname.encode("idna").decode()
+        port = "" if url.port in (None, USUAL_PORTS.get(url.scheme)) else f":{url.port}"
+    except ValueError as error:
+        raise DigitlabError(
+            f"DIGITLAB_ORIGINS holds {origin!r}: {error}. An origin is like https://example.org."
+        ) from error
+    return f"{url.scheme}://[{host}]{port}" if ":" in host else f"{url.scheme}://{host}{port}"

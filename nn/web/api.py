@@ -1,5 +1,6 @@
 """The public routes. docs/api.md and openapi.json describe them."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -7,31 +8,38 @@ from flask import Blueprint, Response
 
 from nn.errors import DigitlabError
 from nn.reading import read, read_many
+from nn.reading.decode import Source
 from nn.store.registry import DEFAULT, SHIPPED_NAMES
 from nn.web.bodies import many_images, one_image
 from nn.web.catalogue import catalogue, requested_model
+from nn.web.replies import FastJson, long_list
+from nn.web.turns import READINGS_AT_ONCE, turn
 
 routes = Blueprint("api", __name__)
 
 
 @routes.post("/predict")
+@turn()
 def predict() -> dict[str, Any]:
     name, network = requested_model()
     return read(one_image(), network).as_dict(name)
 
 
 @routes.post("/predict/batch")
-def predict_batch() -> dict[str, Any]:
+def predict_batch() -> Response:
     name, network = requested_model()
-    entries = many_images()
-    readings = iter(read_many([e for e in entries if not isinstance(e, DigitlabError)], network))
-    results = [e if isinstance(e, DigitlabError) else next(readings) for e in entries]
-    return {
-        "results": [
-            {"error": str(result)} if isinstance(result, DigitlabError) else result.as_dict(name)
-            for result in results
-        ]
-    }
+    with turn():
+        entries = many_images()
+
+    @turn()  # One for each image, so that other requests get theirs in between.
+    def result(entry: Source | DigitlabError) -> bytes:
+        (reading,) = [entry] if isinstance(entry, DigitlabError) else read_many([entry], network)
+        return FastJson.encoder.encode(
+            {"error": str(reading)} if isinstance(reading, DigitlabError) else reading.as_dict(name)
+        )
+
+    with ThreadPoolExecutor(READINGS_AT_ONCE) as pool:
+        return long_list("results", pool.map(result, entries))
 
 
 @routes.get("/models")

@@ -2,29 +2,33 @@
 
 import binascii
 import re
-from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 from flask import request
-from werkzeug.formparser import MultiPartParser
+from werkzeug.sansio import multipart
 
 from nn.digits import SIDE
 from nn.engine.arrays import Array
 from nn.errors import DigitlabError, TooLarge
-from nn.reading.decode import MOST_BYTES, Source
+from nn.reading.decode import Source
+from nn.reading.memory import room_for
 
 Body = TypeVar("Body")
 
-MOST_BODY_BYTES = MOST_BYTES
 MOST_BATCH = 256
+MOST_PARTS = 1000  # of a form, text fields included
 MOST_NESTING = 16
 MOST_JSON_VALUES = 250_000  # A full batch of pixel lists has about 210,000.
 NOT_PUNCTUATION = bytes(set(range(256)) - set(b"[]{},"))
 JSON_START = re.compile(rb"(\xef\xbb\xbf)?\s{0,99}[\[{]")
 URL_SAFE = bytes.maketrans(b"-_", b"+/")
 FILE_FIELDS = ("file", "image")
+DATA_URL = re.compile(r"\s*data:[^,]*,", re.IGNORECASE)
+COPIES = 5  # Parsing JSON or base64 takes up to this many times its size.
+CHUNK = 2**16
 
 
 class ImageBody(msgspec.Struct):
@@ -41,6 +45,24 @@ class ImageBody(msgspec.Struct):
 
 class BatchBody(msgspec.Struct):
     images: list[Any]
+
+
+@dataclass
+class Part:
+    """A part of a multipart form."""
+
+    field: str
+    has_file_name: bool
+    content: bytes
+
+    def is_image(self) -> bool:
+        """Many clients name no file for bytes from memory. Text holds no NUL, and images do."""
+        return self.has_file_name or self.field in FILE_FIELDS or b"\0" in self.content
+
+    def source(self) -> bytes:
+        if self.has_file_name or not self.content.isascii() or b"\0" in self.content:
+            return self.content
+        return from_base64(self.content.decode(), self.field)
 
 
 def is_json() -> bool:
@@ -64,7 +86,8 @@ def json_body(kind: type[Body]) -> Body:
         if depth > MOST_NESTING:
             raise TooLarge(f"The JSON is nested past the limit of {MOST_NESTING} levels.")
     try:
-        return msgspec.json.decode(data, type=kind)
+        with room_for(COPIES * len(data)):
+            return msgspec.json.decode(data, type=kind)
     except msgspec.ValidationError as error:
         raise DigitlabError(f"The JSON has the wrong form: {error}.") from error
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
@@ -75,12 +98,13 @@ def json_body(kind: type[Body]) -> Body:
 
 def one_image() -> Source:
     if is_multipart():
-        files = [file for field in FILE_FIELDS for file in request.files.getlist(field)]
+        parts = [part for part in form_parts() if part.field in FILE_FIELDS]
+        files = [part for part in parts if part.has_file_name] or parts
         if len(files) != 1:
             raise DigitlabError(
                 'Send one file, in the field "file" or "image". For more, use /predict/batch.'
             )
-        return files[0].read()
+        return files[0].source()
     if is_json():
         return json_body(ImageBody).source()
     if not request.get_data():
@@ -92,7 +116,7 @@ def many_images() -> list[Source | DigitlabError]:
     """An entry that is no image becomes its error, and leaves the others alone."""
     items: list[Any]
     if is_multipart():
-        items = files_in_order()
+        items = [part for part in form_parts() if part.is_image()]
         if not items:
             raise DigitlabError('Send at least one file, in the field "file" or "image".')
     else:
@@ -102,39 +126,52 @@ def many_images() -> list[Source | DigitlabError]:
     return list(map(batch_entry, items))
 
 
-def files_in_order() -> list[bytes]:
-    """`request.files` groups the files by field, which would muddle a batch that uses both."""
-    parser = MultiPartParser(cls=list, max_form_memory_size=500_000, max_form_parts=1000)  # type: ignore[arg-type]
-    boundary = request.mimetype_params.get("boundary", "").encode()
+def form_parts() -> list[Part]:
+    """In the order sent. `request.files` groups them by field, and omits any with no file name."""
+    body, boundary = request.get_data(), request.mimetype_params.get("boundary", "").encode()
+    decoder = multipart.MultipartDecoder(boundary, 8 * CHUNK, max_parts=MOST_PARTS)
+    parts: list[Part] = []
+    pieces: list[bytes] = []
     try:
-        files: Any = parser.parse(request.stream, boundary, request.content_length)[1]
+        for start in range(0, len(body) + CHUNK, CHUNK):
+            decoder.receive_data(body[start : start + CHUNK] or None)  # None marks the end.
+            while not isinstance(
+                event := decoder.next_event(), multipart.NeedData | multipart.Epilogue
+            ):
+                if isinstance(event, multipart.Field | multipart.File):
+                    parts.append(Part(event.name, isinstance(event, multipart.File), b""))
+                elif isinstance(event, multipart.Data):
+                    pieces.append(event.data)
+                    if not event.more_data:
+                        parts[-1].content, pieces = b"".join(pieces), []
     except ValueError as error:
         raise DigitlabError(f"The multipart body is malformed: {error}.") from error
-    with ExitStack() as opened:
-        return [opened.enter_context(closing(file)).read() for _, file in files]
+    return parts
 
 
 def batch_entry(item: Any) -> Source | DigitlabError:
-    if isinstance(item, bytes):
-        return item
-    fields = (
-        item if isinstance(item, dict) else {"pixels" if isinstance(item, list) else "image": item}
-    )
     try:
-        return msgspec.convert(fields, ImageBody).source()
+        if isinstance(item, Part):
+            return item.source()
+        if not isinstance(item, dict):
+            item = {"pixels" if isinstance(item, list) else "image": item}
+        return msgspec.convert(item, ImageBody).source()
     except msgspec.ValidationError as error:
         return DigitlabError(f"An entry is base64 text, or an object as for /predict: {error}.")
     except DigitlabError as error:
-        return error
+        return DigitlabError(str(error))  # A copy, whose traceback keeps no text alive.
 
 
-def from_base64(text: str) -> bytes:
-    payload = text.partition(",")[2] if text.startswith("data:") else text
+def from_base64(text: str, field: str = "image") -> bytes:
+    start = prefix.end() if (prefix := DATA_URL.match(text)) else 0
     try:
-        plain = payload.encode("ascii").translate(URL_SAFE, b" \t\r\n=")
-        return binascii.a2b_base64(plain + b"=" * (-len(plain) % 4), strict_mode=True)
+        with room_for(COPIES * len(text)):
+            plain = text[start:].encode("ascii").translate(URL_SAFE, b" \t\r\n=")
+            return binascii.a2b_base64(plain + b"=" * (-len(plain) % 4), strict_mode=True)
     except ValueError as error:
-        raise DigitlabError(f'"image" is neither a data URL nor base64: {error}.') from error
+        raise DigitlabError(
+            f'"{field}" holds text that is neither a data URL nor base64: {error}.'
+        ) from error
 
 
 def pixel_array(pixels: list[float | list[float]]) -> Array:

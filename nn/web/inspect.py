@@ -20,6 +20,7 @@ from nn.reading.decode import from_array
 from nn.reading.single import read_prepared
 from nn.web.bodies import ImageBody, is_json, json_body, one_image, pixel_array
 from nn.web.catalogue import requested_model
+from nn.web.turns import turn
 
 routes = Blueprint("inspect", __name__)
 
@@ -35,6 +36,7 @@ class Question(ImageBody):
 
 
 @routes.post("/inspect")
+@turn()
 def inspect() -> dict[str, Any]:
     name, network = requested_model()
     question = json_body(Question) if is_json() else None

@@ -1,6 +1,8 @@
 """JSON out, errors included."""
 
 import errno
+from collections.abc import Iterable, Iterator
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import msgspec
@@ -9,13 +11,21 @@ from flask.json.provider import JSONProvider
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from nn.errors import DigitlabError, NotFound, TooLarge, UnsupportedFormat
-from nn.web.bodies import MOST_BATCH, MOST_BODY_BYTES
+from nn.reading.memory import OutOfMemory, out_of_memory
+from nn.web.bodies import MOST_BATCH
+from nn.web.turns import MOST_BODY_BYTES
 
 TOO_LARGE = (
-    f"The request is past the limit of {MOST_BODY_BYTES >> 20} MB, {MOST_BATCH} files or 500 kB in "
-    "a form field. Send fewer or smaller images, as files."
+    f"The request is past the limit of {MOST_BODY_BYTES >> 20} MB, or of {MOST_BATCH} files. "
+    "Send fewer or smaller images."
 )
-STATUS = {NotFound: 404, TooLarge: 413, UnsupportedFormat: 415, DigitlabError: 400}
+STATUS = {
+    NotFound: 404,
+    TooLarge: 413,
+    UnsupportedFormat: 415,
+    OutOfMemory: 503,
+    DigitlabError: 400,
+}
 
 
 class FastJson(JSONProvider):
@@ -35,6 +45,25 @@ def install(app: Flask) -> None:
     app.register_error_handler(DigitlabError, refused)
     app.register_error_handler(HTTPException, http_error)
     app.register_error_handler(OSError, disk_error)
+    app.register_error_handler(MemoryError, lambda _: refused(out_of_memory()))
+
+
+def long_list(name: str, items: Iterable[bytes]) -> Response:
+    """`{name: [...]}` of items that are JSON already. Past a megabyte it waits on disk."""
+
+    def length_and_chunks() -> Iterator[Any]:
+        with SpooledTemporaryFile(2**20) as file:
+            file.write(f'{{"{name}":['.encode())
+            for index, item in enumerate(items):
+                file.write(b"," + item if index else item)
+            file.write(b"]}\n")
+            yield file.tell()
+            file.seek(0)
+            while chunk := file.read(2**16):
+                yield chunk
+
+    body = length_and_chunks()
+    return Response(body, headers={"Content-Length": next(body)}, mimetype="application/json")
 
 
 def error(message: str, status: int) -> Response:

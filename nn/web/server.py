@@ -2,15 +2,17 @@
 
 import json
 import logging
+import socket
 from typing import Any, cast
 
 from flask import Flask
+from waitress.adjustments import Adjustments
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import ErrorTask
 
-from nn.web.bodies import MOST_BODY_BYTES
 from nn.web.replies import TOO_LARGE
+from nn.web.turns import MOST_BODY_BYTES
 
 
 class JsonErrorTask(ErrorTask):
@@ -30,10 +32,11 @@ def listen(app: Flask, host: str, port: int) -> Any:
     """A server that is bound, and ready to `run()`."""
     HTTPChannel.error_task_class = JsonErrorTask
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    # Bound here, as waitress would first set SO_REUSEADDR, with which Windows shares a taken port.
+    addresses: Any = Adjustments(host=host, port=port).listen
     return create_server(
         app,
-        host=host,
-        port=port,
+        sockets=[socket.create_server(address, family=family) for family, *_, address in addresses],
         threads=4,
         # A client that is cut off while it sends may never read the refusal. So a body a little
         # too large is taken in for the app to refuse, and only a huge one is cut off.

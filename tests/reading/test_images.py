@@ -65,7 +65,7 @@ FORMS = {
     ),
     **{
         kind: lambda d, kind=kind: encode(on_white(d), kind)
-        for kind in ("WEBP", "GIF", "BMP", "TIFF")
+        for kind in ("WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
     },
 }
 
@@ -77,13 +77,13 @@ def test_every_form_gives_the_same_answer(form, model):
     assert [reading.text for reading in readings] == list("01234578")
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF", "HEIF"])
 @pytest.mark.parametrize("orientation", UPRIGHT)
 def test_exif_rotation_is_undone_and_boxes_are_upright(orientation, kind):
     upright, exif = placed(on_white("27"), (700, 400), 255), Image.Exif()
     exif[0x0112] = orientation
     stored = upright.transpose(UPRIGHT[{6: 8, 8: 6}.get(orientation, orientation)])
-    reading = read(encode(stored, kind, exif=exif))
+    reading = read(encode(stored, kind, exif=exif.tobytes()))
     assert reading.text == "27"
     np.testing.assert_allclose(reading.digits[1].box, read(upright).digits[1].box, atol=3)
 
@@ -147,7 +147,7 @@ def test_printed_digits_are_read():
         (png("7")[:300], DigitlabError, "truncated"),
         (png("7")[:20], DigitlabError, "truncated"),
         (encode(on_white("7"), "JPEG")[:1500], DigitlabError, "truncated"),
-        (b"%PDF-1.7", UnsupportedFormat, "PNG, JPEG, WebP, GIF, BMP or TIFF"),
+        (b"%PDF-1.7", UnsupportedFormat, "PNG, JPEG, WebP, HEIC, AVIF, GIF, BMP or TIFF"),
         (encode(Image.new("1", (9000, 9000))), TooLarge, "65 megapixels"),
         (np.full((28, 28), np.nan), DigitlabError, "NaN"),
         (np.zeros((2, 3, 5)), DigitlabError, "height, width"),

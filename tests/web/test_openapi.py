@@ -1,8 +1,8 @@
 import schemathesis
 from hypothesis import settings
-from schemathesis.specs.openapi.checks import positive_data_acceptance
+from schemathesis.specs.openapi.checks import negative_data_rejection, positive_data_acceptance
 
-from nn.reading.decode import FORMATS
+from nn.reading.formats import FORMATS
 from nn.web import create_app
 
 REFUSALS = {"expected-statuses": [400, 404, 405, 413, 415]}
@@ -22,4 +22,7 @@ def test_the_document_is_valid_openapi():
 @settings(max_examples=20)
 def test_the_server_keeps_to_the_document(case):
     # No schema can say that a string must be a real image, so valid data may still be refused.
-    case.call_and_validate(excluded_checks=[positive_data_acceptance])
+    excluded = [positive_data_acceptance]
+    if (case.path, case.media_type) == ("/predict/batch", "multipart/form-data"):
+        excluded.append(negative_data_rejection)  # Any part is an entry, and a bad one fails alone.
+    case.call_and_validate(excluded_checks=excluded)

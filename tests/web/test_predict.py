@@ -1,7 +1,9 @@
 import base64
 import io
 import json
-from concurrent.futures import ThreadPoolExecutor
+import mimetypes
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 import pytest
@@ -10,7 +12,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
-from nn.web import create_app
+from nn.errors import DigitlabError
+from nn.reading.formats import FORMATS
+from nn.web import create_app, turns
 from tests.drawings import data_url, encode, on_white, png
 
 SEVEN = png("7")
@@ -19,6 +23,25 @@ PIXELS = np.asarray(on_white("7", scale=0.2, pen=2, margin=4).resize((28, 28)))
 
 def upload(data):
     return io.BytesIO(data), "digit.png"
+
+
+def form(*parts):
+    """A multipart body of (field, file name or None, content)."""
+    body = b""
+    for field, name, content in parts:
+        named = f'; filename="{name}"' if name else ""
+        head = f'--edge\r\nContent-Disposition: form-data; name="{field}"{named}\r\n\r\n'
+        body += head.encode() + content + b"\r\n"
+    return {"data": body + b"--edge--\r\n", "content_type": "multipart/form-data; boundary=edge"}
+
+
+def chunked(data):
+    """As `flask run` and gunicorn hand on a body of unknown length."""
+    return {
+        "data": data,
+        "headers": {"Transfer-Encoding": "chunked"},
+        "environ_overrides": {"wsgi.input_terminated": True},
+    }
 
 
 @pytest.mark.parametrize(
@@ -30,6 +53,11 @@ def upload(data):
         lambda: {"json": {"pixels": (1 - PIXELS.ravel() / 255).tolist()}},
         lambda: {"data": {"file": upload(SEVEN)}},
         lambda: {"data": {"image": upload(SEVEN)}},
+        lambda: {"json": {"image": f"\n  {data_url(SEVEN)}\n"}},
+        lambda: form(("file", None, SEVEN)),
+        lambda: form(("image", None, data_url(SEVEN).encode())),
+        lambda: form(("image", None, b"a title"), ("file", "7.png", SEVEN)),
+        lambda: chunked(SEVEN),
         lambda: {"data": SEVEN, "content_type": "image/png"},
         lambda: {"data": SEVEN, "content_type": "application/x-www-form-urlencoded"},
         lambda: {"data": json.dumps({"image": data_url(SEVEN)})},
@@ -39,7 +67,10 @@ def test_every_body_form(body, client):
     reply = client.post("/predict", **body()).json
     assert (reply["status"], reply["text"], reply["prediction"]) == ("ok", "7", 7)
     (digit,) = reply["digits"]
-    assert set(digit) == {"prediction", "confidence", "probabilities", "not_a_digit", "box"}
+    fields = {"character", "prediction", "confidence", "probabilities", "not_a_digit", "box"}
+    assert (set(digit), digit["character"]) == (fields, "7")
+    (number,) = reply["numbers"]
+    assert (number["text"], number["line"], number["box"]) == ("7", 0, digit["box"])
     assert (reply["model"], reply["probabilities"]) == ("cnn", digit["probabilities"])
     assert sum(reply["probabilities"]) == pytest.approx(1)
     assert reply["confidence"] == pytest.approx(
@@ -55,6 +86,7 @@ def test_a_blank(client):
         "confidence": None,
         "model": "classic",
         "probabilities": None,
+        "numbers": [],
         "digits": [],
     }
 
@@ -78,7 +110,12 @@ def test_a_blank(client):
         (json.dumps({"pixels": [0] * 300_000}), 413, "values"),
         (encode(Image.new("1", (20000, 20000))), 413, "megapixels"),
         (b"<svg xmlns='http://www.w3.org/2000/svg'/>", 415, "PNG, JPEG, WebP"),
-        (b"\0\0\0\x18ftypheic" + bytes(40), 415, "PNG, JPEG, WebP"),
+        (b"\0\0\0\x18ftypheic" + bytes(40), 400, "damaged"),
+        (
+            encode(on_white("1"), "TIFF", save_all=True, append_images=[on_white("2")]),
+            400,
+            "2 pages",
+        ),
         (json.dumps({"image": data_url(b"%PDF-1.7")}), 415, "PNG, JPEG, WebP"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
@@ -119,6 +156,72 @@ def test_a_batch_answers_in_order_and_a_bad_image_fails_alone(client):
             assert_same_answer(result, client.post("/predict", data=image).json)
 
 
+def test_a_part_with_no_file_name_keeps_its_place_in_a_batch(client):
+    padded = png("2") + bytes(600_000)  # Past what Flask allows a text field.
+    body = form(
+        ("file", "1.png", png("1")),
+        ("note", None, b"no image"),
+        ("file", None, padded),
+        ("file", None, b"3.png"),
+        ("scan", None, png("4")),
+        ("image", "5.png", png("5")),
+    )
+    results = client.post("/predict/batch", **body).json["results"]
+    assert [result.get("text") for result in results] == ["1", "2", None, "4", "5"]
+    cut_short = body | {"data": body["data"][:-50]}
+    assert "malformed" in client.post("/predict/batch", **cut_short).json["error"]
+
+
+def test_a_chunked_body_is_read_up_to_the_limit_and_refused_past_it(monkeypatch):
+    monkeypatch.setattr(turns, "MOST_BODY_BYTES", len(SEVEN))
+    client = create_app().test_client()
+    assert client.post("/predict", **chunked(SEVEN)).json["text"] == "7"
+    assert client.post("/predict", **chunked(SEVEN + bytes(9))).status_code == 413
+
+
+def test_few_images_are_read_at_once_however_many_arrive(client, monkeypatch):
+    reading, counts = [], []
+
+    def slowly(_):
+        reading.append(None)
+        counts.append(len(reading))
+        time.sleep(0.01)
+        reading.pop()
+        raise DigitlabError("Seen.")
+
+    def ask(path):
+        other = client.application.test_client()
+        return other.post(path, **form(("file", "7.png", SEVEN))).text
+
+    monkeypatch.setattr("nn.reading.formats.open_image", slowly)
+    with ThreadPoolExecutor(12) as pool:
+        replies = list(pool.map(ask, ["/predict", "/predict/batch", "/inspect"] * 8))
+    assert all("Seen." in reply for reply in replies)
+    assert max(counts) <= turns.READINGS_AT_ONCE
+
+
+def test_a_large_body_waits_for_room_and_a_small_one_does_not(client):
+    def ask(data):
+        return client.application.test_client().post("/predict", data=data).status_code
+
+    with ThreadPoolExecutor() as pool:
+        with turns.BODY_MEGABYTES.taking(63):
+            assert ask(bytes(2**20)) == 415  # It gives its megabyte back, though it fails.
+            assert ask(SEVEN + bytes(2**20)) == 200
+            large = pool.submit(ask, SEVEN + bytes(2 * 2**20))
+            assert (ask(SEVEN), wait([large], 0.2).done) == (200, set())
+        assert large.result() == 200
+
+
+def test_running_out_of_memory_is_the_servers_fault(client, monkeypatch):
+    def exhausted(_):
+        raise MemoryError
+
+    monkeypatch.setattr("nn.reading.formats.open_image", exhausted)
+    response = client.post("/predict", data=SEVEN)
+    assert (response.status_code, "memory" in response.json["error"]) == (503, True)
+
+
 def test_a_batch_has_a_limit(client):
     response = client.post("/predict/batch", json={"images": [""] * 257})
     assert response.status_code == 413
@@ -148,6 +251,34 @@ def test_no_other_origin_is_allowed_unless_the_operator_names_it(client, monkeyp
     assert allowed(opened, "/predict/batch", "https://a.example") == "https://a.example"
     assert allowed(opened, "/predict", "https://a.example.org") is None
     assert allowed(opened, "/lab/runs", "https://a.example") is None
+
+
+@pytest.mark.parametrize(
+    ("setting", "origin"),
+    [
+        ("HTTP://A.Example:80/", "http://a.example"),
+        ("https://a.example:443/app", "https://a.example"),
+        ("https://a.example:80", "https://a.example:80"),
+        ("http://[::1]:8080", "http://[::1]:8080"),
+        ("https://bücher.example", "https://xn--bcher-kva.example"),
+    ],
+)
+def test_an_origin_is_allowed_however_the_operator_writes_it(setting, origin, monkeypatch):
+    monkeypatch.setenv("DIGITLAB_ORIGINS", setting)
+    response = create_app().test_client().post("/predict", headers={"Origin": origin})
+    assert response.headers["Access-Control-Allow-Origin"] == origin
+
+
+def test_an_origin_that_could_never_match_is_refused(monkeypatch):
+    monkeypatch.setenv("DIGITLAB_ORIGINS", "a.example")
+    with pytest.raises(DigitlabError, match="needs a scheme"):
+        create_app()
+
+
+def test_scripts_are_javascript_whatever_the_system_says():
+    mimetypes.add_type("text/plain", ".js")
+    with create_app().test_client().get("/static/js/main.js") as response:
+        assert response.mimetype == "text/javascript"
 
 
 def test_the_page_has_a_strict_policy(client):
@@ -180,7 +311,7 @@ def test_no_json_breaks_the_server(client, path, body):
 
 
 @given(
-    st.sampled_from(["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP"]),
+    st.sampled_from(FORMATS),
     st.integers(0, 400),
     st.binary(min_size=1, max_size=4),
 )
