@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that all start quickly."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -22,6 +24,8 @@ class Commands(click.Group):
             raise  # As in `digitlab predict | head`, which click ends quietly.
         except (DigitlabError, OSError) as error:
             raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException("There is not enough free memory.") from error
 
 
 @click.group(
@@ -32,3 +36,7 @@ class Commands(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Read handwritten digits with a neural network written in numpy."""
+    # Windows would write to a file or a pipe in its old code page, which lacks most characters.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
