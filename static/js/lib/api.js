@@ -10,7 +10,7 @@ const RETRY_MS = 1000;
 export class Offline extends Error {}
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-async function call(method, path, body) {
+async function call(method, path, body, { patienceMs = PATIENCE_MS } = {}) {
   const isJson = body !== undefined && !(body instanceof FormData);
   let response, reply;
   try {
@@ -18,7 +18,7 @@ async function call(method, path, body) {
       method,
       headers: isJson ? { "Content-Type": "application/json" } : {},
       body: isJson ? JSON.stringify(body) : body,
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(patienceMs),
     });
     reply = await response.json();
   } catch {
@@ -34,7 +34,8 @@ async function call(method, path, body) {
 
 const withQuery = (path, query) => (query ? `${path}?${new URLSearchParams(query)}` : path);
 export const get = (path, query) => call("GET", withQuery(path, query));
-export const post = (path, body, query) => call("POST", withQuery(path, query), body);
+export const post = (path, body, query, options) =>
+  call("POST", withQuery(path, query), body, options);
 export const remove = (path) => call("DELETE", path);
 
 /** The result of `work`, which is tried again for as long as the server is away. */
