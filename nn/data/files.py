@@ -3,26 +3,21 @@
 import gzip
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from io import FileIO
 from pathlib import Path, PurePosixPath
-from typing import IO, Literal, NamedTuple
+from typing import IO, NamedTuple
 
+from nn.data.dataset import counted
 from nn.errors import DigitlabError, TooLarge
-
-Part = Literal["train", "test"]
 
 MOST_BYTES = 2 * 2**30  # of one file, unpacked
 HIDDEN = re.compile(r"(^|/)(\.[^/]|__MACOSX)")
-PART_NAMES = {
-    "train": re.compile(r"(?<![a-z])train(ing)?(set)?(?![a-z])"),
-    "test": re.compile(r"(?<![a-z])(test(ing)?(set)?|t10k)(?![a-z])"),
-}
 
 
-class Entry(NamedTuple):
+class File(NamedTuple):
     path: PurePosixPath  # within the source
     open: Callable[[], IO[bytes]]
 
@@ -38,45 +33,68 @@ class Entry(NamedTuple):
             raise TooLarge(f"It is past the limit of {MOST_BYTES >> 30} GB. Split it.")
         return data
 
-    def text(self) -> str:
+    def lines(self) -> list[tuple[int, str]]:
+        """Those that are not blank, each with its number."""
         from charset_normalizer import from_bytes  # Slow to import, and seldom needed.
 
-        return str(from_bytes(self.read()).best() or "")
+        text = str(from_bytes(self.read()).best() or "")
+        return [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
 
 
-def entries_of(source: Path) -> list[Entry]:
-    """All but the hidden files, such as .DS_Store and what macOS adds to a zip."""
+def files_in(source: Path) -> list[File]:
+    """All but the hidden ones, such as .DS_Store and what macOS adds to a zip."""
     openers: dict[str, Callable[[], IO[bytes]]]
     if source.is_dir():
-        files = [file for file in source.rglob("*") if file.is_file()]
-        openers = {file.relative_to(source).as_posix(): partial(FileIO, file) for file in files}
+        openers = {f.relative_to(source).as_posix(): partial(FileIO, f) for f in walk(source)}
     elif source.suffix.lower() == ".zip":
-        archive = zipfile.ZipFile(source)
+        archive = open_zip(source)
         inside = [info for info in archive.infolist() if not info.is_dir()]
         openers = {info.filename.replace("\\", "/"): partial(archive.open, info) for info in inside}
     else:
-        return [Entry(PurePosixPath(source.name), partial(FileIO, source))]
-    return [Entry(PurePosixPath(n), openers[n]) for n in sorted(openers) if not HIDDEN.search(n)]
+        return [File(PurePosixPath(source.name), partial(FileIO, source))]
+    return [File(PurePosixPath(n), openers[n]) for n in sorted(openers) if not HIDDEN.search(n)]
 
 
-def of_part(entries: list[Entry], part: Part) -> list[Entry]:
-    """One part, where the names tell a training and a test part apart. Otherwise everything."""
-    parts: dict[str, list[Entry]] = {"train": [], "test": []}
-    for entry in entries:
-        name = str(entry.path).lower()
-        # The innermost mention decides: a folder named "train" may hold both parts.
-        found = [(m.start(), key) for key, rule in PART_NAMES.items() for m in rule.finditer(name)]
-        if found:
-            parts[max(found)[1]].append(entry)
-    return parts[part] if all(parts.values()) else entries
+def walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """The files below a folder. Links are followed, unless they lead back to where we came from."""
+    real = folder.resolve()
+    if any(visited.is_relative_to(real) for visited in above):
+        return
+    for path in folder.iterdir():
+        if path.is_file() or not path.exists():  # A dangling link is listed, so that it is named.
+            yield path
+        elif path.is_dir() and not HIDDEN.search(path.name):
+            yield from walk(path, (*above, real))
+
+
+def open_zip(path: Path) -> zipfile.ZipFile:
+    try:  # macOS writes names in UTF-8, without the flag that says so.
+        return zipfile.ZipFile(path, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        return zipfile.ZipFile(path)
+
+
+def first_few(names: Sequence[object]) -> str:
+    return ", ".join(map(str, names[:3])) + (", ..." if len(names) > 3 else "")
+
+
+def listed(files: Sequence[File], why: str) -> list[str]:
+    """What to tell the user of files that are passed over, if there are any."""
+    paths = [file.path for file in files]
+    return [f"{counted(len(paths), 'file')} {why} ({first_few(paths)})"] if paths else []
 
 
 @contextmanager
 def blaming(place: object) -> Iterator[None]:
     """Put the name of the file, or the number of the row, before whatever goes wrong."""
+    prefix = f"{place}: " if place else ""
     try:
         yield
     except DigitlabError as error:
-        raise type(error)(f"{place}: {error}") from error
+        raise type(error)(f"{prefix}{error}") from error
+    except (FileNotFoundError, PermissionError) as error:
+        raise DigitlabError(
+            f"{prefix}{error.filename} cannot be read: {error.strerror}."
+        ) from error
     except Exception as error:  # Bad bytes surface as a dozen kinds, from gzip, zip and numpy.
-        raise DigitlabError(f"{place}: It is truncated or damaged ({error}).") from error
+        raise DigitlabError(f"{prefix}It is truncated or damaged ({error}).") from error

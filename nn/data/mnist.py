@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from nn.errors import DigitlabError
 from nn.store.files import home
@@ -40,18 +41,43 @@ def download(progress: Any = True) -> Path:
     folder = home() / "mnist"
     downloader = pooch.HTTPDownloader(progressbar=progress, timeout=15)
     for name, checksum in SHA256.items():
+        failures = []
         for mirror in MIRRORS:
             try:
                 pooch.retrieve(mirror + name, checksum, name, folder, downloader=downloader)
                 break
-            except ValueError:
-                cause = "its checksum was wrong"
-            except OSError as error:  # Network errors are among these, and have no errno.
-                cause = str(error.strerror) if error.errno else "no mirror answered"
+            except (OSError, ValueError) as error:
+                failures.append(cause_of(error, urlsplit(mirror).netloc))
         else:
+            causes = "; ".join(dict.fromkeys(failures))
             raise DigitlabError(
-                f"MNIST's {name} could not be downloaded: {cause}. Try again, or work offline "
+                f"MNIST's {name} could not be downloaded: {causes}. Try again, or work offline "
                 "with `--data starter`, or name a folder that holds MNIST with `--data FOLDER` "
                 "or DIGITLAB_MNIST."
             )
     return folder
+
+
+def cause_of(error: Exception, host: str) -> str:
+    """In our own words: the libraries' are long, and may quote a proxy's password."""
+    from requests import exceptions as failed
+
+    match error:
+        case failed.HTTPError(response=reply) if reply is not None:
+            who = "the proxy" if reply.status_code == 407 else host
+            return f"{who} answered {reply.status_code} {reply.reason}"
+        case failed.ProxyError():
+            return "the proxy cannot be reached, or refused the request (see HTTPS_PROXY)"
+        case failed.SSLError():
+            return f"no trusted connection to {host} could be made (see REQUESTS_CA_BUNDLE)"
+        case failed.ConnectionError() | failed.Timeout():
+            return f"{host} did not answer"
+        case failed.ChunkedEncodingError():
+            return f"the connection to {host} broke off"
+        case ValueError() if "hash of downloaded file" in str(error):
+            return f"what {host} sent has the wrong checksum"
+        case ValueError():  # The mirrors' addresses are sound, which leaves the proxy's.
+            return "the proxy's address is malformed or of an unsupported kind (see HTTPS_PROXY)"
+        case OSError(errno=int()):
+            return f"it cannot be saved in {home()} ({error.strerror})"
+    return str(error)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from nn.data import Dataset, load, mnist
-from nn.data.files import Part
+from nn.data.parts import Part
 from nn.errors import DigitlabError
 
 Name = Literal["starter", "mnist"]

@@ -1,0 +1,129 @@
+"""CSV files."""
+
+import numpy as np
+import pytest
+
+from nn import DigitlabError
+from nn.data import load
+from nn.reading.single import as_input
+from tests.data.samples import HEADER, PIXEL_NAMES, assert_same, csv, names_in, put, rows_of
+from tests.drawings import png
+
+CSV_FORMS = {
+    "Kaggle's": lambda rows: csv([HEADER, *rows]).encode(),
+    "no header": lambda rows: csv(rows).encode(),
+    "semicolons and CRLF": lambda rows: csv([HEADER, *rows], ";", "\r\n").encode("utf-8-sig"),
+    "tabs in UTF-16": lambda rows: csv([HEADER, *rows], "\t").encode("utf-16"),
+    "a title and empty rows": lambda rows: csv(
+        [["My digits, 2026"], [], HEADER, *rows[:3], [""] * 785, *rows[3:], []]
+    ).encode(),
+    "quoted": lambda rows: csv([[f'"{cell}"' for cell in row] for row in [HEADER, *rows]]).encode(),
+    "label last": lambda rows: csv([[*row[1:], row[0]] for row in [HEADER, *rows]]).encode(),
+    "label last, no header": lambda rows: csv([[*row[1:], row[0]] for row in rows]).encode(),
+    "an index": lambda rows: csv(
+        [["", *HEADER], *([i, *row] for i, row in enumerate(rows))]
+    ).encode(),
+    "columns reversed": lambda rows: csv([row[::-1] for row in [HEADER, *rows]]).encode(),
+    "a column of notes": lambda rows: csv(
+        [[*HEADER, "note"], *([*r, "ok"] for r in rows)]
+    ).encode(),
+    "an unknown heading": lambda rows: csv(
+        [[*PIXEL_NAMES, "number"], *([*row[1:], row[0]] for row in rows)]
+    ).encode(),
+    "pandas's numbers and a name": lambda rows: csv(
+        [["", *range(784), "name"], *([i, *row[1:], row[0]] for i, row in enumerate(rows))]
+    ).encode(),
+    "an index and no header": lambda rows: csv([[i, *row] for i, row in enumerate(rows)]).encode(),
+    "numpy's savetxt": lambda rows: csv([[f"{v:.18e}" for v in row] for row in rows], " ").encode(),
+    "numbered columns": lambda rows: csv([range(785), *rows]).encode(),
+    "decimal commas": lambda rows: csv(
+        [[row[0], *(f"{v / 255:.4f}".replace(".", ",") for v in row[1:])] for row in rows], ";"
+    ).encode(),
+}
+
+
+@pytest.mark.parametrize("form", CSV_FORMS)
+def test_a_csv_as_people_save_it(form, few, tmp_path):
+    (tmp_path / "digits.csv").write_bytes(CSV_FORMS[form](rows_of(few)))
+    assert_same(load(tmp_path / "digits.csv"), few)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ([3, 0, 0], "Row 4 has 3 values"),
+        ([3, *[0] * 785], "Row 4 has 786 values"),
+        ([3, "x", *[0] * 783], "Row 4, column 2"),
+        ([12, *[0] * 784], "Row 4: its label"),
+        (["", *[0] * 784], "Row 4 has no label"),
+        (["star", 0, 0], "Row 4 has 3 values"),
+        ([3, "nan", *[0] * 783], "Row 4: it has a pixel"),
+    ],
+)
+def test_a_broken_row_is_named(row, cause, few, tmp_path):
+    rows = rows_of(few)
+    (tmp_path / "digits.csv").write_text(csv([HEADER, *rows[:2], row, *rows[2:]]))
+    with pytest.raises(DigitlabError, match=f"digits.csv: {cause}"):
+        load(tmp_path / "digits.csv")
+
+
+@pytest.mark.parametrize("header", [[], [[*PIXEL_NAMES, "shape"]]])
+def test_text_labels(header, few, tmp_path):
+    names = ["star", "a, b", "círculo"] * 4
+    rows = [[*image.ravel(), f'"{name}"'] for image, name in zip(few.images, names, strict=True)]
+    data = load(put(tmp_path / "shapes.csv", csv(header + rows)))
+    assert data.classes == ("a, b", "círculo", "star")
+    assert names_in(data) == names and np.array_equal(data.images, few.images)
+
+
+@pytest.mark.parametrize("headings", [("writer", "number"), ("class", "digit")])
+def test_of_two_likely_columns_the_user_chooses(headings, few, tmp_path):
+    rows = [[*headings, *PIXEL_NAMES], *([5, *row] for row in rows_of(few))]
+    path = put(tmp_path / "digits.csv", csv(rows))
+    with pytest.raises(DigitlabError, match="--label {} or --label {}".format(*headings)):
+        load(path)
+    for label in (headings[1].upper(), "2"):
+        assert_same(load(path, label=label), few)
+    assert load(path, label="2").passed_over == (f"1 column in digits.csv ({headings[0]})",)
+    with pytest.raises(DigitlabError, match="named 'colour'"):
+        load(path, label="colour")
+
+
+def test_with_no_header_a_corner_pixel_is_told_from_the_label(few, tmp_path):
+    rows = [[*row[1:], row[0]] for row in rows_of(few)]
+    rows[0][0] = 3
+    path = put(tmp_path / "digits.csv", csv(rows))
+    assert np.array_equal(load(path).labels, few.labels)
+    put(path, csv([[1 + index % 3, *row[1:]] for index, row in enumerate(rows)]))
+    with pytest.raises(DigitlabError, match="--label 1 or --label 785"):
+        load(path)
+    assert np.array_equal(load(path, label="785").labels, few.labels)
+
+
+def test_a_column_of_file_names_is_not_taken_for_the_label(few, tmp_path):
+    rows = [[f"{index}.png", *few.images[0].ravel()] for index in range(40)]
+    with pytest.raises(DigitlabError, match="not certain"):
+        load(put(tmp_path / "digits.csv", csv([["file", *PIXEL_NAMES], *rows])))
+
+
+def test_other_square_sizes(few, tmp_path):
+    large = few.images.repeat(2, axis=1).repeat(2, axis=2)
+    rows = [[label, *image.ravel()] for image, label in zip(large, few.labels, strict=True)]
+    data = load(put(tmp_path / "digits.csv", csv(rows)))
+    assert np.array_equal(data.images, [as_input(image) for image in large])
+
+
+def test_kaggles_folder_whose_test_part_has_no_labels(few, tmp_path):
+    rows = [HEADER, *rows_of(few)]
+    put(tmp_path / "train.csv", csv([["My digits"], *rows]))
+    put(tmp_path / "test.csv", csv([row[1:] for row in rows]))
+    put(tmp_path / "sample_submission.csv", "ImageId,Label\n1,0")
+    put(tmp_path / "plots/loss.png", png("7"))
+    assert_same(load(tmp_path), few)
+    assert load(tmp_path).summary().splitlines()[1:] == [
+        "Passed over 1 line of text in train.csv (line 1).",
+        "Passed over 1 file outside the training and the test part (sample_submission.csv).",
+        "Passed over 1 file of another kind (plots/loss.png).",
+    ]
+    with pytest.raises(DigitlabError, match="test.csv.*no labels"):
+        load(tmp_path, part="test")
