@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from nn.errors import DigitlabError
 
 DIGIT_LABELS = {name: label for label, name in enumerate(CLASS_NAMES[: OTHER + 1])}
 DIGIT_LABELS["other"] = OTHER
-MISSING = ("", "nan", "#n/a")
+MISSING = ("", "nan", "n/a", "#n/a")
 
 
 def are_digits(names: Iterable[str]) -> bool:
@@ -37,7 +38,14 @@ def classes_of(names: set[str]) -> tuple[str, ...]:
     """Digits keep their own numbers, even where some are absent. Other names are sorted."""
     if are_digits(names):
         return CLASS_NAMES[: max(DIGITS, *(DIGIT_LABELS[name.lower()] + 1 for name in names))]
-    return tuple(sorted(names, key=natural_order))
+    classes = tuple(sorted(names, key=natural_order))
+    for one, other in pairwise(classes):
+        if one.casefold() == other.casefold() and len(one) > 1:  # A and a are two letters.
+            raise DigitlabError(
+                f"The labels {one!r} and {other!r} differ only in capitals. Spell them alike if "
+                "they are one class, and rename one if they are two."
+            )
+    return classes
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:

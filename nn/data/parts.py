@@ -24,7 +24,7 @@ CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 class Split(NamedTuple, Generic[Item]):
     wanted: list[Item]
     opposite: list[Item]  # The test part if training is wanted, and the other way round.
-    unused: list[Item]
+    unused: list[Item]  # What a user might have expected among the wanted.
 
 
 def part_named(name: object) -> str | None:
@@ -46,8 +46,9 @@ def split(parts: Mapping[Item, str | None], wanted: Part) -> Split[Item]:
     test = "test" if "test" in names else "validation"
     train = next(name for name in ("train", None, "validation") if name in names)
     this, that = (train, test) if wanted == "train" else (test, train)
+    expected = (this,) if train is None else (this, that)
     return Split(
         [item for item, name in parts.items() if name == this],
         [item for item, name in parts.items() if name == that],
-        [item for item, name in parts.items() if name not in (this, that)],
+        [item for item, name in parts.items() if name not in expected],
     )

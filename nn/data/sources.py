@@ -78,7 +78,7 @@ def read_source(path: Path, part: Part, label: str | None) -> list[Examples]:
         for examples in read(opposite) if opposite else ():
             found[0].opposite_names.update(examples.names)
     unread = [file for file in files if file not in parts and not idx.LABELS.search(file.path.name)]
-    found[0].passed_over += listed(unused, "outside the training and the test part")
+    found[0].passed_over += listed(unused, f"outside the {part} part")
     found[0].passed_over += listed(unread, "of another kind")
     return found
 

@@ -46,6 +46,16 @@ def separator_of(lines: list[Row]) -> str:
     raise DigitlabError("It has no row with a label and an image's pixels, such as 784 for 28x28.")
 
 
+def unbroken(lines: list[Row], separator: str) -> Iterator[Row]:
+    """A quoted cell may hold line breaks. Its row is joined into one line again."""
+    remaining = iter(lines)
+    for number, line in remaining:
+        has_quoted_cell = '"' in line and separator + '"' in separator + line
+        while has_quoted_cell and line.count('"') % 2 and (rest := next(remaining, None)):
+            line += " " + rest[1]
+        yield number, line
+
+
 @dataclass
 class Table:
     separator: str
@@ -56,7 +66,7 @@ class Table:
     @classmethod
     def of(cls, lines: list[Row]) -> "Table":
         table = cls(separator_of(lines), [], [], [])
-        for number, line in lines:
+        for number, line in unbroken(lines, table.separator):
             if not line.strip(table.separator + '" '):
                 continue
             if table.is_note(line):

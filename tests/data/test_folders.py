@@ -97,6 +97,7 @@ def test_layouts(paths, train, test, tree):
         ("a.png b.png", "one sub-folder for each class"),
         ("train/3 test/1.png", "test/1.png have no class"),
         ("ann/circle ann/star bob/star", "either 'ann' or 'circle'"),
+        ("train/Star train/ring test/star test/ring", "'Star' and 'star'"),
         ("train/3 unseen/3", "nothing for testing"),
     ],
 )

@@ -25,7 +25,7 @@ CSV_FORMS = {
     ).encode(),
     "columns reversed": lambda rows: csv([row[::-1] for row in [HEADER, *rows]]).encode(),
     "a column of notes": lambda rows: csv(
-        [[*HEADER, "note"], *([*r, "ok"] for r in rows)]
+        [[*HEADER, "note"], *([*r, '"fine,\nreally"'] for r in rows)]
     ).encode(),
     "an unknown heading": lambda rows: csv(
         [[*PIXEL_NAMES, "number"], *([*row[1:], row[0]] for row in rows)]
@@ -56,6 +56,7 @@ def test_a_csv_as_people_save_it(form, few, tmp_path):
         ([3, "x", *[0] * 783], "Row 4, column 2"),
         ([12, *[0] * 784], "Row 4: its label"),
         (["", *[0] * 784], "Row 4 has no label"),
+        (["n/a", *[0] * 784], "Row 4 has no label"),
         (["star", 0, 0], "Row 4 has 3 values"),
         ([3, "nan", *[0] * 783], "Row 4: it has a pixel"),
     ],
@@ -122,7 +123,7 @@ def test_kaggles_folder_whose_test_part_has_no_labels(few, tmp_path):
     assert_same(load(tmp_path), few)
     assert load(tmp_path).summary().splitlines()[1:] == [
         "Passed over 1 line of text in train.csv (line 1).",
-        "Passed over 1 file outside the training and the test part (sample_submission.csv).",
+        "Passed over 1 file outside the train part (sample_submission.csv).",
         "Passed over 1 file of another kind (plots/loss.png).",
     ]
     with pytest.raises(DigitlabError, match="test.csv.*no labels"):
