@@ -1,144 +1,192 @@
+"""Race, Mistakes, Teach and Models, and what holds for every view of the lab."""
+
 import re
 
 import pytest
+import requests
 from playwright.sync_api import expect
 
-from tests.browser.hands import draw, draw_and_wait, pixels
-from tests.server import eventually
+from tests.browser.hands import draw_and_wait
+from tests.drawings import data_url, png
+from tests.web.test_teaching import split_four
 
 
-@pytest.fixture
-def training(visit, server):
-    page = visit(f"{server}/?view=train")
-    expect(page.locator("#parameters")).to_contain_text("203,530")
-    return page
+def start_paused(server, **settings):
+    asked = {"recipe": "classic", "settings": {"epochs": 100} | settings}
+    run = requests.post(f"{server}/lab/runs", json=asked).json()["id"]
+    requests.post(f"{server}/lab/runs/{run}/pause")
+    return run
 
 
-def set_field(page, name, value):
-    page.fill(f"[name={name}]", value)
-    page.locator(f"[name={name}]").blur()
-
-
-def test_train_pause_step_draw_reload_resume_and_stop(training):
-    page, state = training, training.locator("#run-state")
-    expect(page.locator("#data-words")).to_contain_text("starter sample")
-    set_field(page, "epochs", "100")
-    set_field(page, "batch_size", "8")
-    page.click("#start")
-    expect(page.locator("#loss-chart polyline")).to_have_count(2)
-    early = pixels(page, "#weights")
-    eventually(lambda: pixels(page, "#weights") != early)
-    draw(page, "0", "#try-canvas")
-    expect(page.locator("#try-result .answer")).to_have_text("0")
-    page.click("#pause")
-    page.click("#step")
-    expect(page.locator("#update-images canvas")).to_have_count(8)
-    expect(page.locator("#update-layers")).to_contain_text("weights 256×784")
-    expect(page.locator("#update-gradients")).to_contain_text("Mean of all 8")
-    page.reload()
-    expect(state).to_have_text("paused")
-    page.click("#resume")
-    expect(state).to_have_text("running")
-    page.click("#stop")
-    expect(state).to_have_text("stopped")
-    page.click("#look")
-    draw_and_wait(page, "0")
-    expect(page.locator("#model")).to_have_value(re.compile("^run:"))
-
-
-def test_the_settings_travel_in_the_address(training, visit):
-    training.select_option("#add-layer", "conv")
-    training.select_option("#add-layer", "maxpool")
-    training.select_option("[name=activation]", "tanh")
-    training.uncheck("[name=shuffle]")
-    set_field(training, "rotate", "40")
-    expect(training.locator("#parameters")).to_contain_text("695,210")
-    pupil = visit(training.url)
-    expect(pupil.locator("#parameters")).to_contain_text("695,210")
-    expect(pupil.locator("[name=rotate]")).to_have_value("40")
-    expect(pupil.locator("[name=activation]")).to_have_value("tanh")
-    expect(pupil.locator("[name=shuffle]")).not_to_be_checked()
-
-
-def test_a_diverged_run_and_an_oversized_network_are_explained(training):
-    set_field(training, "learning_rate", "100000")
-    training.click("#start")
-    expect(training.locator("#run-error")).to_contain_text("learning rate of 100000")
-    training.get_by_label("neurons").fill("9000")
-    training.get_by_label("neurons").blur()
-    expect(training.locator("#recipe-error")).to_contain_text("at most 2,000,000 parameters")
-
-
-def test_fetching_mnist_shows_its_progress_and_its_failure(training):
-    state = {"best": "starter", "fetching": True, "fetched": 0.4, "error": None}
-    training.route("**/lab/data", lambda route: route.fulfill(json=state))
-    training.click("#fetch")
-    expect(training.locator("#fetched")).to_have_js_property("value", 0.4)
-    state |= {"fetching": False, "error": "No mirror answered."}
-    expect(training.locator("#data-words")).to_contain_text("No mirror answered.")
-    state |= {"best": "mnist", "error": None}
-    training.click("#fetch")
-    expect(training.locator("#data-words")).to_contain_text("all 60,000")
-
-
-def test_save_download_upload_use_and_delete(training):
-    page = training
-    set_field(page, "epochs", "2")
-    page.click("#start")
-    expect(page.locator("#run-state")).to_have_text("done")
-    for name, reply in (("<b>x</b>", "A model's name"), ("my net", "Saved as my net")):
-        page.fill("#save-name", name)
-        page.press("#save-name", "Enter")
-        expect(page.locator("#toast")).to_contain_text(reply)
-    page.click("[data-view=models]")
-    card = page.get_by_role("region", name="my net", exact=True)
-    expect(card.locator("polyline")).to_have_count(1)
-    expect(page.get_by_role("button", name="Delete")).to_have_count(1)
-    with page.expect_download() as download:
-        card.get_by_text("Download").click()
-    upload = {"name": "copy.npz", "mimeType": "application/zip"}
-    page.set_input_files("#model-file", upload | {"buffer": download.value.path().read_bytes()})
-    for answer, left in (("dismiss", 1), ("accept", 0)):
-        page.once("dialog", lambda dialog, answer=answer: getattr(dialog, answer)())
-        card.get_by_text("Delete").click()
-        expect(card).to_have_count(left)
-    page.get_by_role("region", name="copy").get_by_text("Use").click()
-    expect(page.locator("#model")).to_have_value("copy")
+def keep(server, strokes, label):
+    requests.post(f"{server}/lab/examples", json={"image": data_url(png(strokes)), "label": label})
 
 
 def test_a_race_on_each_axis_and_the_gradient_noise(visit, server):
     page = visit(f"{server}/?view=race")
     page.click("[value=learning-rate]")
     expect(page.locator("#standings td", has_text="done")).to_have_count(2)
-    for axis, label in (("seconds", "seconds"), ("step", "updates"), ("images", "images seen")):
+    for axis, label in (("seconds", "seconds"), ("images", "images seen"), ("step", "updates")):
         page.select_option("#axis", axis)
         expect(page.locator("#race-accuracy")).to_contain_text(label)
+    page.reload()
+    expect(page.locator("#race-accuracy")).to_contain_text("updates")
     expect(page.locator("#race-accuracy polyline")).to_have_count(2)
     page.click("[value=gradient-noise]")
     expect(page.locator("#noise-chart")).to_contain_text("1024")
+    page.go_back()
+    expect(page.locator("#run-race")).to_have_text("Run this race")
+    expect(page.locator("#standings")).to_be_hidden()
 
 
-def test_a_mistake_opens_in_the_inside_view(visit, server):
-    page = visit(f"{server}/?view=mistakes&model=classic")
-    cell = page.locator("#confusion .hot").first
+def test_a_race_starts_once_and_a_refused_one_leaves_it_alone(visit, server):
+    page, started = visit(f"{server}/?view=race"), []
+    page.on("request", lambda sent: sent.method == "POST" and started.append(sent.url))
+    page.dblclick("[value=initialisation]")
+    expect(page.locator("#standings")).to_contain_text("did not learn")
+    assert sum("experiments" in url for url in started) == 1
+    for _ in range(4):
+        start_paused(server)
+    page.click("[value=batch-size]")
+    expect(page.locator("#race-error")).to_contain_text("At most 6 runs")
+    page.reload()
+    expect(page.locator("#standings tbody th")).to_have_text(["He", "Weights times 0.01"])
+
+
+def test_a_mistake_opens_in_the_inside_view_and_back_and_reload_keep_its_cell(visit, server):
+    page = visit(f"{server}/?view=mistakes")
+    page.select_option("#mistakes-model", "classic")
+    cell = page.locator("#matrix:not(.stale) .hot").first
     count, label, answer = re.findall(r"\d+", cell.get_attribute("aria-label"))
-    cell.click()
-    expect(page.locator("#gallery-title")).to_contain_text(f"{label} read as {answer}")
-    expect(page.locator("#mistakes button")).to_have_count(int(count))
+
+    def check():
+        expect(page.locator("#gallery-title")).to_contain_text(f"{label} read as {answer}")
+        expect(page.locator("#mistakes button")).to_have_count(int(count))
+        expect(page.locator("#mistakes-model")).to_have_value("classic")
+        expect(cell).to_have_attribute("aria-pressed", "true")
+
+    cell.press("Enter")
+    check()
+    expect(cell).to_be_focused()
     page.locator("#mistakes button").first.click()
     expect(page.locator("#answer")).to_have_text(answer)
+    for move in (page.go_back, page.reload):
+        move()
+        check()
+    page.go_back()
+    expect(page.locator("#mistakes button")).to_have_count(48)
+    page.click("#more-mistakes")
+    expect(page.locator("#mistakes button").nth(48)).to_be_visible()
+    page.go_back()
+    expect(page.locator("#mistakes-model")).to_have_value("cnn")
 
 
-def test_correct_review_remove_and_learn(visit, server):
+def test_a_model_that_is_gone_or_has_other_classes_is_explained(visit, server, shapes_model):
+    page = visit(f"{server}/?view=models")
+    classes = page.get_by_role("region", name="shapes").get_by_role("listitem")
+    expect(classes).to_have_text(["circle", "square", "star"])
+    for model, words in (
+        ("gone", "no model named 'gone'"),
+        ("run:0123", "no such run"),
+        ("shapes", "own classes (circle, square, star)"),
+    ):
+        page.goto(f"{server}/?view=mistakes&model={model}")
+        expect(page.locator("#mistakes-error")).to_contain_text(words)
+        expect(page.locator("#mistakes-model")).to_have_value(model)
+        expect(page.locator("#confusion")).to_be_hidden()
+    page.select_option("#mistakes-model", "classic")
+    expect(page.locator("#confusion")).to_be_visible()
+
+    keep(server, "7", 7)
+    page.goto(f"{server}/?view=teach&model=gone")
+    expect(page.locator("#teach-error")).to_contain_text("not here")
+    page.select_option("#teach-model", "shapes")
+    page.click("#learn")
+    expect(page.locator("#teach-error")).to_contain_text("own classes")
+
+
+def test_a_corrected_label_replaces_the_old_one_and_is_learned(visit, server):
     page = visit(f"{server}/?model=classic")
     draw_and_wait(page, "7")
     for digit in "51":
-        page.click(f"#correct [value='{digit}']")
-        expect(page.locator("#toast")).to_contain_text(f"Kept as a {digit}")
-    page.click("[data-view=teach]")
-    page.get_by_label("Remove this 5").click()
-    expect(page.locator("#examples figure")).to_have_count(1)
-    page.click("#learn")
+        with page.expect_response("**/lab/examples*"):
+            page.dblclick(f"#correct [value='{digit}']")
+    page.click("nav [data-view=teach]")
+    expect(page.locator("#examples strong")).to_have_text(["1"])
+    page.dblclick("#learn")
+    expect(page.locator("#teach-words")).to_contain_text("reads 1 of your 1 drawings right")
     page.click("#use-taught")
     expect(page.locator("#model")).to_have_value("classic-taught-1")
+    expect(page.locator("#model option")).to_have_count(3)
     expect(page.locator("#answer")).to_have_text("1")
+
+
+def test_teach_marks_the_drawings_that_it_still_misreads(visit, server):
+    keep(server, split_four("classic"), 4)
+    keep(server, [[(0, 0), (0, 100)], [(300, 0), (300, 100)]], 7)
+    page = visit(f"{server}/?view=teach&model=classic")
+    page.click("#learn")
+    expect(page.locator("#teach-words")).to_contain_text("reads 1 of your 2 drawings right")
+    expect(page.locator("#examples figure", has_text="still read as")).to_contain_text("7")
+
+
+def test_a_double_click_removes_one_example_and_undo_brings_it_back(visit, server):
+    for digit in "123":
+        keep(server, digit, int(digit))
+    page = visit(f"{server}/?view=teach")
+    labels = page.locator("#examples strong")
+    page.get_by_label("Remove this 1").dblclick(delay=150)
+    expect(labels).to_have_text(["2", "3"])
+    expect(page.get_by_label("Remove this 2")).to_be_focused()
+    page.click("#toast button")
+    expect(labels).to_have_text(["1", "2", "3"])
+
+
+def test_each_view_first_opened_in_an_outage_fills_in_afterwards(visit, server):
+    keep(server, "7", 7)
+    page = visit(server)
+    for view, ready in (
+        ("train", "#layers li"),
+        ("race", "#experiments button"),
+        ("mistakes", "#mistakes button"),
+        ("teach", "#examples figure"),
+        ("models", "#shelf section"),
+    ):
+        page.wait_for_load_state("networkidle")
+        page.route("**/*", lambda route: route.abort())
+        page.click(f"nav [data-view={view}]")
+        expect(page.locator("#offline")).to_be_visible()
+        page.unroute("**/*")
+        expect(page.locator(ready).first).to_be_visible()
+
+
+# Wider than any real font: every letter gets a little more room.
+WIDE_LETTERS = (
+    "document.body.style.font = '15px monospace'; document.body.style.letterSpacing = '1px'"
+)
+OUTSIDE_ITS_CARD = """[...document.querySelectorAll(".view:not([hidden]) .card *")]
+  .filter((node) => !node.closest(".scroll, svg, option") && node.getClientRects().length)
+  .filter((node) =>
+    node.getBoundingClientRect().right > node.closest(".card").getBoundingClientRect().right)
+  .map((node) => node.outerHTML.slice(0, 80))"""
+
+
+@pytest.mark.parametrize("width", [320, 960])
+def test_nothing_overflows_in_a_wide_font(width, visit, server, shapes_model):
+    shapes_model.rename(shapes_model.with_stem("w" * 60))
+    keep(server, "7", 7)
+    run = start_paused(server, optimiser="momentum", schedule="cosine", initialisation="small")
+    page = visit(f"{server}/?view=train&recipe=cnn&epochs=0&run={run}", width)
+    page.evaluate(WIDE_LETTERS)
+    page.click("#step")
+    for view, ready in (
+        ("train", "#update"),
+        ("race", "#standings"),
+        ("mistakes", "#mistakes button"),
+        ("teach", "#examples figure"),
+        ("models", "#shelf polyline"),
+    ):
+        page.click(f"nav [data-view={view}]")
+        expect(page.locator(ready).first).to_be_visible()
+        assert page.evaluate(OUTSIDE_ITS_CARD) == []
+        assert page.evaluate("document.querySelector('main').scrollWidth") <= width

@@ -12,20 +12,19 @@ from nn.lab.datasets import Datasets, Name
 from nn.web.catalogue import requested_digit_model, the_lab
 
 routes = Blueprint("mistakes", __name__)
-PAGE = 48
 
 
 @routes.get("/mistakes")
 def mistakes() -> dict[str, Any]:
-    """The confusion matrix, and a page of the images in one cell, or else of the errors."""
+    """The confusion matrix, and `count` images from one of its cells, or else from the errors."""
     datasets = the_lab().datasets
     data = datasets.get(datasets.best(), "test")
     found = evaluated(requested_digit_model()[1], datasets, datasets.best())
-    label, answer = (request.args.get(name, type=int) for name in ("label", "answer"))
+    label, answer = (request.args.get(name, -1, type=int) for name in ("label", "answer"))
     in_cell = (found.labels == label) & (found.answers == answer)
-    matching = np.flatnonzero(found.labels != found.answers if label is None else in_cell)
-    start = max(request.args.get("start", 0, type=int), 0)
-    surest = matching[np.argsort(-found.confidences[matching], kind="stable")][start:][:PAGE]
+    matching = np.flatnonzero(found.labels != found.answers if label < 0 else in_cell)
+    count = max(request.args.get("count", 48, type=int), 0)
+    surest = matching[np.argsort(-found.confidences[matching], kind="stable")][:count]
     images = [
         {
             "pixels": data.images[index].ravel(),

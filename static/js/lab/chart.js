@@ -3,14 +3,26 @@ import { el } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
 
 const MARGIN = { left: 44, right: 16, top: 10, bottom: 36 };
-const AXES = { step: [0, "updates"], images: [1, "images seen"], seconds: [2, "seconds"] };
+export const AXES = { step: [0, "updates"], images: [1, "images seen"], seconds: [2, "seconds"] };
 const DASHES = ["", "", "7 5", "2 5", "12 4", "7 4 2 4"];
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 export const seriesColour = (index) => `var(--series-${index % 6})`;
 
-/** `lines` are { points: [[x, y], ...], series, faint }. */
-export function chart(holder, lines, { xLabel, yRange, yFormat = compact.format, xTicks }) {
+const contents = new WeakMap();
+const resizing = new ResizeObserver((changes) => {
+  for (const { target } of changes) draw(target, ...contents.get(target));
+});
+
+/** `lines` are { points: [[x, y], ...], series, faint }. The chart follows its holder's size. */
+export function chart(holder, lines, options) {
+  contents.set(holder, [lines, options]);
+  resizing.observe(holder);
+  draw(holder, lines, options);
+  return holder;
+}
+
+function draw(holder, lines, { xLabel, yRange, yFormat = compact.format, xTicks }) {
   const [width, height] = [holder.clientWidth, holder.clientHeight];
   const points = lines.flatMap((line) => line.points);
   if (!width) return;
@@ -68,19 +80,19 @@ function ticks(low, high, wanted) {
 }
 
 /** The loss and the accuracy of some runs, against "step", "images" or "seconds". */
-export function chartRuns(lossHolder, accuracyHolder, feeds, axis) {
+export function chartRuns(lossHolder, accuracyHolder, runs, axis) {
   const [column, xLabel] = AXES[axis];
   const line = (records, value) => records.map((record) => [record[column], record[value]]);
-  const noisy = feeds.map(({ losses }, series) => ({
+  const noisy = runs.map(({ losses }, series) => ({
     points: line(losses, 3),
     series,
     faint: true,
   }));
-  const smooth = feeds.map(({ losses }, series) => ({ points: line(losses, 4), series }));
+  const smooth = runs.map(({ losses }, series) => ({ points: line(losses, 4), series }));
   const worst = Math.max(1, ...smooth.flatMap(({ points }) => points.map(([, loss]) => loss)));
   chart(lossHolder, [...noisy, ...smooth], { xLabel, yRange: [0, 1.15 * worst] });
 
-  const lines = feeds.map(({ accuracies }, series) => ({ points: line(accuracies, 3), series }));
+  const lines = runs.map(({ accuracies }, series) => ({ points: line(accuracies, 3), series }));
   // Once every run is good, the differences are all near the top.
   const lowest = Math.min(1, ...lines.map(({ points }) => points.at(-1)?.[1] ?? 0));
   const floor = lowest > 0.96 ? 0.8 : lowest > 0.8 ? 0.5 : 0;

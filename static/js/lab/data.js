@@ -1,6 +1,6 @@
-// Which data is in use, and the one click that fetches all of MNIST.
-import { recall } from "../lib/address.js";
-import { get, post, reporting } from "../lib/api.js";
+// Which data to train on, and the one click that fetches all of MNIST.
+import { get, post } from "../lib/api.js";
+import { once } from "../lib/actions.js";
 import { $, setText } from "../lib/dom.js";
 import { polling } from "./feed.js";
 
@@ -9,25 +9,42 @@ const WORDS = {
   mnist: "Using all 60,000 of MNIST's digits.",
 };
 
-export function dataChooser() {
+/** What stands in the way of training on the chosen data, if anything does. */
+export function dataProblem({ data, download }) {
+  if (!Object.hasOwn(WORDS, data)) return `There is no data named “${data}”. Choose some.`;
+  if (data === "mnist" && download.best !== "mnist") {
+    return "These settings ask for all of MNIST, which is not here yet. Fetch it, or choose the starter sample.";
+  }
+}
+
+export function dataChooser(state) {
   const choice = $("#recipe").elements.data;
-  const watcher = polling(async () => {
-    const { best, fetching, fetched, error } = await get("lab/data");
-    const isMissing = best !== "mnist";
-    $('[value="mnist"]', choice).disabled = isMissing;
-    choice.value = recall("data") === "starter" ? "starter" : best;
-    $("#fetch").hidden = !isMissing || fetching;
-    Object.assign($("#fetched"), { hidden: !fetching, value: fetched });
-    const news = fetching ? "Fetching MNIST… " : isMissing && error ? `${error} ` : "";
-    setText($("#data-words"), news + WORDS[choice.value]);
-    $("#data-words").classList.toggle("error", Boolean(isMissing && error));
-    return fetching;
+  const poller = polling(async () => {
+    const download = await get("lab/data");
+    const hasArrived = download.best !== state.now.download.best;
+    state.set({ download, ...(hasArrived && { data: download.best }) });
+    return download.fetching;
   });
-  const fetchAll = reporting(async () => {
+
+  state.watch(
+    ({ data, download: { best, fetching, fetched, error } }) => {
+      // The address always names the data, since another server's best may differ.
+      if (data === null) return state.set({ data: best });
+      const failure = best !== "mnist" && error;
+      const problem = fetching ? "" : [failure, dataProblem(state.now)].filter(Boolean).join(" ");
+      choice.value = data;
+      $("#fetch").hidden = best === "mnist" || fetching;
+      Object.assign($("#fetched"), { hidden: !fetching, value: fetched });
+      setText($("#data-words"), fetching ? "Fetching MNIST…" : problem || WORDS[data]);
+      $("#data-words").classList.toggle("error", Boolean(problem));
+    },
+    ["data", "download"],
+  );
+
+  choice.onchange = () => state.set({ data: choice.value });
+  $("#fetch").onclick = once(async () => {
     await post("lab/data");
-    watcher.now();
+    poller.now();
   });
-  $("#fetch").addEventListener("click", fetchAll);
-  choice.addEventListener("change", watcher.now);
-  return watcher;
+  return poller;
 }

@@ -3,21 +3,23 @@ import { get, newestWins } from "../lib/api.js";
 
 const POLL_MS = 250;
 
-/** One run, and all of its points so far. Only the new ones are fetched. */
-export class Feed {
-  losses = [];
-  accuracies = [];
+export const isActive = ({ state }) => state === "running" || state === "paused";
+export const outcome = ({ state, diagnosis }) => (diagnosis ? "did not learn" : state);
 
-  constructor(id) {
-    this.id = id;
-  }
-
-  async refresh(query = {}) {
-    const known = { losses: this.losses.length, accuracies: this.accuracies.length };
-    const { losses, accuracies, ...run } = await get(`lab/runs/${this.id}`, { ...known, ...query });
-    this.losses.push(...losses);
-    this.accuracies.push(...accuracies);
-    this.run = run;
+/** A run with all of its points, or null if it is gone. Those in `known` are not fetched again. */
+export async function fetchRun(id, known, query = {}) {
+  const { losses = [], accuracies = [] } = known.find((run) => run?.id === id) ?? {};
+  const had = { losses: losses.length, accuracies: accuracies.length };
+  try {
+    const run = await get(`lab/runs/${encodeURIComponent(id)}`, { ...had, ...query });
+    return {
+      ...run,
+      losses: [...losses, ...run.losses],
+      accuracies: [...accuracies, ...run.accuracies],
+    };
+  } catch (error) {
+    if (error.status === 404) return null;
+    throw error;
   }
 }
 
@@ -29,7 +31,6 @@ export function polling(work) {
     clearTimeout(timer);
     if (isShown && (await work())) timer = setTimeout(now, POLL_MS);
   });
-  addEventListener("resize", now);
   return {
     now,
     show() {

@@ -1,90 +1,90 @@
-// The recipe form. Whatever differs from the recipe is kept in the page's address.
-import { recall, remember } from "../lib/address.js";
+// The recipe form, drawn from the Train view's state.
+import { once } from "../lib/actions.js";
 import { newestWins, post } from "../lib/api.js";
-import { $, setOptions, setText } from "../lib/dom.js";
+import { $, $$, setAria, setOptions, setText } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { paint, unpack } from "../lib/tiles.js";
-import { ACTIVATIONS, LayerEditor, fromText, toText } from "./layers.js";
+import { dataProblem } from "./data.js";
+import { ACTIVATIONS, fromText, layerEditor, toText } from "./layers.js";
+import { FIELDS, SETTINGS, UNCHANGED, difference, runRequest, textOf } from "./settings.js";
 
-const VARIATIONS = ["rotate", "shift", "scale", "shear", "elastic", "pen"];
-const SETTINGS = [
-  ...["learning_rate", "batch_size", "epochs", "seed", "optimiser", "schedule"],
-  ...["initialisation", "shuffle", "real_handwriting"],
-];
-
-const read = (field) =>
-  ({ checkbox: field.checked, number: field.valueAsNumber })[field.type] ?? field.value;
-
-function write(field, value) {
-  if (field.type === "checkbox") field.checked = String(value) === "true";
-  else field.value = value;
-}
-
-/** Returns a function that gives the order for POST /lab/runs. */
-export function recipeForm(recipes) {
+/** `onStart` is given each run that the form starts. */
+export function recipeForm(state, recipes, onStart) {
   const form = $("#recipe");
   const fields = form.elements;
-  const editor = new LayerEditor(() => fields.activation.value, changed);
-  const recipe = () => recipes[fields.recipe.value];
-  const original = (name) => recipe()[name] ?? recipe().augmentation[name];
-  const values = (names) => Object.fromEntries(names.map((name) => [name, read(fields[name])]));
+  const recipe = () =>
+    recipes[Object.hasOwn(recipes, state.now.recipe) ? state.now.recipe : "classic"];
+  const text = (name) => state.now[name] ?? textOf(recipe(), name);
+  const change = (name, value) => state.set({ [name]: difference(recipe(), name, value) });
+  const layers = () => fromText(text("layers"));
+  const setLayers = (list) => change("layers", toText(list));
+  const showLayers = layerEditor(layers, setLayers, () => fields.activation.value);
+  const firstInvalid = () => $(":is(input, select):invalid", form);
 
-  const order = () => ({
-    recipe: fields.recipe.value,
-    data: fields.data.value,
-    settings: {
-      ...values(SETTINGS),
-      layers: editor.layers,
-      augmentation: { ...recipe().augmentation, ...values(VARIATIONS) },
-    },
-  });
-
-  const preview = newestWins(
+  const refreshPreview = newestWins(
     async () => {
-      const { images, parameters } = await post("lab/preview", order());
-      paint($("#preview"), unpack(images), 8);
-      setText($("#parameters"), `${count(parameters)} parameters`);
-      setText($("#recipe-error"), "");
+      const preview = firstInvalid()
+        ? {}
+        : await post("lab/preview", runRequest(recipe(), state.now));
+      state.set({ preview });
     },
-    (error) => setText($("#recipe-error"), error.message),
+    (error) => state.set({ preview: { error: error.message } }),
   );
 
-  function fill(override = () => null) {
-    for (const name of [...SETTINGS, ...VARIATIONS]) {
-      write(fields[name], override(name) ?? original(name));
+  function showFields() {
+    fields.recipe.value = state.now.recipe;
+    for (const name of FIELDS) {
+      if (fields[name].type === "checkbox") fields[name].checked = text(name) === "true";
+      else fields[name].value = text(name);
     }
-    editor.set(override("layers") ? fromText(override("layers")) : recipe().layers);
-    const activation = editor.layers.find(({ kind }) => ACTIVATIONS.includes(kind));
-    fields.activation.value = activation?.kind ?? "relu";
+    fields.activation.value = layers().find(isActivation)?.kind ?? "relu";
+    showLayers();
+    // Each field is described by its own words on what it needs, which show while it is invalid.
+    for (const field of $$("[aria-describedby]", form)) {
+      setAria(field, { invalid: !field.validity.valid });
+      $(`#${field.getAttribute("aria-describedby")}`).hidden = field.validity.valid;
+    }
   }
 
-  function changed() {
-    const differences = Object.entries(values([...SETTINGS, ...VARIATIONS])).map(
-      ([name, value]) => [name, value === original(name) ? null : value],
-    );
-    const layers = toText(editor.layers);
-    remember({
-      recipe: fields.recipe.value,
-      ...Object.fromEntries(differences),
-      layers: layers === toText(recipe().layers) ? null : layers,
-    });
-    preview();
+  function showPreview({ preview: { images, parameters, error } }) {
+    setText($("#parameters"), parameters ? `${count(parameters)} parameters` : "");
+    setText($("#recipe-error"), error ?? "");
+    if (images) paint($("#preview"), unpack(images), 8);
   }
 
-  form.addEventListener("change", ({ target }) => {
-    if (target === fields.recipe) fill();
-    if (target === fields.data) remember({ data: target.value });
-    if (target === fields.activation) {
-      const swapped = (layer) =>
-        ACTIVATIONS.includes(layer.kind) ? { kind: target.value } : layer;
-      editor.set(editor.layers.map(swapped));
+  setOptions(
+    fields.recipe,
+    Object.keys(recipes).map((name) => [name, name]),
+  );
+  state.watch(showFields, ["recipe", ...SETTINGS]);
+  state.watch(refreshPreview, ["recipe", ...SETTINGS]);
+  state.watch(showPreview, ["preview"]);
+  state.watch(() => state.set({ refusal: "" }), ["recipe", "data", ...SETTINGS]);
+  state.watch(({ refusal }) => setText($("#start-error"), refusal), ["refusal"]);
+
+  for (const name of FIELDS) {
+    fields[name].onchange = ({ target }) =>
+      change(name, target.type === "checkbox" ? String(target.checked) : target.value);
+  }
+  fields.recipe.onchange = ({ target }) =>
+    state.set({ recipe: target.value, ...UNCHANGED }, { asNewPage: true });
+  fields.activation.onchange = ({ target }) =>
+    setLayers(layers().map((layer) => (isActivation(layer) ? { kind: target.value } : layer)));
+  form.onsubmit = once(async () => {
+    if (firstInvalid()) return firstInvalid().focus();
+    if (dataProblem(state.now)) return fields.data.focus();
+    try {
+      const run = await post("lab/runs", {
+        ...runRequest(recipe(), state.now),
+        data: state.now.data,
+      });
+      state.set({ refusal: "" });
+      onStart(run);
+    } catch (error) {
+      state.set({ refusal: error.message });
     }
-    changed();
   });
-
-  const names = Object.keys(recipes).map((name) => [name, name]);
-  setOptions(fields.recipe, names, recall("recipe"));
-  fill(recall);
-  preview();
-  return order;
+  $("#start").disabled = false;
 }
+
+const isActivation = ({ kind }) => ACTIVATIONS.includes(kind);

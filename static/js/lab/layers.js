@@ -1,20 +1,31 @@
 // The editor for a network's list of layers, and that list as short text for the address.
-import { $, el, setOptions } from "../lib/dom.js";
+import { once } from "../lib/actions.js";
+import { $, $$, el, setOptions } from "../lib/dom.js";
+import { count } from "../lib/format.js";
 
 export const ACTIVATIONS = ["sigmoid", "relu", "tanh"];
-// `fields` have their starting values, in the order in which the text lists them.
-const KINDS = {
-  dense: { name: "Dense", fields: { neurons: 64 } },
-  conv: { name: "Conv", fields: { filters: 16, size: 3, padding: 0, bias: true } },
-  maxpool: { name: "Max-pool" },
-  batchnorm: { name: "Batch norm" },
-  dropout: { name: "Dropout", fields: { rate: 0.2 } },
-  sigmoid: { name: "Sigmoid" },
-  relu: { name: "ReLU" },
-  tanh: { name: "Tanh" },
+// `fields` have their starting values, and the text lists them in this sequence.
+const KINDS = new Map(
+  Object.entries({
+    dense: { name: "Dense", fields: { neurons: 64 } },
+    conv: { name: "Conv", fields: { filters: 16, size: 3, padding: 0, bias: true, stride: 1 } },
+    maxpool: { name: "Max-pool" },
+    batchnorm: { name: "Batch norm" },
+    dropout: { name: "Dropout", fields: { rate: 0.2 } },
+    sigmoid: { name: "Sigmoid" },
+    relu: { name: "ReLU" },
+    tanh: { name: "Tanh" },
+  }),
+);
+const EDITABLE = {
+  neurons: { label: "Neurons", min: 1, max: 65536, step: 1 },
+  filters: { label: "Filters", min: 1, max: 65536, step: 1 },
+  size: { label: "Size", min: 1, max: 11, step: 1 },
+  stride: { label: "Stride", min: 1, max: 4, step: 1 },
+  rate: { label: "Rate", min: 0, max: 0.95, step: "any" },
 };
-const EDITABLE = ["neurons", "filters", "size", "rate"];
-const fieldsOf = (kind) => Object.keys(KINDS[kind]?.fields ?? {});
+const defaultsOf = (kind) => KINDS.get(kind)?.fields ?? {};
+const fieldsOf = (kind) => Object.keys(defaultsOf(kind));
 
 /** As in "dense-256_sigmoid_dense-10". */
 export const toText = (layers) =>
@@ -25,77 +36,90 @@ export const toText = (layers) =>
     .join("_");
 
 export const fromText = (text) =>
-  text
-    .split("_")
-    .map((word) => word.split("-"))
-    .filter(([kind]) => Object.hasOwn(KINDS, kind))
-    .map(([kind, ...values]) => {
-      const layer = { kind, ...KINDS[kind].fields };
-      fieldsOf(kind)
-        .slice(0, values.length)
-        .forEach((name, index) => {
-          layer[name] = name === "bias" ? values[index] === "1" : Number(values[index]);
-        });
-      return layer;
+  text.split("_").map((word) => {
+    const [kind] = word.split("-");
+    const values = [...word.matchAll(/-(-?[\d.]*(?:e[-+]?\d+)?)/g)].map(([, n]) => parseFloat(n));
+    const fields = Object.entries(defaultsOf(kind)).map(([name, usual], index) => {
+      const value = values[index] ?? usual;
+      return [name, typeof usual === "boolean" ? Boolean(value) : value];
     });
+    return { kind, ...Object.fromEntries(fields) };
+  });
 
-export const describe = (layers) =>
-  layers
-    .filter(({ kind }) => kind === "dense" || kind === "conv")
-    .map((layer) => `${layer.kind} ${layer.neurons ?? layer.filters}`)
-    .join(" → ");
+/** Edits the list that `layers()` gives by calling `setLayers`. Returns a function that draws it. */
+export function layerEditor(layers, setLayers, activation) {
+  const [list, adder] = [$("#layers"), $("#add-layer")];
+  setOptions(
+    adder,
+    [...KINDS].map(([kind, { name }]) => [kind, name]),
+  );
 
-export class LayerEditor {
-  layers = [];
-
-  constructor(activation, onChange) {
-    this.onChange = onChange;
-    const adder = $("#add-layer");
-    const choices = Object.entries(KINDS).map(([kind, { name }]) => [kind, name]);
-    setOptions(adder, [["", "Add a layer…"], ...choices]);
-    adder.addEventListener("change", () => {
-      if (adder.value) this.#add(adder.value, activation());
-      adder.value = "";
-    });
-  }
-
-  set(layers) {
-    this.layers = structuredClone(layers);
-    $("#layers").replaceChildren(...this.layers.map((layer, index) => this.#row(layer, index)));
-  }
-
-  /** What works on maps goes before the dense layers, and the rest before the output. */
-  #add(kind, activation) {
+  // What works on maps goes before the dense layers, and the rest before the output.
+  $("#add").onclick = () => {
+    const kind = adder.value;
     const needsMaps = kind === "conv" || kind === "maxpool";
-    const at = needsMaps ? this.layers.findIndex((layer) => layer.kind === "dense") : -1;
-    const bend = kind === "conv" || kind === "dense" ? [{ kind: activation }] : [];
-    this.#change(this.layers.toSpliced(at, 0, { kind, ...KINDS[kind].fields }, ...bend));
-  }
+    const at = needsMaps ? layers().findIndex((layer) => layer.kind === "dense") : -1;
+    const bend = kind === "conv" || kind === "dense" ? [{ kind: activation() }] : [];
+    setLayers(layers().toSpliced(at, 0, { kind, ...defaultsOf(kind) }, ...bend));
+  };
 
-  #change(layers) {
-    this.set(layers);
-    this.onChange();
-  }
-
-  #row(layer, index) {
-    const { name } = KINDS[layer.kind];
-    if (index === this.layers.length - 1) {
-      return el("li", {}, el("span", {}, `Output: ${layer.neurons} neurons and softmax`));
+  function row({ kind, neurons }, index, all) {
+    if (kind === "dense" && index === all.length - 1) {
+      return el("li", {}, el("span", {}, `Output: ${neurons} neurons and softmax`));
     }
-    const inputs = fieldsOf(layer.kind)
-      .filter((field) => EDITABLE.includes(field))
-      .map((field) => {
-        const oninput = ({ target }) => (layer[field] = target.valueAsNumber);
-        const step = field === "rate" ? "any" : 1;
-        const input = el("input", { type: "number", min: 0, step, value: layer[field], oninput });
-        return el("label", {}, field, input);
-      });
+    const name = KINDS.get(kind)?.name ?? `${kind} (unknown)`;
+    const fields = fieldsOf(kind).filter((field) => field in EDITABLE);
     const removal = {
       type: "button",
       class: "quiet",
       "aria-label": `Remove layer ${index + 1}, ${name}`,
-      onclick: () => this.#change(this.layers.toSpliced(index, 1)),
+      onclick: once(() => setLayers(layers().toSpliced(index, 1))),
     };
-    return el("li", {}, el("span", {}, name), inputs, el("button", removal, "×"));
+    return el(
+      "li",
+      {},
+      el("span", {}, name),
+      el(
+        "span",
+        { class: "amounts" },
+        fields.map((field) => input(index, field)),
+      ),
+      el("button", removal, "×"),
+      fields.map((field) => needs(index, field)),
+    );
   }
+
+  function input(index, field) {
+    const { label, ...limits } = EDITABLE[field];
+    const onchange = ({ target }) =>
+      setLayers(layers().with(index, { ...layers()[index], [field]: target.valueAsNumber }));
+    const links = { "data-field": field, "aria-describedby": `layer-${index}-${field}` };
+    const box = el("input", { type: "number", required: "", ...limits, ...links, onchange });
+    return el("label", {}, label, box);
+  }
+
+  let outline;
+  return () => {
+    const all = layers();
+    // The rows stay while only their numbers change, or a Tab to the next one would go astray.
+    const wanted = String([all.map(({ kind }) => kind), all.at(-1).neurons]);
+    if (outline !== wanted) list.replaceChildren(...all.map(row));
+    outline = wanted;
+    all.forEach((layer, index) => {
+      for (const box of $$("input", list.children[index])) {
+        box.value = Number.isFinite(layer[box.dataset.field]) ? layer[box.dataset.field] : "";
+      }
+    });
+  };
+}
+
+function needs(index, field) {
+  const { label, min, max, step } = EDITABLE[field];
+  const range =
+    step === 1 ? `whole number from ${min} to ${count(max)}` : `number from ${min} to ${max}`;
+  return el(
+    "p",
+    { id: `layer-${index}-${field}`, class: "error", role: "alert", hidden: "" },
+    `${label} needs a ${range}.`,
+  );
 }

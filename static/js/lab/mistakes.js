@@ -1,69 +1,88 @@
 // The Mistakes view: a confusion matrix whose cells open the images behind them.
-import { recall } from "../lib/address.js";
 import { get, newestWins } from "../lib/api.js";
 import { $, el, fillTable, row, setText } from "../lib/dom.js";
 import { className, count, percent } from "../lib/format.js";
-import { offerModels } from "../lib/models.js";
+import { State } from "../lib/state.js";
 import { fromPixels, tile } from "../lib/tiles.js";
+import { fetchChoices, modelChoice } from "./choice.js";
 
-export default function mistakesView({ lookInside }) {
-  const choice = $("#mistakes-model");
-  let cell = null; // { label, answer }, or null for all errors
-  let images = [];
+const PAGE = 48;
+const ALL_ERRORS = { label: -1, answer: -1, pages: 1 };
+const QUESTION = ["model", ...Object.keys(ALL_ERRORS)];
 
-  const refresh = newestWins(async () => {
-    const [model, asked, known] = [choice.value, cell, images];
-    const found = await get("lab/mistakes", { model, ...asked, start: known.length });
-    if (known !== images) return;
-    images = [...known, ...found.images];
-    setText(
-      $("#mistakes-words"),
-      `${percent(found.accuracy, 2)} right on ${count(found.count)} test digits from ${found.data}`,
-    );
-    showMatrix(found.confusion, cell, open);
-    const subject = cell ? `${cell.label} read as ${found.classes[cell.answer]}` : "Errors";
-    setText($("#gallery-title"), `${subject}: ${count(found.matching)}, the most confident first`);
-    $("#all-errors").hidden = !cell;
-    $("#more-mistakes").hidden = images.length >= found.matching;
-    $("#mistakes").replaceChildren(
-      ...images.map(({ pixels, label, answer, confidence }) =>
-        el(
-          "button",
-          { onclick: () => lookInside(model, pixels) },
-          tile(fromPixels(pixels)),
-          `${label} read as ${className(answer)}`,
-          el("small", {}, percent(confidence)),
-        ),
-      ),
-    );
+export default async function mistakesView({ lookInside }) {
+  const choices = await fetchChoices();
+  const state = new State("mistakes", {
+    address: { model: "cnn", ...ALL_ERRORS },
+    memory: { choices, found: null, error: "", isStale: true },
   });
+  const open = (cell) => state.set({ ...ALL_ERRORS, ...cell }, { asNewPage: true });
 
-  function open(chosen) {
-    [cell, images] = [chosen, []];
-    refresh();
+  const refresh = newestWins(
+    async () => {
+      const asked = state.now;
+      const { model, label, answer, pages } = asked;
+      const found = await get("lab/mistakes", { model, label, answer, count: pages * PAGE });
+      if (QUESTION.some((name) => asked[name] !== state.now[name])) return;
+      state.set({ found, error: "", isStale: false });
+    },
+    (error) => state.set({ found: null, error: error.message, isStale: false }),
+  );
+
+  function show({ model, label, answer, found, error, isStale }) {
+    for (const part of [$("#matrix"), $("#gallery")]) {
+      part.hidden = !found;
+      part.classList.toggle("stale", isStale);
+    }
+    setText($("#mistakes-error"), isStale ? "" : error);
+    setText($("#mistakes-words"), isStale ? "Testing…" : found ? scoreOf(found) : "");
+    if (isStale || !found) return;
+    showMatrix(found.confusion, { label, answer }, open);
+    const subject = label < 0 ? "Errors" : `${label} read as ${answerName(answer)}`;
+    setText($("#gallery-title"), `${subject}: ${count(found.matching)}, the most confident first`);
+    $("#all-errors").hidden = label < 0;
+    $("#more-mistakes").hidden = found.images.length >= found.matching;
+    $("#mistakes").replaceChildren(
+      ...found.images.map((image) => picture(image, () => lookInside(model, image.pixels))),
+    );
   }
 
-  choice.addEventListener("change", () => open(null));
-  $("#all-errors").addEventListener("click", () => open(null));
-  $("#more-mistakes").addEventListener("click", refresh);
+  modelChoice($("#mistakes-model"), state, ALL_ERRORS);
+  state.watch(() => state.set({ isStale: true }), QUESTION);
+  state.watch(refresh, QUESTION);
+  state.watch(show, ["found", "error", "isStale"]);
+  $("#all-errors").onclick = () => open({});
+  $("#more-mistakes").onclick = () => state.set({ pages: state.now.pages + 1 });
+
   return {
     show: newestWins(async () => {
-      const model = recall("model");
-      await offerModels(choice, model, model?.startsWith("run:") ? [[model, "your run"]] : []);
-      open(null);
+      state.set({ choices: await fetchChoices() });
+      refresh();
     }),
   };
 }
 
+const answerName = (answer) => (answer < 10 ? answer : "not a digit");
+const scoreOf = (found) =>
+  `${percent(found.accuracy, 2)} right on ${count(found.count)} test digits from ${found.data}`;
+
+const picture = ({ pixels, label, answer, confidence }, onclick) =>
+  el(
+    "button",
+    { onclick },
+    tile(fromPixels(pixels)),
+    `${label} read as ${className(answer)}`,
+    el("small", {}, percent(confidence)),
+  );
+
 function showMatrix(confusion, chosen, open) {
-  const table = $("#confusion");
-  const hadFocus = table.contains(document.activeElement);
   const most = Math.max(1, ...confusion.flatMap((counts, label) => counts.toSpliced(label, 1)));
   const button = (number, label, answer) => {
     const isError = number > 0 && label !== answer;
     const attributes = {
-      "aria-label": `${number} times, ${label} was read as ${answer < 10 ? answer : "not a digit"}`,
-      "aria-pressed": chosen?.label === label && chosen.answer === answer,
+      "aria-label": `${number} times, ${label} was read as ${answerName(answer)}`,
+      "aria-pressed": chosen.label === label && chosen.answer === answer,
+      "data-key": `${label} as ${answer}`,
       class: isError ? "hot" : undefined,
       disabled: number ? undefined : "",
       style: isError ? { "--heat": number / most } : {},
@@ -76,6 +95,5 @@ function showMatrix(confusion, chosen, open) {
     .map((counts, label) =>
       row([label, ...counts.map((number, answer) => button(number, label, answer))]),
     );
-  fillTable(table, ["", ...confusion.map((_, answer) => className(answer))], rows);
-  if (hadFocus) $('[aria-pressed="true"]', table)?.focus();
+  fillTable($("#confusion"), ["", ...confusion.map((_, answer) => className(answer))], rows);
 }

@@ -1,31 +1,25 @@
 // The Models view: use, download, upload and delete.
-import { get, newestWins, post, remove, reporting } from "../lib/api.js";
-import { $, el, toast } from "../lib/dom.js";
+import { once } from "../lib/actions.js";
+import { get, newestWins, post, remove } from "../lib/api.js";
+import { $, el, setText } from "../lib/dom.js";
 import { count } from "../lib/format.js";
+import { State } from "../lib/state.js";
+import { toast } from "../lib/toast.js";
 import { chart } from "./chart.js";
-import { describe } from "./layers.js";
+
+const CLASSES_SHOWN = 24;
 
 export default function modelsView({ lookInside }) {
-  const refresh = newestWins(async () => {
-    const { models } = await get("lab/models");
-    const cards = models.map(card);
-    $("#shelf").replaceChildren(...cards);
-    models.forEach(({ history }, index) => {
-      const points = (history ?? []).map(({ epoch, loss }) => [epoch, loss]);
-      if (points.length)
-        chart($(".chart", cards[index]), [{ points, series: 0 }], { xLabel: "loss by epoch" });
-    });
-  });
+  const state = new State("models", { memory: { models: [], uploadError: "" } });
+  const refresh = newestWins(async () => state.set(await get("lab/models")));
 
-  function card({ name, fixed, error, layers, parameters, data, history }) {
+  function card(model) {
+    const { name, fixed, error } = model;
     const path = `lab/models/${encodeURIComponent(name)}`;
-    const deletion = reporting(async () => {
+    const deletion = once(async () => {
       if (!confirm(`Delete ${name}? This cannot be undone.`)) return;
-      await remove(path);
-      refresh();
+      await remove(path).finally(refresh);
     });
-    const facts = () =>
-      `${describe(layers)}. ${count(parameters)} parameters.${data ? ` From ${data}.` : ""}`;
     return el(
       "section",
       { class: "card", "aria-label": name },
@@ -35,8 +29,7 @@ export default function modelsView({ lookInside }) {
         el("h3", {}, name),
         fixed && el("span", { class: "badge" }, "read-only"),
       ),
-      error ? el("p", { class: "error" }, error) : el("p", { class: "note" }, facts()),
-      Boolean(history?.length) && el("div", { class: "chart" }),
+      error ? el("p", { class: "error" }, error) : description(model),
       el(
         "div",
         { class: "row" },
@@ -47,14 +40,42 @@ export default function modelsView({ lookInside }) {
     );
   }
 
-  const upload = reporting(async ({ target }) => {
+  state.watch(({ models }) => $("#shelf").replaceChildren(...models.map(card)), ["models"]);
+  state.watch(({ uploadError }) => setText($("#upload-error"), uploadError), ["uploadError"]);
+
+  $("#upload-model").onclick = once(() => $("#model-file").click());
+  $("#model-file").onchange = async ({ target }) => {
     const body = new FormData();
     body.append("file", target.files[0]);
     target.value = "";
-    toast(`Uploaded as ${(await post("lab/models/upload", body)).name}.`);
-    refresh();
-  });
-  $("#upload-model").addEventListener("click", () => $("#model-file").click());
-  $("#model-file").addEventListener("change", upload);
+    try {
+      toast(`Uploaded as ${(await post("lab/models/upload", body)).name}.`);
+      state.set({ uploadError: "" });
+      refresh();
+    } catch (error) {
+      state.set({ uploadError: error.message });
+    }
+  };
   return { show: refresh };
+}
+
+function description({ layers, parameters, size, classes, data, history }) {
+  const outline = layers
+    .filter(({ kind }) => kind === "dense" || kind === "conv")
+    .map((layer) => `${layer.kind} ${layer.neurons ?? layer.filters}`)
+    .join(" → ");
+  const facts = `${size[1]}×${size[0]} pixels → ${outline}. ${count(parameters)} parameters.`;
+  const unshown = classes.length - CLASSES_SHOWN;
+  const names = [...classes.slice(0, CLASSES_SHOWN), ...(unshown > 0 ? [`${unshown} more`] : [])];
+  const points = (history ?? []).map(({ epoch, loss }) => [epoch, loss]);
+  return [
+    el("p", { class: "note" }, facts, data ? ` From ${data}.` : ""),
+    el(
+      "ul",
+      { class: "classes", "aria-label": "Classes" },
+      names.map((name) => el("li", {}, name)),
+    ),
+    points.length > 0 &&
+      chart(el("div", { class: "chart" }), [{ points, series: 0 }], { xLabel: "loss by epoch" }),
+  ];
 }

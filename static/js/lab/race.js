@@ -1,10 +1,11 @@
 // The Race view: one-click experiments, or the visitor's own runs, on the same charts.
-import { recall, remember } from "../lib/address.js";
-import { get, post, reporting } from "../lib/api.js";
-import { $, $$, el, fillTable, row, setText } from "../lib/dom.js";
+import { once } from "../lib/actions.js";
+import { get, post } from "../lib/api.js";
+import { $, $$, el, fillTable, row, setAria, setText } from "../lib/dom.js";
 import { count, duration, percent } from "../lib/format.js";
-import { chart, chartRuns, seriesColour } from "./chart.js";
-import { Feed, polling } from "./feed.js";
+import { State } from "../lib/state.js";
+import { AXES, chart, chartRuns, seriesColour } from "./chart.js";
+import { fetchRun, outcome, polling } from "./feed.js";
 
 const MOST_LINES = 6;
 const OWN = {
@@ -17,61 +18,77 @@ const OWN = {
 
 export default async function raceView() {
   const races = { ...(await get("lab/recipes")).experiments, own: OWN };
-  const chosen = () => (Object.hasOwn(races, recall("race")) ? recall("race") : "own");
-  let feeds = [];
+  const state = new State("race", {
+    address: { race: "own", axis: null },
+    memory: { runs: null, refusal: "" },
+  });
+  const chosen = () => (Object.hasOwn(races, state.now.race) ? state.now.race : "own");
+  const listed = async (name) =>
+    (await get("lab/runs")).runs.filter(({ race }) => (race ?? "own") === name);
 
-  const watcher = polling(async () => {
+  const poller = polling(async () => {
     const name = chosen();
-    const runs = (await get("lab/runs")).runs.filter(({ race }) => (race ?? "own") === name);
-    feeds = runs
-      .slice(-MOST_LINES)
-      .map(({ id }) => feeds.find((feed) => feed.id === id) ?? new Feed(id));
-    // A run that a newer experiment has just replaced is gone by the next round.
-    await Promise.allSettled(feeds.map((feed) => feed.refresh()));
-    show(
-      name,
-      races[name],
-      feeds.filter((feed) => feed.run),
-    );
-    return feeds.some(({ run }) => !run || run.state === "running");
+    const latest = (await listed(name)).slice(-MOST_LINES);
+    const runs = await Promise.all(latest.map(({ id }) => fetchRun(id, state.now.runs ?? [])));
+    if (name === chosen()) state.set({ runs: runs.filter(Boolean) });
+    return runs.some((run) => !run || run.state === "running");
   });
 
-  const start = (name) =>
-    reporting(async () => {
-      if (name !== "own") await post(`lab/experiments/${name}`);
-      remember({ race: name });
-      $("#axis").value = races[name].axis;
-      watcher.now();
-    });
+  /** Shows a race, and runs it first unless its results are there and will do. */
+  async function open(name, { afresh = false } = {}) {
+    try {
+      if (name !== "own" && (afresh || !(await listed(name)).length)) {
+        await post(`lab/experiments/${name}`);
+      }
+      state.set({ race: name, refusal: "", ...(!afresh && { axis: null }) }, { asNewPage: true });
+      poller.now();
+    } catch (error) {
+      state.set({ refusal: `“${races[name].title}” did not start. ${error.message}` });
+    }
+  }
+
   $("#experiments").replaceChildren(
     ...Object.entries(races).map(([name, { title }]) =>
-      el("button", { value: name, onclick: start(name) }, title),
+      el("button", { value: name, onclick: once(() => open(name)) }, title),
     ),
   );
-  $("#axis").value = races[chosen()].axis;
-  $("#axis").addEventListener("change", watcher.now);
-  return watcher;
+  $("#run-race").onclick = once(() => open(chosen(), { afresh: true }));
+  $("#axis").onchange = ({ target }) => state.set({ axis: target.value });
+
+  state.watch(() => state.set({ runs: null, refusal: "" }), ["race"]);
+  state.watch(poller.now, ["race"]);
+  state.watch((now) => show(chosen(), races[chosen()], now));
+  return poller;
 }
 
-function show(name, { title, look_for: lookFor }, feeds) {
-  for (const button of $$("#experiments button")) button.ariaPressed = button.value === name;
-  setText($("#race-name"), title);
-  setText($("#look-for"), lookFor);
-  const noise = feeds[0]?.run.noise;
+function show(name, race, { runs: loaded, refusal, axis: wanted }) {
+  const runs = loaded ?? [];
+  const axis = Object.hasOwn(AXES, wanted) ? wanted : race.axis;
+  const noise = runs[0]?.noise;
+  for (const button of $$("#experiments button")) {
+    setAria(button, { pressed: button.value === name });
+  }
+  setText($("#race-error"), refusal);
+  setText($("#race-name"), race.title);
+  setText($("#look-for"), race.look_for);
+  setText($("#run-race"), runs.length ? "Run it again" : "Run this race");
+  $("#run-race").classList.toggle("primary", !runs.length);
+  $("#run-race").hidden = name === "own" || !loaded;
+  $("#axis").value = axis;
   $("#noise").hidden = !noise;
-  $("#race-charts").hidden = $("#axis").parentElement.hidden = Boolean(noise) || !feeds.length;
-  $("#standings").hidden = !feeds.length;
+  $("#race-charts").hidden = $("#axis").parentElement.hidden = Boolean(noise) || !runs.length;
+  $("#standings").parentElement.hidden = !runs.length;
   if (noise) showNoise(noise);
-  else chartRuns($("#race-loss"), $("#race-accuracy"), feeds, $("#axis").value);
+  else chartRuns($("#race-loss"), $("#race-accuracy"), runs, axis);
 
   fillTable(
     $("#standings"),
-    ["Run", "state", "accuracy", "time", "updates", "images a second"],
-    feeds.map(({ run }, series) => {
+    ["Run", "accuracy", "state", "time", "updates", "images a second"],
+    runs.map((run, series) => {
       const swatch = el("span", { class: "swatch", style: { background: seriesColour(series) } });
-      const speed = count(run.images_per_second ?? 0);
-      const figures = [percent(run.accuracy ?? 0), duration(run.seconds), count(run.step), speed];
-      return row([el("span", {}, swatch, run.label), run.state, ...figures]);
+      const label = el("span", { title: run.summary.join(" · ") }, swatch, run.label);
+      const effort = [duration(run.seconds), count(run.step), count(run.images_per_second ?? 0)];
+      return row([label, percent(run.accuracy ?? 0), outcome(run), ...effort]);
     }),
   );
 }
@@ -79,6 +96,6 @@ function show(name, { title, look_for: lookFor }, feeds) {
 function showNoise(measured) {
   const line = (column) => measured.map((record) => [Math.log2(record[0]), record[column]]);
   const lines = [2, 3, 1].map((column) => ({ points: line(column), series: 0, faint: column > 1 }));
-  const xTicks = measured.map(([size]) => [Math.log2(size), size]);
+  const xTicks = measured.map(([size]) => [Math.log2(size), size]).filter(([x]) => x % 2 === 0);
   chart($("#noise-chart"), lines, { xLabel: "batch size", yRange: [-0.5, 1], xTicks });
 }

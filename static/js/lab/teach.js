@@ -1,57 +1,85 @@
 // The Teach view: review the kept examples, and fine-tune a copy of a model on them.
-import { recall } from "../lib/address.js";
-import { get, newestWins, post, remove, reporting } from "../lib/api.js";
+import { once } from "../lib/actions.js";
+import { get, newestWins, post, remove } from "../lib/api.js";
 import { $, el, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
-import { offerModels } from "../lib/models.js";
+import { State } from "../lib/state.js";
 import { figure, fromPixels, tile } from "../lib/tiles.js";
+import { toast } from "../lib/toast.js";
+import { fetchChoices, modelChoice } from "./choice.js";
 
-export default function teachView({ lookInside }) {
-  let taught;
+const PATIENT = { patienceMs: 600_000 }; // Learning from many examples is slow, and no outage.
 
-  const refresh = newestWins(async () => {
-    const { examples, unreadable } = await get("lab/examples");
+export default async function teachView({ lookInside }) {
+  const fetchAll = async () => ({ choices: await fetchChoices(), ...(await get("lab/examples")) });
+  const fetched = await fetchAll();
+  const state = new State("teach", {
+    address: { model: "cnn" },
+    memory: { ...fetched, isLearning: false, taught: null, error: "" },
+  });
+  const refresh = newestWins(async () => state.set(await fetchAll()));
+
+  function card({ id, label, pixels }) {
+    const path = `lab/examples/${encodeURIComponent(id)}`;
+    const onclick = once(async () => {
+      await remove(path);
+      toast(`Removed that ${label}.`, { undo: () => post(`${path}/restore`).then(refresh) });
+      await refresh();
+    });
+    const removal = { onclick, "aria-label": `Remove this ${label}`, "data-key": id };
+    const answer = state.now.taught?.misread[id];
+    return figure(
+      tile(fromPixels(pixels)),
+      el("strong", {}, `${label} `),
+      el("button", removal, "×"),
+      answer !== undefined &&
+        el("small", { class: "wrong" }, `still read as ${answer || "no digit"}`),
+    );
+  }
+
+  function showExamples({ examples, unreadable }) {
     const title = examples.length ? `Your examples: ${examples.length}` : "No examples yet";
     setText($("#examples-title"), title);
     setText($("#unreadable"), unreadable.length ? `Cannot be read: ${unreadable.join(", ")}` : "");
     $("#learn").disabled = !examples.length;
+    $("#no-examples").hidden = examples.length > 0;
     $("#examples").replaceChildren(...examples.toSorted((a, b) => a.label - b.label).map(card));
-  });
-
-  function card({ id, label, pixels }) {
-    const onclick = reporting(async () => {
-      await remove(`lab/examples/${encodeURIComponent(id)}`);
-      refresh();
-    });
-    const removal = el("button", { onclick, "aria-label": `Remove this ${label}` }, "×");
-    return figure(tile(fromPixels(pixels)), el("strong", {}, `${label} `), removal);
   }
 
-  $("#learn").addEventListener("click", async () => {
-    const change = ([before, after]) => `${percent(before)} before and ${percent(after)} now`;
-    $("#learn").disabled = true;
-    setText($("#teach-words"), "Learning… This takes a few seconds.");
-    try {
-      const { name, count, right, starter } = await post(
-        "lab/teach",
-        {},
-        { model: $("#teach-model").value },
-      );
-      taught = name;
-      const words = `Right on your examples: ${change(right.map((n) => n / count))}. On the starter sample's test digits: ${change(starter)}.`;
-      setText($("#teach-words"), `Saved as ${name}. ${words}`);
-    } catch (error) {
-      setText($("#teach-words"), error.message);
-    }
-    $("#use-taught").hidden = !taught;
-    $("#learn").disabled = false;
-  });
-  $("#use-taught").addEventListener("click", () => lookInside(taught));
+  modelChoice($("#teach-model"), state);
+  state.watch(() => state.set({ error: "" }), ["model"]);
+  state.watch(showExamples, ["examples", "taught"]);
+  state.watch(showLesson);
 
-  return {
-    show: newestWins(async () => {
-      await offerModels($("#teach-model"), recall("model"));
-      refresh();
-    }),
-  };
+  $("#use-taught").onclick = () => lookInside(state.now.taught.name);
+  $("#learn").onclick = once(async () => {
+    state.set({ isLearning: true, taught: null, error: "" });
+    try {
+      const taught = await post("lab/teach", {}, { model: state.now.model }, PATIENT);
+      state.set({ ...(await fetchAll()), isLearning: false, taught });
+    } catch (error) {
+      state.set({ isLearning: false, error: error.message });
+    }
+  });
+  return { show: refresh };
+}
+
+function showLesson({ model, choices, isLearning, taught, error }) {
+  const has = (name) => choices.some(([value]) => value === name);
+  const isThere = Boolean(taught) && has(taught.name);
+  const words = isLearning ? "Learning… This takes a few seconds." : isThere ? report(taught) : "";
+  setText($("#teach-words"), words);
+  setText($("#teach-error"), has(model) ? error : "That model is not here. Choose another.");
+  $("#use-taught").hidden = !isThere;
+}
+
+function report({ name, count, right: [before, after], starter }) {
+  const advice =
+    " For those that it still misreads, check the label, or keep a few more like them." +
+    " Strokes that stand far apart are always read as separate digits.";
+  return (
+    `Saved as ${name}. It reads ${after} of your ${count} drawings right, and before it read ${before}. ` +
+    `On the starter sample's test digits: ${percent(starter[0])} before and ${percent(starter[1])} now.` +
+    (after < count ? advice : "")
+  );
 }

@@ -6,10 +6,11 @@ import { figure, oneOf, tile, unpack } from "../lib/tiles.js";
 const shapeText = (shape) => shape.join("×");
 
 export function showUpdate(update) {
+  $("#update").hidden = !update;
+  if (!update) return;
   const { step, size, loss, labels, predictions, losses, layers } = update;
   const images = unpack(update.images);
   const shown = size > labels.length ? `, the first ${labels.length} shown` : "";
-  $("#update").hidden = false;
   setText(
     $("#update-title"),
     `Update ${step}: a batch of ${size}${shown}, mean loss ${fixed(loss)}`,
@@ -30,7 +31,7 @@ export function showUpdate(update) {
   fillTable(
     $("#update-layers"),
     ["From the end", "gradient that arrives", "gradients of its own", "length", ""],
-    layers.map(({ name, shape, size: length, gradients }, order) => {
+    layers.map(({ name, shape, size: length, gradients }, place) => {
       const own = Object.entries(gradients).map(([part, sides]) => `${part} ${shapeText(sides)}`);
       const cells = [
         `↓ ${name}`,
@@ -39,7 +40,7 @@ export function showUpdate(update) {
         fixed(length),
         meter(length / largest),
       ];
-      return row(cells, { style: { "--order": order } });
+      return row(cells, { style: { "--place": place } });
     }),
   );
 

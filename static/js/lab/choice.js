@@ -1,0 +1,30 @@
+// The list of models in Mistakes and Teach.
+import { get } from "../lib/api.js";
+import { setOptions } from "../lib/dom.js";
+
+/** Every model, and then every run of the visitor's own, as [value, text] pairs. */
+export async function fetchChoices() {
+  const [{ models }, { runs }] = await Promise.all([get("models"), get("lab/runs")]);
+  return [
+    ...models.map(({ name }) => [name, name]),
+    ...runs
+      .filter(({ race }) => !race)
+      .map(({ id, label }, index) => [`run:${id}`, `Run ${index + 1}. ${label}`]),
+  ];
+}
+
+/** Ties a <select> to the state's `model` and `choices`. A model that is gone still shows. */
+export function modelChoice(select, state, alsoChanged = {}) {
+  state.watch(
+    ({ model, choices }) => {
+      const gone = [model, `${model.startsWith("run:") ? "A run" : model} (not here)`];
+      setOptions(
+        select,
+        choices.some(([value]) => value === model) ? choices : [gone, ...choices],
+        model,
+      );
+    },
+    ["model", "choices"],
+  );
+  select.onchange = () => state.set({ model: select.value, ...alsoChanged }, { asNewPage: true });
+}
