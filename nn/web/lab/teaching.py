@@ -13,6 +13,7 @@ from nn.lab.teaching import teach_examples
 from nn.store import registry
 from nn.web.bodies import from_base64, json_body
 from nn.web.catalogue import RUN_PREFIX, requested_digit_model, requested_model, the_lab
+from nn.web.turns import turn
 
 routes = Blueprint("teaching", __name__)
 Byte = Annotated[int, msgspec.Meta(ge=0, le=255)]
@@ -41,6 +42,7 @@ def list_examples() -> dict[str, Any]:
 
 
 @routes.post("/examples")
+@turn()
 def keep_example() -> dict[str, Any]:
     kept, replaced = the_lab().examples.keep(json_body(Correction).example())
     old_label = next((old.label for old in replaced if old.label != kept.label), None)
