@@ -14,7 +14,8 @@ from nn import RECIPES
 
 
 def epoch(name: str, **changes: object) -> Job:
-    return {"recipe": RECIPES[name].replace(epochs=1, **changes).as_dict()}
+    recipe = RECIPES[name].replace(epochs=1, real_handwriting=False, **changes)
+    return {"recipe": recipe.as_dict()}
 
 
 def digitlab(*words: str) -> str:

@@ -26,12 +26,16 @@ def build(layers: list[dict[str, Any]]) -> nn.Sequential:
             model.extend([nn.Flatten()] if x.ndim == 4 else [])
             model.append(nn.Linear(x[0].numel(), layer["neurons"]))
         elif kind == "conv":
-            options = {"padding": layer["padding"], "bias": layer["bias"]}
+            options = {
+                "padding": layer["padding"],
+                "bias": layer["bias"],
+                "stride": layer.get("stride", 1),
+            }
             model.append(nn.Conv2d(x.shape[1], layer["filters"], layer["size"], **options))
         elif kind == "batchnorm":
             model.append((nn.BatchNorm2d if x.ndim == 4 else nn.BatchNorm1d)(x.shape[1]))
         elif kind == "maxpool":
-            model.append(nn.MaxPool2d(2))
+            model.append(nn.MaxPool2d(layer.get("size", 2)))
         elif kind == "dropout":
             model.append(nn.Dropout(layer["rate"]))
         else:

@@ -1,15 +1,19 @@
-"""digitlab: a neural network in numpy that reads handwritten digits.
+"""digitlab: a neural network in numpy that reads handwritten digits, or learns classes of yours.
 
 This is the network library. To read an image with it, see `nn.reading.read`.
 """
 
 from nn.engine.augmentation import Augmentation
-from nn.engine.layers import BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid, Tanh
+from nn.engine.checking import check_gradients
+from nn.engine.layers import BatchNorm, Conv, Dense, Dropout, Layer, MaxPool, ReLU, Sigmoid, Tanh
 from nn.engine.network import Network
+from nn.engine.optimisers import Optimiser
 from nn.engine.recipes import RECIPES, Recipe
-from nn.engine.training import train
 from nn.errors import DigitlabError
-from nn.store.modelfile import load, save
+from nn.evaluation import evaluate
+from nn.fitting import fit, train
+from nn.store.modelfile import save
+from nn.store.registry import load
 
 __version__ = "0.1.0"
 __all__ = [
@@ -20,12 +24,17 @@ __all__ = [
     "Dense",
     "DigitlabError",
     "Dropout",
+    "Layer",
     "MaxPool",
     "Network",
+    "Optimiser",
     "ReLU",
     "Recipe",
     "Sigmoid",
     "Tanh",
+    "check_gradients",
+    "evaluate",
+    "fit",
     "load",
     "save",
     "train",

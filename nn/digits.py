@@ -18,8 +18,9 @@ REFUSE_ABOVE = 0.5
 def is_digit_model(network: Network) -> bool:
     """Whether it reads MNIST's kind of image into CLASS_NAMES. Unnamed outputs are taken to."""
     fits = network.size == (SIDE, SIDE) and not network.scores_places
+    are_drawings = not network.about.get("whole_pictures")  # Fashion-MNIST is labelled 0 to 9 too.
     named_so = network.class_names in (None, CLASS_NAMES[: network.outputs])
-    return fits and named_so and DIGITS <= network.outputs <= len(CLASS_NAMES)
+    return fits and are_drawings and named_so and DIGITS <= network.outputs <= len(CLASS_NAMES)
 
 
 def verdicts(probabilities: Array) -> Array:

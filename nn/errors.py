@@ -17,5 +17,9 @@ class NotFound(DigitlabError):
     """No model, run or example has that name."""
 
 
+class NoSuchModel(NotFound, FileNotFoundError):
+    """Neither a model's name nor a file."""
+
+
 class Diverged(DigitlabError):
     """Training blew up instead of learning."""

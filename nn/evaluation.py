@@ -4,42 +4,59 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from nn.digits import CLASS_NAMES, DIGITS, OTHER, verdicts
+from nn.digits import CLASS_NAMES, DIGITS, OTHER, is_digit_model, verdicts
+from nn.engine import inputs
 from nn.engine.arrays import Array
 from nn.engine.network import Network
+from nn.errors import DigitlabError
+from nn.labelled import Images, unpacked
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    classes: tuple[str, ...]  # what the labels and the answers index
     labels: Array
-    answers: Array  # A refusal is OTHER, so refusing a digit counts as an error.
+    answers: Array
     confidences: Array
 
     @property
     def confusion(self) -> Array:
         """Counts, with a row for each label and a column for each answer."""
-        size = OTHER + 1 if max(self.labels.max(), self.answers.max()) == OTHER else DIGITS
-        cells = self.labels.astype(np.intp) * size + self.answers
-        return np.bincount(cells, minlength=size * size).reshape(size, size)
+        size = len(self.classes)
+        return np.bincount(self.labels * size + self.answers, minlength=size**2).reshape(size, size)
 
     def as_dict(self) -> dict[str, Any]:
         confusion = self.confusion
         right, totals = confusion.diagonal().tolist(), confusion.sum(axis=1).tolist()
+        per_class = [hits / n if n else None for hits, n in zip(right, totals, strict=True)]
         return {
             "accuracy": sum(right) / sum(totals),
             "count": sum(totals),
-            "per_digit": [hits / n if n else None for hits, n in zip(right, totals, strict=True)],
-            "classes": CLASS_NAMES[: len(confusion)],
+            "per_class": per_class,
+            "per_digit": per_class,
+            "classes": self.classes,
             "confusion": confusion.tolist(),
         }
 
 
-def evaluate(network: Network, images: Array, labels: Array) -> Evaluation:
-    probabilities = network.predict(images)
-    answers = verdicts(probabilities)
-    as_digit, as_other = (
-        probabilities[:, :DIGITS].max(axis=1),
-        probabilities[:, DIGITS:].sum(axis=1),
-    )
-    return Evaluation(labels, answers, np.where(answers == OTHER, as_other, as_digit))
+def evaluate(network: Network, images: Images, labels: ArrayLike | None = None) -> Evaluation:
+    """A Dataset may stand for both. Its classes are matched to the network's by name."""
+    if network.scores_places:
+        raise DigitlabError("This model scores each place of an image, so it has no accuracy.")
+    classes = CLASS_NAMES if is_digit_model(network) else network.classes
+    pixels, labels = unpacked(images, labels, classes)
+    probabilities = network.predict(pixels)
+    labels = inputs.as_indices(inputs.as_labels(labels, len(probabilities)), classes)
+    if is_digit_model(network):
+        return of_digits(probabilities, labels)
+    return Evaluation(network.classes, labels, probabilities.argmax(1), probabilities.max(1))
+
+
+def of_digits(probabilities: Array, labels: Array) -> Evaluation:
+    """A refusal is the answer OTHER, so refusing a digit counts as an error."""
+    answers, labels = verdicts(probabilities), np.minimum(labels, OTHER)
+    as_digit, as_other = probabilities[:, :DIGITS].max(1), probabilities[:, DIGITS:].sum(1)
+    classes = CLASS_NAMES[: max(DIGITS, labels.max() + 1, answers.max() + 1)]
+    return Evaluation(classes, labels, answers, np.where(answers == OTHER, as_other, as_digit))

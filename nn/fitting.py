@@ -1,38 +1,170 @@
-"""A recipe's whole course, from a dataset to a finished model.
+"""From a recipe and data to a finished model: the one entry for library, command line and lab."""
 
-The command line and the lab both follow it.
-"""
-
-from collections.abc import Generator
+from collections import deque
+from collections.abc import Generator, Sequence
+from math import ceil
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from nn.data.dataset import Dataset, joined
-from nn.data.synthesis.enrichment import enrich, hold_back, redrawn
-from nn.digits import apply_digit_rules
-from nn.engine.calibration import calibrate
+from nn.digits import CLASS_NAMES, is_digit_model
+from nn.engine.arrays import Array, as_float
+from nn.engine.calibration import SETTLING_STEPS, calibrate, settle_statistics
+from nn.engine.losses import Loss, softmax
 from nn.engine.network import Network
-from nn.engine.recipes import Recipe
-from nn.engine.training import Progress, train
+from nn.engine.progress import Progress
+from nn.engine.recipes import RECIPES, Recipe
+from nn.engine.training import loss_of, run_epochs
+from nn.errors import DigitlabError
+from nn.labelled import Images, as_dataset, checked, name_outputs, network_for, pixels_of, unpacked
+from nn.progress_bar import run_to_end
+
+if TYPE_CHECKING:
+    from nn.data import Dataset
+
+Validation: TypeAlias = "tuple[ArrayLike, ArrayLike] | Dataset | None"
+
+FEWEST_UPDATES = 120
 
 
-def follow(
-    recipe: Recipe, network: Network, data: Dataset, threads: int | None = None
+def fit(
+    recipe: Recipe | str,
+    images: Images,
+    labels: ArrayLike | None = None,
+    *,
+    validation: Validation = None,
+    classes: Sequence[str] | None = None,
+    loss: Loss | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> Network:
+    """Build the recipe's network to fit the data, train it to the end, and return it.
+
+    `settings` change the recipe. With a `loss` of your own, only `classes` refit the last layer.
+    """
+    count, height, width = pixels_of(images, labels).shape
+    recipe = named_recipe(recipe, count, **settings) if isinstance(recipe, str) else recipe
+    recipe = recipe.replace(**settings)
+    if loss and classes is None:
+        network = recipe.build((height, width))
+    else:
+        network = network_for(recipe, images, labels, classes)
+    updates = train(network, images, labels, recipe, threads, validation=validation, loss=loss)
+    if progress:
+        run_to_end(updates, network)
+    else:
+        deque(updates, maxlen=0)
+    return network
+
+
+def train(
+    network: Network,
+    images: Images,
+    labels: Any = None,
+    recipe: Recipe | None = None,
+    threads: int | None = None,
+    *,
+    validation: Validation = None,
+    loss: Loss | None = None,
 ) -> Generator[Progress, None, None]:
-    """Train the network in place. Classes that it has no output for are left out."""
-    apply_digit_rules(network)
-    network.about["data"] = data.name
-    rng = np.random.default_rng(recipe.seed)
-    if recipe.real_handwriting:
-        data, held = hold_back(data, rng)
-        data = enrich(data, rng)
-    data = within(data, network.outputs)
-    yield from train(network, data.images, data.labels, recipe, threads)
-    if recipe.real_handwriting:
-        held = within(joined([held, redrawn(held, rng)]), network.outputs)
-        calibrate(network, held.images, held.labels)
+    """Train the network in place, one update for each record taken.
+
+    A Dataset may stand for `images` and `labels`. Without a recipe, the network goes on by the
+    one that it was trained with. The same recipe, seed and threads give the same weights.
+    """
+    recipe, data = recipe or recorded_recipe(network), as_dataset(images, labels)
+    if data and data.whole_pictures and not network.history:
+        network.about["whole_pictures"] = True
+    name_outputs(network, labels if data is None else data.classes)
+    if data is not None:
+        images = data = learnable(data, network)
+    pixels, labels = checked(network, *unpacked(images, labels, network.classes), bool(loss))
+    if validation is not None:
+        validation = checked_validation(network, validation, bool(loss))
+    if data is not None:
+        record_data(network, data)
+
+    rng, held = np.random.default_rng(recipe.seed), None
+    if recipe.real_handwriting and is_digit_model(network) and not loss:
+        enriched, held = with_synthesis(data, pixels, labels, network.outputs, rng)
+        pixels, labels = enriched.images, enriched.labels
+    else:  # Only digits can be synthesised, and the model records what was really done.
+        recipe = recipe.replace(real_handwriting=False)
+
+    is_new = not network.history
+    for progress in run_epochs(network, pixels, labels, recipe, loss, threads):
+        if is_new and progress.step == progress.steps < SETTLING_STEPS:
+            settle_statistics(network, pixels, rng)
+        if held is not None and progress.step == progress.steps:
+            calibrate(network, held.images, held.labels)
+        if progress.epoch_done and validation is not None:
+            network.history[-1] |= validate(network, *validation, loss or loss_of(recipe))
+        yield progress
 
 
-def within(data: Dataset, classes: int) -> Dataset:
+def named_recipe(name: str, count: int, **settings: Any) -> Recipe:
+    """One of RECIPES. Their epochs suit MNIST, so `count` images get more if they are few."""
+    if name not in RECIPES:
+        raise DigitlabError(f"There is no recipe named {name!r}. Choose from {', '.join(RECIPES)}.")
+    recipe = RECIPES[name].replace(**settings)
+    enough = ceil(FEWEST_UPDATES / ceil(max(count, 1) / recipe.batch_size))
+    return recipe if "epochs" in settings else recipe.replace(epochs=max(recipe.epochs, enough))
+
+
+def recorded_recipe(network: Network) -> Recipe:
+    if "recipe" not in network.about:
+        raise DigitlabError("This network records no recipe, so training needs to be given one.")
+    return Recipe(network.layers).replace(**network.about["recipe"] | {"layers": network.layers})
+
+
+def record_data(network: Network, data: "Dataset") -> None:
+    earlier = network.about.get("data", data.name)
+    is_same = earlier.endswith(data.name)
+    network.about["data"] = earlier if is_same else f"{earlier}, then {data.name}"
+
+
+def learnable(data: "Dataset", network: Network) -> "Dataset":
+    """A model of digits that cannot refuse leaves out the non-digits among digits."""
+    are_digits = data.classes == CLASS_NAMES[: len(data.classes)]
+    return within(data, network.outputs) if are_digits and is_digit_model(network) else data
+
+
+def within(data: "Dataset", classes: int) -> "Dataset":
     known = data.labels < classes
     return data if known.all() else data.subset(known)
+
+
+def with_synthesis(
+    data: "Dataset | None", images: Array, labels: Array, outputs: int, rng: np.random.Generator
+) -> tuple["Dataset", "Dataset"]:
+    """Digits with synthesised handwriting: (to train on, held back to calibrate on)."""
+    from nn.data.dataset import Dataset, joined
+    from nn.data.synthesis.enrichment import enrich, hold_back, redrawn
+
+    if data is None:
+        grey = np.rint(as_float(images).clip(0, 1) * 255).astype(np.uint8)
+        data = Dataset.anonymous("", grey, labels)
+    data, held = hold_back(data, rng)
+    return within(enrich(data, rng), outputs), within(joined([held, redrawn(held, rng)]), outputs)
+
+
+def checked_validation(network: Network, given: Any, for_own_loss: bool) -> tuple[Array, Array]:
+    is_pair = isinstance(given, tuple | list) and len(given) == 2
+    try:
+        if not is_pair:
+            as_dataset(given, None)
+            given = unpacked(learnable(given, network), None, network.classes)
+        return checked(network, given[0], given[1], for_own_loss)
+    except DigitlabError as error:
+        raise DigitlabError(f"In the validation data: {error}") from error
+
+
+def validate(network: Network, images: Array, labels: Array, loss: Loss) -> dict[str, float]:
+    logits = network.logits(images)
+    batch_last = logits.transpose(1, 3, 2, 0) if network.scores_places else logits.T
+    found = {"validation_loss": float(loss(batch_last, labels)[0].mean())}
+    if labels.shape == logits.shape[:-1] and labels.dtype.kind in "iu":
+        found["validation_accuracy"] = float(np.mean(network.decide(softmax(logits)) == labels))
+    return found

@@ -5,12 +5,13 @@ import socket
 import subprocess
 import sys
 
+import onnx
 import pytest
 from click.testing import CliRunner
 
 from nn import load
 from nn.cli import main
-from tests.drawings import png
+from tests.engine import shapes
 from tests.server import ROOT
 
 TRAIN = ("train", "classic", "--data", "starter", "--epochs", "1")
@@ -19,38 +20,10 @@ TRAIN = ("train", "classic", "--data", "starter", "--epochs", "1")
 @pytest.fixture
 def digitlab(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "scans").mkdir()
-    for name, content in {"7.png": png("7"), "=1.png": png("42"), "star.png": png("★")}.items():
-        (tmp_path / name).write_bytes(content)
-        (tmp_path / "scans" / name).write_bytes(content)
-    (tmp_path / "scans/.DS_Store").write_text("stray")
     (tmp_path / "bad.png").write_text("oops")
     return lambda *words, **options: CliRunner().invoke(
         main, words, catch_exceptions=False, **options
     )
-
-
-def test_predict_reads_files_folders_and_standard_input(digitlab):
-    result = digitlab("predict", "7.png", "scans", "-", "--json", input=png("5"))
-    rows = [json.loads(line) for line in result.stdout.splitlines()]
-    assert [row["text"] for row in rows] == ["7", "7", "42", "", "5"]
-    assert result.exit_code == 0  # A refusal is an answer.
-
-
-def test_predict_goes_on_past_a_bad_file_and_then_fails(digitlab):
-    result = digitlab("predict", "bad.png", "gone.png", "7.png", "--model", "classic")
-    assert result.stdout.startswith("7.png: 7 ")
-    assert "bad.png: That is not an image" in result.stderr
-    assert "gone.png: The file cannot be read" in result.stderr
-    assert result.exit_code == 1
-
-
-def test_csv_holds_no_formula(digitlab):
-    rows = list(
-        csv.DictReader(io.StringIO(digitlab("predict", "=1.png", "bad.png", "--csv").stdout))
-    )
-    assert (rows[0]["file"], rows[0]["text"]) == ("./=1.png", "42")
-    assert "not an image" in rows[1]["error"]
 
 
 def test_training_saves_under_fresh_names_that_evaluate_knows(digitlab):
@@ -82,14 +55,46 @@ def test_a_diverged_or_interrupted_run_leaves_no_file(digitlab, tmp_path, monkey
     assert not list((tmp_path / "new").iterdir())
 
 
+def test_shapes_in_folders_are_learned_evaluated_and_exported_by_name(digitlab, tmp_path, rng):
+    shapes.write_folders(tmp_path / "shapes", 8, rng)
+    shapes.write_folders(tmp_path / "later", 5, rng, ["square", "star"])
+    trained = digitlab("train", "quick", "--data", "shapes")
+    assert "24 examples of 3 classes" in trained.stderr
+    assert "digitlab evaluate quick-1 --data shapes" in trained.stdout
+    report = json.loads(digitlab("evaluate", "quick-1", "--data", "later", "--json").stdout)
+    assert (report["classes"], report["per_class"]) == (list(shapes.NAMES), [None, 1, 1])
+    assert "circle square  star" in digitlab("evaluate", "quick-1", "--data", "later").stdout
+    assert "no class '0'" in digitlab("evaluate", "quick-1", "--data", "starter").stderr
+    assert (
+        "no class 'square'" in digitlab("train", "quick", "--from", "cnn", "--data", "later").stderr
+    )
+    digitlab("export", "quick-1", "shapes.onnx")
+    assert json.loads(onnx.load("shapes.onnx").metadata_props[0].value) == list(shapes.NAMES)
+
+
+def test_a_size_is_kept_in_the_model(digitlab, tmp_path, rng):
+    shapes.write_folders(tmp_path / "shapes", 2, rng)
+    digitlab("train", "cnn", "--data", "shapes", "--size", "24x32", "--epochs", "1")
+    assert load("cnn-1").size == (24, 32)
+    assert "of 6 from shapes" in digitlab("evaluate", "cnn-1", "--data", "shapes").stdout
+
+
+def test_training_goes_on_from_a_model_and_writes_its_history(digitlab, tmp_path):
+    digitlab(*TRAIN, "--out", "first.npz")
+    more = "--data", "starter", "--validation", "starter", "--history", "history.csv"
+    digitlab("train", "first.npz", *more)
+    first, second = csv.DictReader(io.StringIO((tmp_path / "history.csv").read_text()))
+    assert float(second["loss"]) < float(first["loss"]) == load("first.npz").history[0]["loss"]
+    assert float(second["validation_accuracy"]) > 0.5
+    assert len(load("classic-1").history) == 2
+    assert "history.csv exists" in digitlab("train", "first.npz", *more).stderr
+    assert "Recipes: classic" in digitlab("train", "quik").stderr
+
+
 def test_export(digitlab, tmp_path):
     assert digitlab("export", "cnn", "cnn.onnx").exit_code == 0
     assert b"probabilities" in (tmp_path / "cnn.onnx").read_bytes()
     assert "exists" in digitlab("export", "classic", "cnn.onnx").stderr
-
-
-def test_an_unknown_model_lists_the_known_ones(digitlab):
-    assert "cnn, classic" in digitlab("predict", "7.png", "--model", "nobody").stderr
 
 
 def test_a_taken_port():

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from nn.cli.options import check_free, force_option
+from nn.engine.inputs import listed
 from nn.store.files import written_whole
 from nn.store.registry import open_model
 
@@ -20,7 +21,10 @@ def export(model: str, out: Path, force: bool) -> None:
     except ModuleNotFoundError as error:
         raise click.ClickException("Exporting needs the onnx extra: pip install onnx") from error
     check_free(out, force)
-    graph = to_onnx(open_model(model))
-    with written_whole(out) as file:
+    network = open_model(model)
+    graph = to_onnx(network)
+    with written_whole(out, replace=force) as file:
         file.write(graph.SerializeToString())
-    click.echo(f"Saved {out}. It takes float32 images, (batch, 1, 28, 28), from 0 to 1.")
+    shape = "height, width" if network.scores_places else "{}, {}".format(*network.size)
+    click.echo(f"Saved {out}. It takes float32 images, (batch, 1, {shape}), from 0 to 1.")
+    click.echo(f"Its metadata names the classes: {listed(network.classes)}.")

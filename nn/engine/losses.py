@@ -19,7 +19,8 @@ def log_softmax(logits: Array, axis: int = -1) -> Array:
 
 def softmax(logits: Array, axis: int = -1) -> Array:
     """Probabilities in proportion to e^logit, row by row."""
-    return np.exp(log_softmax(logits, axis))
+    powers = np.exp(logits - logits.max(axis, keepdims=True))
+    return powers / powers.sum(axis, keepdims=True)
 
 
 def cross_entropy(logits: Array, labels: Array, smoothing: float = 0) -> tuple[Array, Array]:

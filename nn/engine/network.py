@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
-from nn.engine import parallel
+from nn.engine import inputs, parallel
 from nn.engine.arrays import DEFAULT_SIZE, Array, Size, as_float, batch_last
 from nn.engine.layers import Arrays, Conv, Dense, Layer
-from nn.engine.layers.base import Initialisation
+from nn.engine.layers.base import Initialisation, as_layer
 from nn.engine.losses import softmax
 from nn.engine.shapes import count_parameters, shapes_through
 from nn.errors import DigitlabError
@@ -52,7 +53,8 @@ class Network:
         size: Size = DEFAULT_SIZE,
         classes: Sequence[str] | None = None,
     ) -> None:
-        self.layers, self.size = tuple(layers), (size[0], size[1])
+        self.layers = layers = tuple(map(as_layer, layers))
+        self.size = size = (int(size[0]), int(size[1]))
         self.shapes = shapes_through(layers, size)
         if not (layers and isinstance(layers[-1], Dense | Conv)):
             raise DigitlabError(
@@ -64,17 +66,17 @@ class Network:
         if len(set(self.classes)) != self.outputs or len(self.classes) != self.outputs:
             raise DigitlabError(
                 f"The last layer has {self.outputs} outputs, so it needs as many class names, "
-                f"all different. It got {len(self.classes)}: {', '.join(self.classes)[:200]}."
+                f"all different. It got {len(self.classes)}: {inputs.listed(self.classes)}."
             )
         self.decide: Callable[[Array], Array] = likeliest
         self.about: dict[str, Any] = {}
 
-        inputs = list(zip(layers, self.shapes, strict=False))
-        self.parameter_shapes = [layer.parameter_shapes(shape) for layer, shape in inputs]
+        placed = list(zip(layers, self.shapes, strict=False))
+        self.parameter_shapes = [layer.parameter_shapes(shape) for layer, shape in placed]
         self.vector = np.zeros(count_parameters(layers, size), np.float32)
         self.params = self.by_layer(self.vector)
         rng = np.random.default_rng(seed)
-        for (layer, shape), params in zip(inputs, self.params, strict=True):
+        for (layer, shape), params in zip(placed, self.params, strict=True):
             for name, statistic in layer.statistic_shapes(shape).items():
                 params[name] = np.zeros(statistic, np.float32)
             if initialisation:
@@ -84,6 +86,11 @@ class Network:
     def classes(self) -> tuple[str, ...]:
         """What each output stands for. Outputs that nobody has named go by their numbers."""
         return self.class_names or tuple(map(str, range(self.outputs)))
+
+    @property
+    def history(self) -> list[dict[str, float]]:
+        """For each epoch of training: its loss, its seconds, and any validation."""
+        return self.about.setdefault("history", [])
 
     @property
     def scores_places(self) -> bool:
@@ -113,6 +120,7 @@ class Network:
         x, done = batch_last(images), Forward([], [])
         for layer, params in zip(self.layers, self.params, strict=True):
             x, saved = layer.forward(params, x, rng)
+            x = x.astype(np.float32, copy=False)  # In a user's layer, float64 slips in easily.
             done.outputs.append(x)
             done.saved.append(saved)
         return done
@@ -120,6 +128,7 @@ class Network:
     def chain_rule(self, forward: Forward, dy: Array) -> Iterator[tuple[int, Array]]:
         """From the last layer to the first, yields (i, the gradient by layer i's output)."""
         for i in reversed(range(len(self.layers))):
+            dy = dy.astype(np.float32, copy=False)
             yield i, dy
             if i > 0:  # The pixels are not learned, so their gradient is not worked out.
                 dy = self.layers[i].backward(self.params[i], forward.saved[i], dy)
@@ -137,17 +146,15 @@ class Network:
         for layer, params, saved in zip(self.layers, self.params, forward.saved, strict=True):
             layer.track(params, saved)
 
-    def logits(self, images: Array) -> Array:
+    def logits(self, images: ArrayLike) -> Array:
         """The scores of one image or any number of them: (batch, classes).
 
         From a network that ends in a convolution they are (batch, rows, columns, classes).
         """
-        size = images.shape[-2:] if self.scores_places else self.size
-        if images.shape[-2:] != size and images.shape[-1:] != (prod(size),):
-            raise DigitlabError(
-                f"The network reads {size[0]}x{size[1]} images, not an array of {images.shape}."
-            )
-        images = images.reshape(-1, *size)
+        images = inputs.as_array(images, "images")
+        takes_as_is = self.scores_places and images.ndim in (2, 3)
+        images = inputs.as_images(images, images.shape[-2:] if takes_as_is else self.size)
+        size = images.shape[1], images.shape[2]
         shapes = self.shapes if size == self.size else shapes_through(self.layers, size)
         if len(images) == 0:
             places = shapes[-1][::2] if self.scores_places else ()
@@ -156,18 +163,25 @@ class Network:
 
     def _logits(self, images: Array) -> Array:
         """`forward`, keeping nothing for a way back."""
-        x = batch_last(as_float(images))
+        x = batch_last(as_float(inputs.as_pixels(images)))
         for layer, params in zip(self.layers, self.params, strict=True):
             x = layer.forward(params, x, None)[0]
         return x.transpose(3, 0, 2, 1) if self.scores_places else x.T
 
-    def predict(self, images: Array) -> Array:
+    def predict(self, images: ArrayLike) -> Array:
         """The probabilities, shaped as the logits are."""
         return softmax(self.logits(images))
 
-    def classify(self, images: Array) -> Array:
+    def classify(self, images: ArrayLike) -> Array:
         """Each image's class, as an index into `classes`."""
         return self.decide(self.predict(images))
 
-    def accuracy(self, images: Array, labels: Array) -> float:
-        return float(np.mean(self.classify(images) == labels))
+    def accuracy(self, images: ArrayLike, labels: ArrayLike) -> float:
+        """The fraction of images that get their label: an index into `classes`, or a name."""
+        if self.scores_places:
+            raise DigitlabError("This network scores each place, so an image has no one answer.")
+        answers = self.classify(images)
+        labels = inputs.as_labels(labels, len(answers))
+        # A number past the last class is an answer that this network never gives.
+        known = inputs.as_indices(labels, self.classes) if labels.dtype.kind == "U" else labels
+        return float(np.mean(answers == known))

@@ -1,6 +1,7 @@
 """Ways to turn a gradient into a step, and to pace the steps.
 
-Each works on the network's one flat vector, in place, and may overwrite the gradient.
+An optimiser works on the network's one flat vector. Its docstring has the textbook's formula, and
+its code does the same in place, since fresh arrays of that size would slow a small batch down.
 """
 
 from collections.abc import Callable
@@ -9,63 +10,86 @@ from math import cos, pi, sqrt
 import numpy as np
 
 from nn.engine.arrays import Array
+from nn.engine.kinds import Kinds
 
-Step = Callable[[Array, float], None]
 WARM_UP = 0.15
+OPTIMISERS: "Kinds[Optimiser]" = Kinds("optimiser")
 
 
-def sgd(vector: Array) -> Step:
-    """Straight downhill."""
+class Optimiser:
+    """Made once for a training run, with the `weights` that it is to change in place."""
 
-    def step(gradient: Array, rate: float) -> None:
+    def __init_subclass__(cls) -> None:
+        OPTIMISERS.add(cls)
+
+    def __init__(self, weights: Array) -> None:
+        self.weights = weights
+
+    def step(self, gradient: Array, rate: float) -> None:
+        """Move the weights. The gradient is not needed again, so it may be overwritten."""
+        raise NotImplementedError
+
+
+class SGD(Optimiser):
+    """Straight downhill: w ← w - rate g."""
+
+    def step(self, gradient: Array, rate: float) -> None:
         gradient *= rate
-        np.subtract(vector, gradient, out=vector)
-
-    return step
+        self.weights -= gradient
 
 
-def momentum(vector: Array, keep: float = 0.9) -> Step:
-    """A rolling ball: steps that agree add up, and the batches' noise cancels."""
-    velocity = np.zeros_like(vector)
+class Momentum(Optimiser):
+    """A rolling ball: steps that agree add up, and the batches' noise cancels.
 
-    def step(gradient: Array, rate: float) -> None:
-        nonlocal vector, velocity
-        velocity *= keep
-        velocity += gradient
-        vector -= np.multiply(velocity, rate, out=gradient)
+    v ← β v + g
+    w ← w - rate v
+    """
 
-    return step
+    beta = 0.9
+
+    def __init__(self, weights: Array) -> None:
+        super().__init__(weights)
+        self.velocity = np.zeros_like(weights)
+
+    def step(self, gradient: Array, rate: float) -> None:
+        self.velocity *= self.beta
+        self.velocity += gradient
+        self.weights -= np.multiply(self.velocity, rate, out=gradient)
 
 
-def adamw(vector: Array, keep: float = 0.9, keep_square: float = 0.99) -> Step:
-    """Momentum, with each parameter's step divided by the usual size of its gradient.
+class AdamW(Optimiser):
+    """Momentum, with each weight's step divided by the usual size of its gradient.
 
+        m ← β₁ m + g          m̂ = m (1 - β₁) / (1 - β₁ᵗ)
+        v ← β₂ v + g²         v̂ = v (1 - β₂) / (1 - β₂ᵗ)
+        w ← w - rate m̂ / (√v̂ + ε)
+
+    m and v are fading sums, and the factors beside them make them averages from the first step.
     The W is weight decay applied to the weights directly, which the training loop does.
     """
-    velocity, square, steps = np.zeros_like(vector), np.zeros_like(vector), 0
 
-    def step(gradient: Array, rate: float) -> None:
-        nonlocal vector, velocity, square, steps
-        steps += 1
-        velocity *= keep
-        velocity += gradient
-        square *= keep_square
-        square += np.square(gradient, out=gradient)
-        # Both are fading sums. These factors make them averages, from the very first step.
-        to_mean = (1 - keep) / (1 - keep**steps)
-        to_size = sqrt((1 - keep_square) / (1 - keep_square**steps))
-        size = np.sqrt(square, out=gradient)
-        size += 1e-8 / to_size
-        move = np.divide(velocity, size, out=gradient)
-        move *= rate * to_mean / to_size
-        vector -= move
+    beta1, beta2, epsilon = 0.9, 0.99, 1e-8
 
-    return step
+    def __init__(self, weights: Array) -> None:
+        super().__init__(weights)
+        self.m, self.v, self.t = np.zeros_like(weights), np.zeros_like(weights), 0
+
+    def step(self, gradient: Array, rate: float) -> None:
+        self.t += 1
+        self.m *= self.beta1
+        self.m += gradient
+        self.v *= self.beta2
+        self.v += np.square(gradient, out=gradient)
+        m_factor = (1 - self.beta1) / (1 - self.beta1**self.t)
+        root_v_factor = sqrt((1 - self.beta2) / (1 - self.beta2**self.t))
+        size = np.sqrt(self.v, out=gradient)
+        size += self.epsilon / root_v_factor
+        move = np.divide(self.m, size, out=gradient)
+        move *= rate * m_factor / root_v_factor
+        self.weights -= move
 
 
-OPTIMISERS: dict[str, Callable[[Array], Step]] = {"sgd": sgd, "momentum": momentum, "adamw": adamw}
-
-# The share of the full learning rate to use, given the share of the training that is done.
+# The fraction of the full learning rate to use, given the fraction of the training that is done.
 SCHEDULES: dict[str, Callable[[float], float]] = {
     "constant": lambda done: 1,
     "linear": lambda done: min(done / WARM_UP, (1 - done) / (1 - WARM_UP)),

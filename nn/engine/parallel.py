@@ -20,17 +20,18 @@ from nn.engine.arrays import Array, Shape
 from nn.engine.shapes import count_activations, count_multiplications
 
 if TYPE_CHECKING:
-    from nn.engine.network import Network
+    from nn.engine.network import Forward, Network
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Backpropagate = Callable[[Array, Array, Generator, int, bool], tuple[float, Array]]
+Work = Callable[[Array, Array, Generator], tuple[float, Array, "Forward"]]
 
 MOST_THREADS = 4  # More would mostly wait for the interpreter lock.
 # Images go through a few at a time. Their activations then stay in the cache, and within the
 # memory that malloc keeps: beyond that, every page of every batch is faulted in afresh.
 READING_VALUES = 1_600_000
 TRAINING_VALUES = 5_000_000
+MOST_VALUES = 32_000_000  # read at once by a thread, however large the images
 # Below any of these, a shard of its own costs more than it saves.
 FEWEST_IMAGES = 16
 LEAST_WORK = 8e6  # multiplications in a forward pass
@@ -105,7 +106,8 @@ def share_out(
 
 def in_chunks(read: Callable[[Array], Array], images: Array, shapes: Sequence[Shape]) -> Array:
     """`read(images)`, a few at a time on every core. `shapes` are one image's activations."""
-    chunk = min(max(READING_VALUES // sum(map(prod, shapes)), 32), 512)
+    values = sum(map(prod, shapes))
+    chunk = min(max(READING_VALUES // values, 32), 512, ceil(MOST_VALUES / values))
     if len(images) <= chunk:
         return read(images)
     chunks = [images[at : at + chunk] for at in range(0, len(images), chunk)]
@@ -116,26 +118,32 @@ def in_chunks(read: Callable[[Array], Array], images: Array, shapes: Sequence[Sh
 class Cores:
     """Works through each batch in shards: one for each thread, or more if they overflow the cache.
 
-    A batch's gradient is a sum over its images, so the shards' gradients simply add up. BatchNorm
+    A batch's gradient is the mean over its images, and so also over its shards. BatchNorm
     normalises each shard by itself, which works as well ("ghost" batch normalisation).
     """
 
     def __init__(self, network: "Network", pool: ThreadPoolExecutor, threads: int, rng: Generator):
-        self.pool, self.rngs = pool, rng.spawn(threads)
+        self.network, self.pool, self.rngs = network, pool, rng.spawn(threads)
         layers, size = network.layers, network.size
         worthwhile = max(LEAST_WORK, LEAST_REUSE * network.vector.size)
         self.smallest = max(FEWEST_IMAGES, int(worthwhile / count_multiplications(layers, size)))
         self.largest = max(self.smallest, TRAINING_VALUES // count_activations(layers, size))
 
-    def add_up(self, work: Backpropagate, images: Array, labels: Array) -> tuple[float, Array]:
-        """The sum over the shards of `work(images, labels, rng, batch size, is first)`."""
+    def __call__(self, work: Work, images: Array, labels: Array) -> tuple[float, Array]:
+        """The batch's mean loss and gradient, from `work(images, labels, rng)` on each shard."""
         count = len(labels)
         threads = max(1, min(len(self.rngs), count // self.smallest))
         shards = threads * ceil(count / threads / self.largest)
 
         def run(shard: int) -> tuple[float, Array]:
-            mine = slice(count * shard // shards, count * (shard + 1) // shards)
-            return work(images[mine], labels[mine], self.rngs[shard % threads], count, shard == 0)
+            start, end = count * shard // shards, count * (shard + 1) // shards
+            mine, weight = slice(start, end), (end - start) / count
+            loss, gradient, forward = work(images[mine], labels[mine], self.rngs[shard % threads])
+            if shard == 0:  # One shard is sample enough for the running statistics.
+                self.network.track(forward)
+            if shards > 1:
+                gradient *= weight
+            return loss * weight, gradient
 
         @np.errstate(all="ignore")  # An overflow shows in the loss, and training reports it.
         def run_thread(thread: int) -> tuple[float, Array]:
@@ -162,7 +170,8 @@ def total(results: Iterator[tuple[float, Array]]) -> tuple[float, Array]:
 
 
 @contextmanager
-def every_core(network: "Network", threads: int | None, rng: Generator) -> Iterator[Cores]:
+def every_core(network: "Network", threads: int | None, seed: int) -> Iterator[Cores]:
+    rng = np.random.default_rng(seed).spawn(2)[1]  # The first is for the batches.
     threads = threads or default_threads()
     with thread_pool(threads) as pool:
         yield Cores(network, pool, threads, rng)

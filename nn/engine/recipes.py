@@ -10,22 +10,26 @@ import msgspec
 from msgspec import Meta
 
 from nn.engine.arrays import DEFAULT_SIZE, Size
-from nn.engine.augmentation import Augmentation, Share
-from nn.engine.layers import AnyLayer, BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid
-from nn.engine.layers.base import Initialisation
+from nn.engine.augmentation import Augmentation
+from nn.engine.layers import BatchNorm, Conv, Dense, Dropout, Layer, MaxPool, ReLU, Sigmoid
+from nn.engine.layers.base import Initialisation, as_layer
 from nn.engine.network import Network
+from nn.engine.optimisers import OPTIMISERS
+from nn.engine.settings import Fraction, Settings
 from nn.errors import DigitlabError
 
+MOST_LAYERS = 64
 
-class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    layers: Annotated[tuple[AnyLayer, ...], Meta(min_length=1, max_length=64)]
+
+class Recipe(Settings, frozen=True):
+    layers: tuple[Layer, ...]
     name: str = "custom"
     initialisation: Initialisation = "he"
-    optimiser: Literal["sgd", "momentum", "adamw"] = "sgd"
+    optimiser: str = "sgd"  # The name of an Optimiser. Its class may be given instead.
     learning_rate: Annotated[float, Meta(gt=0, le=1e30)] = 0.1
     schedule: Literal["constant", "linear", "cosine"] = "constant"
-    weight_decay: Share = 0
-    label_smoothing: Share = 0
+    weight_decay: Fraction = 0
+    label_smoothing: Fraction = 0
     batch_size: Annotated[int, Meta(ge=1)] = 32
     epochs: Annotated[int, Meta(ge=1)] = 1
     shuffle: bool = True
@@ -33,6 +37,15 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # Add synthesised handwriting, and calibrate on held-back writers: see nn/fitting.py.
     real_handwriting: bool = False
     seed: Annotated[int, Meta(ge=0)] = 0
+
+    def convert(self, name: str, value: Any, annotation: Any) -> Any:
+        if name == "layers":
+            if not (isinstance(value, list | tuple) and 0 < len(value) <= MOST_LAYERS):
+                raise DigitlabError(f"A recipe's layers are a list of 1 to {MOST_LAYERS}.")
+            return tuple(map(as_layer, value))
+        if name == "optimiser":
+            return OPTIMISERS[getattr(value, "__name__", str(value))].__name__.lower()
+        return super().convert(name, value, annotation)
 
     def build(self, size: Size = DEFAULT_SIZE, classes: Sequence[str] | None = None) -> Network:
         """The untrained network. Given `classes`, a last dense layer gets an output for each."""
@@ -47,10 +60,12 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def replace(self, /, **changes: Any) -> "Recipe":
         """A copy with some settings changed and checked. They may be objects or plain JSON."""
-        try:
-            return msgspec.convert(self.as_dict() | msgspec.to_builtins(changes), Recipe)
-        except msgspec.ValidationError as error:
-            raise DigitlabError(f"That is not a valid recipe: {error}.") from error
+        if unknown := changes.keys() - self.__struct_fields__:
+            raise DigitlabError(
+                f"A recipe has no setting {min(unknown)!r:.80}. It has "
+                f"{', '.join(self.__struct_fields__)}."
+            )
+        return Recipe(**msgspec.structs.asdict(self) | changes)
 
 
 CLASSIC = Recipe(

@@ -13,10 +13,10 @@ import numpy as np
 from nn.data import Dataset
 from nn.engine.arrays import Array
 from nn.engine.network import Network
+from nn.engine.progress import Progress
 from nn.engine.recipes import Recipe
-from nn.engine.training import Progress
 from nn.errors import DigitlabError, Diverged
-from nn.fitting import follow
+from nn.fitting import train
 from nn.inside.stages import incoming, stages_of
 from nn.lab.diagnosis import diagnosis
 from nn.lab.update import explain_update
@@ -95,7 +95,7 @@ class Run:
     def work(self, data: Dataset) -> Iterator[None]:
         """Yields after each update."""
         next_check, smoothed = self.check(0, 0, 0), None
-        for now in follow(self.recipe, self.network, data):
+        for now in train(self.network, data, recipe=self.recipe):
             self.latest = now
             memory = min(1 + now.step / 8, max(now.steps / 100, 8))  # updates that it averages
             smoothed = now.loss if smoothed is None else smoothed + (now.loss - smoothed) / memory

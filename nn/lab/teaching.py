@@ -12,8 +12,7 @@ from nn.engine.layers import BatchNorm, Dense
 from nn.engine.network import Network
 from nn.engine.recipes import Recipe
 from nn.engine.shapes import count_multiplications
-from nn.engine.training import train
-from nn.fitting import within
+from nn.fitting import train, within
 from nn.lab.examples import Example
 
 MOST_IMAGES = 120_000  # seen in all
@@ -59,7 +58,7 @@ def teach(original: Network, images: Array, labels: Array, familiar: Dataset) ->
     )
     is_normalised = any(isinstance(layer, BatchNorm) for layer in network.layers)
     recipe = Recipe(
-        network.layers,  # type: ignore[arg-type]
+        network.layers,
         optimiser="adamw",
         learning_rate=0.0003 if is_normalised else 0.003,
         schedule="linear",

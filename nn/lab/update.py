@@ -7,8 +7,8 @@ import numpy as np
 from nn.engine.arrays import Array
 from nn.engine.losses import cross_entropy, softmax
 from nn.engine.network import Forward, Network
+from nn.engine.progress import Progress
 from nn.engine.recipes import Recipe
-from nn.engine.training import Progress
 from nn.inside.stages import incoming, stages_of
 from nn.inside.tiles import tiles
 

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Sequence
+from math import prod
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
@@ -12,8 +13,10 @@ import numpy as np
 
 from nn.digits import apply_digit_rules
 from nn.engine.arrays import DEFAULT_SIZE, Array, Shape, Size
-from nn.engine.layers import AnyLayer, Layer
+from nn.engine.kinds import UnknownKind
+from nn.engine.layers.base import Layer, as_layer
 from nn.engine.network import Network
+from nn.engine.recipes import MOST_LAYERS
 from nn.engine.shapes import count_activations, count_multiplications, count_parameters
 from nn.errors import DigitlabError, TooLarge
 from nn.store.files import written_whole
@@ -24,6 +27,7 @@ MOST_HEADER_BYTES = 4 * 2**20
 # A few small kernels can ask for enormous feature maps, so reading one image has limits too.
 MOST_ACTIVATIONS = 1_000_000
 MOST_MULTIPLICATIONS = 500_000_000
+MOST_ALLOWANCE = 20  # Both grow with the image's pixels, to at most this many times.
 
 Side = Annotated[int, msgspec.Meta(ge=1)]
 
@@ -33,21 +37,23 @@ class Version(msgspec.Struct):
 
 
 class Header(Version):
-    layers: Annotated[list[AnyLayer], msgspec.Meta(max_length=64)]
+    layers: Annotated[list[dict[str, Any]], msgspec.Meta(max_length=MOST_LAYERS)]
     size: tuple[Side, Side] = DEFAULT_SIZE  # Format 1 has neither a size nor classes.
     classes: tuple[str, ...] | None = None
     recipe: dict[str, Any] | None = None
     data: str | None = None
     seed: int | None = None
-    history: list[dict[str, int | float]] = []
+    whole_pictures: bool | None = None
+    history: list[dict[str, int | float | None]] = []  # JSON has null for NaN.
 
 
-def save(network: Network, path: str | PathLike[str]) -> None:
+def save(network: Network, path: str | PathLike[str], *, replace: bool = True) -> None:
     """Write the network. If that is interrupted, what was at `path` is still there."""
+    check_size(network.layers, network.size)  # Or the file could never be loaded.
     design = {"layers": network.layers, "size": network.size, "classes": network.class_names}
     header = msgspec.json.encode(network.about | {"format": FORMAT} | design)
     arrays: dict[str, Any] = named_arrays(network) | {"header": np.frombuffer(header, np.uint8)}
-    with written_whole(Path(path)) as file:
+    with written_whole(Path(path), replace=replace) as file:
         np.savez(file, **arrays)
 
 
@@ -75,12 +81,13 @@ def unpack(archive: zipfile.ZipFile, name: str) -> Network:
     if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
         raise TooLarge(f"{name} is past the limit of {MOST_BYTES >> 20} MB, unpacked.")
     header = read_header(archive, name)
-    check_size(header.layers, header.size)
-    network = Network(header.layers, initialisation=None, size=header.size, classes=header.classes)
-    apply_digit_rules(network)
+    layers = read_layers(header, name)
+    check_size(layers, header.size)
+    network = Network(layers, initialisation=None, size=header.size, classes=header.classes)
     about = msgspec.structs.asdict(header)
-    recorded = ("recipe", "data", "seed", "history")
+    recorded = ("recipe", "data", "seed", "whole_pictures", "history")
     network.about = {key: about[key] for key in recorded if about[key] not in (None, [])}
+    apply_digit_rules(network)
     for key, array in named_arrays(network).items():
         array[:] = read_array(archive, key, array.shape)
     with np.errstate(all="ignore"):
@@ -108,6 +115,15 @@ def read_header(archive: zipfile.ZipFile, name: str) -> Header:
     )
 
 
+def read_layers(header: Header, name: str) -> list[Layer]:
+    try:
+        return [as_layer(layer) for layer in header.layers]
+    except UnknownKind as error:
+        raise UnknownKind(f"{name} needs a layer that is missing here. {error}") from error
+    except DigitlabError as error:
+        raise DigitlabError(f"{name} is not a digitlab model. {error}") from error
+
+
 def read_array(archive: zipfile.ZipFile, key: str, shape: Shape | None = None) -> Array:
     array: Array = np.load(io.BytesIO(archive.read(f"{key}.npy")), allow_pickle=False)
     if shape and (array.shape != shape or array.dtype != np.float32):
@@ -117,10 +133,15 @@ def read_array(archive: zipfile.ZipFile, key: str, shape: Shape | None = None) -
 
 def check_size(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> None:
     """Refuse layers that are too large to be loaded."""
+    allowance = min(max(prod(size) // prod(DEFAULT_SIZE), 1), MOST_ALLOWANCE)
     for what, count, most in (
         ("parameters", count_parameters(layers, size), (MOST_BYTES - MOST_HEADER_BYTES) // 4),
-        ("activations an image", count_activations(layers, size), MOST_ACTIVATIONS),
-        ("multiplications an image", count_multiplications(layers, size), MOST_MULTIPLICATIONS),
+        ("activations an image", count_activations(layers, size), allowance * MOST_ACTIVATIONS),
+        (
+            "multiplications an image",
+            count_multiplications(layers, size),
+            allowance * MOST_MULTIPLICATIONS,
+        ),
     ):
         if count > most:
             raise TooLarge(f"The network has {count:,} {what}, and the limit is {most:,}.")

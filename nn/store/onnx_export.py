@@ -1,5 +1,6 @@
 """A network as an ONNX graph, which keeps the batch first: (batch, channels, height, width)."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from nn.engine.layers import Arrays, BatchNorm, Conv, Dense, Dropout, Layer, Max
 from nn.engine.layers.base import pair
 from nn.engine.layers.batchnorm import EPSILON
 from nn.engine.network import Network
+from nn.errors import DigitlabError
 
 OPSET, IR_VERSION = 17, 8
 Operation = tuple[str, list[Array], dict[str, Any]]  # its name, its constants, its attributes
@@ -17,6 +19,8 @@ Operation = tuple[str, list[Array], dict[str, Any]]  # its name, its constants, 
 
 def operations(layer: Layer, params: Arrays, shape: Shape) -> list[Operation]:
     bias = [params["bias"].ravel()] if "bias" in params else []
+    if not type(layer).__module__.startswith("nn."):
+        raise DigitlabError(f"{type(layer).__name__} is your own layer, which ONNX does not know.")
     match layer:
         case Dense():
             weights = params["weights"].reshape(layer.neurons, *shape)
@@ -49,7 +53,9 @@ def operations(layer: Layer, params: Arrays, shape: Shape) -> list[Operation]:
 
 def to_onnx(network: Network) -> ModelProto:
     layers = zip(network.layers, network.params, network.shapes, strict=False)
-    steps = [step for layer in layers for step in operations(*layer)] + [("Softmax", [], {})]
+    steps = [step for layer in layers for step in operations(*layer)] + [
+        ("Softmax", [], {"axis": 1})
+    ]
     flow = ["images", *(f"step{index}" for index in range(1, len(steps))), "probabilities"]
     nodes, tensors = [], []
     for (name, constants, attributes), before, after in zip(steps, flow, flow[1:], strict=False):
@@ -61,12 +67,17 @@ def to_onnx(network: Network) -> ModelProto:
             helper.make_node(name, [before, *(t.name for t in own)], [after], **attributes)
         )
         tensors += own
+    # A network that ends in a convolution takes any size, and scores each place.
+    size = ("height", "width") if network.scores_places else network.size
+    scores = (network.outputs, "rows", "columns") if network.scores_places else (network.outputs,)
     graph = helper.make_graph(
         nodes,
         "digitlab",
-        [helper.make_tensor_value_info(flow[0], TensorProto.FLOAT, ["batch", 1, *network.size])],
-        [helper.make_tensor_value_info(flow[-1], TensorProto.FLOAT, ["batch", network.outputs])],
+        [helper.make_tensor_value_info(flow[0], TensorProto.FLOAT, ["batch", 1, *size])],
+        [helper.make_tensor_value_info(flow[-1], TensorProto.FLOAT, ["batch", *scores])],
         tensors,
     )
     opsets = [helper.make_opsetid("", OPSET)]
-    return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
+    model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
+    helper.set_model_props(model, {"classes": json.dumps(network.classes)})
+    return model

@@ -1,30 +1,39 @@
 """Models by name: the shipped ones, and those in the user's folder."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from itertools import count
 from os import PathLike
 from pathlib import Path
-from threading import Lock
 
 from nn.engine.network import Network
-from nn.errors import DigitlabError, NotFound
+from nn.errors import DigitlabError, NoSuchModel
 from nn.store import modelfile
 from nn.store.files import SHIPPED, home
 
 DEFAULT = "cnn"
 SHIPPED_NAMES = ("cnn", "classic")
-SAVING = Lock()
 NAME = re.compile(r"\w(?:[\w .+-]{0,58}[\w+-])?")
+
+
+class NameTaken(DigitlabError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"There is already a model named {name}. Choose another name.")
 
 
 def shipped() -> dict[str, Path]:
     return {name: SHIPPED / f"{name}.npz" for name in SHIPPED_NAMES}
 
 
+def own_files() -> list[Path]:
+    """Whatever takes up a model's name in the user's folder, even a link that leads nowhere."""
+    return list((home() / "models").glob("[!.]*.npz"))
+
+
 def everything() -> dict[str, Path]:
     """The shipped models and then the user's. A user's file cannot stand in for a shipped one."""
-    own = sorted(p for p in (home() / "models").glob("[!.]*.npz") if p.name.isprintable())
+    own = sorted(path for path in own_files() if path.name.isprintable() and path.is_file())
     return shipped() | {path.stem: path for path in own if path.stem not in SHIPPED_NAMES}
 
 
@@ -35,7 +44,12 @@ def find(model: str | PathLike[str]) -> Path:
         return known[str(model)]
     if Path(model).is_file():
         return Path(model)
-    raise NotFound(f"{model} is neither a file nor a model. Models: {', '.join(known)}.")
+    raise NoSuchModel(f"{model} is neither a file nor a model. Models: {', '.join(known)}.")
+
+
+def load(model: str | PathLike[str]) -> Network:
+    """A model by path or name, as a network of the caller's own."""
+    return modelfile.load(model if Path(model).is_file() else find(model))
 
 
 def open_model(model: str | PathLike[str] = DEFAULT) -> Network:
@@ -61,15 +75,25 @@ def path_for_new(name: str) -> Path:
             "and starts with a letter or a digit."
         )
     if is_taken(name):
-        raise DigitlabError(f"There is already a model named {name}. Choose another name.")
+        raise NameTaken(name)
     return home() / "models" / f"{name}.npz"
 
 
 def save_new(network: Network, name: str) -> Path:
-    with SAVING:  # Or two requests could both find the name free.
-        path = path_for_new(name)
-        modelfile.save(network, path)
+    path = path_for_new(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        modelfile.save(network, path, replace=False)
+    except FileExistsError as error:  # Another thread or process was quicker.
+        raise NameTaken(name) from error
     return path
+
+
+def save_fresh(network: Network, stem: str) -> Path:
+    """Save as stem-1, or under the first such number that is free."""
+    while True:
+        with suppress(NameTaken):
+            return save_new(network, fresh_name(stem))
 
 
 def fit_name(text: str) -> str:
@@ -83,4 +107,4 @@ def fresh_name(stem: str) -> str:
 
 def is_taken(name: str) -> bool:
     # Many file systems do not tell upper case from lower.
-    return name.casefold() in map(str.casefold, everything())
+    return name.casefold() in map(str.casefold, [*SHIPPED_NAMES, *(p.stem for p in own_files())])

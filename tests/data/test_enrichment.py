@@ -5,7 +5,7 @@ import numpy as np
 from nn import RECIPES
 from nn.data.synthesis.enrichment import enrich, hold_back
 from nn.digits import DIGITS
-from nn.fitting import follow
+from nn.fitting import train
 from nn.store.registry import open_model
 
 
@@ -30,5 +30,5 @@ def test_synthesis_repeats_from_a_seed_and_draws_what_it_labels(starter):
 def test_the_cnn_recipe_learns_from_digits_alone(starter, starter_test):
     recipe = RECIPES["cnn"].replace(epochs=2)
     network = recipe.build()
-    list(follow(recipe, network, starter.subset(np.s_[:2000])))
+    list(train(network, starter.subset(np.s_[:2000]), recipe=recipe))
     assert network.accuracy(starter_test.images, starter_test.labels) > 0.85

@@ -3,22 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nn import BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid, Tanh
+from examples import convolution
+from nn import BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid, Tanh, check_gradients
+from nn.engine.checking import finite_differences
 from nn.engine.losses import cross_entropy, softmax
 
 MAPS, ODD_MAPS, NEURONS = (6, 2, 6), (5, 2, 5), (7,)
-
-
-def slope_by_differences(loss, array, step=1e-6):
-    slopes = np.zeros_like(array)
-    for index in np.ndindex(array.shape):
-        original = array[index]
-        array[index] = original + step
-        above = loss()
-        array[index] = original - step
-        slopes[index] = (above - loss()) / (2 * step)
-        array[index] = original
-    return slopes
 
 
 @pytest.mark.parametrize("training", [True, False])
@@ -36,47 +26,44 @@ def slope_by_differences(loss, array, step=1e-6):
     ],
     ids=str,
 )
-def test_gradients_match_finite_differences(layer, shape, batch, training, rng):
-    learned = {n: rng.normal(size=size) for n, size in layer.parameter_shapes(shape).items()}
-    measured = {n: rng.uniform(1, 2, size) for n, size in layer.statistic_shapes(shape).items()}
-    params, x = learned | measured, rng.normal(size=(*shape, batch))
-
-    def forward():
-        return layer.forward(params, x, np.random.default_rng(1) if training else None)
-
-    y, saved = forward()
-    assert y.shape == (*layer.output_shape(shape), batch)
-    dy = rng.normal(size=y.shape)
-    gradients = {name: np.empty_like(array) for name, array in learned.items()}
-    layer.gradients(saved, dy, gradients)
-    pairs = [(x, layer.backward(params, saved, dy))] + [(learned[n], gradients[n]) for n in learned]
-    for array, found in pairs:
-        expected = slope_by_differences(lambda: np.sum(forward()[0] * dy), array)
-        np.testing.assert_allclose(found, expected, atol=1e-6)
+def test_gradients_match_finite_differences(layer, shape, batch, training):
+    assert check_gradients(layer, shape, batch=batch, training=training) < 1e-6
 
 
-def naive_convolution(x, weights, bias, padding):
-    x = np.pad(x, ((padding, padding), (0, 0), (padding, padding), (0, 0)))
-    size = weights.shape[1]
-    y = np.zeros((len(x) - size + 1, len(weights), len(x) - size + 1, x.shape[-1]))
-    for row, kernel, column, image in np.ndindex(y.shape):
-        patch = x[row : row + size, :, column : column + size, image]
-        y[row, kernel, column, image] = np.sum(patch * weights[kernel]) + bias[kernel, 0]
-    return y
+def pairs(least, most):
+    return st.tuples(st.integers(least, most), st.integers(least, most))
 
 
-@given(
-    st.integers(1, 5), st.integers(0, 2), st.integers(1, 3), st.integers(1, 3), st.integers(5, 8)
-)
-def test_fast_convolution_matches_the_naive_one(size, padding, channels, batch, side):
-    rng, padding = np.random.default_rng(0), min(padding, size - 1)
-    x = rng.normal(size=(side, channels, side, batch))
-    params = {
-        "weights": rng.normal(size=(2, size, channels, size)),
-        "bias": rng.normal(size=(2, 1)),
-    }
-    found, _ = Conv(2, size, padding).forward(params, x, None)
-    np.testing.assert_allclose(found, naive_convolution(x, **params, padding=padding), atol=1e-12)
+@given(pairs(1, 5), pairs(0, 2), pairs(1, 3), pairs(5, 8), pairs(1, 3))
+def test_fast_convolution_matches_the_plain_one(size, padding, stride, sides, counts):
+    rng, (channels, batch) = np.random.default_rng(0), counts
+    layer = Conv(2, size, np.minimum(padding, np.subtract(size, 1)), stride=stride)
+    x = rng.normal(size=(sides[0], channels, sides[1], batch))
+    params = {n: rng.normal(size=at) for n, at in layer.parameter_shapes(x.shape[:3]).items()}
+    y, saved = layer.forward(params, x, None)
+    dy, out = rng.normal(size=y.shape), {name: np.empty_like(params[name]) for name in params}
+    layer.gradients(saved, dy, out)
+
+    def batch_first(maps):
+        return maps.transpose(3, 1, 0, 2)
+
+    plain = batch_first(x), params["weights"].swapaxes(1, 2)
+    expected = convolution.forward(*plain, params["bias"][:, 0], layer.padding, stride)
+    np.testing.assert_allclose(batch_first(y), expected, atol=1e-12)
+    dx, dweights, dbias = convolution.backward(*plain, batch_first(dy), layer.padding, stride)
+    np.testing.assert_allclose(batch_first(layer.backward(params, saved, dy)), dx, atol=1e-12)
+    np.testing.assert_allclose(out["weights"].swapaxes(1, 2), dweights, atol=1e-12)
+    np.testing.assert_allclose(out["bias"][:, 0], dbias, atol=1e-12)
+
+
+@given(pairs(1, 3), pairs(3, 7))
+def test_pooling_keeps_the_largest_of_each_block(size, sides):
+    x = np.random.default_rng(0).normal(size=(sides[0], 2, sides[1], 3))
+    y, _ = MaxPool(size).forward({}, x, None)
+    assert y.shape[:3] == MaxPool(size).output_shape(x.shape[:3])
+    for row, channel, column, image in np.ndindex(y.shape):
+        block = x[row * size[0] :, channel, column * size[1] :, image][: size[0], : size[1]]
+        assert y[row, channel, column, image] == block.max()
 
 
 def test_a_tie_in_pooling_passes_the_gradient_on_once():
@@ -93,9 +80,7 @@ def test_dropout_keeps_the_mean_and_does_nothing_when_reading(rng):
 @pytest.mark.parametrize("smoothing", [0, 0.1])
 def test_the_loss_gradient_matches_finite_differences(smoothing, rng):
     logits, labels = rng.normal(size=(10, 4)), np.array([3, 0, 9, 3])
-    expected = slope_by_differences(
-        lambda: cross_entropy(logits, labels, smoothing)[0].sum(), logits
-    )
+    expected = finite_differences(lambda: cross_entropy(logits, labels, smoothing)[0].sum(), logits)
     np.testing.assert_allclose(cross_entropy(logits, labels, smoothing)[1], expected, atol=1e-6)
 
 

@@ -61,7 +61,7 @@ def test_saving_and_loading_changes_nothing(tmp_path, starter_test):
         (b"hello", "not a digitlab model"),
         (npz(weights=np.zeros(3)), "not a digitlab model"),
         (altered({"format": 99, "layers": "new"}), "newer model format 99"),
-        (altered({"layers": [{"kind": "lstm"}]}), "not a digitlab model"),
+        (altered({"layers": [{"kind": "lstm"}]}), "no layer named 'lstm'"),
         (
             altered(
                 {

@@ -6,6 +6,7 @@ import onnxruntime
 import pytest
 
 from nn import RECIPES, Conv, Dense, DigitlabError, MaxPool, Network, Recipe, ReLU, Tanh
+from nn.engine import parallel
 from nn.engine.calibration import calibrate
 from nn.engine.losses import cross_entropy
 from nn.engine.training import descend
@@ -13,6 +14,7 @@ from nn.store.onnx_export import to_onnx
 from nn.store.registry import open_model
 
 SMALL_CNN = (Conv(24, 5), MaxPool(), Tanh(), Conv(16, 3, padding=1), ReLU(), Dense(10))
+OBLONG = (Conv(4, (5, 3), (2, 0), stride=(1, 2)), MaxPool((3, 1)), Dense(3))
 
 
 def mean_gradient(network, images, labels, threads=1):
@@ -36,7 +38,8 @@ def test_backpropagation_gives_the_slope_of_the_mean_loss(rng):
     assert slope == pytest.approx(np.linalg.norm(gradient), rel=0.01)
 
 
-def test_a_batch_gives_the_mean_of_its_images_gradients_however_it_is_shared(rng):
+def test_a_batch_gives_the_mean_of_its_images_gradients_in_any_shards(rng, monkeypatch):
+    monkeypatch.setattr(parallel, "TRAINING_VALUES", 1)
     network = Network(SMALL_CNN)
     images, labels = rng.random((49, 28, 28), np.float32), rng.integers(10, size=49)
     alone = [mean_gradient(network, images[[i]], labels[[i]])[1] for i in range(49)]
@@ -81,7 +84,7 @@ def test_calibration_undoes_overconfidence(starter_test):
 
 @pytest.mark.parametrize("name", ["classic", "cnn", "quick", "other"])
 def test_onnx_runtime_gives_the_same_probabilities(name, starter_test):
-    builders = {"quick": RECIPES["quick"].build, "other": lambda: Network(SMALL_CNN)}
+    builders = {"quick": RECIPES["quick"].build, "other": lambda: Network(OBLONG)}
     network = builders[name]() if name in builders else open_model(name)
     images = starter_test.images[:50]
     session = onnxruntime.InferenceSession(to_onnx(network).SerializeToString())

@@ -48,7 +48,7 @@ def test_without_shuffling_the_order_is_kept(starter):
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_seed_repeats_exactly(name, starter):
-    recipe = RECIPES[name].replace(epochs=1)
+    recipe = RECIPES[name].replace(epochs=1, real_handwriting=False)
     first, again, other = (
         trained(recipe.replace(seed=seed), starter, 385, threads=2)[0].vector for seed in (1, 1, 2)
     )
@@ -75,7 +75,7 @@ def test_a_bad_setting_is_named():
 
 def test_adam_matches_its_textbook_form(rng):
     vector, expected, mean, square = np.zeros(5), np.zeros(5), 0, 0
-    step = OPTIMISERS["adamw"](vector)
+    step = OPTIMISERS["adamw"](vector).step
     for t, gradient in enumerate(rng.normal(size=(8, 5)), start=1):
         mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
         expected -= 0.1 * mean / (1 - 0.9**t) / (np.sqrt(square / (1 - 0.99**t)) + 1e-8)
@@ -108,6 +108,13 @@ def test_rotations_stay_within_their_range(rng):
     dots[:, 13:15, 22:24] = 255
     down, across = (centres(Augmentation(rotate=15).apply(dots, rng)) - 13.5).T
     assert 12 < np.abs(np.degrees(np.arctan2(down, across))).max() < 15.3
+
+
+def test_oblong_images_turn_about_their_own_centre(rng):
+    dots = np.zeros((32, 10, 40), np.uint8)
+    dots[:, 4:6, 19:21] = 255
+    turned = Augmentation(rotate=90).apply(dots, rng)
+    assert (turned[:, 4:6, 19:21] > 0.6).all()
 
 
 @pytest.mark.parametrize("kind", ["scale", "shear", "elastic", "pen"])

@@ -8,11 +8,7 @@ from nn.engine.layers.dense import Dense
 from nn.engine.layers.dropout import Dropout
 from nn.engine.layers.pooling import MaxPool
 
-# Recipes and model files may name exactly these.
-AnyLayer = Dense | Conv | MaxPool | BatchNorm | Dropout | Sigmoid | Tanh | ReLU
-
 __all__ = [
-    "AnyLayer",
     "Arrays",
     "BatchNorm",
     "Conv",

@@ -1,28 +1,33 @@
 """What every layer has in common."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
 from numpy.random import Generator
 
 from nn.engine.arrays import Array, Shape, Size
+from nn.engine.kinds import Kinds
+from nn.engine.settings import Settings
 from nn.errors import DigitlabError
 
 Arrays = dict[str, Array]
-Count = Annotated[int, msgspec.Meta(ge=1, le=65536)]
-LONGEST = 32  # side of a kernel, a pool or a stride
 Initialisation = Literal["he", "small"]
 
+LONGEST = 32  # side of a kernel, a pool or a stride
+LAYERS: "Kinds[Layer]" = Kinds("layer")
 
-class Layer(
-    msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag=str.lower, tag_field="kind"
-):
+
+class Layer(Settings, frozen=True, tag=Kinds.key, tag_field="kind"):
     """One step of a network: its settings and its arithmetic.
 
     A layer holds no numbers. The network owns them and passes them in as `params`, so a list of
-    layers is plain data, and one network can serve many threads.
+    layers is plain data, and one network can serve many threads. The batch is the last axis of
+    `x`: see arrays.py.
     """
+
+    def __init_subclass__(cls) -> None:
+        LAYERS.add(cls)
 
     def output_shape(self, shape: Shape) -> Shape:
         """The shape that one image has after this layer, given its shape before."""
@@ -49,9 +54,23 @@ class Layer(
 
     def gradients(self, saved: Any, dy: Array, out: Arrays) -> None:
         """Write the loss's gradient by each parameter into `out`."""
+        if out:
+            raise NotImplementedError(f"{type(self).__name__} has parameters but no `gradients`.")
 
     def track(self, params: Arrays, saved: Any) -> None:
         """Update the statistics from a training batch."""
+
+
+def as_layer(layer: Layer | dict[str, Any]) -> Layer:
+    """A layer, or one made from its plain form, such as {"kind": "dense", "neurons": 10}."""
+    if isinstance(layer, Layer):
+        return layer
+    if not (isinstance(layer, dict) and isinstance(layer.get("kind"), str)):
+        raise DigitlabError(f"{layer!r:.80} is not a layer. Layers look like Dense(10) or ReLU().")
+    try:
+        return msgspec.convert(layer, LAYERS[layer["kind"]])
+    except msgspec.ValidationError as error:
+        raise DigitlabError(f"That is not a valid {layer['kind']} layer: {error}") from error
 
 
 def randomise(weights: Array, rng: Generator, scheme: Initialisation) -> None:
@@ -63,7 +82,7 @@ def randomise(weights: Array, rng: Generator, scheme: Initialisation) -> None:
 
 def check_pair(name: str, setting: int | Size, least: int = 1) -> None:
     # Not an annotation like the others: msgspec 0.23 crashes on a bounded int in such a union.
-    if np.shape(setting) not in ((), (2,)) or not all(least <= n <= LONGEST for n in pair(setting)):
+    if not all(least <= n <= LONGEST for n in pair(setting)):
         raise DigitlabError(
             f"A {name} is a number from {least} to {LONGEST}, or a pair of them, not {setting}."
         )

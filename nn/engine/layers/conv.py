@@ -6,7 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.engine.arrays import Array, Shape, Size
-from nn.engine.layers.base import Arrays, Count, Initialisation, Layer, check_pair, pair, randomise
+from nn.engine.layers.base import Arrays, Initialisation, Layer, check_pair, pair, randomise
+from nn.engine.settings import Count
 from nn.errors import DigitlabError
 
 NARROW = 16
@@ -35,6 +36,7 @@ class Conv(Layer, frozen=True):
     stride: int | Size = 1
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         check_pair("kernel's size", self.size)
         check_pair("padding", self.padding, least=0)
         check_pair("stride", self.stride)

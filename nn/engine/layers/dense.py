@@ -6,7 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.engine.arrays import Array, Shape
-from nn.engine.layers.base import Arrays, Count, Initialisation, Layer, randomise
+from nn.engine.layers.base import Arrays, Initialisation, Layer, randomise
+from nn.engine.settings import Count
 
 
 class Dense(Layer, frozen=True):

@@ -11,7 +11,7 @@ from nn.engine.layers.base import Arrays, Layer
 
 
 class Dropout(Layer, frozen=True):
-    """Silences a random share of the values in training, so that no neuron leans on another.
+    """Silences a random fraction of the values in training, so that no neuron leans on another.
 
     The rest are scaled up to keep the sum, which leaves nothing to do when reading.
     """

@@ -22,6 +22,7 @@ class MaxPool(Layer, frozen=True):
     size: int | Size = 2
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         check_pair("pool's size", self.size)
 
     def output_shape(self, shape: Shape) -> Shape:

@@ -1,0 +1,43 @@
+"""Layers and optimisers by name, which is how recipes and model files speak of them.
+
+A class enters by being defined. So a name finds only code that the program has itself imported.
+"""
+
+from typing import Generic, TypeVar
+
+from nn.errors import DigitlabError
+
+Base = TypeVar("Base")
+
+
+class UnknownKind(DigitlabError):
+    """No class of that name has been defined."""
+
+
+class Kinds(Generic[Base]):
+    def __init__(self, noun: str) -> None:
+        self.noun = noun
+        self.classes: dict[str, type[Base]] = {}
+
+    @staticmethod
+    def key(class_name: str) -> str:
+        return class_name.rpartition(".")[2].lower()
+
+    def add(self, kind: type[Base]) -> None:
+        """A user's class may be defined again, as in a notebook. Ours keep their names."""
+        earlier = self.classes.get(self.key(kind.__name__), kind)
+        if earlier.__module__.startswith("nn.") and earlier.__module__ != kind.__module__:
+            raise DigitlabError(
+                f"digitlab has its own {self.noun} named {earlier.__name__}, and a model file "
+                f"could not tell them apart. Call yours My{kind.__name__}, for instance."
+            )
+        self.classes[self.key(kind.__name__)] = kind
+
+    def __getitem__(self, name: str) -> type[Base]:
+        if name.lower() not in self.classes:
+            raise UnknownKind(
+                f"There is no {self.noun} named {name!r:.80}. Choose from "
+                f"{', '.join(self.classes)}. If it is your own, first import the module that "
+                "defines it."
+            )
+        return self.classes[name.lower()]

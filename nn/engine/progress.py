@@ -1,0 +1,59 @@
+"""The training loop's bookkeeping: counts, times, the history, and noticing a run that blows up."""
+
+from math import ceil
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+
+from nn.engine.batches import Batch
+from nn.engine.network import Network
+from nn.engine.recipes import Recipe
+from nn.errors import Diverged
+
+HOPELESS_LOSS = 1000  # Guessing among ten scores 2.3. This far off, the steps are overshooting.
+
+
+class Progress(NamedTuple):
+    """One update, just made. Steps and epochs count from 1."""
+
+    step: int
+    steps: int
+    epoch: int
+    epoch_done: bool
+    images_seen: int
+    seconds: float  # Spent training. Time between records, such as a pause, is not counted.
+    loss: float
+    learning_rate: float
+    batch: Batch
+
+
+class Logbook:
+    def __init__(self, network: Network, recipe: Recipe, steps: int) -> None:
+        self.network, self.recipe, self.steps = network, recipe, steps
+        self.steps_an_epoch = ceil(steps / recipe.epochs)
+        self.seen, self.seconds, self.epoch_seen, self.epoch_loss = 0, 0.0, 0, 0.0
+        as_trained = recipe.replace(layers=network.layers)
+        network.about |= {"recipe": as_trained.as_dict(), "seed": recipe.seed}
+        self.resume()
+
+    def resume(self) -> None:
+        self.resumed = perf_counter()
+
+    def record(self, step: int, loss: float, rate: float, batch: Batch) -> Progress:
+        epoch = ceil(step / self.steps_an_epoch)
+        done = step % self.steps_an_epoch == 0 or step == self.steps
+        if not loss < HOPELESS_LOSS or (done and not np.isfinite(self.network.vector).all()):
+            raise Diverged(
+                f"Training diverged at update {step}: the learning rate of "
+                f"{self.recipe.learning_rate:g} is too high. Try one ten times smaller."
+            )
+        self.seen += len(batch.labels)
+        self.seconds += perf_counter() - self.resumed
+        self.epoch_seen += len(batch.labels)
+        self.epoch_loss += loss * len(batch.labels)
+        if done:
+            history, mean = self.network.history, self.epoch_loss / self.epoch_seen
+            history.append({"epoch": len(history) + 1, "loss": mean, "seconds": self.seconds})
+            self.epoch_seen, self.epoch_loss = 0, 0.0
+        return Progress(step, self.steps, epoch, done, self.seen, self.seconds, loss, rate, batch)
