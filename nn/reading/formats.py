@@ -87,8 +87,8 @@ def limit_for(image: Image.Image) -> Limit:
             return Limit("AVIF", 25)
         case "HEIF" if not is_plain_heif(image):
             return Limit("HEIC with transparency, over 8 bits or full chroma", 25)
-        case "TIFF" if is_deep_tiff(image):
-            return Limit("TIFF with 16-bit colour", 32)
+        case "TIFF" if strip_bytes(image) > MOST_BYTES:
+            return Limit("TIFF in strips of over 64 MB", 32)
     return ANY_IMAGE
 
 
@@ -98,9 +98,14 @@ def is_plain_heif(image: Image.Image) -> bool:
     return (depth, chroma) == (8, 420) and not image.has_transparency_data
 
 
-def is_deep_tiff(image: Image.Image) -> bool:
-    tags = cast(TiffImagePlugin.TiffImageFile, image).tag_v2
-    return sum(tags.get(ExifTags.Base.BitsPerSample, ())) > 32
+def strip_bytes(image: Image.Image) -> int:
+    """A TIFF is unpacked a strip or a tile at a time, and one of them may be the whole image."""
+    tags, tag = cast(TiffImagePlugin.TiffImageFile, image).tag_v2, ExifTags.Base
+    rows = tags.get(tag.TileLength) or min(
+        tags.get(tag.RowsPerStrip, LONGEST_SIDE), tags[tag.ImageLength]
+    )
+    columns = tags.get(tag.TileWidth) or tags[tag.ImageWidth]
+    return rows * columns * sum(tags.get(tag.BitsPerSample, (1,))) // 8
 
 
 def memory_to_unpack(image: Image.Image) -> int:

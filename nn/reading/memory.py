@@ -1,6 +1,9 @@
 """Keeping memory in bounds: a few kilobytes of a file can unpack to hundreds of megabytes."""
 
-from contextlib import AbstractContextManager, nullcontext
+import ctypes
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from threading import Lock
 
 from nn.errors import DigitlabError
@@ -8,6 +11,8 @@ from nn.errors import DigitlabError
 MOST_MEMORY = 540 * 10**6  # to unpack an image. The limits in `formats` follow from it.
 LITTLE_MEMORY = 48 * 10**6  # which every thread may take at once
 ONE_AT_A_TIME = Lock()
+GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+M_ARENA_MAX = -8  # from its malloc.h
 
 
 class OutOfMemory(DigitlabError):
@@ -18,9 +23,22 @@ def out_of_memory() -> OutOfMemory:
     return OutOfMemory("There is not enough free memory. Free some, or use a smaller image.")
 
 
-def room_for(size: int) -> AbstractContextManager[object]:
+@contextmanager
+def room_for(size: int) -> Iterator[None]:
     """Work that takes this many bytes for a moment waits, if that is a lot, for other such work."""
-    return ONE_AT_A_TIME if size > LITTLE_MEMORY else nullcontext()
+    if size <= LITTLE_MEMORY:
+        yield
+        return
+    with ONE_AT_A_TIME:
+        if GLIBC:
+            GLIBC.malloc_trim(0)  # What it keeps for reuse would come on top of this work's peak.
+        yield
+
+
+def share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each would keep what a large image once took."""
+    if GLIBC:
+        GLIBC.mallopt(M_ARENA_MAX, 1)
 
 
 def is_free(size: int) -> bool:

@@ -17,6 +17,7 @@ class Levels(NamedTuple):
 
     black: float = 0
     white: float = 0
+    has_gaps: bool = False  # values that are not finite
 
 
 def is_deep(image: Image.Image) -> bool:
@@ -25,23 +26,26 @@ def is_deep(image: Image.Image) -> bool:
 
 def levels_of(bands: Iterable[Image.Image]) -> Levels:
     """Found from the data, since 12 bits are often stored in 16, and floats have no set range."""
-    black = white = 0.0
+    black, white, has_gaps = 0.0, 0.0, False
     for band in bands:
         values = np.asarray(band)
         finite = values[np.isfinite(values)]
         black = min(black, float(finite.min(initial=0)))
         white = max(white, float(finite.max(initial=0)))
-    return Levels(black, white)
+        has_gaps |= finite.size < values.size
+    return Levels(black, white, has_gaps)
 
 
 def eight_bit(image: Image.Image, levels: Levels) -> Image.Image:
     """As L, LA, RGB or RGBA. Pillow's own conversion would clip 16-bit and float greys."""
     if is_deep(image):
-        values = np.asarray(image, np.float64)
+        values = np.array(image, np.float64)
         is_known = np.isfinite(values)
-        above_black = np.where(is_known, values - levels.black, 0)
-        grey = Image.fromarray(np.uint8(above_black * 255 / (levels.white - levels.black or 1)))
-        if image.mode == "F":  # NaN stands for "no data", which is what transparent means.
+        values[~is_known] = levels.black
+        values -= levels.black
+        values *= 255 / (levels.white - levels.black or 1)
+        grey = Image.fromarray(values.round().astype(np.uint8))
+        if levels.has_gaps:  # NaN stands for "no data", which is what transparent means.
             grey.putalpha(Image.fromarray(is_known))
         return grey
     if image.has_transparency_data:

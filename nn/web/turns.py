@@ -8,6 +8,7 @@ from flask import Flask, g, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from nn.reading.formats import MOST_BYTES
+from nn.reading.memory import share_one_heap
 
 MOST_BODY_BYTES = MOST_BYTES
 READINGS_AT_ONCE = 3  # More would mostly wait for the interpreter lock.
@@ -38,6 +39,7 @@ turn = Allowance(READINGS_AT_ONCE).taking  # to read an image: `with turn():` or
 
 
 def install(app: Flask) -> None:
+    share_one_heap()
     # Werkzeug cuts a chunked body at its limit without a word, so one byte more must get through.
     app.config["MAX_CONTENT_LENGTH"] = MOST_BODY_BYTES + 1
     app.before_request(take_in_body)
