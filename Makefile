@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv-lowest/bin
 PEERS := .venv-bench/bin
 NPM := $(shell command -v npm)
 NO_NODE := Skipped the JavaScript checks, because Node is not installed.
 
-.PHONY: run test lint bench
+.PHONY: run test test-lowest lint bench
 
 run: .venv/installed
 	$(BIN)/digitlab serve $(ARGS)
@@ -12,6 +13,10 @@ run: .venv/installed
 test: lint
 	$(BIN)/pytest
 	@$(if $(NPM),true,echo "$(NO_NODE)")
+
+# The Python tests again, on the oldest version of each library that the requirements allow.
+test-lowest: .venv-lowest/installed
+	$(LOWEST)/pytest --ignore tests/browser $(ARGS)
 
 lint: .venv/installed-dev $(if $(NPM),node_modules/.package-lock.json)
 	$(BIN)/ruff check .
@@ -30,8 +35,14 @@ bench: .venv-bench/installed
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/installed-dev: .venv/installed requirements/dev.txt requirements/onnx.txt
+.venv/installed-dev: .venv/installed $(addprefix requirements/,dev.txt onnx.txt test.txt)
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+.venv-lowest/installed: requirements.txt requirements/onnx.txt requirements/test.txt
+	$(PYTHON) -m venv --clear .venv-lowest
+	sed 's/>=/==/' $^ > .venv-lowest/requirements.txt
+	$(LOWEST)/pip install --quiet --requirement .venv-lowest/requirements.txt
 	touch $@
 
 .venv-bench/installed: pyproject.toml requirements.txt requirements/bench.txt

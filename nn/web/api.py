@@ -6,6 +6,7 @@ from typing import Any
 
 from flask import Blueprint, Response
 
+from nn.digits import DIGITS, is_digit_model
 from nn.errors import DigitlabError
 from nn.reading import read, read_many
 from nn.reading.decode import Source
@@ -50,7 +51,9 @@ def list_models() -> dict[str, Any]:
             network = catalogue().network(name)
         except (DigitlabError, OSError):
             continue  # The lab's list shows what is wrong with it.
-        facts = {"parameters": network.vector.size, "outputs": network.outputs}
+        # A digit model's further outputs are its refusals, which `probabilities` leaves out.
+        classes = network.classes[:DIGITS] if is_digit_model(network) else network.classes
+        facts = {"parameters": network.vector.size, "outputs": network.outputs, "classes": classes}
         listed.append({"name": name, "shipped": name in SHIPPED_NAMES} | facts)
     return {"default": DEFAULT, "models": listed}
 
