@@ -8,11 +8,11 @@ from PIL import ImageOps
 
 from nn.data import emnist
 from nn.data.classes import check_names
-from nn.data.dataset import Size
 from nn.data.examples import Examples, Images, with_progress
 from nn.data.files import blaming
 from nn.digits import SIDE
-from nn.engine.arrays import Array
+from nn.engine.arrays import Array, Size
+from nn.engine.inputs import as_labels, as_pixels
 from nn.errors import DigitlabError
 from nn.reading.decode import decode
 from nn.reading.single import as_input
@@ -31,19 +31,8 @@ def from_arrays(read_pixels: Callable[[], Array], names: list[str], file_name: s
 
 
 def names_of(labels: Array) -> list[str]:
-    """Labels may be numbers or text, in a row or a column, or one-hot."""
-    if labels.ndim == 2 and min(labels.shape) > 1:
-        if not (np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all()):
-            raise DigitlabError(f"Its labels have the shape {labels.shape}, but are not one-hot.")
-        labels = labels.argmax(axis=1)
-    labels = labels.ravel()
-    if labels.dtype.kind in "fb":
-        if (wrong := np.flatnonzero(~np.isfinite(labels) | (labels != np.rint(labels)))).size:
-            raise DigitlabError(
-                f"Image {wrong[0] + 1} has the label {labels[wrong[0]]}, which names no class."
-            )
-        labels = labels.astype(int)
-    names = [(n.decode() if isinstance(n, bytes) else str(n)).strip() for n in labels.tolist()]
+    labels = np.atleast_1d(labels.squeeze())
+    names = [str(label).strip() for label in as_labels(labels, len(labels)).tolist()]
     check_names(names, lambda index: f"Image {index + 1}")
     return names
 
@@ -63,12 +52,16 @@ def as_bytes(images: Array, count: int) -> Array:
                 "(count, height, width)."
             )
         images = images.reshape(count, side, side)
-    if images.dtype == np.uint8 and images.max() > 1:
-        return images
-    in_range = ((images >= 0) & (images <= 255)).reshape(count, -1).all(axis=1)
-    if not in_range.all():
-        raise DigitlabError(f"Image {in_range.argmin() + 1} has a pixel outside 0 to 255.")
-    return np.rint(images * np.float32(255 if images.max() <= 1 else 1)).astype(np.uint8)
+    try:
+        pixels = as_pixels(images)
+    except DigitlabError:  # Find the first image at fault, to name it.
+        for index, image in enumerate(images):
+            with blaming(f"image {index + 1}"):
+                as_pixels(image)
+        raise
+    if pixels.dtype.kind == "f":
+        pixels = np.rint(255 * pixels.clip(0, 1))
+    return pixels.astype(np.uint8, copy=False)
 
 
 def prepared(images: Array, size: Size) -> Images:

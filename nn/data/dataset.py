@@ -10,7 +10,6 @@ from nn.engine.arrays import Array
 from nn.errors import DigitlabError
 
 Strokes = list[Array]  # One drawing: for each stroke, its (points, 2) x and y, with y down.
-Size = tuple[int, int]  # height and width
 
 MOST_CLASSES_LISTED = 12
 

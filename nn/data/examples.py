@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeVar
 
 from tqdm import tqdm
 
-from nn.data.dataset import Size, Strokes
-from nn.engine.arrays import Array
+from nn.data.dataset import Strokes
+from nn.engine.arrays import Array, Size
 
 Item = TypeVar("Item")
 

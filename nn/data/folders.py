@@ -7,10 +7,10 @@ import unicodedata
 import numpy as np
 
 from nn.data.classes import are_digits
-from nn.data.dataset import Size
 from nn.data.examples import Examples, Images, with_progress
 from nn.data.files import File, blaming, listed
 from nn.data.parts import PART_NAME, part_named
+from nn.engine.arrays import Size
 from nn.errors import DigitlabError
 from nn.reading.single import as_input
 

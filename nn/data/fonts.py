@@ -5,10 +5,10 @@ import io
 from PIL import ImageFont
 
 from nn.data.arrays import prepared
-from nn.data.dataset import Size
 from nn.data.examples import Examples, Images
 from nn.data.files import File
 from nn.data.synthesis.printed import printed
+from nn.engine.arrays import Size
 
 
 def read_font(file: File) -> Examples:

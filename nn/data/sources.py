@@ -11,7 +11,7 @@ import numpy as np
 
 from nn.data import idx, mnist
 from nn.data.classes import are_digits, classes_of, labels_of
-from nn.data.dataset import Dataset, Size, joined
+from nn.data.dataset import Dataset, joined
 from nn.data.examples import Examples
 from nn.data.files import File, blaming, files_in, listed
 from nn.data.folders import parts_and_routes, read_images
@@ -21,6 +21,7 @@ from nn.data.parts import Part, part_named, split
 from nn.data.strokes import read_strokes
 from nn.data.table import read_csv
 from nn.digits import SIDE
+from nn.engine.arrays import Size
 from nn.errors import DigitlabError
 from nn.reading.decode import SUFFIXES
 

@@ -117,8 +117,8 @@ def test_pixels_of_zero_and_one(kind, few, tmp_path):
         ({"y": np.full(12, 0.5)}, "0.5"),
         ({"y": np.ones((12, 3))}, "one-hot"),
         ({"y": np.arange(5)}, "5 labels"),
-        ({"y": [*[3] * 11, -1]}, "Image 12: its label"),
-        ({"x": np.full((12, 28, 28), -1)}, "0 to 255"),
+        ({"y": [*[3] * 11, 33]}, "Image 12: its label"),
+        ({"x": np.full((12, 28, 28), -1)}, "image 1: .*0 to 255"),
         ({"x": np.ones((12, 600))}, "600"),
     ],
 )
