@@ -114,7 +114,7 @@ def test_a_corrected_label_replaces_the_old_one_and_is_learned(visit, server):
     page.click("nav [data-view=teach]")
     expect(page.locator("#examples strong")).to_have_text(["1"])
     page.dblclick("#learn")
-    expect(page.locator("#teach-words")).to_contain_text("reads 1 of your 1 drawings right")
+    expect(page.locator("#teach-right")).to_have_text("0 before, 1 of 1 now")
     page.click("#use-taught")
     expect(page.locator("#model")).to_have_value("classic-taught-1")
     expect(page.locator("#model option")).to_have_count(3)
@@ -126,7 +126,7 @@ def test_teach_marks_the_drawings_that_it_still_misreads(visit, server):
     keep(server, [[(0, 0), (0, 100)], [(300, 0), (300, 100)]], 7)
     page = visit(f"{server}/?view=teach&model=classic")
     page.click("#learn")
-    expect(page.locator("#teach-words")).to_contain_text("reads 1 of your 2 drawings right")
+    expect(page.locator("#teach-right")).to_have_text("0 before, 1 of 2 now")
     expect(page.locator("#examples figure", has_text="still read as")).to_contain_text("7")
 
 

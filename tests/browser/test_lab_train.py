@@ -147,6 +147,7 @@ def test_a_released_link_opens_and_one_that_asks_for_what_is_not_here_says_so(vi
     page.select_option("[name=data]", "starter")
     page.click("#start")
     expect(page.locator("#run-state")).to_have_text("done")
+    assert {f"layers={layers}", "shuffle=false"} < set(re.split("[?&]", page.url))
     page.goto(f"{server}/?view=train&run=0123456789ab&optimiser=magic&data=moon")
     expect(page.locator("#gone-run")).to_be_visible()
     expect(page.locator("#run")).to_be_hidden()

@@ -49,6 +49,7 @@ export function recipeForm(state, recipes, onStart) {
   function showPreview({ preview: { images, parameters, error } }) {
     setText($("#parameters"), parameters ? `${count(parameters)} parameters` : "");
     setText($("#recipe-error"), error ?? "");
+    $("#preview").hidden = !images;
     if (images) paint($("#preview"), unpack(images), 8);
   }
 

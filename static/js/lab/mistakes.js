@@ -39,7 +39,7 @@ export default async function mistakesView({ lookInside }) {
     if (isStale || !found) return;
     showMatrix(found.confusion, { label, answer }, open);
     const subject = label < 0 ? "Errors" : `${label} read as ${answerName(answer)}`;
-    setText($("#gallery-title"), `${subject}: ${count(found.matching)}, the most confident first`);
+    setText($("#gallery-title"), `${subject} (${count(found.matching)}), the most confident first`);
     $("#all-errors").hidden = label < 0;
     $("#more-mistakes").hidden = found.images.length >= found.matching;
     $("#mistakes").replaceChildren(

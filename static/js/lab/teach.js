@@ -64,22 +64,16 @@ export default async function teachView({ lookInside }) {
   return { show: refresh };
 }
 
-function showLesson({ model, choices, isLearning, taught, error }) {
+function showLesson({ model, choices, isLearning, taught: latest, error }) {
   const has = (name) => choices.some(([value]) => value === name);
-  const isThere = Boolean(taught) && has(taught.name);
-  const words = isLearning ? "Learning… This takes a few seconds." : isThere ? report(taught) : "";
-  setText($("#teach-words"), words);
+  const taught = latest && has(latest.name) ? latest : null;
+  const saved = taught ? `Saved as ${taught.name}.` : "";
+  setText($("#teach-words"), isLearning ? "Learning… This takes a few seconds." : saved);
   setText($("#teach-error"), has(model) ? error : "That model is not here. Choose another.");
-  $("#use-taught").hidden = !isThere;
-}
-
-function report({ name, count, right: [before, after], starter }) {
-  const advice =
-    " For those that it still misreads, check the label, or keep a few more like them." +
-    " Strokes that stand far apart are always read as separate digits.";
-  return (
-    `Saved as ${name}. It reads ${after} of your ${count} drawings right, and before it read ${before}. ` +
-    `On the starter sample's test digits: ${percent(starter[0])} before and ${percent(starter[1])} now.` +
-    (after < count ? advice : "")
-  );
+  $("#teach-facts").hidden = $("#use-taught").hidden = !taught;
+  $("#teach-advice").hidden = !taught || taught.right[1] === taught.count;
+  if (!taught) return;
+  const { count, right, starter } = taught;
+  setText($("#teach-right"), `${right[0]} before, ${right[1]} of ${count} now`);
+  setText($("#teach-starter"), `${percent(starter[0])} before, ${percent(starter[1])} now`);
 }
