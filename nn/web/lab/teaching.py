@@ -70,7 +70,7 @@ def learn() -> dict[str, Any]:
     taught = teach_examples(original, examples, lab.datasets.get("starter", "train"))
     before, after = (misread(examples, network) for network in (original, taught))
     stem = "run" if name.startswith(RUN_PREFIX) else name.partition("-taught")[0]
-    path = registry.save_new(taught, registry.fresh_name(f"{registry.fit_name(stem)}-taught"))
+    path = registry.save_fresh(taught, f"{registry.fit_name(stem)}-taught")
     test = lab.datasets.get("starter", "test")
     return {
         "name": path.stem,
