@@ -8,10 +8,12 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from nn import save
 from nn.cli import main
 from nn.cli.predict import csv_lines, describe
 from tests.drawings import encode, on_white, png
 from tests.server import ROOT
+from tests.stubborn import always
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="Windows allows no such file")
 
@@ -112,6 +114,14 @@ def test_no_text_runs_as_a_formula_and_numbers_stay_numbers(by_number):
         assert cell(text) == text
     for text in ("=1+1", "=5", "-5+3", "+1/2", "-(4)", "-5 3", "-5\n3", "@SUM(A1)", " =A1", "-e1"):
         assert cell(text) == f"'{text}"
+
+
+def test_a_models_own_class_is_named_and_is_no_formula(predict):
+    save(always(0, ["=SUM(A1)", "star"]), "shapes.npz")
+    words = ("star.png", "--model", "shapes.npz")
+    assert predict(*words).stdout.startswith("star.png: =SUM(A1)  ")
+    for options in (["--csv"], ["--csv", "--by-number"]):
+        assert [row["text"] for row in table(predict(*words, *options))] == ["'=SUM(A1)"]
 
 
 def test_no_file_name_runs_as_a_formula(predict):

@@ -7,8 +7,9 @@ from typing import Any
 from flask import Blueprint, Response
 
 from nn.digits import DIGITS, is_digit_model
+from nn.engine.network import Network
 from nn.errors import DigitlabError
-from nn.reading import read, read_many
+from nn.reading import read
 from nn.reading.decode import Source
 from nn.store.registry import DEFAULT, SHIPPED_NAMES
 from nn.web.bodies import many_images, one_image
@@ -34,13 +35,19 @@ def predict_batch() -> Response:
 
     @turn()  # One for each image, so that other requests get theirs in between.
     def result(entry: Source | DigitlabError) -> bytes:
-        (reading,) = [entry] if isinstance(entry, DigitlabError) else read_many([entry], network)
-        return FastJson.encoder.encode(
-            {"error": str(reading)} if isinstance(reading, DigitlabError) else reading.as_dict(name)
-        )
+        return FastJson.encoder.encode(reply_or_error(entry, name, network))
 
     with ThreadPoolExecutor(READINGS_AT_ONCE) as pool:
         return long_list("results", pool.map(result, entries))
+
+
+def reply_or_error(entry: Source | DigitlabError, name: str, network: Network) -> dict[str, Any]:
+    if isinstance(entry, DigitlabError):
+        return {"error": str(entry)}
+    try:
+        return read(entry, network).as_dict(name)
+    except DigitlabError as error:
+        return {"error": str(error)}
 
 
 @routes.get("/models")

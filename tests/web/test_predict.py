@@ -14,8 +14,10 @@ from PIL import Image
 
 from nn.errors import DigitlabError
 from nn.reading.formats import FORMATS
+from nn.store import registry
 from nn.web import create_app, turns
 from tests.drawings import data_url, encode, on_white, png
+from tests.stubborn import always
 
 SEVEN = png("7")
 PIXELS = np.asarray(on_white("7", scale=0.2, pen=2, margin=4).resize((28, 28)))
@@ -89,6 +91,29 @@ def test_a_blank(client):
         "numbers": [],
         "digits": [],
     }
+
+
+def test_a_model_of_other_classes_is_listed_with_them(lab):
+    registry.save_new(always(1, ["circle", "星", "=1+1"]), "shapes")
+    classes = {model["name"]: model["classes"] for model in lab.get("/models").json["models"]}
+    assert classes["shapes"] == ["circle", "星", "=1+1"]
+    assert classes["cnn"] == classes["classic"] == list("0123456789")
+
+
+def test_a_model_of_other_classes_reads_the_image_as_one_shape(lab):
+    registry.save_new(always(1, ["circle", "星 shape", "=1+1"]), "shapes")
+    reply = lab.post("/predict?model=shapes", data=png("42")).json
+    assert (reply["status"], reply["text"], reply["prediction"]) == ("ok", "星 shape", 1)
+    assert reply["probabilities"] == pytest.approx([0, 1, 0], abs=0.001)
+    assert [each["character"] for each in reply["digits"]] == ["星 shape"]
+
+
+def test_a_dangling_link_is_no_model(lab, home):
+    (home / "models").mkdir(parents=True)
+    (home / "models/gone.npz").symlink_to(home / "nowhere.npz")
+    assert lab.post("/predict?model=gone", data=SEVEN).status_code == 404
+    assert [model["name"] for model in lab.get("/models").json["models"]] == ["cnn", "classic"]
+    assert lab.get("/lab/models").status_code == 200
 
 
 @pytest.mark.parametrize(
