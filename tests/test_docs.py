@@ -39,9 +39,12 @@ def test_the_api_examples(language, count, tmp_path):
     assert [bool(re.search(r'^4\s|"text":"4"', text)) for text in printed] == [True] * count
 
 
-def test_the_library_example(tmp_path):
-    (accuracy,) = outputs("library.md", "python", tmp_path)
-    assert float(accuracy) > 0.9
+def test_the_library_examples(tmp_path):
+    last_lines = [text.splitlines()[-1] for text in outputs("library.md", "python", tmp_path)]
+    fitted, own_classes, stepwise, own_layer, own_loss = last_lines
+    assert (own_classes, stepwise) == ("down", "Stopped early.")
+    assert float(fitted) > 0.95
+    assert min(float(own_layer), float(own_loss)) > 0.85
 
 
 def test_the_lessons_two_gradients_are_the_same(tmp_path):
