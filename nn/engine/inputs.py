@@ -11,13 +11,14 @@ from nn.errors import DigitlabError
 
 # Smooth scaling overshoots a little, so this much still counts as "from 0 to 1".
 LOWEST, HIGHEST = -0.25, 1.5
+HIGHEST_BITS = int(np.float32(HIGHEST).view(np.uint32))
 
 
 def as_array(values: ArrayLike, what: str) -> Array:
     """By position: the index of a pandas object plays no part."""
     try:
         array = np.asarray(values)
-        return np.array(array.tolist()) if array.dtype == object else array
+        return np.array(array.tolist()) if array.dtype.kind == "O" else array
     except ValueError as error:
         raise DigitlabError(f"The {what} must all have the same shape.") from error
 
@@ -33,7 +34,7 @@ def as_images(images: ArrayLike, size: Size | None) -> Array:
     shape = array.shape
     if array.ndim == 4 and 1 in (shape[3], shape[1]):  # One channel, after or before the pixels.
         array = array.squeeze(3 if shape[3] == 1 else 1)
-    if size is None and array.ndim == 3:
+    if array.ndim == 3 and size in (None, array.shape[1:]):
         return array
     if size and array.ndim and size[0] * size[1] == shape[-1] and array.ndim <= 2:
         return array.reshape(-1, *size)
@@ -56,9 +57,10 @@ def size_of(images: ArrayLike) -> Size:
 
 def as_pixels(images: Array) -> Array:
     """The images as integers from 0 to 255 or floats from 0 to 1, whichever way they came."""
-    # For one image, argmax and a look-up take a quarter of the time of max.
-    high = images.item(images.argmax())
-    low = 0 if images.dtype.kind in "bu" else images.item(images.argmin())
+    # The usual case in one pass: read as integers, NaN and negative floats are the largest of all.
+    if images.dtype == np.float32 and largest(images.view(np.uint32)) <= HIGHEST_BITS:
+        return images
+    low, high = 0 if images.dtype.kind in "bu" else images.min(), largest(images)
     is_float = images.dtype.kind == "f"
     if low >= LOWEST and high <= HIGHEST:
         return images if is_float else images.astype(np.float32)
@@ -69,6 +71,10 @@ def as_pixels(images: Array) -> Array:
         f"Pixels run from 0 to 1, or from 0 to 255, but these {found}. Scale them to fit, and "
         "do not standardise them."
     )
+
+
+def largest(array: Array) -> float:
+    return array.item(array.argmax())  # For one image, several times quicker than max.
 
 
 def as_labels(labels: ArrayLike, count: int) -> Array:

@@ -41,7 +41,7 @@ class Network:
     `about` is what a model file records of the training: recipe, data and history.
     `decide` turns probabilities into the answers that `classify` gives.
 
-    A network that ends in a convolution scores each place of the image, and takes any size.
+    A network that ends in a convolution `scores_places` all over the image, and takes any size.
     """
 
     def __init__(
@@ -61,6 +61,7 @@ class Network:
                 "A network must end in a dense layer or a convolution, with an output for each "
                 "class. The softmax is added for you."
             )
+        self.scores_places = len(self.shapes[-1]) == 3
         self.outputs = self.shapes[-1][1 if self.scores_places else 0]
         self.class_names = None if classes is None else tuple(map(str, classes))
         if len(set(self.classes)) != self.outputs or len(self.classes) != self.outputs:
@@ -91,10 +92,6 @@ class Network:
     def history(self) -> list[dict[str, float]]:
         """For each epoch of training: its loss, its seconds, and any validation."""
         return self.about.setdefault("history", [])
-
-    @property
-    def scores_places(self) -> bool:
-        return len(self.shapes[-1]) == 3
 
     def by_layer(self, vector: Array) -> list[Arrays]:
         """Views that cut a vector of parameters, or of their gradients, into each layer's own."""
@@ -151,11 +148,11 @@ class Network:
 
         From a network that ends in a convolution they are (batch, rows, columns, classes).
         """
-        images = inputs.as_array(images, "images")
-        takes_as_is = self.scores_places and images.ndim in (2, 3)
-        images = inputs.as_images(images, images.shape[-2:] if takes_as_is else self.size)
-        size = images.shape[1], images.shape[2]
-        shapes = self.shapes if size == self.size else shapes_through(self.layers, size)
+        size, shapes = self.size, self.shapes
+        if self.scores_places and len(given := inputs.as_array(images, "images").shape) in (2, 3):
+            size = given[-2], given[-1]
+            shapes = shapes_through(self.layers, size)
+        images = inputs.as_images(images, size)
         if len(images) == 0:
             places = shapes[-1][::2] if self.scores_places else ()
             return np.empty((0, *places, self.outputs), np.float32)

@@ -106,6 +106,8 @@ def share_out(
 
 def in_chunks(read: Callable[[Array], Array], images: Array, shapes: Sequence[Shape]) -> Array:
     """`read(images)`, a few at a time on every core. `shapes` are one image's activations."""
+    if len(images) == 1:
+        return read(images)
     values = sum(map(prod, shapes))
     chunk = min(max(READING_VALUES // values, 32), 512, ceil(MOST_VALUES / values))
     if len(images) <= chunk:
@@ -134,6 +136,10 @@ class Cores:
         count = len(labels)
         threads = max(1, min(len(self.rngs), count // self.smallest))
         shards = threads * ceil(count / threads / self.largest)
+        if shards == 1:
+            loss, gradient, forward = work(images, labels, self.rngs[0])
+            self.network.track(forward)
+            return loss, gradient
 
         def run(shard: int) -> tuple[float, Array]:
             start, end = count * shard // shards, count * (shard + 1) // shards
@@ -141,11 +147,10 @@ class Cores:
             loss, gradient, forward = work(images[mine], labels[mine], self.rngs[shard % threads])
             if shard == 0:  # One shard is sample enough for the running statistics.
                 self.network.track(forward)
-            if shards > 1:
-                gradient *= weight
+            gradient *= weight
             return loss * weight, gradient
 
-        @np.errstate(all="ignore")  # An overflow shows in the loss, and training reports it.
+        @np.errstate(all="ignore")  # As in the training loop: each thread has its own setting.
         def run_thread(thread: int) -> tuple[float, Array]:
             return total(map(run, range(thread, shards, threads)))
 

@@ -50,14 +50,18 @@ def descend(
     schedule = SCHEDULES[recipe.schedule]
     logbook = Logbook(network, recipe, steps)
 
+    @np.errstate(all="ignore")  # An overflow shows in the loss, and the logbook reports it.
+    def update(images: Array, labels: Array, rate: float) -> float:
+        loss, gradient = on_every_core(backpropagate, images, labels)
+        if recipe.weight_decay:
+            network.vector *= 1 - rate * recipe.weight_decay
+        optimiser.step(gradient, rate)
+        return loss
+
     with parallel.every_core(network, threads, recipe.seed) as on_every_core:
         for step, (images, labels) in enumerate(islice(batches, steps), start=1):
-            loss, gradient = on_every_core(backpropagate, images, labels)
             rate = recipe.learning_rate * schedule((step - 0.5) / steps)
-            with np.errstate(all="ignore"):  # The logbook reports an overflow.
-                if recipe.weight_decay:
-                    network.vector *= 1 - rate * recipe.weight_decay
-                optimiser.step(gradient, rate)
+            loss = update(images, labels, rate)
             yield logbook.record(step, loss, rate, Batch(images, labels))
             logbook.resume()
 

@@ -14,10 +14,14 @@ FEWEST_VALUES = 4  # With fewer, a batch says nothing of the spread, and the run
 
 
 class Saved(NamedTuple):
-    centred: Array
+    values: Array  # Already centred, if the mean is from the batch.
     mean: Array
     variance: Array
     from_batch: bool
+
+    @property
+    def centred(self) -> Array:
+        return self.values if self.from_batch else self.values - self.mean
 
 
 class BatchNorm(Layer, frozen=True):
@@ -40,13 +44,18 @@ class BatchNorm(Layer, frozen=True):
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Saved]:
         values = by_channel(x)
         count = values.shape[0] * values.shape[2]
-        from_batch = rng is not None and count >= FEWEST_VALUES
-        mean = total(values) / count if from_batch else params["mean"]
+        if rng is None or count < FEWEST_VALUES:
+            # With the mean and variance fixed, the formula is one product and one sum.
+            scale = params["gain"] / np.sqrt(params["variance"] + EPSILON)
+            y = values * scale
+            y += params["bias"] - params["mean"] * scale
+            return y.reshape(x.shape), Saved(values, params["mean"], params["variance"], False)
+        mean = total(values) / count
         centred = values - mean
-        variance = total_product(centred, centred) / count if from_batch else params["variance"]
+        variance = total_product(centred, centred) / count
         y = centred * (params["gain"] / np.sqrt(variance + EPSILON))
         y += params["bias"]
-        return y.reshape(x.shape), Saved(centred, mean, variance, from_batch)
+        return y.reshape(x.shape), Saved(centred, mean, variance, True)
 
     def backward(self, params: Arrays, saved: Saved, dy: Array) -> Array:
         dx, variance = by_channel(dy), saved.variance + EPSILON

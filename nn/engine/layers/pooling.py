@@ -1,6 +1,6 @@
 """Max-pooling."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 
 import numpy as np
 from numpy.random import Generator
@@ -46,8 +46,13 @@ class MaxPool(Layer, frozen=True):
 
 def rivals(x: Array, size: int, axis: int) -> list[Array]:
     """Views of the first value of every block along `axis`, of the second, and so on."""
-    end = x.shape[axis] // size * size
-    return [x[(slice(None),) * axis + (slice(start, end, size),)] for start in range(size)]
+    return [x[place] for place in places(x.shape[axis], size, axis)]
+
+
+@lru_cache
+def places(length: int, size: int, axis: int) -> list[tuple[slice, ...]]:
+    end = length // size * size
+    return [(slice(None),) * axis + (slice(start, end, size),) for start in range(size)]
 
 
 def to_winners(dy: Array, x: Array, best: Array, size: int, axis: int) -> Array:
@@ -55,8 +60,8 @@ def to_winners(dy: Array, x: Array, best: Array, size: int, axis: int) -> Array:
     if size == 1:
         return dy
     dx = (np.zeros if x.shape[axis] % size else np.empty)(x.shape, dy.dtype)
-    *places, unclaimed = rivals(dx, size, axis)  # The last rival gets what no other has taken.
-    for rival, place in zip(rivals(x, size, axis), places, strict=False):
-        np.multiply(dy, rival == best, out=place)
-        dy = np.subtract(dy, place, out=unclaimed)
+    *claims, unclaimed = rivals(dx, size, axis)  # The last rival gets what no other has taken.
+    for rival, claim in zip(rivals(x, size, axis), claims, strict=False):
+        np.multiply(dy, rival == best, out=claim)
+        dy = np.subtract(dy, claim, out=unclaimed)
     return dx
