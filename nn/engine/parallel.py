@@ -75,8 +75,10 @@ class OneBlasThread:
 ONE_BLAS_THREAD = OneBlasThread()
 
 
-def one_blas_thread() -> OneBlasThread:
-    return ONE_BLAS_THREAD
+def tune_for_serving() -> None:
+    """Hold BLAS to one thread for good: a server's requests run side by side instead."""
+    blas().limit(limits=1)
+    keep_freed_memory()
 
 
 def keep_freed_memory() -> None:
@@ -92,11 +94,11 @@ def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
     keep_freed_memory()
     # MKL and OpenMP builds of OpenBLAS keep a limit for each thread, so each sets its own.
     pool = ThreadPoolExecutor(threads, initializer=lambda: blas().limit(limits=1))
-    with one_blas_thread(), pool:
+    with ONE_BLAS_THREAD, pool:
         yield pool
 
 
-def share_out(
+def map_on_threads(
     pool: ThreadPoolExecutor, work: Callable[[Item], Result], items: Sequence[Item]
 ) -> list[Result]:
     """`work` on every item at once. This thread takes the first, rather than sleep."""
@@ -154,7 +156,7 @@ class Cores:
         def run_thread(thread: int) -> tuple[float, Array]:
             return total(map(run, range(thread, shards, threads)))
 
-        return total(iter(share_out(self.pool, run_thread, range(threads))))
+        return total(iter(map_on_threads(self.pool, run_thread, range(threads))))
 
 
 def one_ahead(items: Iterator[Item]) -> Iterator[Item]:

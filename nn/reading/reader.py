@@ -1,7 +1,6 @@
 """Reading images: the one path that the page, the API and the command line all take."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 from math import ceil
@@ -40,8 +39,8 @@ def read_many(sources: Sequence[Source], model: Model = DEFAULT) -> list[Reading
     threads = parallel.default_threads()
     size = ceil(len(sources) / threads)
     shares = [sources[start : start + size] for start in range(0, len(sources), size)]
-    with parallel.one_blas_thread(), ThreadPoolExecutor(threads) as pool:
-        return list(chain(*parallel.share_out(pool, partial(read_together, network), shares)))
+    with parallel.thread_pool(threads) as pool:
+        return list(chain(*parallel.map_on_threads(pool, partial(read_together, network), shares)))
 
 
 def read_together(network: Network, sources: Sequence[Source]) -> list[Reading | DigitlabError]:

@@ -32,8 +32,7 @@ def create_app(host: str | None = None, models: Sequence[str] = ()) -> Flask:
         mimetypes.add_type(kind, suffix)
     app.extensions["catalogue"] = Catalogue([*listed("DIGITLAB_MODELS"), *models])
     app.extensions["lab"] = Lab()
-    parallel.one_blas_thread()  # For good: requests run side by side instead.
-    parallel.keep_freed_memory()
+    parallel.tune_for_serving()
 
     replies.install(app)
     for blueprint in (api.routes, inspect.routes, lab.routes):

@@ -7,7 +7,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import nn
 from nn import BatchNorm, Conv, Dense, DigitlabError, MaxPool, Recipe, ReLU
 from nn.digits import CLASS_NAMES, is_digit_model
+from nn.engine import parallel
 from nn.engine.losses import cross_entropy
+from nn.web import create_app
 from tests.engine import shapes
 
 LINEAR = Recipe([Dense(10)])
@@ -99,10 +101,18 @@ def test_convolutions_alone_learn_by_a_loss_of_ones_own_and_read_any_width(rng, 
         nn.fit(recipe, images, [0, 1, 0])
 
 
-def test_interleaved_runs_give_blas_its_threads_back(starter):
-    def threads():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+def threads():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
+
+def test_a_server_holds_blas_to_one_thread():
+    with threadpool_limits(2):
+        create_app()
+        assert 1 in threads() or not threads()
+
+
+def test_interleaved_runs_give_blas_its_threads_back(starter, monkeypatch):
+    monkeypatch.setattr(parallel, "ONE_BLAS_THREAD", parallel.OneBlasThread())  # No other holders.
     data = starter.subset(np.s_[:100])
     first, second = (nn.train(LINEAR.build(), data, recipe=LINEAR) for _ in range(2))
     with threadpool_limits(2):

@@ -136,14 +136,16 @@ def windows_down(rows: Array, size: int, stride: int) -> Array:
 
 def gather_down(weights: Array, dy: Array, rows: range, stride: int) -> Array:
     """The gradient by each of these shifted rows: Wᵀ dy, over the windows that hold the row."""
-    _, size, channels, across = weights.shape
-    # Each later window holds the row higher up, so the kernel's rows are met from the bottom.
-    upwards = np.ascontiguousarray(weights[:, ::-1].swapaxes(0, 1))
-    dy, depth, length = np.ascontiguousarray(dy), channels * across, dy[0, 0].size
-    gathered = np.empty((len(rows), depth, length), dy.dtype)
+    filters, size, channels, across = weights.shape
+    depth, length = channels * across, dy[0, 0].size
+    # Each later window holds the row `stride` higher up, so the kernel is met from the bottom.
+    upwards = weights[:, ::-1].swapaxes(0, 1)
+    kernels = [upwards[start::stride].reshape(-1, depth).T for start in range(stride)]
+    dy, gathered = dy.reshape(-1, length), np.empty((len(rows), depth, length), dy.dtype)
     for row, out in zip(rows, gathered, strict=True):
         first = max((row - size) // stride + 1, 0)
-        windows = dy[first : row // stride + 1]
-        kernel_rows = upwards[size - 1 - row + first * stride :: stride][: len(windows)]
-        np.matmul(kernel_rows.reshape(-1, depth).T, windows.reshape(-1, length), out=out)
+        windows = dy[first * filters : (row // stride + 1) * filters]
+        skipped, start = divmod(size - 1 - row + first * stride, stride)
+        kernel = kernels[start][:, skipped * filters : skipped * filters + len(windows)]
+        np.matmul(kernel, windows, out=out)
     return gathered
