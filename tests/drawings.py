@@ -31,6 +31,13 @@ GLYPHS = {
     ";": [[(10, 78), (0, 128)]],  # a long comma
     ":": [[(0, 36), (0, 37)], [(0, 80), (0, 81)]],
     "-": [[(0, 54), (36, 53)]],
+    "+": [[(0, 55), (52, 54)], [(26, 28), (25, 82)]],
+    "=": [[(0, 42), (52, 41)], [(1, 70), (53, 70)]],
+    "/": [[(46, -12), (0, 114)]],
+    "(": [arc(50, 50, 50, 80, 235, 125)],
+    ")": [arc(0, 50, 50, 80, -55, 55)],
+    "%": [arc(14, 22, 14, 17), [(70, 0), (14, 100)], arc(70, 80, 14, 17)],
+    "'": [[(6, -10), (0, 22)]],
     "☺": [
         arc(50, 50, 50, 50),
         [(35, 32), (35, 40)],
@@ -49,6 +56,9 @@ def write(text, gap=30):
     for line, characters in enumerate(text.split("\n")):
         left = 0
         for character in characters:
+            if character == " ":
+                left += 90
+                continue
             glyph = [np.array(stroke, float) for stroke in GLYPHS[character]]
             xs = np.concatenate(glyph)[:, 0]
             strokes += [stroke + (left - xs.min(), 160 * line) for stroke in glyph]

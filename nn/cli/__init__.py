@@ -12,6 +12,7 @@ from nn.cli.export import export
 from nn.cli.predict import predict
 from nn.cli.serve import serve
 from nn.cli.train import train
+from nn.cli.train_lines import train_lines
 from nn.errors import DigitlabError
 
 
@@ -30,7 +31,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[serve, predict, train, evaluate, export],
+    commands=[serve, predict, train, train_lines, evaluate, export],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from math import isqrt
 
 import numpy as np
-from PIL import ImageOps
 
 from nn.data import emnist
 from nn.data.classes import check_names
@@ -15,7 +14,7 @@ from nn.engine.arrays import Array, Size
 from nn.engine.inputs import as_labels, as_pixels
 from nn.errors import DigitlabError
 from nn.reading.decode import decode
-from nn.reading.single import as_input
+from nn.reading.single import as_input, as_whole
 
 SAMPLE = 200  # images that stand for all the rest
 
@@ -75,12 +74,8 @@ def prepared(images: Array, size: Size) -> Images:
     pixels = np.empty((len(images), *size), np.uint8)
     for index, image in enumerate(with_progress(images)):
         with blaming(f"image {index + 1}"):
-            pixels[index] = scaled(image, size) if whole else as_input(image, size)
+            pixels[index] = as_whole(decode(image), size) if whole else as_input(image, size)
     return Images(pixels, whole)
-
-
-def scaled(image: Array, size: Size) -> Array:
-    return np.asarray(ImageOps.pad(decode(image).image.convert("L"), size[::-1]))
 
 
 def are_in_mnist_form(images: Array) -> bool:

@@ -7,16 +7,16 @@ from PIL import Image
 
 from nn.engine.arrays import Array
 from nn.inside.tiles import tiles
-from nn.reading import Reading, Shape
+from nn.reading import Character, Reading
 from nn.reading.pieces import merged
 from nn.reading.prepare import FIELD, steps
 
 
-def preparation(reading: Reading, shape: Shape) -> dict[str, Any]:
-    piece = shape.scored.piece
+def preparation(reading: Reading, shape: Character) -> dict[str, Any]:
+    piece = shape.piece
     fitted, inked, _ = steps(piece)
     return {
-        "ink": thumbnail(merged([each.scored.piece for each in reading.digits]).ink, 64),
+        "ink": thumbnail(merged([each.piece for each in reading.digits]).ink, 64),
         "cropped": thumbnail(piece.ink, 64),
         "fitted": thumbnail(fitted, 56),
         "inked": thumbnail(inked, FIELD),

@@ -50,7 +50,7 @@ class Example:
             return cls(label, as_input(source), drawing.getvalue())
         if shape >= len(shapes):
             raise DigitlabError(f"The drawing has only {len(shapes)} shapes. Choose one of them.")
-        return cls(label, shapes[shape].scored.image, drawing.getvalue(), is_part=True)
+        return cls(label, shapes[shape].image, drawing.getvalue(), is_part=True)
 
     def read_by(self, network: Network) -> str:
         """What the page would answer: for the whole drawing, or at this part's place in it."""
@@ -58,7 +58,7 @@ class Example:
         if not self.is_part or not reading.text:
             return reading.text
         differences = [
-            np.abs(shape.scored.image - self.image.astype(int)).sum() for shape in reading.digits
+            np.abs(shape.image - self.image.astype(int)).sum() for shape in reading.digits
         ]
         return "".join(reading.text.split())[np.argmin(differences)]
 

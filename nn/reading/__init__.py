@@ -1,6 +1,6 @@
-"""An image -> ink -> pieces -> shapes -> 28x28 -> a reading."""
+"""A picture -> ink -> lines -> characters -> a reading."""
 
 from nn.reading.reader import read, read_many
-from nn.reading.result import Reading, Shape
+from nn.reading.result import Character, Number, Reading
 
-__all__ = ["Reading", "Shape", "read", "read_many"]
+__all__ = ["Character", "Number", "Reading", "read", "read_many"]

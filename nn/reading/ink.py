@@ -8,11 +8,14 @@ from PIL import Image, ImageChops
 from nn.engine.arrays import Array
 from nn.reading.decode import WORKING_PIXELS, Picture
 from nn.reading.photo import ink_on_paper
-from nn.reading.rules import without_rules
+from nn.reading.pieces import Piece, find_pieces
 
 Colour = float | tuple[int, ...]
+Box = tuple[int, int, int, int]  # x, y, width and height in the upright picture
 
 LEAST_CONTRAST = 12  # of 255. Anything fainter is an even fill.
+FAINT = 36  # of 255. Below it lie a stroke's fringe and JPEG's ringing.
+MOSTLY = 0.7  # Paper, or a panel, covers at least this much of its rectangle.
 
 
 class Ink(NamedTuple):
@@ -24,7 +27,20 @@ class Ink(NamedTuple):
     strength: Array
     origin: tuple[float, float]  # x and y of its corner in the original
     scale: float  # the original's pixels to one of its own
+    picture_size: tuple[int, int]
     is_photo: bool
+    floor: int = FAINT  # What is weaker may be the paper's own grain or print.
+
+    def pieces(self) -> list[Piece]:
+        return find_pieces(self.strength, self.floor)
+
+    def box(self, piece: Piece) -> Box:
+        left, top = (
+            self.origin[0] + self.scale * piece.left,
+            self.origin[1] + self.scale * piece.top,
+        )
+        width, height = self.scale * piece.width, self.scale * piece.height
+        return round(left), round(top), round(width), round(height)
 
 
 def find_ink(picture: Picture) -> Ink | None:
@@ -34,8 +50,10 @@ def find_ink(picture: Picture) -> Ink | None:
     paper = plain_paper(image)
     if paper is None:
         factor = reduction(image)
-        strength = ink_on_paper(np.asarray(image.reduce(factor).convert("L")))
-        return None if strength is None else Ink(strength, (0, 0), scale * factor, True)
+        found = ink_on_paper(image.reduce(factor))
+        return found and Ink(
+            found[0], (0, 0), scale * factor, picture.size, True, max(found[1], FAINT)
+        )
 
     difference = distance_from(image, paper)
     box = difference.getbbox()
@@ -46,19 +64,16 @@ def find_ink(picture: Picture) -> Ink | None:
         inside = image.crop((box[0] + 1, box[1] + 1, box[2] - 1, box[3] - 1))
         if ink := find_ink(Picture(inside, inside.size)):
             left, top = (scale * (box[axis] + 1 + ink.origin[axis]) for axis in (0, 1))
-            return ink._replace(origin=(left, top), scale=scale * ink.scale)
-    may_be_ruled = written.width > 0.9 * image.width or written.height > 0.9 * image.height
-    if may_be_ruled:  # A rule is known by how much of the whole picture it crosses.
-        written, box = difference, (0, 0, *image.size)
+            return ink._replace(
+                origin=(left, top), scale=scale * ink.scale, picture_size=picture.size
+            )
     factor = reduction(written)
     strength = np.asarray(written.reduce(factor) if factor > 1 else written)
-    if may_be_ruled:
-        strength = without_rules(strength, floor=int(strength.max()) // 8)
-    if strength.max() < LEAST_CONTRAST:
+    if (boldest := strength.max()) < LEAST_CONTRAST:
         return None
-    if (boldest := strength.max()) < 255:
+    if boldest < 255:
         strength = (strength * np.float32(255 / boldest)).astype(np.uint8)
-    return Ink(strength, (box[0] * scale, box[1] * scale), scale * factor, False)
+    return Ink(strength, (box[0] * scale, box[1] * scale), scale * factor, picture.size, False)
 
 
 def reduction(image: Image.Image) -> int:
@@ -72,7 +87,7 @@ def plain_paper(image: Image.Image) -> Colour | None:
     grey = np.asarray(sample if sample.mode == "L" else sample.convert("L"))
     counts = np.bincount(grey.ravel(), minlength=256)
     paper = int(counts.argmax())
-    if counts[paper] < 0.7 * grey.size:
+    if counts[paper] < MOSTLY * grey.size:
         # In a tight crop a thick pen can outweigh the paper, but seldom in the corners.
         corners = grey[:: max(len(grey) - 1, 1), :: max(grey.shape[1] - 1, 1)].ravel()
         edges = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
@@ -101,11 +116,14 @@ def distance_from(image: Image.Image, paper: Colour) -> Image.Image:
 
 
 def is_panel(difference: Image.Image) -> bool:
-    """Whether the "ink" is a filled rectangle, as a canvas is in a screenshot or a plot."""
+    """Whether the "ink" is a filled rectangle, as a canvas is in a screenshot or a plot.
+
+    A straight stroke fills its box too, but a pen leaves the box's corners empty.
+    """
     width, height = difference.size
-    on_edges = (width // 2, 1), (1, height // 2), (width // 4, height - 2), (width - 2, height // 4)
-    if min(width, height) < 16 or not all(map(difference.getpixel, on_edges)):
+    inset = min(width, height) // 32  # inside a panel's slightly rounded corners
+    corners = [(x, y) for x in (inset, width - 1 - inset) for y in (inset, height - 1 - inset)]
+    if not inset or not all(map(difference.getpixel, corners)):
         return False
     sample = np.asarray(difference.resize((24, 24), Image.Resampling.NEAREST))
-    filled = sample > sample.max() // 4
-    return bool(np.count_nonzero(filled) > 0.72 * filled.size and filled[[1, -2], 1:-1].all())
+    return bool(np.mean(sample > sample.max() // 4) > MOSTLY)

@@ -1,68 +1,77 @@
 """Ink in a photo or a scan, where the paper is never one flat colour."""
 
+from functools import reduce
+
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops, ImageFilter, ImageOps
 from scipy import ndimage
 
 from nn.engine.arrays import Array
-from nn.reading.rules import without_rules
 
 LEAST_DARKENING = 0.06  # Ink takes at least this share of the paper's light.
 PAPER_SIDE = 400  # Light changes slowly, so the paper is worked out on a copy about this large.
+FINE = 100  # pixels. In a smaller picture, smoothing the grain would smooth the strokes away.
+WORTH_WIDENING = 1.15  # A wider window also takes more of the shadows for ink.
+STANDS_OUT = 3  # times the grain. Bare paper does so in places, but hardly ever half as much again.
 
 
-def ink_on_paper(grey: Array) -> Array | None:
-    """The ink's strength as uint8, or None if nothing stands out from the paper's grain."""
-    if min(grey.shape) < 3:
+def ink_on_paper(image: Image.Image) -> tuple[Array, int] | None:
+    """The ink's strength as uint8, and the floor that the grain reaches. None for bare paper."""
+    if min(image.size) < 3:
         return None
-    if is_light_on_dark(grey):
-        grey = 255 - grey
-    light = grey.astype(np.float32)
-    if min(grey.shape) > 100:
-        light = ndimage.uniform_filter(light, 3)
-    darkening = darkening_of(light)
-    sample = darkening[:: 1 + len(grey) // 200, :: 1 + grey.shape[1] // 200]
+    if is_light_on_dark(image.convert("L")):
+        image = ImageOps.invert(image)
+    darkening = darkening_of(image.filter(ImageFilter.BoxBlur(int(min(image.size) > FINE))))
+    sample = darkening[:: 1 + image.height // 200, :: 1 + image.width // 200]
     # Grain is judged from the lighter half of the pixels, which no ink reaches.
-    low, level = np.percentile(sample, (16, 50))
+    low, level = np.percentile(sample, (16, 50)).tolist()
     grain = level - low + 0.002
-    strength = (np.clip(darkening - level, 0, 1) * 255).astype(np.uint8)
-    strength = without_rules(strength, floor=int(255 * max(2.5 * grain, 0.02)))
-    # Among a million pixels of grain a few stand out by chance. A stroke has many.
-    standing_out = np.count_nonzero(strength >= 255 * max(6 * grain, LEAST_DARKENING))
-    if standing_out < max(strength.size / 20_000, 3):
+    darkening -= level
+    inked = darkening[darkening > max(STANDS_OUT * grain, darkening.max() / 3)]
+    standing_out = np.count_nonzero(darkening > max(1.5 * STANDS_OUT * grain, LEAST_DARKENING))
+    if standing_out < max(darkening.size / 20_000, 3) or not inked.size:
         return None
-    boldest = np.percentile(strength[strength > max(255 * 3 * grain, strength.max() / 3)], 90)
-    cut = min(255 * 1.5 * grain, boldest / 4)
-    return np.clip((strength - np.float32(cut)) * (255 / (boldest - cut)), 0, 255).astype(np.uint8)
+    boldest = float(np.percentile(inked, 90))
+    strength = (darkening * (255 / boldest)).clip(0, 255).astype(np.uint8)
+    return strength, int(255 * min(STANDS_OUT * grain / boldest, 0.45))
 
 
-def darkening_of(light: Array) -> Array:
-    """The share of the paper's light that each pixel lacks.
+def darkening_of(image: Image.Image) -> Array:
+    """The share of the paper's light that each pixel lacks, in the colour where it lacks most.
 
-    A grey closing paints over all that is narrower than its window. That leaves the bare paper,
+    A closing paints over all that is narrower than its window. That leaves the bare paper,
     shadows included. The window grows until it is wider than the pen: then the ink stops gaining.
     """
-    step = max(round((light.size**0.5) / PAPER_SIDE), 1)
-    small = light[step // 2 :: step, step // 2 :: step] if min(light.shape) > step else light
-    window, gained = max(round(small.size**0.5 / 24), 5) | 1, 0.0
-    while True:
-        padded = np.pad(small, window, mode="edge")  # Or a fading edge would be painted over.
-        paper = ndimage.grey_closing(padded, (window, window))[window:-window, window:-window]
-        boldest = float(np.partition((paper - small).ravel(), -5)[-5])
-        if boldest < 1.15 * gained or window > min(small.shape) / 4:
+    step = max(round((image.width * image.height) ** 0.5 / PAPER_SIDE), 1)
+    size = max(image.width // step, 1), max(image.height // step, 1)
+    small = np.atleast_3d(np.asarray(image.resize(size, Image.Resampling.NEAREST)))
+    window = max(round((size[0] * size[1]) ** 0.5 / 24), 7) | 1
+
+    def closed(window: int) -> tuple[Array, int]:
+        padded = np.pad(small, ((window, window), (window, window), (0, 0)), mode="edge")
+        paper = ndimage.grey_closing(padded, (window, window, 1))[window:-window, window:-window]
+        return paper, int(np.partition((paper - small).ravel(), -5)[-5])
+
+    paper, boldest = closed(window)
+    while window < min(size) / 4:
+        window = 2 * window + 1
+        wider, bolder = closed(window)
+        if bolder < WORTH_WIDENING * boldest:
             break
-        window, gained = 2 * window + 1, boldest
-    if small is not light:
-        # At a shadow's edge take the darker side, or the edge itself would pass for a line.
-        darker = Image.fromarray(ndimage.grey_erosion(paper, (3, 3)))
-        paper = np.asarray(darker.resize(light.shape[::-1], Image.Resampling.BILINEAR))
-    return (paper - light) / np.maximum(paper, 0.4 * paper.max() + 1)
+        paper, boldest = wider, bolder
+    if step > 1:  # At a shadow's edge take the darker side, or the edge would pass for a line.
+        paper = ndimage.grey_erosion(paper, (3, 3, 1))
+    bare = Image.frombytes(image.mode, size, paper.tobytes())
+    bare = bare.resize(image.size, Image.Resampling.BILINEAR)
+    lack = reduce(ImageChops.lighter, ImageChops.subtract(bare, image).split())
+    light = np.asarray(bare.convert("L"), np.float32)
+    return np.asarray(lack) / np.maximum(light, 0.4 * light.max() + 1)
 
 
-def is_light_on_dark(grey: Array) -> bool:
+def is_light_on_dark(grey: Image.Image) -> bool:
     """Chalk or pen? Ink is whichever tone makes the thin features; a shadow makes none."""
-    factor = max(round(grey.size**0.5 / 200), 1)
-    small = np.asarray(Image.fromarray(grey).reduce(factor), np.float32)
+    factor = max(round((grey.width * grey.height) ** 0.5 / 200), 1)
+    small = np.asarray(grey.reduce(factor), np.float32)
     light = dark = 0.0
     for share in (1 / 30, 1 / 12, 1 / 5):
         window = max(round(share * small.size**0.5), 3) | 1

@@ -9,11 +9,14 @@ from scipy import ndimage
 
 from nn.engine.arrays import Array
 from nn.errors import TooLarge
-from nn.reading.ink import Ink
 
 MOST_SHAPES = 2000
 MOST_PATCHES = 100_000  # specks included
-FAINT, BOLD = 40, 112  # A piece is a patch of ink above FAINT that is BOLD somewhere.
+BOLD = 1.7  # A piece is a patch of ink above the floor, and this many times the floor somewhere.
+BOLD_DOT = 112  # of 255. Pale writing is still writing, but a pale dot is dirt.
+SPECK = 0.3  # of the square of the pen's width. The pen's own dot is 0.8.
+DOT = 3  # pens across. Nothing smaller has a shape to be read by.
+SMALLEST_WRITING = 7  # pixels
 EIGHT_NEIGHBOURS = np.ones((3, 3), bool)
 
 
@@ -70,6 +73,14 @@ class Piece:
         outline = (4 * self.area - 2 * inner_edges) * np.pi / 4  # Pixel steps overstate a curve.
         return float(2 * self.area / outline)
 
+    @property
+    def is_legible(self) -> bool:
+        return self.height > max(DOT * self.pen, SMALLEST_WRITING)
+
+    @property
+    def region(self) -> tuple[slice, slice]:
+        return np.s_[self.top : self.bottom, self.left : self.right]
+
     def gap_across(self, other: "Piece") -> int:
         """The columns between the two boxes. Negative where they overlap."""
         return max(self.left, other.left) - min(self.right, other.right)
@@ -102,59 +113,50 @@ def merged(pieces: Sequence[Piece]) -> Piece:
     return Piece(ink, left, top)
 
 
-def find_pieces(ink: Ink) -> list[Piece]:
-    """The pieces that matter: no specks, and no frame around the writing."""
-    strength = ink.strength
-    inked = strength > FAINT
-    # Pencil skips over the paper's grain, so in a photo gaps of a pixel or two are bridged.
-    bridged = ndimage.maximum_filter(inked, 3) if ink.is_photo and len(inked) > 60 else inked
-    labels, count = ndimage.label(bridged, EIGHT_NEIGHBOURS)
+def find_pieces(strength: Array, floor: int) -> list[Piece]:
+    """The patches of ink, less the specks."""
+    inked = strength > floor
+    labels, count = ndimage.label(inked, EIGHT_NEIGHBOURS)
     if count == 1:
         piece = cropped(strength * inked)
         return [piece] if piece and piece.size > 2 else []
     if count > MOST_PATCHES:
         raise too_many_shapes()
-    labels *= inked
     boxes = ndimage.find_objects(labels)
-    sizes = [max(rows.stop - rows.start, across.stop - across.start) for rows, across in boxes]
-    smallest = 2 if max(sizes, default=0) > 30 else 1
-    kept = [index for index, size in enumerate(sizes) if size >= smallest]
+    bold = np.unique(labels[strength > min(BOLD * floor, 200)]).tolist()
     # Nested outlines have few pixels but boxes that add up to many times the picture.
-    if sum(labels[boxes[index]].size for index in kept) > 30 * labels.size + 10**6:
+    if sum(labels[boxes[label - 1]].size for label in bold) > 8 * labels.size + 10**6:
         raise too_many_shapes()
-
-    pieces = []
-    for index in kept:
-        box = boxes[index]
-        own = strength[box] * (labels[box] == index + 1)
-        if own.max() >= (BOLD if ink.is_photo or sizes[index] < 12 else 1.5 * FAINT):
-            pieces.append(Piece(own, box[1].start, box[0].start))
-    pieces = without_specks(without_frames(pieces, strength.shape), 0.5 if ink.is_photo else 0.25)
+    pieces = [
+        Piece(strength[box] * (labels[box] == label), box[1].start, box[0].start)
+        for label in bold
+        if (box := boxes[label - 1])
+    ]
+    if not pieces or max(piece.size for piece in pieces) <= 2:
+        return []
+    least = max(SPECK * pen_of(pieces) ** 2, 2)
+    pieces = [
+        piece
+        for piece in pieces
+        if piece.ink.size >= least
+        and (piece.is_legible or (piece.area >= least and piece.ink.max() > BOLD_DOT))
+    ]
     if len(pieces) > MOST_SHAPES:
         raise too_many_shapes()
     return pieces
 
 
-def without_specks(pieces: list[Piece], least: float) -> list[Piece]:
-    """A speck is smaller than the dot that the writing's own pen would leave: 0.8 pen²."""
-    if not pieces or max(piece.size for piece in pieces) <= 2:
-        return []
-    largest = sorted(pieces, key=lambda piece: piece.area)[-9:]
-    pen = min(piece.pen for piece in largest if piece.area >= largest[-1].area / 8)
-    return [piece for piece in pieces if piece.area >= least * pen**2]
+def pen_of(pieces: Sequence[Piece]) -> float:
+    """The width of the writing's pen: the finest among the large pieces, as a blot has none."""
+    largest = sorted(pieces, key=lambda piece: piece.size)[-9:]
+    return min(piece.pen for piece in largest if piece.size >= largest[-1].size / 4)
 
 
-def without_frames(pieces: list[Piece], shape: tuple[int, ...]) -> list[Piece]:
-    """A frame runs along the picture's edges and has nothing of its own inside."""
-
-    def is_frame(piece: Piece) -> bool:
-        if piece.height < 0.95 * shape[0] or piece.width < 0.95 * shape[1]:
-            return False
-        margin = max(min(piece.ink.shape) // 20, 2)
-        return not piece.solid[margin:-margin, margin:-margin].any()
-
-    inner = [piece for piece in pieces if not is_frame(piece)]
-    return inner if any(piece.height > shape[0] / 20 for piece in inner) else pieces
+def writing_height(pieces: Sequence[Piece]) -> float:
+    """The height of a typical digit. Tall pieces count for more, so crumbs do not sway it."""
+    heights = np.sort([piece.height for piece in pieces])
+    weight = np.cumsum(heights.astype(float) ** 1.5)
+    return float(heights[np.searchsorted(weight, weight[-1] / 2)])
 
 
 def too_many_shapes() -> TooLarge:

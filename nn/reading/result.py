@@ -1,102 +1,101 @@
 """What a reading holds, and its form in the API."""
 
-from dataclasses import dataclass
-from math import prod
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from nn.digits import DIGITS
-from nn.engine.losses import softmax
-from nn.reading.ink import Ink
-from nn.reading.scoring import Scored
+from nn.engine.arrays import Array
+from nn.reading.alphabet import UNKNOWN
+from nn.reading.ink import Box
+from nn.reading.pieces import Piece
 
 Status = Literal["ok", "unsure", "partial", "not_a_digit", "empty"]
-Box = tuple[int, int, int, int]  # x, y, width and height in the upright image
 
 SURE = 0.8
-UNKNOWN = "?"
+API_FIELDS = ("character", "prediction", "confidence", "probabilities", "not_a_digit", "box")
 
 
 @dataclass(frozen=True)
-class Shape:
-    """One digit, or one mark that is no digit: then `prediction` is None."""
+class Character:
+    """A digit, a sign, UNKNOWN, or one of a user's own classes. Only a class has a `prediction`."""
 
     character: str
     prediction: int | None
     confidence: float
-    probabilities: list[float]
+    probabilities: list[float]  # over the ten digits, or over the user's classes
     not_a_digit: float
     box: Box
-    scored: Scored
+    piece: Piece = field(repr=False)  # its own ink
+    image: Array = field(repr=False)  # what the model was given
+    outputs: Array = field(repr=False)  # over all of the model's outputs, after any vote
+    tipped: bool = False  # whether the line network's vote changed the model's own answer
+    place: float | None = None  # where it was spotted along its line's strip, in pixels
 
-    @classmethod
-    def of(cls, scored: Scored, ink: Ink, is_digit: bool) -> "Shape":
-        piece, (x, y) = scored.piece, ink.origin
-        left, top = round(x + piece.left * ink.scale), round(y + piece.top * ink.scale)
-        box = left, top, round(piece.width * ink.scale), round(piece.height * ink.scale)
-        # Where size and place mark a shape as no digit, the network may have no opinion.
-        confidence = scored.best if is_digit else max(scored.not_a_digit, 0.5)
-        probabilities = softmax(scored.logits[:DIGITS]).tolist()
-        prediction = scored.digit if is_digit else None
-        text = UNKNOWN if prediction is None else str(prediction)
-        return cls(text, prediction, confidence, probabilities, scored.not_a_digit, box, scored)
-
-    def as_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "scored"}
+    @property
+    def is_unknown(self) -> bool:
+        return self.prediction is None and self.character == UNKNOWN
 
 
 @dataclass(frozen=True)
 class Number:
     """A run of characters between spaces."""
 
-    text: str
+    characters: list[Character] = field(repr=False)
     line: int
     confidence: float
-    box: Box
+
+    @property
+    def text(self) -> str:
+        return "".join(each.character for each in self.characters)
+
+    @property
+    def box(self) -> Box:
+        boxes = [each.box for each in self.characters]
+        left, top = (min(box[axis] for box in boxes) for axis in (0, 1))
+        right, bottom = (max(box[axis] + box[axis + 2] for box in boxes) for axis in (0, 1))
+        return left, top, right - left, bottom - top
 
 
 @dataclass(frozen=True)
 class Reading:
-    lines: list[list[Shape]]
+    runs: list[Number]  # with those that hold no digit
     confidence: float | None  # that the whole answer is right
+    strips: list[Array] = field(default_factory=list, repr=False)  # uint8, one for each line
 
     @property
-    def digits(self) -> list[Shape]:
-        """Every shape, in reading order."""
-        return [shape for line in self.lines for shape in line]
-
-    @property
-    def numbers(self) -> list[Number]:
-        numbers = []
-        for index, (text, line) in enumerate(zip(self.text.split(), self.lines, strict=False)):
-            left, top = (min(shape.box[axis] for shape in line) for axis in (0, 1))
-            right, bottom = (max(s.box[axis] + s.box[axis + 2] for s in line) for axis in (0, 1))
-            confidence = prod(shape.confidence for shape in line)
-            numbers.append(Number(text, index, confidence, (left, top, right - left, bottom - top)))
-        return numbers
+    def digits(self) -> list[Character]:
+        """Every character, in reading order."""
+        return [character for run in self.runs for character in run.characters]
 
     @property
     def status(self) -> Status:
-        refused = [shape.prediction is None for shape in self.digits]
-        if not refused:
+        characters = self.digits
+        if self.confidence is None:
             return "empty"
-        if any(refused):
-            return "not_a_digit" if all(refused) else "partial"
-        return "ok" if self.confidence and self.confidence >= SURE else "unsure"
+        if all(each.prediction is None for each in characters):
+            return "not_a_digit"
+        if any(each.is_unknown for each in characters):
+            return "partial"
+        return "ok" if self.confidence >= SURE else "unsure"
+
+    @property
+    def numbers(self) -> list[Number]:
+        return [] if self.status == "not_a_digit" else self.runs
 
     @property
     def text(self) -> str:
-        if self.status == "not_a_digit":
-            return ""
-        return "\n".join("".join(shape.character for shape in line) for line in self.lines)
+        lines: dict[int, list[str]] = {}
+        for number in self.numbers:
+            lines.setdefault(number.line, []).append(number.text)
+        return "\n".join(map(" ".join, lines.values()))
 
     @property
     def prediction(self) -> int | None:
-        """The digit, if the image holds exactly one."""
+        """The digit, if it is the image's one character."""
         return self.digits[0].prediction if len(self.digits) == 1 else None
 
     @property
     def probabilities(self) -> list[float] | None:
-        return self.digits[0].probabilities if self.lines else None
+        return self.digits[0].probabilities if self.runs else None
 
     def as_dict(self, model: str) -> dict[str, Any]:
         """The reply of `POST /predict`."""
@@ -107,6 +106,14 @@ class Reading:
             "confidence": self.confidence,
             "model": model,
             "probabilities": self.probabilities,
-            "numbers": [vars(number) for number in self.numbers],
-            "digits": [shape.as_dict() for shape in self.digits],
+            "numbers": [
+                {
+                    "text": each.text,
+                    "line": each.line,
+                    "confidence": each.confidence,
+                    "box": each.box,
+                }
+                for each in self.numbers
+            ],
+            "digits": [{name: getattr(each, name) for name in API_FIELDS} for each in self.digits],
         }

@@ -1,35 +1,56 @@
 """Images that are known to hold one shape, as a dataset's are."""
 
+import numpy as np
+from PIL import ImageOps
+
 from nn.digits import SIDE
-from nn.engine.arrays import Array
-from nn.engine.losses import softmax
+from nn.engine.arrays import Array, Size
 from nn.engine.network import Network
 from nn.errors import DigitlabError
-from nn.reading.decode import Source, decode
-from nn.reading.grouping import DOT
-from nn.reading.ink import Ink, find_ink
-from nn.reading.interpret import as_one
-from nn.reading.pieces import cropped, find_pieces, merged
+from nn.reading.decode import Picture, Source, decode
+from nn.reading.ink import find_ink
+from nn.reading.naming import as_characters
+from nn.reading.pieces import Piece, cropped, merged
 from nn.reading.prepare import prepare
-from nn.reading.result import Reading
-from nn.reading.scoring import Scored, finite_logits
+from nn.reading.result import Character, Number, Reading
+
+# Lengths are fractions of the largest piece's.
+STRAY_SIZE, STRAY_DISTANCE = 0.22, 0.1  # A piece so small and so far off is a slip of the pen.
 
 
-def as_input(source: Source, size: tuple[int, int] = (SIDE, SIDE)) -> Array:
-    """All the ink, less any stray dots, prepared just as a reading would prepare it."""
-    ink = find_ink(decode(source))
-    pieces = find_pieces(ink) if ink else []
-    if not pieces:
-        raise DigitlabError("The image is blank.")
+def one_shape(pieces: list[Piece]) -> Piece:
+    """All the ink, less any stray dots."""
     longest = max(piece.size for piece in pieces)
-    body = merged([piece for piece in pieces if piece.size > DOT * longest])
-    return prepare(merged([piece for piece in pieces if piece.gap(body) < 0.1 * longest]), size)
+    body = merged([piece for piece in pieces if piece.size > STRAY_SIZE * longest])
+    return merged([piece for piece in pieces if piece.gap(body) < STRAY_DISTANCE * longest])
+
+
+def alone(character: Character) -> Reading:
+    return Reading([Number([character], 0, character.confidence)], character.confidence)
+
+
+def as_input(source: Source, size: Size = (SIDE, SIDE)) -> Array:
+    """The image, prepared just as a reading would prepare a lone shape."""
+    ink = find_ink(decode(source))
+    if not (pieces := ink.pieces() if ink else []):
+        raise DigitlabError("The image is blank.")
+    return prepare(one_shape(pieces), size)
+
+
+def as_whole(picture: Picture, size: Size) -> Array:
+    """The picture itself at that size, for a model of things that are not drawn in ink."""
+    return np.asarray(ImageOps.pad(picture.image.convert("L"), size[::-1]))
+
+
+def read_whole(source: Source, network: Network) -> Reading:
+    picture = decode(source)
+    image, box = as_whole(picture, network.size), (0, 0, *picture.size)
+    return alone(*as_characters([Piece(image, 0, 0)], image[None], [box], network))
 
 
 def read_prepared(image: Array, network: Network) -> Reading:
-    """The reading of a 28x28 image that goes into the network untouched."""
+    """The reading of an image that goes into the network untouched."""
     if (piece := cropped(image)) is None:
         return Reading([], None)
-    (logits,) = finite_logits(network, [image])
-    scored = Scored(piece, image, logits, softmax(logits).tolist())
-    return as_one(scored, Ink(image, (0, 0), 1, is_photo=False))
+    box = piece.left, piece.top, piece.width, piece.height
+    return alone(*as_characters([piece], image[None], [box], network))

@@ -50,7 +50,7 @@ def inspect() -> dict[str, Any]:
 
     chosen = min(question.shape, len(reading.digits) - 1)
     shape = reading.digits[chosen] if reading.digits else None
-    pixels = shape.scored.image if shape else np.zeros((SIDE, SIDE), np.uint8)
+    pixels = shape.image if shape else np.zeros((SIDE, SIDE), np.uint8)
     image = as_float(pixels)
     trace = Trace(network, image, network.forward(image))
     logits = trace.forward.logits[:, 0]
@@ -64,7 +64,7 @@ def inspect() -> dict[str, Any]:
     if question.neuron:
         reply["neuron"] = neuron(trace, *question.neuron, question.place)
     if shape and question.why is not None:
-        digit = shape.scored.digit if question.why < 0 else question.why
+        digit = int(shape.outputs[:DIGITS].argmax()) if question.why < 0 else question.why
         shares = evidence(network, image, digit)
         sums = {"for": shares.clip(min=0).sum(), "against": shares.clip(max=0).sum()}
         reply["why"] = {"digit": digit, "shares": tiles(shares)} | sums

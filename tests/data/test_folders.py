@@ -30,7 +30,7 @@ def test_a_folder_or_zip_of_images_is_prepared_as_predict_would(folder):
     data = load(folder)
     assert data.labels.tolist() == [3, 7, OTHER]
     assert data.writers.tolist() == ["", "writer1", ""]
-    assert np.array_equal(data.images[0], read(png("3")).digits[0].scored.image)
+    assert np.array_equal(data.images[0], read(png("3")).digits[0].image)
     assert_same(load(shutil.make_archive(folder, "zip", folder.parent, "mine")), data)
 
 

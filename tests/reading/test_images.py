@@ -102,7 +102,7 @@ def test_a_box_is_in_the_original_pixels_however_large():
 
 def test_the_input_is_made_as_mnist_was():
     for pen in (2, 12, 30):
-        image = read(png("2", pen=pen)).digits[0].scored.image.astype(float)
+        image = read(png("2", pen=pen)).digits[0].image.astype(float)
         assert 19 <= np.count_nonzero(image.max(axis=1) > 64) <= 21
         for axis in (0, 1):
             assert image.sum(axis) @ np.arange(28) / image.sum() == pytest.approx(14, abs=0.4)

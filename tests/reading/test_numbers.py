@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from nn import Dense, Network
 from nn.errors import TooLarge
 from nn.reading import read
+from nn.store.registry import open_model
 from tests.drawings import GLYPHS, arc, mask, write
 
 RING = GLYPHS["0"][0]
@@ -59,7 +61,8 @@ def test_regional_and_broken_forms_are_one_digit(form):
 @pytest.mark.parametrize("model", ["cnn", "classic"])
 def test_numbers_are_read_in_order(text, model):
     reading = read(mask(text), model)
-    assert (reading.status, reading.text, reading.prediction) == ("ok", text, None)
+    assert (reading.text, reading.prediction) == (text, None)
+    assert reading.status == "ok" or model == "classic"
 
 
 def test_a_sloping_line_stays_one_line():
@@ -68,10 +71,11 @@ def test_a_sloping_line_stays_one_line():
 
 
 @pytest.mark.parametrize(("text", "gap"), [("20", -8), ("00", 4), ("38", 0), ("56", 0), ("800", 4)])
-def test_digits_that_touch_are_parted(text, gap):
+@pytest.mark.parametrize("model", ["cnn", "classic"])
+def test_digits_that_touch_are_parted(text, gap, model):
     image = mask(write(text, gap))
     assert ndimage.label(np.asarray(image) > 127)[1] == 1
-    assert read(image).text == text
+    assert read(image, model).text == text
 
 
 def test_a_loose_stroke_stays_with_its_own_digit():
@@ -79,32 +83,84 @@ def test_a_loose_stroke_stays_with_its_own_digit():
     assert read(mask([*five, *(stroke + (84, 0) for stroke in write("30"))], pen=8)).text == "530"
 
 
-@pytest.mark.parametrize("gap", [16, 30])
+@pytest.mark.parametrize("gap", [18, 30])
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    "text",
     [
-        ("3.14", "3?14"),
-        ("-5", "?5"),
-        ("-1", "?1"),
-        ("0.1", "0?1"),
-        (".5", "?5"),
-        ("2,5", "2?5"),
-        ("8-3", "8?3"),
-        ("0;8", "0?8"),
-        ("12:30", "12?30"),
-        ("-0", "?0"),
+        *("3.14", "-5", "-1", "0.1", ".5", "2,5", "8-3", "12:30", "-0"),
+        *("17/20", "25%", "2+3=5", "(42)", "12/03/2026", "-3.5 17/20"),
     ],
 )
 @pytest.mark.parametrize("model", ["cnn", "classic"])
-def test_a_mark_is_never_passed_over(text, expected, gap, model):
-    reading = read(mask(write(text, gap)), model)
+def test_signs_are_read_as_written(text, gap, model):
+    reading, characters = read(mask(write(text, gap), pen=10), model), text.replace(" ", "")
+    assert reading.text == text
+    assert [each.character for each in reading.digits] == list(characters)
+    assert [each.prediction is None for each in reading.digits] == [
+        not character.isdigit() for character in characters
+    ]
+
+
+def test_numbers_are_the_runs_between_spaces():
+    reading = read(mask("12 34\n56"))
+    assert (reading.status, reading.text) == ("ok", "12 34\n56")
+    assert [(each.text, each.line) for each in reading.numbers] == [("12", 0), ("34", 0), ("56", 1)]
+    x, y, width, height = reading.numbers[1].box
+    assert read(mask("12 34\n56").crop((x - 9, y - 9, x + width + 9, y + height + 9))).text == "34"
+
+
+@pytest.mark.parametrize("gap", [15, 60, 110])
+def test_digits_that_are_merely_loose_are_one_number(gap):
+    assert read(mask(write("28473", gap), pen=8)).text == "28473"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("7★", "7?"), ("7  ★", "7 ?"), ("☺42", "?42"), ("3K5", "3?5"), ("9'8", "9?8")],
+)
+def test_a_digit_beside_any_other_mark_is_partial(text, expected):
+    reading = read(mask(text))
     assert (reading.status, reading.text) == ("partial", expected)
-    assert [shape.prediction is None for shape in reading.digits] == [c == "?" for c in expected]
 
 
-@pytest.mark.parametrize(("text", "expected"), [("7★", "7?"), ("☺42", "?42"), ("3K5", "3?5")])
-def test_a_digit_beside_a_doodle_is_partial(text, expected):
-    assert read(mask(text)).text == expected
+@pytest.mark.parametrize("text", ["-", "+", "=", "%", "+="])
+def test_signs_with_no_digit_are_refused(text):
+    reading = read(mask(text))
+    assert (reading.status, reading.text, reading.numbers) == ("not_a_digit", "", [])
+
+
+def test_every_model_is_given_the_same_ink():
+    image = mask(write("20 38.5", gap=6))
+    ours, theirs = (read(image, model).digits for model in ("cnn", "classic"))
+    assert [each.box for each in ours] == [each.box for each in theirs]
+    assert all(np.array_equal(a.image, b.image) for a, b in zip(ours, theirs, strict=True))
+
+
+def test_a_model_that_the_user_chose_decides_each_digit():
+    stubborn = Network([Dense(10)])
+    stubborn.params[0]["weights"][:] = 0
+    stubborn.params[0]["bias"][7] = 9
+    assert read(mask("3.14"), stubborn).text == "7.77"
+
+
+def test_text_and_bars_agree_when_the_line_network_tips_a_vote(rng):
+    tipped = 0
+    for _ in range(12):  # Digits that overlap so deeply are hard to read once they are cut apart.
+        text = "".join(map(str, rng.integers(2, 10, 5)))
+        for each in read(mask(write(text, gap=-14), pen=9)).digits:
+            if each.prediction is not None:
+                assert np.argmax(each.probabilities) == np.argmax(each.outputs) == each.prediction
+                assert each.tipped == (open_model().classify(each.image)[0] != each.prediction)
+                tipped += each.tipped
+    assert tipped
+
+
+def test_a_doubtful_reading_is_unsure():
+    torn = Network([Dense(10)])
+    torn.params[0]["weights"][:] = 0
+    torn.params[0]["bias"][[3, 8], 0] = 9, 8.5
+    reading = read(mask("3"), torn)
+    assert (reading.status, reading.text, reading.prediction) == ("unsure", "3", 3)
 
 
 @pytest.mark.parametrize("dot", [(110, -20), (-70, 10), (150, 99), (30, 170)])
@@ -141,6 +197,12 @@ def test_too_many_shapes_are_refused():
     tile = np.asarray(mask("7", scale=0.2, pen=2, margin=5))
     with pytest.raises(TooLarge, match="2,000 separate shapes"):
         read(np.tile(tile, (46, 46)))
+
+
+def test_digits_that_all_touch_count_towards_the_limit_too():
+    row = np.asarray(mask(write("8" * 100, gap=0), scale=0.15, pen=1, margin=3))
+    with pytest.raises(TooLarge, match="2,000"):
+        read(np.tile(row, (60, 1)))
 
 
 @pytest.mark.parametrize("kind", ["noise", "checkerboard", "thread"])

@@ -5,7 +5,7 @@ import pytest
 from PIL import ImageDraw
 
 from nn.reading import read
-from tests.drawings import PAGE, encode, photo
+from tests.drawings import PAGE, encode, mask, photo, write
 
 SCENES = {
     "uneven light": {"light": lambda x, y: 1 - 0.45 * x - 0.2 * y},
@@ -43,7 +43,7 @@ def test_specks_are_passed_over(rng):
 
 
 def test_a_decimal_point_survives_in_a_photo():
-    assert read(photo("3.14")).text == "3?14"
+    assert read(photo("3.14")).text == "3.14"
 
 
 def test_a_stem_as_tall_as_the_photo_is_no_rule():
@@ -57,3 +57,21 @@ def test_a_stem_as_tall_as_the_photo_is_no_rule():
 )
 def test_bare_paper_holds_no_digits(scene):
     assert read(photo(**SCENES[scene], ink=0)).text == ""
+
+
+def test_a_pale_digit_counts_beside_bold_ones():
+    bold, pale = (np.asarray(photo(text, ink=ink)) for text, ink in (("42", 0.85), ("427", 0.28)))
+    assert read(np.minimum(bold, pale)).text == "427"
+
+
+def test_ink_that_differs_from_the_paper_in_colour_alone():
+    scene, ink = photo("427", ink=0, tint=(0, 0.58, 0)), mask("427", pen=6)
+    scene.paste((240, 0, 0), (200, 200), ink)
+    assert read(encode(scene, "JPEG", quality=90)).text == "427"
+
+
+def test_an_amount_on_a_cheques_patterned_paper():
+    ink = np.asarray(mask(write("25.300", gap=12), scale=0.4, pen=3, margin=8)) / 255
+    y, x = np.indices(ink.shape)
+    paper = 190 - 35 * np.sin(1.3 * y + 3 * np.sin(x / 14)) ** 4
+    assert read((paper * (1 - 0.7 * ink)).astype(np.uint8)).text == "25.300"

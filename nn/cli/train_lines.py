@@ -1,0 +1,41 @@
+"""`digitlab train-lines`"""
+
+from pathlib import Path
+
+import click
+
+from nn.cli.options import check_free, data_option, force_option
+from nn.store import modelfile
+
+
+@click.command("train-lines")
+@data_option
+@click.option(
+    "--fonts",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of .ttf and .otf files. Without it, Pillow's one font.",
+)
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True)
+@click.option("--steps", type=click.IntRange(min=1), default=22_000, help="Updates to make.")
+@click.option("--threads", type=click.IntRange(1, 64), help="Without it, one a core, up to 4.")
+@force_option
+def train_lines(
+    sources: tuple[str, ...],
+    fonts: Path | None,
+    out: Path,
+    steps: int,
+    threads: int | None,
+    force: bool,
+) -> None:
+    """Train the line network, which finds the characters in a number."""
+    from nn import line_training
+    from nn.data import load
+    from nn.data.lines.typeface import typefaces_in
+    from nn.progress_bar import run_to_end
+
+    check_free(out, force)
+    network = line_training.untrained()
+    updates = line_training.train(network, load(*sources), typefaces_in(fonts), steps, threads)
+    run_to_end(updates, network)
+    modelfile.save(network, out)
+    click.echo(f"Saved {out}")

@@ -1,0 +1,1 @@
+"""Made-up lines of writing, for the line network to learn from."""

@@ -1,0 +1,66 @@
+"""The made-up lines, and the line network's training on them."""
+
+from itertools import groupby, islice
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import nn
+from nn.cli import main
+from nn.data.lines.skeletons import thinned
+from nn.data.lines.specimens import collect
+from nn.data.lines.strips import batches
+from nn.data.lines.typeface import typefaces_in
+from nn.line_training import LINES
+from nn.reading.alphabet import ALPHABET, COLUMN_WIDTH
+from nn.reading.spotting import line_network, stirs_along
+from nn.store.files import SHIPPED
+
+
+@pytest.fixture(scope="module")
+def some_batches(starter):
+    def make(seed, count):
+        rng, typefaces = np.random.default_rng(seed), typefaces_in(None)
+        specimens = collect(starter.subset(np.s_[:400]), typefaces, rng)
+        return list(islice(batches(specimens, typefaces, 16, rng), count))
+
+    return make
+
+
+def test_lines_repeat_from_a_seed_and_use_the_whole_alphabet(some_batches):
+    first, again = some_batches(1, 12), some_batches(1, 1)
+    assert np.array_equal(first[0][0], again[0][0])
+    assert set(np.concatenate([labels for _, labels in first]).ravel()) == set(range(len(ALPHABET)))
+
+
+def test_each_label_is_where_the_shipped_network_sees_that_character(some_batches):
+    right = windows = 0
+    for strips, labels in some_batches(2, 2):
+        for strip, columns in zip(strips, labels, strict=True):
+            windows += sum(bool(symbol) for symbol, _ in groupby(columns))
+            for spot in (spot for stir in stirs_along(strip) for spot in stir.spots):
+                right += ALPHABET[columns[int(spot.x / COLUMN_WIDTH)]] == spot.character
+    assert right > 0.8 * windows
+
+
+def test_thinning_leaves_the_middle_of_a_stroke():
+    bar = np.pad(np.ones((5, 20), bool), 2)
+    rows, columns = np.nonzero(thinned(bar))
+    assert np.median(rows) == 4
+    assert len(set(columns)) > 14
+    assert len(rows) < 26
+
+
+def test_the_command_trains_a_network_like_the_shipped_one(starter, tmp_path):
+    data, out = tmp_path / "few.npz", tmp_path / "lines.npz"
+    np.savez(data, x=starter.images[:200], y=starter.labels[:200])
+    words = "train-lines", "--data", str(data), "--steps", "8", "--out", str(out)
+    assert CliRunner().invoke(main, words, catch_exceptions=False).exit_code == 0
+    network = nn.load(out)
+    assert network.layers == line_network().layers == LINES.layers
+    assert network.about["history"][-1]["loss"] < network.about["history"][0]["loss"] / 2
+
+
+def test_all_shipped_weights_stay_under_5_mb():
+    assert sum(path.stat().st_size for path in SHIPPED.glob("*.npz")) < 5_000_000
