@@ -103,18 +103,18 @@ CNN = Recipe(
         *(Conv(48, 3, padding=1, bias=False), BatchNorm(), ReLU()),
         *(Conv(80, 3, bias=False), MaxPool(), BatchNorm(), ReLU()),
         *(Conv(128, 3, bias=False), BatchNorm(), ReLU()),
-        *(Dense(192), BatchNorm(), ReLU(), Dropout(0.25)),
+        *(Dense(192), BatchNorm(), ReLU(), Dropout(0.2)),
         Dense(12),
     ),
     optimiser="adamw",
-    learning_rate=0.004,
+    learning_rate=0.003,
     schedule="linear",
     weight_decay=0.06,
     label_smoothing=0.02,
-    batch_size=128,
-    epochs=18,
+    batch_size=64,
+    epochs=9,
     augmentation=Augmentation(
-        rotate=10, shift=1, scale=0.11, shear=0.16, elastic=0.65, pen=0.7, spared=0.2
+        rotate=10, shift=1, scale=0.11, shear=0.16, elastic=0.65, pen=0.7, spared=0.3
     ),
     real_handwriting=True,
 )

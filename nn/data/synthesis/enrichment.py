@@ -14,13 +14,15 @@ from nn.data.synthesis import sketches
 from nn.data.synthesis.hand import bend, normalised, restyle
 from nn.data.synthesis.pen import draw_with_any_pen, reinked
 from nn.data.synthesis.printed import printed
-from nn.digits import DIGITS, OTHER, SEVERAL
-from nn.engine.arrays import Array
+from nn.data.synthesis.weeding import weeded
+from nn.digits import DIGITS, OTHER, SEVERAL, SIDE
+from nn.reading.pieces import Piece
 from nn.reading.prepare import prepare
 
 # Synthesised images for each image of the sources, so that a small trial run stays small.
-MADE_UP_DIGITS, LETTERS, SCRIBBLES, NUMBERS = 0.7, 0.08, 0.05, 0.22
-REDRAWN_DIGIT, REDRAWN_DOODLE = 2, 7  # times each
+MADE_UP_DIGITS, CUT_DIGITS, RULED_DIGITS = 0.6, 0.06, 0.05
+LETTERS, RULED_LETTERS, SCRIBBLES, NUMBERS = 0.08, 0.015, 0.04, 0.15
+REDRAWN_DIGIT, REDRAWN_DOODLE = 3, 7  # times each
 WRITERS_HELD_BACK = 1 / 10
 ANONYMOUS_HELD_BACK = 1 / 50
 
@@ -35,12 +37,14 @@ def hold_back(data: Dataset, rng: Generator) -> tuple[Dataset, Dataset]:
 
 
 def enrich(data: Dataset, rng: Generator) -> Dataset:
-    """The data, its drawings in other hands, and forms, letters, scribbles and numbers."""
+    """The data, in other hands and inks too, and made-up digits, letters, doodles and numbers."""
     font = cast(ImageFont.FreeTypeFont, ImageFont.load_default(size=20))
     pictures = data.subset(~np.isin(range(len(data)), list(data.drawings)))
     scans = pictures.subset(pictures.writers != "")  # Few beside MNIST, so they count twice.
-    extra = [redrawn(data, rng), drawn(made_up(data, rng), rng), printed(font)]
-    return joined([data, scans, as_if_drawn(pictures, rng), *extra])
+    made = [prepared(made_up(data, rng)), printed(font)]
+    varied = [scans, as_if_drawn(pictures, rng), redrawn(data, rng)]
+    enriched = joined([data, *varied, *made])
+    return weeded(enriched) if OTHER in data.labels else enriched
 
 
 def as_if_drawn(data: Dataset, rng: Generator) -> Dataset:
@@ -61,10 +65,10 @@ def redrawn(data: Dataset, rng: Generator) -> Dataset:
             else:
                 yield from ((sketches.reposed(strokes, rng), label) for _ in range(REDRAWN_DOODLE))
 
-    return drawn(again(), rng)
+    return prepared((by_hand(strokes, label, rng), label) for strokes, label in again())
 
 
-def made_up(data: Dataset, rng: Generator) -> Iterator[tuple[Strokes, int]]:
+def made_up(data: Dataset, rng: Generator) -> Iterator[tuple[Piece, int]]:
     real_digits = [s for index, s in data.drawings.items() if data.labels[index] < DIGITS]
     doodles = [s for index, s in data.drawings.items() if data.labels[index] == OTHER]
 
@@ -78,28 +82,42 @@ def made_up(data: Dataset, rng: Generator) -> Iterator[tuple[Strokes, int]]:
             return doodles[rng.integers(len(doodles))]
         return sketches.letter_or_sign(rng) if rng.random() < 0.6 else sketches.scribble(rng)
 
-    for index in range(int(MADE_UP_DIGITS * len(data))):
-        yield sketches.digit(index % DIGITS, rng), index % DIGITS
+    def digit_values(ratio: float) -> list[int]:
+        return [index % DIGITS for index in range(int(ratio * len(data)))]
+
+    for value in digit_values(MADE_UP_DIGITS):
+        yield by_hand(sketches.digit(value, rng), value, rng), value
+    for value in digit_values(CUT_DIGITS):
+        cut = sketches.cut_from_a_number(sketches.digit(value, rng), any_digit(), rng)
+        yield draw_with_any_pen(cut, rng), value
+    for value in digit_values(RULED_DIGITS):
+        yield by_program(sketches.digit_glyph(value, rng), rng), value
+    for _ in range(int(RULED_LETTERS * len(data))):
+        yield by_program(sketches.other_glyph(rng), rng), OTHER
     for _ in range(int(LETTERS * len(data))):
-        yield sketches.letter_or_sign(rng), OTHER
+        yield by_hand(sketches.letter_or_sign(rng), OTHER, rng), OTHER
     for _ in range(int(SCRIBBLES * len(data))):
-        yield sketches.scribble(rng), OTHER
+        yield by_hand(sketches.scribble(rng), OTHER, rng), OTHER
     for _ in range(int(NUMBERS * len(data))):
-        yield sketches.several(any_digit, any_other, rng), SEVERAL
+        yield by_hand(sketches.several(any_digit, any_other, rng), SEVERAL, rng), SEVERAL
 
 
-def drawn(drawings: Iterator[tuple[Strokes, int]], rng: Generator) -> Dataset:
-    images: list[Array] = []
-    labels = []
-    for strokes, label in drawings:
-        if label == SEVERAL:  # Already styled digit by digit, and the pen goes by their height.
-            width, height = np.ptp(np.concatenate(strokes), axis=0)
-            piece = draw_with_any_pen(strokes, rng, max(0.17 * height / max(width, height), 0.06))
-        elif label == OTHER and rng.random() < 0.5:  # Roughened, many a doodle would be a digit.
-            piece = draw_with_any_pen(bend(normalised(strokes), rng), rng)
-        else:
-            piece = draw_with_any_pen(restyle(strokes, rng), rng)
-        images.append(prepare(piece))
-        labels.append(label)
-    stack = np.array(images, np.uint8).reshape(-1, 28, 28)
-    return Dataset.anonymous("synthesised", stack, np.array(labels, np.uint8))
+def by_program(glyph: str, rng: Generator) -> Piece:
+    """Such clean lines stay legible with a bolder pen than handwriting does."""
+    return draw_with_any_pen(sketches.with_a_ruler(glyph, rng), rng, boldest=0.24)
+
+
+def by_hand(strokes: Strokes, label: int, rng: Generator) -> Piece:
+    if label == SEVERAL:  # Already styled digit by digit, and the pen goes by their height.
+        width, height = np.ptp(np.concatenate(strokes), axis=0)
+        return draw_with_any_pen(strokes, rng, max(0.17 * height / max(width, height), 0.06))
+    if label == OTHER and rng.random() < 0.7:  # Roughened, many a doodle would be a digit.
+        return draw_with_any_pen(bend(normalised(strokes), rng), rng)
+    return draw_with_any_pen(restyle(strokes, rng), rng)
+
+
+def prepared(shapes: Iterator[tuple[Piece, int]]) -> Dataset:
+    examples = [(prepare(piece), label) for piece, label in shapes]
+    images = np.array([image for image, _ in examples], np.uint8).reshape(-1, SIDE, SIDE)
+    labels = np.array([label for _, label in examples], np.uint8)
+    return Dataset.anonymous("synthesised", images, labels)

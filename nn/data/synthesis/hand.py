@@ -15,31 +15,44 @@ def normalised(strokes: Strokes) -> Strokes:
 
 
 def restyle(strokes: Strokes, rng: Generator) -> Strokes:
-    strokes = bend(normalised(strokes), rng)
-    style = rng.random()
-    if style < 0.12:
-        return [angular(stroke, rng) for stroke in strokes]
-    if style < 0.2:
-        return [boxy(stroke, rng) for stroke in strokes]
-    if style < 0.36:
-        return [shaky(stroke, rng) for stroke in strokes]
-    if style < 0.48:
+    """The strokes in other proportions, often with a slip of the pen or an unsteady line."""
+    strokes = bend(normalised(strokes), rng, strength=1.6 if rng.random() < 0.25 else 1)
+    return with_any_line(with_any_slip(strokes, rng), rng)
+
+
+def with_any_slip(strokes: Strokes, rng: Generator) -> Strokes:
+    slip = rng.random()
+    if slip < 0.2:
         return [hooked(stroke, rng) for stroke in strokes]
-    if style < 0.56:
-        cell = rng.uniform(0.03, 0.09)  # A coarse tablet, or a tiny drawing enlarged.
-        return [np.round(resampled(stroke, 0.03) / cell) * cell for stroke in strokes]
-    if style < 0.58:
+    if slip < 0.27:
         return [*strokes, retraced(strokes[rng.integers(len(strokes))], rng)]
-    if style < 0.63:
+    if slip < 0.32:
         return [part for stroke in strokes for part in broken(stroke, rng)]
+    if slip < 0.35:  # The pen is not lifted.
+        return [np.concatenate(strokes)]
     return strokes
 
 
-def bend(strokes: Strokes, rng: Generator) -> Strokes:
+def with_any_line(strokes: Strokes, rng: Generator) -> Strokes:
+    line = rng.random()
+    if line < 0.13:
+        return [angular(stroke, rng) for stroke in strokes]
+    if line < 0.2:
+        return [boxy(stroke, rng) for stroke in strokes]
+    if line < 0.36:
+        return [shaky(stroke, rng) for stroke in strokes]
+    if line < 0.42:
+        cell = rng.uniform(0.03, 0.09)  # A coarse tablet, or a tiny drawing enlarged.
+        return [np.round(resampled(stroke, 0.03) / cell) * cell for stroke in strokes]
+    return strokes
+
+
+def bend(strokes: Strokes, rng: Generator, strength: float = 1) -> Strokes:
     """Slant, width, and slow waves that shift the proportions."""
     slant, tilt = rng.normal(-0.08, 0.16), rng.normal(-0.02, 0.07)
-    linear = np.array([[np.exp(rng.normal(0, 0.22)), tilt], [slant, 1]])
-    waves, phases = rng.normal(0, 3, (2, 3)), rng.uniform(0, 2 * np.pi, 3)
+    widening = np.exp(rng.normal(0.3 * (strength - 1), 0.22))  # A careless hand sprawls.
+    linear = np.array([[widening, tilt * strength], [slant, 1]])
+    waves, phases = rng.normal(0, 3 * strength, (2, 3)), rng.uniform(0, 2 * np.pi, 3)
     pushes = rng.normal(0, 0.027, (3, 2))
     return [(stroke + np.sin(stroke @ waves + phases) @ pushes) @ linear for stroke in strokes]
 

@@ -11,7 +11,7 @@ from nn.reading.pieces import Piece, cropped
 
 
 def draw(strokes: Strokes, pen: float = 0.07, size: int = 100) -> Piece:
-    """`size` is the longer side in pixels, and `pen` the strokes' width as a share of it."""
+    """`size` is the longer side in pixels, and `pen` the strokes' width as a fraction of it."""
     width = max(round(pen * size), 1)
     radius, margin = (width - 1) / 2, width + 1
     image = Image.new("L", (size + 2 * margin, size + 2 * margin))
@@ -25,8 +25,9 @@ def draw(strokes: Strokes, pen: float = 0.07, size: int = 100) -> Piece:
 
 
 def reinked(image: Array, rng: Generator) -> Piece | None:
-    """A small, soft image as a canvas would hold it: large, with hard edges and another pen."""
-    large = np.asarray(Image.fromarray(image).resize((112, 112), Image.Resampling.BICUBIC))
+    """A small, soft image as a canvas would hold it: large, hard-edged, and often wider."""
+    size = round(112 * np.exp(rng.normal(0.1, 0.18))), 112
+    large = np.asarray(Image.fromarray(image).resize(size, Image.Resampling.BICUBIC))
     return cropped((large > rng.uniform(0.42, 0.75) * large.max()) * np.uint8(255))
 
 

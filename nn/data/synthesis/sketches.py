@@ -6,8 +6,16 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.data.dataset import Strokes
-from nn.data.synthesis.glyphs import DIGIT_GLYPHS, OTHER_GLYPHS, RING, SIGN_GLYPHS, curve, trace
-from nn.data.synthesis.hand import bend, normalised
+from nn.data.synthesis.glyphs import (
+    DIGIT_GLYPHS,
+    OTHER_GLYPHS,
+    RING,
+    SIGN_GLYPHS,
+    curve,
+    ruled,
+    trace,
+)
+from nn.data.synthesis.hand import bend, normalised, resampled
 
 Sketcher = Callable[[], Strokes]
 
@@ -28,6 +36,12 @@ def digit_glyph(value: int, rng: Generator) -> str:
 def other_glyph(rng: Generator) -> str:
     glyphs = SIGN_GLYPHS if rng.random() < 0.2 else OTHER_GLYPHS
     return glyphs[rng.integers(len(glyphs))]
+
+
+def with_a_ruler(glyph: str, rng: Generator) -> Strokes:
+    """Exactly straight and upright, as a program or a line tool draws it."""
+    widening = np.array([np.exp(rng.normal(0.05, 0.22)), 1])
+    return [stroke * widening for stroke in ruled(glyph)]
 
 
 def scribble(rng: Generator) -> Strokes:
@@ -92,6 +106,22 @@ def several(any_digit: Sketcher, any_other: Sketcher, rng: Generator) -> Strokes
         return (row if rng.random() < 0.6 else shapes[0]) + [stroke + drop for stroke in below]
     lean = np.array([[1, 0], [rng.normal(-0.07, 0.12), 1]])
     return [stroke @ lean for stroke in row]
+
+
+def cut_from_a_number(digit: Strokes, neighbour: Strokes, rng: Generator) -> Strokes:
+    """A digit parted from one that it touched: with a stub of the other, or short of an edge."""
+    digit, neighbour = in_line(digit, rng), in_line(neighbour, rng)
+    side = rng.choice([-1, 1])  # the neighbour's
+    own, other = (side * np.concatenate(shape)[:, 0] for shape in (digit, neighbour))
+    shift = np.array([side * (own.max() - other.min()), 0])
+    # By the narrower one's width, or a whole 1 could be lost, or come along.
+    cut = own.max() + rng.uniform(-0.12, 0.16) * min(np.ptp(own), np.ptp(other))
+    parts = []
+    for stroke in digit + [stroke + shift for stroke in neighbour]:
+        points = resampled(stroke, 0.02)
+        runs = np.split(points, np.flatnonzero(np.diff(side * points[:, 0] <= cut)) + 1)
+        parts += [run for run in runs if side * run[0, 0] <= cut]
+    return parts
 
 
 def in_line(strokes: Strokes, rng: Generator) -> Strokes:
