@@ -1,12 +1,22 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
+from PIL import ImageFont
 
 from nn import RECIPES
+from nn.data.dataset import Dataset, joined
+from nn.data.synthesis import enrichment, sketches
 from nn.data.synthesis.enrichment import enrich, hold_back
-from nn.digits import DIGITS
+from nn.data.synthesis.pen import draw
+from nn.data.synthesis.printed import printed
+from nn.data.synthesis.weeding import weeded
+from nn.digits import DIGITS, OTHER, SEVERAL
 from nn.fitting import train
 from nn.store.registry import open_model
+
+DIGIT_KINDS = ("MADE_UP_DIGITS", "CUT_DIGITS", "RULED_DIGITS")
+OTHER_KINDS = {"LETTERS": OTHER, "RULED_LETTERS": OTHER, "SCRIBBLES": OTHER, "NUMBERS": SEVERAL}
 
 
 def test_a_writer_is_wholly_on_one_side(starter, rng):
@@ -17,18 +27,64 @@ def test_a_writer_is_wholly_on_one_side(starter, rng):
     assert len(kept) + len(held) == len(data)
 
 
-def test_synthesis_repeats_from_a_seed_and_draws_what_it_labels(starter):
-    few = starter.subset(np.s_[:300])
+def test_synthesis_repeats_from_a_seed(starter):
+    few = starter.subset(np.s_[:100])
     first, again = (enrich(few, np.random.default_rng(5)) for _ in range(2))
     assert np.array_equal(first.images, again.images)
     assert set(first.labels) == set(range(12))
-    # `classic` has seen MNIST alone, so it is an outside judge.
-    digits = first.subset((np.arange(len(first)) >= 300) & (first.labels < DIGITS))
-    assert open_model("classic").accuracy(digits.images, digits.labels) > 0.6
+
+
+def made_up_alone(kind, monkeypatch, sources, rng):
+    """One image of this kind for each source, and none of the others, which would outvote it."""
+    for name in (*DIGIT_KINDS, *OTHER_KINDS):
+        monkeypatch.setattr(enrichment, name, int(name == kind))
+    return enrichment.prepared(enrichment.made_up(sources, rng))
+
+
+def assert_shows_its_digits(data):
+    """`classic` has seen MNIST alone, so it is an outside judge, if a weak one."""
+    answers = open_model("classic").predict(data.images).argmax(axis=1)
+    commonest = [np.bincount(answers[data.labels == digit]).argmax() for digit in range(DIGITS)]
+    assert commonest == list(range(DIGITS))
+
+
+@pytest.mark.parametrize("kind", DIGIT_KINDS)
+def test_made_up_digits_show_their_labels(kind, monkeypatch, starter, rng):
+    assert_shows_its_digits(made_up_alone(kind, monkeypatch, starter.subset(np.s_[:400]), rng))
+
+
+@pytest.mark.parametrize(("kind", "label"), OTHER_KINDS.items())
+def test_made_up_non_digits_show_their_labels(kind, label, monkeypatch, starter, rng):
+    made = made_up_alone(kind, monkeypatch, starter.subset(np.s_[:60]), rng)
+    assert set(made.labels) == {label}
+    assert np.mean(open_model("cnn").predict(made.images).argmax(axis=1) == label) > 0.8
+
+
+def test_reinked_and_redrawn_digits_keep_their_labels(starter, rng):
+    few = starter.subset(np.s_[:150])
+    assert_shows_its_digits(enrichment.as_if_drawn(few, rng))
+    drawings = {index: sketches.digit(label, rng) for index, label in enumerate(few.labels)}
+    assert_shows_its_digits(enrichment.redrawn(replace(few, drawings=drawings), rng))
+
+
+def test_printed_digits_show_their_labels():
+    font = printed(ImageFont.load_default(size=20))
+    digits = font.subset(font.labels < DIGITS)
+    assert open_model("cnn").accuracy(digits.images, digits.labels) > 0.95
+
+
+def test_weeding_drops_the_doodles_that_are_digits_and_nothing_else(starter, starter_test, rng):
+    zeros = starter_test.images[starter_test.labels == 0][:30]
+    potatoes = Dataset("", zeros, np.full(30, OTHER), np.full(30, "potato"))
+    scribbles = enrichment.prepared((draw(sketches.scribble(rng)), OTHER) for _ in range(400))
+    kept = weeded(joined([starter, potatoes, scribbles]))
+    assert np.sum(kept.writers == "potato") <= 3
+    assert np.sum(kept.labels == OTHER) > 0.9 * len(scribbles)
+    assert np.sum(kept.labels < DIGITS) == len(starter)
 
 
 def test_the_cnn_recipe_learns_from_digits_alone(starter, starter_test):
-    recipe = RECIPES["cnn"].replace(epochs=2)
+    recipe = RECIPES["cnn"].replace(epochs=1)
     network = recipe.build()
-    list(train(network, starter.subset(np.s_[:2000]), recipe=recipe))
+    list(train(network, starter.subset(np.s_[:1500]), recipe=recipe))
     assert network.accuracy(starter_test.images, starter_test.labels) > 0.85
