@@ -135,7 +135,8 @@ class Network:
         gradient = np.empty_like(self.vector)
         parts = self.by_layer(gradient)
         for i, dy in self.chain_rule(forward, dlogits):
-            self.layers[i].gradients(forward.saved[i], dy, parts[i])
+            if parts[i]:
+                self.layers[i].gradients(forward.saved[i], dy, parts[i])
         return gradient
 
     def track(self, forward: Forward) -> None:

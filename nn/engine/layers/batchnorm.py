@@ -43,8 +43,7 @@ class BatchNorm(Layer, frozen=True):
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Saved]:
         values = by_channel(x)
-        count = values.shape[0] * values.shape[2]
-        if rng is None or count < FEWEST_VALUES:
+        if rng is None or (count := len(values) * values.shape[2]) < FEWEST_VALUES:
             # With the mean and variance fixed, the formula is one product and one sum.
             scale = params["gain"] / np.sqrt(params["variance"] + EPSILON)
             y = values * scale

@@ -1,7 +1,5 @@
 """Convolution, as matrix products."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.random import Generator
 
@@ -12,10 +10,7 @@ from nn.errors import DigitlabError
 
 NARROW = 16
 
-
-class Saved(NamedTuple):
-    patches: Array
-    input_shape: Shape
+Saved = tuple[Array, Shape]  # the patches, and the input's shape
 
 
 class Conv(Layer, frozen=True):
@@ -68,18 +63,18 @@ class Conv(Layer, frozen=True):
         randomise(params["weights"], rng, scheme)
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Saved]:
-        size, padding, stride = self.geometry
-        rows = shifts_across(pad(x, *padding), size[1], stride[1])
-        patches = windows_down(rows, size[0], stride[0])
+        (down, across), (top, left), stride = self.geometry
+        rows = shifts_across(pad(x, top, left), across, stride[1])
+        patches = windows_down(rows, down, stride[0])
         y = times_each(params["weights"].reshape(self.filters, -1), patches)
         if self.bias:
             y += params["bias"]
-        return y.reshape(len(y), self.filters, -1, x.shape[-1]), Saved(patches, x.shape)
+        return y.reshape(len(y), self.filters, -1, x.shape[-1]), (patches, x.shape)
 
     def backward(self, params: Arrays, saved: Saved, dy: Array) -> Array:
         """`forward` in reverse: undo the windows down, and then the shifts across."""
         size, padding, stride = self.geometry
-        height, channels, width, batch = saved.input_shape
+        _, (height, channels, width, batch) = saved
         rows = range(padding[0], padding[0] + height)
         shifted = gather_down(params["weights"], dy, rows, stride[0])
         shifted = shifted.reshape(height, channels, size[1], -1, batch)
@@ -89,8 +84,9 @@ class Conv(Layer, frozen=True):
         return dx[:, :, padding[1] : padding[1] + width]
 
     def gradients(self, saved: Saved, dy: Array, out: Arrays) -> None:
+        patches, _ = saved
         dy = dy.reshape(len(dy), self.filters, -1)
-        by_row = saved.patches @ dy.transpose(0, 2, 1)
+        by_row = patches @ dy.transpose(0, 2, 1)
         out["weights"].reshape(self.filters, -1)[:] = by_row.sum(axis=0).T
         if self.bias:
             out["bias"][:, 0] = np.einsum("hcn->c", dy)

@@ -1,6 +1,6 @@
 """Max-pooling."""
 
-from functools import lru_cache, reduce
+from functools import lru_cache
 
 import numpy as np
 from numpy.random import Generator
@@ -10,6 +10,7 @@ from nn.engine.layers.base import Arrays, Layer, check_pair, pair
 from nn.errors import DigitlabError
 
 Saved = tuple[Array, Array, Array]
+Rivals = list[slice | tuple[slice, ...]]
 
 
 class MaxPool(Layer, frozen=True):
@@ -34,34 +35,41 @@ class MaxPool(Layer, frozen=True):
         return (shape[0] // down, shape[1], shape[2] // across)
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Saved]:
-        down, across = pair(self.size)
-        rows = reduce(np.maximum, rivals(x, down, axis=0))
-        y = reduce(np.maximum, rivals(rows, across, axis=2))
+        down, across = rivals(x.shape, self.size)
+        rows = largest(x, down)
+        y = largest(rows, across)
         return y, (x, rows, y)
 
     def backward(self, params: Arrays, saved: Saved, dy: Array) -> Array:
-        (down, across), (x, rows, y) = pair(self.size), saved
-        return to_winners(to_winners(dy, rows, y, across, axis=2), x, rows, down, axis=0)
-
-
-def rivals(x: Array, size: int, axis: int) -> list[Array]:
-    """Views of the first value of every block along `axis`, of the second, and so on."""
-    return [x[place] for place in places(x.shape[axis], size, axis)]
+        x, rows, y = saved
+        down, across = rivals(x.shape, self.size)
+        return to_winners(to_winners(dy, rows, y, across), x, rows, down)
 
 
 @lru_cache
-def places(length: int, size: int, axis: int) -> list[tuple[slice, ...]]:
-    end = length // size * size
-    return [(slice(None),) * axis + (slice(start, end, size),) for start in range(size)]
+def rivals(shape: Shape, size: int | Size) -> tuple[Rivals, Rivals]:
+    """Down and across, the index of the first value of every block, of the second, and so on."""
+    (height, _, width, _), (down, across) = shape, pair(size)
+    return (
+        [np.s_[start : height - height % down : down] for start in range(down)],
+        [np.s_[:, :, start : width - width % across : across] for start in range(across)],
+    )
 
 
-def to_winners(dy: Array, x: Array, best: Array, size: int, axis: int) -> Array:
+def largest(x: Array, places: Rivals) -> Array:
+    best = x[places[0]]
+    for place in places[1:]:
+        best = np.maximum(best, x[place])
+    return best
+
+
+def to_winners(dy: Array, x: Array, best: Array, places: Rivals) -> Array:
     """Hand each gradient to the rival that was best in its block; on a tie, to the first."""
-    if size == 1:
+    if len(places) == 1:
         return dy
-    dx = (np.zeros if x.shape[axis] % size else np.empty)(x.shape, dy.dtype)
-    *claims, unclaimed = rivals(dx, size, axis)  # The last rival gets what no other has taken.
-    for rival, claim in zip(rivals(x, size, axis), claims, strict=False):
-        np.multiply(dy, rival == best, out=claim)
-        dy = np.subtract(dy, claim, out=unclaimed)
+    drops_some = x.size > dy.size * len(places)
+    dx = (np.zeros if drops_some else np.empty)(x.shape, dy.dtype)
+    for place in places[:-1]:
+        claimed = np.multiply(dy, x[place] == best, out=dx[place])
+        dy = np.subtract(dy, claimed, out=dx[places[-1]])  # The last gets what no other has won.
     return dx
