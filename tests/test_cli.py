@@ -60,7 +60,7 @@ def test_shapes_in_folders_are_learned_evaluated_and_exported_by_name(digitlab, 
     shapes.write_folders(tmp_path / "later", 5, rng, ["square", "star"])
     trained = digitlab("train", "quick", "--data", "shapes")
     assert "24 examples of 3 classes" in trained.stderr
-    assert "digitlab evaluate quick-1 --data shapes" in trained.stdout
+    assert "digitlab predict IMAGE --model quick-1" in trained.stdout
     report = json.loads(digitlab("evaluate", "quick-1", "--data", "later", "--json").stdout)
     assert (report["classes"], report["per_class"]) == (list(shapes.NAMES), [None, 1, 1])
     assert "circle square  star" in digitlab("evaluate", "quick-1", "--data", "later").stdout

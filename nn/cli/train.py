@@ -68,6 +68,8 @@ def train(
     data = load(*sources, label=label, size=size)
     held_out = load(validation, part="test", label=label, size=size) if validation else None
     click.echo(data.summary(), err=True)
+    if held_out:
+        click.echo(f"For validation: {held_out.summary()}", err=True)
 
     if network and name not in RECIPES:
         recipe = fitting.recorded_recipe(network).replace(**settings)
@@ -87,8 +89,10 @@ def train(
     if history:
         write_history(network, history, force)
     model = str(out) if path == out else path.stem
-    given = [word for source in sources if source != "mnist" for word in ("--data", source)]
-    words = ["evaluate", model, *given, *(["--label", label] if label else [])]
+    if sources in (("mnist",), ("starter",)):
+        words = ["evaluate", model, *(["--data", "starter"] if "starter" in sources else [])]
+    else:  # It may have no test part, and a score on the training images would only flatter.
+        words = ["predict", "IMAGE", "--model", model]
     click.echo(f"Try it: digitlab {shlex.join(words)}")
 
 
