@@ -12,8 +12,9 @@ from nn.engine.arrays import Array, Size
 from nn.engine.ctc import windowed_ctc
 from nn.engine.layers import BatchNorm, Conv, ReLU
 from nn.engine.network import Network
+from nn.engine.progress import Progress
 from nn.engine.recipes import Recipe
-from nn.engine.training import Progress, descend
+from nn.engine.training import descend
 from nn.reading.alphabet import ALPHABET, COLUMNS_A_STEP, STRIP_HEIGHT, by_column
 
 

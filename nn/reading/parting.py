@@ -1,11 +1,15 @@
 """Giving each character that was spotted its own ink."""
 
+from itertools import pairwise
+
 import numpy as np
+from scipy import ndimage
 
 from nn.reading.pieces import DOT, Piece, cropped, merged, writing_height
 from nn.reading.strip import Strip
 
 SLANTS = np.array([0, 0.2, 0.4, -0.2, 0.6])  # columns a row; handwriting leans right
+ASTRAY = 0.4  # the cost, in pixels of ink crossed, of a pixel away from an upright cut at halfway
 # Lengths are in the writing's heights.
 REACH = 0.3  # A character's ink lies no further than this from where it was spotted.
 LOOSE = 0.35  # A stroke that is this near belongs to a character, as a 5's top does.
@@ -44,31 +48,38 @@ def part(line: list[Piece], xs: list[float], are_tall: list[bool], strip: Strip)
 
 
 def cut(piece: Piece, xs: list[float]) -> list[Piece | None]:
-    """A part for each x. A cut is straight, and crosses as little ink as it can near halfway."""
-    parts: list[Piece | None] = []
-    rest: Piece | None = piece
-    for before, after in zip(xs, xs[1:], strict=False):
-        if rest is None:
-            parts.append(None)
-            continue
-        end = max(int(after + rest.height) - rest.left, 1)
-        y, x = np.nonzero(rest.ink[:, :end])
-        upright = rest.left + x + SLANTS[:, np.newaxis] * (y - rest.height / 2)
-        places = np.linspace(before, after, 13)[2:-2]
-        crossed = (np.abs(upright[:, np.newaxis] - places[:, np.newaxis]) < 1).sum(axis=2)
-        astray = (
-            np.abs(places - places.mean()) / 2 + np.abs(SLANTS)[:, np.newaxis] * rest.height / 6
+    """A part for each x, between straight cuts."""
+    if len(xs) == 1:
+        return [piece]
+    x, y = np.nonzero(piece.ink.T)
+    upright = x + SLANTS[:, np.newaxis] * (y - piece.height / 2)
+    # A character is spotted anywhere near its middle. Together they are centred on the piece.
+    middles = np.array(xs) - (xs[0] + xs[-1] - piece.width) / 2
+    owner = np.zeros(len(x), np.intp)
+    for before, after in pairwise(middles):
+        start, stop = np.searchsorted(x, (before - piece.height / 2, after + piece.height / 2))
+        places = np.linspace(before, after, 21)[4:-4]
+        crossed = np.abs(upright[:, np.newaxis, start:stop] - places[:, np.newaxis]) < 0.5
+        # A good cut crosses little ink, and that in one place: not a ring's top and its bottom.
+        count, rows = crossed.sum(axis=2), y[start:stop]
+        mean, square = (crossed @ power / count.clip(1) for power in (rows, rows**2))
+        astray = np.abs(places - places.mean()) + np.abs(SLANTS)[:, np.newaxis] * piece.height
+        cost = count + np.sqrt(np.abs(square - mean**2)) + ASTRAY * astray
+        slant, place = np.unravel_index(cost.argmin(), cost.shape)
+        owner[start:stop] += upright[slant, start:stop] > places[place]
+        owner[stop:] += 1
+    owners = np.full(piece.ink.shape, -1, np.int16)
+    owners[y, x] = owner
+    boxes = ndimage.find_objects(owners + 1, len(xs))
+    return [
+        box
+        and Piece(
+            piece.ink[box] * (owners[box] == index),
+            piece.left + box[1].start,
+            piece.top + box[0].start,
         )
-        slant, place = np.unravel_index((crossed + astray).argmin(), crossed.shape)
-        is_left = upright[slant] < places[place]
-        own, others = np.zeros_like(rest.ink[:, :end]), rest.ink.copy()
-        own[y[is_left], x[is_left]], others[y[is_left], x[is_left]] = (
-            rest.ink[y[is_left], x[is_left]],
-            0,
-        )
-        parts.append(cropped(own, rest.left, rest.top))
-        rest = cropped(others, rest.left, rest.top)
-    return [*parts, rest]
+        for index, box in enumerate(boxes)
+    ]
 
 
 def faint_ink(band: Piece, x: float, height: float) -> Piece:

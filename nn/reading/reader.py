@@ -51,12 +51,16 @@ def read(source: Source, model: Model = DEFAULT) -> Reading:
     ink, writing = writing_on(ink, pieces)
     if writing == pieces and len(pieces) == 1 and glance[SEVERAL] < MAYBE_SEVERAL:
         return alone(whole)
+    if not writing and ink.is_photo:
+        return Reading([], None)
     reading = read_lines(ink, writing or pieces, network, may_vote=is_default(network))
     if len(reading.digits) < 2:
         return alone(clearest(whole, reading.digits, ink, network))
     if as_one_digit > max(reading.confidence or 0, 0.5):
         return alone(whole)
-    if reading.status == "not_a_digit" or (glance[OTHER] > 0.5 and is_by_chance(reading, pieces)):
+    if reading.status == "not_a_digit" or (
+        glance[OTHER] > 0.5 and is_by_chance(reading, writing == pieces and len(pieces) > 1)
+    ):
         return alone(refused(whole) if network.outputs > DIGITS else whole)
     return reading
 
@@ -91,11 +95,11 @@ def has_a_mark_beside(whole: Piece, pieces: list[Piece]) -> bool:
     )
 
 
-def is_by_chance(reading: Reading, pieces: list[Piece]) -> bool:
+def is_by_chance(reading: Reading, may_be_fluent: bool) -> bool:
     """Whether the digits in what looks like a drawing may be only its wheels, poles and eyes."""
     characters = reading.digits
-    is_fluent = (reading.confidence or 0) > FLUENT ** len(characters)
-    if is_fluent and reading.status != "partial" and len(pieces) > 1:
+    is_fluent = (reading.confidence or 0) > (FLUENT if may_be_fluent else 0.98) ** len(characters)
+    if is_fluent and reading.status != "partial":
         return False
     # Rings and sticks are everywhere in drawings. Other digits seldom happen by accident.
     telling = sum(each.character in "23456789" and each.confidence > PLAIN for each in characters)

@@ -74,7 +74,7 @@ def stir(chances: Array, start: int) -> Stir:
     spots = []
     for index, column in enumerate(max(rivals.values())[1]):
         weights = [p for p, _ in rivals.values()]
-        votes = np.bincount([each[index] for each in rivals], weights, len(ALPHABET))[1:]
+        votes: Array = np.bincount([each[index] for each in rivals], weights, len(ALPHABET))[1:]
         votes = votes + FLICKER * chances[column, 1:]  # The beam leaves out what is unlikely.
         spots.append(Spot(COLUMN_WIDTH * (start + column + 0.5), votes / votes.sum()))
     return Stir(

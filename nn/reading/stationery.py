@@ -9,150 +9,120 @@ from scipy import ndimage
 
 from nn.engine.arrays import Array
 from nn.reading.ink import Ink
-from nn.reading.pieces import (
-    DOT,
-    EIGHT_NEIGHBOURS,
-    Piece,
-    find_pieces,
-    pen_of,
-    writing_height,
-)
+from nn.reading.pieces import DOT, Piece, find_pieces, pen_of, writing_height
+from nn.reading.rules import without_rules
 
 # Lengths are in the writing's heights.
 RULE = 3  # No character has a straight stroke this long.
 BOX = 1.15  # A box is at least this much larger than what is written in it.
 PAGE = 5  # A picture this tall is no tight crop, so its writing keeps off its border.
 SLENDER = 20  # pens: the least length of a rule
-WOBBLE = 1 / 9  # of its length: how far a straight run may stray, as in a photo taken askew
 MARGIN = 0.1  # of the picture: a dark edge lies within it
-FADING = 16  # of 255: a rule is followed where it fades this far below the floor
-MOST_FRAMES = 64  # that are looked into. The largest say enough about the writing's height.
+MOST_FRAMES = 100  # the largest pieces, which are looked into
 
 
 def writing_on(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
-    """The ink for the line network, which keeps underlines, and the pieces of writing."""
-    ink, pieces = without(dark_edges(ink, pieces), ink, pieces)
-    framed = [inner for frame in frames(pieces) for inner in held_by(frame, pieces)]
-    height = writing_height(framed) if framed else height_between_rules(ink, pieces)
-    if height:
-        across, down = rules(ink, height, BOX if framed else RULE - 1)
-        if across.any() or down.any():
-            writing = mended(ink.strength, across, down, height)
-            pieces = find_pieces(writing, ink.floor)
-            ink = ink._replace(strength=writing) if down.any() else ink
-    ink, pieces = without([ring for ring in frames(pieces) if is_hollow(ring)], ink, pieces)
-    return without(surroundings(ink, pieces), ink, pieces)
+    """The ink for the line network, which keeps its underlines, and the pieces of writing."""
+    for step in (without_dark_edges, without_frames, without_ruling, without_surroundings):
+        if pieces:
+            ink, pieces = step(ink, pieces)
+    return ink, pieces
 
 
 def without(unwanted: list[Piece], ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
-    if len(unwanted) in (0, len(pieces)):
-        return ink, pieces
-    strength = ink.strength.copy()
+    strength = ink.strength.copy() if unwanted else ink.strength
     for piece in unwanted:
         strength[piece.region][ndimage.maximum_filter(piece.ink, 3) > 0] = 0
     return ink._replace(strength=strength), [piece for piece in pieces if piece not in unwanted]
 
 
-def dark_edges(ink: Ink, pieces: list[Piece]) -> list[Piece]:
-    """What runs the length of the picture's border. In a tight crop, a 1 may do that too."""
-    width, height = ink.picture_size
+def without_dark_edges(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
+    """An edge runs the length of the picture's border. So may a 1, if the crop is tight."""
 
     def is_edge(piece: Piece) -> bool:
-        x, y, across, down = ink.box(piece)
-        is_upright = down > 0.97 * height and (
-            x + across < MARGIN * width or x > (1 - MARGIN) * width
-        )
-        is_level = across > 0.97 * width and (
-            y + down < MARGIN * height or y > (1 - MARGIN) * height
-        )
-        return (
-            is_upright
-            or is_level
-            or (across > 0.97 * width and down > 0.97 * height and is_hollow(piece))
-        )
+        start, size = np.reshape(ink.box(piece), (2, 2)) / ink.picture_size
+        is_whole_length = size > 1 - MARGIN / 4
+        is_in_margin = (start + size < MARGIN) | (start > 1 - MARGIN)
+        is_a_corner = is_whole_length.all() and is_hollow(piece)
+        return bool(is_a_corner or (is_whole_length & is_in_margin[::-1]).any())
 
     edges = [piece for piece in pieces if is_edge(piece)]
-    rest = [piece.height for piece in pieces if piece not in edges and piece.is_legible]
-    return edges if rest and max(rest) * ink.scale < (1 - MARGIN) * height else []
+    tallest = max((p.height for p in pieces if p not in edges and p.is_legible), default=np.inf)
+    is_tight = tallest * ink.scale > (1 - MARGIN) * ink.picture_size[1]
+    return without([] if is_tight else edges, ink, pieces)
 
 
-def surroundings(ink: Ink, pieces: list[Piece]) -> list[Piece]:
-    """What a photo of a page caught at its border: things cut off, and small print."""
-    rows, columns = ink.strength.shape
-    if not ink.is_photo or not pieces or (height := writing_height(pieces)) > rows / PAGE:
-        return []
+def without_frames(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
+    """Boxes and rings go whole. Of a grid, or a box that a digit runs into, the sides go."""
+    largest = sorted(pieces, key=lambda piece: -piece.ink.size)[:MOST_FRAMES]
+    frames = {frame: held for frame in largest if (held := held_by(frame, pieces))}
+    others = [piece for piece in pieces if piece not in frames]
+    if not frames:
+        return ink, pieces
+    height = writing_height([piece for held in frames.values() for piece in held])
+    if height < writing_height(others) / 2:  # It is a face among the digits, and holds a mouth.
+        return ink, pieces
 
-    def is_beyond(piece: Piece) -> bool:
-        room = min(piece.left, piece.top, columns - piece.right, rows - piece.bottom)
-        return room <= (height / 2 if piece.height < 2 / 3 * height else 1)
+    def is_like_a_frame(piece: Piece) -> bool:  # as a form's empty boxes are
+        return any(np.allclose(piece.ink.shape, frame.ink.shape, rtol=0.1) for frame in frames)
 
-    return list(filter(is_beyond, pieces))
+    ink, pieces = without([p for p in largest if is_like_a_frame(p) and is_hollow(p)], ink, pieces)
+    if not (grids := [frame for frame in frames if frame in pieces]):
+        return ink, pieces
+    in_grid = np.zeros(ink.strength.shape, bool)
+    for grid in grids:
+        in_grid[grid.region] = True
+    cleared = without_rules(ink.strength, ink.floor, BOX * height, BOX * height)
+    ink = ink._replace(strength=np.where(in_grid, cleared, ink.strength))
+    return ink, ink.pieces()
 
 
 def held_by(frame: Piece, pieces: list[Piece]) -> list[Piece]:
     """The writing that has the frame's ink to its left and right, above it and below it."""
 
     def is_held(piece: Piece) -> bool:
-        if min(piece.left - frame.left, frame.right - piece.right) <= 0:
+        if not (frame.left < piece.left and piece.right < frame.right):
             return False
-        if min(piece.top - frame.top, frame.bottom - piece.bottom) <= 0:
+        if not (frame.top < piece.top and piece.bottom < frame.bottom and piece.is_legible):
             return False
         x, y = int(piece.x) - frame.left, int(piece.y) - frame.top
         sides = frame.ink[y, :x], frame.ink[y, x:], frame.ink[:y, x], frame.ink[y:, x]
-        return (
-            all(side.any() for side in sides)
-            and piece.is_legible
-            and piece.height > DOT * frame.pen
-        )
+        return piece.height > DOT * frame.pen and all(map(np.any, sides))
 
-    return [piece for piece in pieces if is_held(piece)]
-
-
-def frames(pieces: list[Piece]) -> list[Piece]:
-    largest = sorted(pieces, key=lambda piece: -piece.ink.size)[:MOST_FRAMES]
-    return [piece for piece in largest if held_by(piece, pieces)]
+    return list(filter(is_held, pieces))
 
 
 def is_hollow(piece: Piece) -> bool:
-    """Whether its middle is blank. If not, it has run into the writing."""
     down, across = piece.height // 4, piece.width // 4
     return not piece.ink[down : piece.height - down, across : piece.width - across].any()
 
 
-def height_between_rules(ink: Ink, pieces: list[Piece]) -> float | None:
-    """The writing's height with all level strokes out, as rules would join its lines together."""
+def without_ruling(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
     rows, width = ink.strength.shape
-    shortest = max(width / 4, SLENDER * pen_of(pieces))
+    longest = max(width / 3, SLENDER * pen_of(pieces))
     is_page = ink.is_photo and writing_height(pieces) < rows / PAGE  # whose rules may be faint
-    if not is_page and all(piece.width < max(width / 2, shortest) for piece in pieces):
-        return None
-    level = runs(ink.strength, shortest) > ink.floor - FADING
-    rest = [piece for piece in find_pieces(ink.strength * ~level, ink.floor) if piece.is_legible]
-    return writing_height(rest) if rest and level.any() else None
+    if not is_page and all(piece.width < max(width / 2, longest) for piece in pieces):
+        return ink, pieces
+    # Rules join the lines of writing together, so its height shows only once the longest are out.
+    rest: Array = without_rules(ink.strength, ink.floor, longest, max(longest, rows / 2))
+    found = find_pieces(rest, ink.floor)
+    if legible := [piece for piece in found if piece.is_legible]:
+        if (length := RULE * writing_height(legible)) < longest:
+            rest = without_rules(rest, ink.floor, length, length)
+            found = find_pieces(rest, ink.floor)
+        elif length > width:
+            return ink, pieces
+    is_one_line = legible and rows < RULE * writing_height(legible)
+    return ink if is_one_line else ink._replace(strength=rest), found
 
 
-def runs(strength: Array, length: float) -> Array:
-    """The strength of the nearly level, straight stroke of this length that each pixel is on."""
-    widened = ndimage.maximum_filter1d(strength, max(int(WOBBLE * length) | 1, 3), axis=0)
-    return ndimage.grey_opening(widened, (1, int(length) | 1), mode="nearest")
+def without_surroundings(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
+    """A photo of a page catches things that its border cuts off, and small print along it."""
+    (rows, width), height = ink.strength.shape, writing_height(pieces)
 
+    def is_beyond(piece: Piece) -> bool:
+        room = min(piece.left, piece.top, width - piece.right, rows - piece.bottom)
+        return room <= (height / 2 if piece.height < 2 / 3 * height else 1)
 
-def rules(ink: Ink, height: float, shortest_upright: float) -> tuple[Array, Array]:
-    """Masks of the level and the upright runs that make up something larger than a character."""
-    across, down = runs(ink.strength, height), runs(ink.strength.T, shortest_upright * height).T
-    is_across, is_down = across > ink.floor - FADING, down > ink.floor - FADING
-    networks, _ = ndimage.label(is_across | is_down, EIGHT_NEIGHBOURS)
-    sizes = [[s.stop - s.start for s in box] for box in ndimage.find_objects(networks)]
-    is_large = [max(size) > RULE * height or min(size) > BOX * height for size in sizes]
-    # A stroke that crosses a fainter rule is bolder than the rule, and stays.
-    is_rule = np.array([False, *is_large])[networks]
-    is_rule &= ink.strength < 1.4 * np.maximum(across, down) + ink.floor
-    return is_rule & is_across, is_rule & is_down
-
-
-def mended(strength: Array, across: Array, down: Array, height: float) -> Array:
-    """The ink less the rules, but for strokes that went through one: they are on both its sides."""
-    rest, gap = strength * ~(across | down), int(height / 3) | 1
-    reach = ndimage.maximum_filter1d(rest, 3, axis=1)
-    bridged = np.minimum(ndimage.grey_closing(reach, (gap, 1)), strength)
-    return np.where(across & ~down, bridged, rest)
+    is_page = ink.is_photo and height < rows / PAGE
+    return without(list(filter(is_beyond, pieces)) if is_page else [], ink, pieces)
