@@ -1,27 +1,48 @@
-"""Which ink speaks for a digit, and which against."""
+"""Why one class beat another: its head start, and which ink speaks for it and against."""
+
+from typing import Any
 
 import numpy as np
 
-from nn.digits import DIGITS, SIDE
 from nn.engine.arrays import Array
 from nn.engine.network import Network
+from nn.errors import DigitlabError
+from nn.inside.tiles import tiles
 
 STEPS = 24
 
 
-def evidence(network: Network, image: Array, digit: int) -> Array:
-    """Each pixel's share in how far the digit's logit stands above the ten digits' mean.
+def why(network: Network, image: Array, subject: int) -> dict[str, Any]:
+    """The subject's lead over its best rival, as `head_start` + `for` + `against`."""
+    if not 0 <= subject < network.outputs:
+        raise DigitlabError(f"The network has no output {subject}.")
+    blank, drawn = network.logits(np.stack([np.zeros_like(image), image]))
+    rival = int(np.where(np.arange(len(drawn)) == subject, -np.inf, drawn).argmax())
+    head_start, lead = blank[subject] - blank[rival], drawn[subject] - drawn[rival]
 
-    This is integrated gradients: fade the drawing in from a blank, and add up the slope at each
-    pixel on the way. The shares sum, nearly, to the lead gained between blank and drawing.
-    """
+    shares = integrated_gradients(network, image, subject, rival)
+    # So few steps miss a little of the integral. Each pixel takes its part of what is missing.
+    sizes = np.abs(shares)
+    shares += (lead - head_start - shares.sum()) * sizes / (sizes.sum() or 1)
+    return {
+        "subject": subject,
+        "rival": rival,
+        "lead": lead,
+        "head_start": head_start,
+        "for": shares.clip(min=0).sum(),
+        "against": shares.clip(max=0).sum(),
+        "shares": tiles(shares),
+    }
+
+
+def integrated_gradients(network: Network, image: Array, subject: int, rival: int) -> Array:
+    """Fade the drawing in from a blank, and add up the lead's slope at each pixel on the way."""
     # Most happens while the ink is still faint, so the steps are closest together there.
     edges = np.linspace(0, 1, STEPS + 1, dtype=np.float32) ** 2
     fade = (edges[:-1] + edges[1:]) / 2
     forward = network.forward(fade[:, None, None] * image)
-    lead = np.zeros_like(forward.logits)
-    lead[:DIGITS] = -1 / DIGITS
-    lead[digit] += 1
-    *_, (_, dy) = network.chain_rule(forward, lead)
+    dlogits = np.zeros_like(forward.logits)
+    dlogits[subject], dlogits[rival] = 1, -1
+    *_, (_, dy) = network.chain_rule(forward, dlogits)
     slopes = network.layers[0].backward(network.params[0], forward.saved[0], dy)
-    return image * (slopes.reshape(SIDE, SIDE, STEPS) @ np.diff(edges))
+    return image * (slopes.reshape(*image.shape, STEPS) @ np.diff(edges))

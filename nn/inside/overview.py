@@ -1,13 +1,12 @@
 """The whole network: each stage's values, and the connections that carry most of the answer."""
 
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
 from nn.engine.arrays import Array
 from nn.engine.layers import Conv
-from nn.inside.stages import Trace, incoming, stages_of
+from nn.inside.stages import Trace, incoming
 from nn.inside.tiles import tiles
 
 MOST_VALUES = 30_000  # over all stages, which keeps a reply under 100 kB
@@ -15,16 +14,14 @@ MOST_LINKS = 150
 MOST_NEURONS, MOST_MAPS = 1024, 128  # drawn of one stage
 
 
-def overview(trace: Trace, answer: int, off: Collection[tuple[int, int]]) -> list[dict[str, Any]]:
-    network = trace.network
-    stages = stages_of(network)
+def overview(trace: Trace, answer: int) -> list[dict[str, Any]]:
+    network, stages = trace.network, trace.stages
     shares = contributions(trace, answer)
     sizes = [trace.after(stage.last).size for stage in stages]
     allowance = MOST_VALUES if sum(sizes) <= MOST_VALUES else MOST_VALUES // len(stages)
     described: list[dict[str, Any]] = []
     for index, (first, last) in enumerate(stages):
-        values = trace.after(last).copy()
-        values[[unit for stage, unit in off if stage == index]] = 0
+        values = trace.passed_on(index)
         kind = "conv" if isinstance(network.layers[first], Conv) else "dense"
         kind = "input" if index == 0 else "output" if index == len(stages) - 1 else kind
         most = MOST_MAPS * values[0].size if kind == "conv" else MOST_NEURONS
@@ -48,7 +45,7 @@ def overview(trace: Trace, answer: int, off: Collection[tuple[int, int]]) -> lis
 
 def contributions(trace: Trace, answer: int) -> dict[int, Array]:
     """By layer, each weight times the answer's slope along it: what that weight adds to it."""
-    network = trace.network
+    network = trace.silenced
     wanted = np.zeros_like(trace.forward.logits)
     wanted[answer] = 1
     slopes = network.by_layer(network.backward(trace.forward, wanted))

@@ -4,8 +4,11 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from nn.engine.arrays import Array, batch_last
-from nn.engine.network import Forward, Network
+from nn.engine.layers import Conv, Dense
+from nn.engine.network import Network
 from nn.errors import DigitlabError
+
+Unit = tuple[int, int]  # a stage, and one of its maps or neurons
 
 
 class Stage(NamedTuple):
@@ -16,21 +19,32 @@ class Stage(NamedTuple):
 
 
 def stages_of(network: Network) -> list[Stage]:
-    starts = [index for index, params in enumerate(network.params) if "weights" in params]
+    starts = [at for at, layer in enumerate(network.layers) if isinstance(layer, Conv | Dense)]
     ends = [*starts, len(network.layers)]
     return [Stage(first, end - 1) for first, end in zip([0, *starts], ends, strict=True)]
 
 
-class Trace(NamedTuple):
-    """One image's way through a network."""
+class Trace:
+    """One image's way through a network, in which the units in `off` pass on 0."""
 
-    network: Network
-    image: Array
-    forward: Forward
+    def __init__(self, network: Network, image: Array, off: Collection[Unit] = ()) -> None:
+        self.network, self.image, self.off = network, image, off
+        self.stages = stages_of(network)
+        self.silenced = silenced(network, off)
+        self.forward = self.silenced.forward(image)
 
     def after(self, layer: int) -> Array:
         """What a layer put out, as `by_unit` has it. Layer -1 is the input."""
         return by_unit(self.forward.outputs[layer] if layer >= 0 else batch_last(self.image))
+
+    def passed_on(self, stage: int) -> Array:
+        """What the next stage gets from this one."""
+        values = self.after(self.stages[stage].last).copy()
+        values[self.off_in(stage)] = 0
+        return values
+
+    def off_in(self, stage: int) -> list[int]:
+        return sorted({unit for its_stage, unit in self.off if its_stage == stage})
 
 
 def by_unit(x: Array) -> Array:
@@ -46,8 +60,8 @@ def incoming(network: Network, layer: int, weights: Array) -> Array:
     return (weights if weights.ndim == 4 else weights.reshape(-1, *before)).swapaxes(1, 2)
 
 
-def silenced(network: Network, units: Collection[tuple[int, int]]) -> Network:
-    """A copy in which nothing listens to these (stage, unit) pairs."""
+def silenced(network: Network, units: Collection[Unit]) -> Network:
+    """A copy that gives what the network would if these units put out 0: none listens to them."""
     if not units:
         return network
     stages, network = stages_of(network), network.copy()

@@ -6,19 +6,20 @@ import numpy as np
 from flask import Blueprint
 from msgspec import Meta
 
-from nn.digits import DIGITS, SIDE
+from nn.digits import DIGITS, REFUSE_ABOVE, SIDE, is_digit_model
 from nn.engine.arrays import as_float
 from nn.engine.losses import softmax
-from nn.inside.evidence import evidence
+from nn.engine.network import Network
+from nn.inside.evidence import why
 from nn.inside.neuron import neuron
 from nn.inside.overview import overview
-from nn.inside.preparation import preparation
-from nn.inside.stages import Trace, silenced
-from nn.inside.tiles import tiles
-from nn.reading import read
-from nn.reading.decode import from_array
+from nn.inside.picture import shown
+from nn.inside.preparation import fine_input, line_of, preparation
+from nn.inside.stages import Trace, Unit, silenced
+from nn.reading import Character, read
+from nn.reading.decode import decode
 from nn.reading.single import read_prepared
-from nn.web.bodies import ImageBody, is_json, json_body, one_image, pixel_array
+from nn.web.bodies import ImageBody, is_json, json_body, one_image
 from nn.web.catalogue import requested_model
 from nn.web.turns import turn
 
@@ -26,12 +27,12 @@ routes = Blueprint("inspect", __name__)
 
 
 class Question(ImageBody):
-    prepared: bool = False  # The pixels are the network's input as they stand, as in a test set.
-    shape: Annotated[int, Meta(ge=0)] = 0  # which of the shapes to look into
-    off: Annotated[tuple[tuple[int, int], ...], Meta(max_length=2048)] = ()  # (stage, unit)
-    neuron: tuple[int, int] | None = None  # (stage, unit)
+    prepared: bool = False  # The image is the network's input as it stands, as in a test set.
+    shape: Annotated[int, Meta(ge=0)] | None = None  # which to look into; None is the first digit
+    off: Annotated[tuple[Unit, ...], Meta(max_length=2048)] = ()
+    neuron: Unit | None = None
     place: tuple[int, int] | None = None  # (y, x) in that unit's map
-    why: Annotated[int, Meta(ge=-1, lt=DIGITS)] | None = None  # -1 is the likeliest digit
+    why: Annotated[int, Meta(ge=-1)] | None = None  # the class to explain; -1 is the answer
     preparation: bool = False
 
 
@@ -42,32 +43,76 @@ def inspect() -> dict[str, Any]:
     question = json_body(Question) if is_json() else None
     source = question.source() if question else one_image()
     question = question or Question()
-    network = silenced(network, question.off)
-    if question.prepared and question.pixels:
-        reading = read_prepared(np.asarray(from_array(pixel_array(question.pixels))), network)
+    reader = silenced(network, question.off)
+    if question.prepared:
+        reading = read_prepared(np.asarray(decode(source).image.convert("L")), reader)
     else:
-        reading = read(source, network)
+        reading = read(source, reader)
 
-    chosen = min(question.shape, len(reading.digits) - 1)
-    shape = reading.digits[chosen] if reading.digits else None
-    pixels = shape.image if shape else np.zeros((SIDE, SIDE), np.uint8)
-    image = as_float(pixels)
-    trace = Trace(network, image, network.forward(image))
+    reply: dict[str, Any] = reading.as_dict(name) | {
+        "classes": network.classes,
+        "reads_digits": is_digit_model(network),
+        "size": network.size,
+        "shape": None,
+    }
+    character = None
+    if characters := reading.digits:
+        first = next((at for at, each in enumerate(characters) if is_models_word(each)), 0)
+        reply["shape"] = (
+            first if question.shape is None else min(question.shape, len(characters) - 1)
+        )
+        character = characters[reply["shape"]]
+    if character and question.preparation:
+        has_steps = is_models_word(character) and is_prepared_here(network, question)
+        steps = preparation(reading, character) if has_steps else {}
+        reply["preparation"] = {"line": line_of(reading, character), "steps": steps}
+    if character and is_models_word(character):
+        return reply | look_into(character, network, question)
+    unlit = Trace(network, np.zeros(network.size, np.float32))
+    return reply | {"layers": overview(unlit, 0)}
+
+
+@routes.post("/inspect/picture")
+@turn()
+def picture() -> dict[str, Any]:
+    return shown(decode(one_image()))
+
+
+def is_models_word(character: Character) -> bool:
+    """Signs are the line network's to read. The model's bars would only contradict it."""
+    is_refused = character.is_unknown and character.not_a_digit > REFUSE_ABOVE
+    return is_refused or character.prediction is not None
+
+
+def is_prepared_here(network: Network, question: Question) -> bool:
+    return not question.prepared and not network.about.get("whole_pictures")
+
+
+def look_into(character: Character, network: Network, question: Question) -> dict[str, Any]:
+    """One character's way through the network, and whichever closer look the page has open.
+
+    `outputs` is the network's own softmax. `shares` is what decided: the same, but for a vote.
+    """
+    trace = Trace(network, as_float(character.image), question.off)
     logits = trace.forward.logits[:, 0]
-    reply = reading.as_dict(name) | {
-        "shape": chosen if shape else None,
-        "input": pixels.ravel(),
+    outputs, answer = softmax(logits), character.prediction
+    if answer is None:  # the likelier of the two ways to refuse
+        answer = DIGITS + int(character.outputs[DIGITS:].argmax())
+    found: dict[str, Any] = {
+        "input": character.image.ravel(),
         "logits": logits,
-        "outputs": softmax(logits),
-        "layers": overview(trace, int(logits.argmax()), question.off),
+        "outputs": outputs,
+        "shares": character.outputs,
+        "answer": answer,
+        "voted": not np.allclose(outputs, character.outputs, atol=5e-5),
+        "tipped": character.tipped,
+        "layers": overview(trace, answer),
     }
     if question.neuron:
-        reply["neuron"] = neuron(trace, *question.neuron, question.place)
-    if shape and question.why is not None:
-        digit = int(shape.outputs[:DIGITS].argmax()) if question.why < 0 else question.why
-        shares = evidence(network, image, digit)
-        sums = {"for": shares.clip(min=0).sum(), "against": shares.clip(max=0).sum()}
-        reply["why"] = {"digit": digit, "shares": tiles(shares)} | sums
-    if shape and (question.preparation or question.why is not None) and not question.prepared:
-        reply["preparation"] = preparation(reading, shape)
-    return reply
+        found["neuron"] = neuron(trace, *question.neuron, question.place)
+    if question.why is not None:
+        subject = answer if question.why < 0 else question.why
+        found["why"] = why(trace.silenced, trace.image, subject)
+        if is_prepared_here(network, question) and network.size == (SIDE, SIDE):
+            found["why"]["ink"] = fine_input(character)
+    return found

@@ -9,7 +9,11 @@ from tests.drawings import write
 def on_screen(page, text, canvas="#canvas"):
     """The text's strokes in the window's pixels, in the middle of the canvas."""
     page.locator(canvas).scroll_into_view_if_needed()
-    box, strokes = page.locator(canvas).bounding_box(), write(text)
+    return fitted_to(page.locator(canvas).bounding_box(), text)
+
+
+def fitted_to(box, text):
+    strokes = write(text)
     points = np.concatenate(strokes)
     size, middle = np.ptp(points, axis=0), (points.min(axis=0) + points.max(axis=0)) / 2
     scale = min(0.8 * box["width"] / size[0], 0.6 * box["height"] / size[1])
@@ -20,30 +24,68 @@ def on_screen(page, text, canvas="#canvas"):
 def draw(page, text, canvas="#canvas", lift=True):
     strokes = on_screen(page, text, canvas)
     for stroke in strokes:
-        page.mouse.move(*stroke[0])
-        page.mouse.down()
-        for point in stroke[1:]:
-            page.mouse.move(*point)
-        if lift or stroke is not strokes[-1]:
-            page.mouse.up()
+        drag(page, stroke, lift or stroke is not strokes[-1])
+
+
+def drag(page, points, lift=True):
+    page.mouse.move(*points[0])
+    page.mouse.down()
+    for point in points[1:]:
+        page.mouse.move(*point)
+    if lift:
+        page.mouse.up()
 
 
 def draw_and_wait(page, text):
     draw(page, text)
     expect(page.locator("#answer")).to_have_text(text)
-    page.wait_for_load_state("networkidle")
+    settle(page)
+
+
+def settle(page):
+    """Waits until the Draw view has its newest answer, and has painted it."""
+    expect(page.locator("#result")).to_have_attribute("aria-busy", "false")
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+
+
+def upload(page, data, name="a.png"):
+    page.set_input_files("#file", {"name": name, "mimeType": "image/png", "buffer": data})
+
+
+class HeldRequests(list):
+    """A server that hangs."""
+
+    is_released = False
+
+    def take(self, route):
+        if self.is_released:
+            route.continue_()
+        else:
+            self.append(route)
+
+    def release(self):
+        self.is_released = True
+        for route in self:
+            route.continue_()
+
+
+def hold(page, pattern):
+    held = HeldRequests()
+    page.route(pattern, lambda route: held.take(route))
+    return held
 
 
 def touch(page, text):
-    device = page.context.new_cdp_session(page)
     for stroke in on_screen(page, text):
-        for index, (x, y) in enumerate(stroke):
-            event = {
-                "type": "touchMove" if index else "touchStart",
-                "touchPoints": [{"x": x, "y": y}],
-            }
-            device.send("Input.dispatchTouchEvent", event)
-        device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        swipe(page, stroke)
+
+
+def swipe(page, points):
+    device = page.context.new_cdp_session(page)
+    for index, (x, y) in enumerate(points):
+        event = {"type": "touchMove" if index else "touchStart", "touchPoints": [{"x": x, "y": y}]}
+        device.send("Input.dispatchTouchEvent", event)
+    device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 def stylus(page, text):

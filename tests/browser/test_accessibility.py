@@ -1,14 +1,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.hands import draw_and_wait
+from tests.browser.hands import draw_and_wait, settle
 from tests.needs import lacking
 from tests.server import ROOT
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (360, "dark")])
+@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (320, "dark")])
 def test_axe_finds_nothing_serious_and_nothing_overflows(width, scheme, visit, server):
     if not AXE.exists():
         lacking("axe (it comes with `npm ci`, which needs Node)")
@@ -32,6 +32,7 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(width, scheme, visit, s
         ("preparation", "#strip canvas"),
     ):
         page.click(f"[data-detail={detail}]")
+        settle(page)
         check(ready)
     page.click("[data-view=train]")
     expect(page.locator("#parameters")).not_to_be_empty()
@@ -48,3 +49,30 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(width, scheme, visit, s
     ):
         page.click(f"[data-view={view}]")
         check(ready)
+
+
+LONGER_WORDS = """() => {
+    const nav = document.querySelector("nav");
+    nav.append(...[...nav.children].slice(0, 3).map((tab) => tab.cloneNode(true)));
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+        const { currentNode: text } = texts;
+        text.data = text.data.replace(/[a-z]{4,}/gi, (word) => word + "ción");
+    }
+    document.documentElement.style.fontFamily = "monospace";
+}"""
+STICKING_OUT = """() => [...document.querySelectorAll("body *")]
+    .filter((node) => node.getBoundingClientRect().right > document.documentElement.clientWidth)
+    .map((node) => node.outerHTML.slice(0, 80))"""
+
+
+@pytest.mark.parametrize("detail", ["neuron", "softmax", "why"])
+def test_the_layout_holds_with_a_wide_font_longer_words_and_more_tabs(detail, visit, server):
+    page = visit(f"{server}/?compare=classic&detail={detail}")
+    draw_and_wait(page, "258")
+    page.evaluate(LONGER_WORDS)
+    for width in (320, 560, 710, 960):
+        page.set_viewport_size({"width": width, "height": 900})
+        settle(page)
+        assert page.evaluate(STICKING_OUT) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -1,11 +1,24 @@
-import base64
+import re
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.hands import draw, draw_and_wait, numbers, on_screen, stylus, touch
-from tests.drawings import png
-from tests.server import eventually, free_port, serving
+from tests.browser.hands import (
+    drag,
+    draw,
+    draw_and_wait,
+    hold,
+    numbers,
+    on_screen,
+    settle,
+    stylus,
+    swipe,
+    touch,
+)
+from tests.server import eventually, serving
+
+OPACITY_AT = """(canvas, [x, y]) => canvas.getContext("2d")
+    .getImageData(x * canvas.width, y * canvas.height, 1, 1).data[3]"""
 
 
 def test_every_digit_with_the_mouse(page):
@@ -33,20 +46,19 @@ def test_ink_lands_under_the_pointer_and_survives_a_resize(ratio, visit, server)
     page = visit(server, device_scale_factor=ratio)
     box = page.locator("#canvas").bounding_box()
     page.mouse.click(box["x"] + 0.8 * box["width"], box["y"] + 0.3 * box["height"])
-    opacity = """(canvas, [x, y]) => canvas.getContext("2d")
-        .getImageData(x * canvas.width, y * canvas.height, 1, 1).data[3]"""
     for width in (1280, 500):
         page.set_viewport_size({"width": width, "height": 800})
         page.wait_for_timeout(100)
-        found = [page.locator("#canvas").evaluate(opacity, at) for at in ([0.8, 0.3], [0.77, 0.3])]
+        found = [
+            page.locator("#canvas").evaluate(OPACITY_AT, at) for at in ([0.8, 0.3], [0.77, 0.3])
+        ]
         assert found == [255, 0]
 
 
 def test_one_request_is_in_flight_and_the_last_stroke_is_never_dropped(page):
     expect(page.locator("#model option")).to_have_count(2)
-    page.wait_for_load_state("networkidle")
-    held = []
-    page.route("**/inspect*", lambda route: held.append(route))
+    settle(page)
+    held = hold(page, "**/inspect*")
     draw(page, "42")
     assert len(held) == 1
     held[0].continue_()
@@ -72,8 +84,49 @@ def test_undo_eraser_clear_and_their_keys(page):
     expect(page.locator("#verdict")).to_contain_text("Nothing to read")
 
 
+def test_redo_by_button_and_keys_until_a_new_stroke(page):
+    answer = page.locator("#answer")
+    draw_and_wait(page, "71")
+    for redo in ("Control+Shift+Z", "Control+y", "y", None):
+        page.keyboard.press("Control+z")
+        expect(answer).to_have_text("7")
+        page.keyboard.press(redo) if redo else page.click("#redo")
+        expect(answer).to_have_text("71")
+    page.keyboard.press("c")
+    page.keyboard.press("z")
+    expect(page.locator("#redo")).to_be_enabled()
+    draw(page, "-")
+    expect(page.locator("#redo")).to_be_disabled()
+
+
+def test_the_keys_still_work_after_the_model_list_was_used(page):
+    draw_and_wait(page, "71")
+    page.focus("#model")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("#model")).to_have_value("classic")
+    page.keyboard.press("z")
+    expect(page.locator("#answer")).to_have_text("7")
+    page.keyboard.press("c")
+    expect(page.locator("#answer")).to_have_text("")
+    expect(page.locator("#model")).to_have_value("classic")
+
+
+@pytest.mark.parametrize("by", ["mouse", "finger"])
+def test_a_stroke_may_start_on_a_tag(by, visit, server):
+    page = visit(server, has_touch=True)
+    draw_and_wait(page, "258")
+    tag, pad = (page.locator(part).last.bounding_box() for part in (".outline button", "#canvas"))
+    x, y = tag["x"] + tag["width"] / 2, tag["y"] + tag["height"] / 2
+    stroke = [(x + step, y) for step in range(0, 40, 4)]
+    drag(page, stroke) if by == "mouse" else swipe(page, stroke)
+    settle(page)
+    for at, _ in (stroke[0], stroke[-1]):
+        share = [(at - pad["x"]) / pad["width"], (y - pad["y"]) / pad["height"]]
+        assert page.locator("#canvas").evaluate(OPACITY_AT, share) == 255
+
+
 def test_the_examples_read_as_they_should(page):
-    for text in ("3", "7", "42", "8", "3?14"):
+    for text in ("3", "7", "42", "8", re.compile(r"3[.?]14")):
         page.click("#example")
         expect(page.locator("#answer")).to_have_text(text)
     page.keyboard.press("x")
@@ -97,37 +150,6 @@ def test_each_digit_is_outlined_and_choosing_one_shows_its_bars(page):
         assert 0 < y - outline["y"] < outline["height"]
     page.get_by_label("Shape 3: 8").click()
     expect(page.locator("#bars .top .label")).to_have_text("8")
-
-
-def test_an_image_by_upload_drop_or_paste(page):
-    def upload(data):
-        page.set_input_files("#file", {"name": "a.png", "mimeType": "image/png", "buffer": data})
-
-    upload(png("90"))
-    expect(page.locator("#answer")).to_have_text("90")
-    deliver = """([type, data]) => {
-        const files = new DataTransfer();
-        files.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], "a.png"));
-        dispatchEvent(type === "drop" ? new DragEvent(type, { dataTransfer: files })
-                                      : new ClipboardEvent(type, { clipboardData: files }));
-    }"""
-    for way, digit in (("drop", "3"), ("paste", "6")):
-        page.evaluate(deliver, [way, base64.b64encode(png(digit)).decode()])
-        expect(page.locator("#answer")).to_have_text(digit)
-    upload(b"%PDF-1.7")
-    expect(page.locator("#verdict")).to_contain_text("Use PNG, JPEG")
-
-
-def test_the_page_says_when_the_server_is_gone_and_recovers(visit):
-    port = free_port()
-    with serving(port=port) as (url, _):
-        page = visit(url)
-        page.wait_for_load_state("networkidle")
-    draw(page, "4")
-    expect(page.locator("#offline")).to_be_visible()
-    with serving(port=port):
-        expect(page.locator("#answer")).to_have_text("4")
-        expect(page.locator("#offline")).to_be_hidden()
 
 
 def test_with_the_lab_off_there_is_only_drawing_and_the_inside_view(visit):

@@ -4,12 +4,12 @@ from playwright.sync_api import expect
 
 from nn import RECIPES
 from nn.store import registry
-from tests.browser.hands import draw, draw_and_wait, numbers, pixels
+from tests.browser.hands import draw, draw_and_wait, hold, numbers, pixels, settle
 from tests.server import eventually
 
 
 def test_the_network_lights_up_while_the_pen_is_down(page):
-    page.wait_for_load_state("networkidle")
+    settle(page)
     blank = pixels(page, "#network")
     draw(page, "7", lift=False)
     expect(page.locator("#answer")).to_have_text("7")
@@ -21,7 +21,7 @@ def test_the_arithmetic_on_show_adds_up_in_every_layer(model, visit, server):
     registry.save_new(RECIPES["quick"].build(), "mine")
     page = visit(f"{server}/?model={model}")
     draw(page, "3")
-    page.wait_for_timeout(300)
+    settle(page)
     page.focus("#network")
     heading, stage = page.locator("#neuron-name"), 0
     while not heading.text_content().startswith("The output"):
@@ -33,7 +33,7 @@ def test_the_arithmetic_on_show_adds_up_in_every_layer(model, visit, server):
             total, abs=0.006
         )
     page.click("[data-detail=softmax]")
-    expect(page.locator("#softmax tbody tr")).to_have_count(11)
+    expect(page.locator("#softmax")).to_be_visible()
     assert numbers(page, "#softmax tbody tr:first-child td:nth-child(2)") == [total]
 
 
@@ -71,10 +71,79 @@ def test_switching_off_changes_the_answer_and_switching_on_restores_it(page):
     expect(page.locator("#restore")).to_be_hidden()
 
 
+def test_a_neuron_that_is_off_is_an_input_of_0_downstream(visit, server):
+    page = visit(f"{server}/?model=classic")
+    draw_and_wait(page, "3")
+    page.click("[data-detail=neuron]")
+    page.click("#switch")
+    expect(page.locator("#neuron-name")).to_contain_text("(off)")
+    page.press("#network", "ArrowRight")
+    expect(page.locator("#neuron-name")).to_contain_text("The output")
+    value, weight, product = numbers(page, "#arithmetic .silent td")
+    assert value == product == 0 != weight
+    page.click("#restore")  # The button goes, and the focus stays near.
+    expect(page.locator("#network")).to_be_focused()
+
+
+def test_pooling_shows_its_four_values(page):
+    draw_and_wait(page, "3")
+    page.click("[data-detail=neuron]")
+    expect(page.locator(".pool span")).to_have_count(4)
+    kept = numbers(page, "#arithmetic tr:has(.pool) td")
+    assert kept == numbers(page, ".pool .kept") == [max(numbers(page, ".pool span"))]
+
+
+def test_on_an_empty_pad_every_panel_asks_for_a_drawing(page):
+    draw_and_wait(page, "3")
+    page.click("#clear")
+    for detail in ("neuron", "softmax", "why", "preparation"):
+        page.click(f"[data-detail={detail}]")
+        settle(page)
+        expect(page.locator("#nothing")).to_have_text("Draw something first.")
+        expect(page.locator(".detail:visible")).to_have_count(0)
+
+
+def test_a_click_on_the_last_models_picture_chooses_nothing(page):
+    draw_and_wait(page, "3")
+    held = hold(page, "**/inspect?*")
+    page.select_option("#model", "classic")
+    box = page.locator("#network").bounding_box()
+    page.click("#network", position={"x": 0.7 * box["width"], "y": 0.45 * box["height"]})
+    held.release()
+    settle(page)
+    expect(page.locator("#answer")).to_have_text("3")
+    expect(page.locator("#detail-neuron")).to_be_hidden()
+
+
+def test_a_model_replaced_by_a_smaller_one_of_the_same_name(visit, server):
+    path = registry.save_new(registry.open_model("cnn"), "mine")
+    page = visit(f"{server}/?model=mine")
+    draw_and_wait(page, "3")
+    for _ in range(4):
+        page.press("#network", "ArrowRight")
+    expect(page.locator("#neuron-name")).to_contain_text("Layer 4")
+    path.unlink()
+    registry.save_new(registry.open_model("classic"), "mine")
+    page.click("#clear")
+    draw_and_wait(page, "7")
+    expect(page.locator("#neuron-name")).to_contain_text("Layer 1")
+
+
+def test_the_head_start_and_the_ink_add_up_to_the_lead_over_the_runner_up(visit, server):
+    page = visit(f"{server}/?model=classic&detail=softmax")
+    draw_and_wait(page, "1")
+    *_, second, first = sorted(numbers(page, "#softmax tbody tr:not(.total) td:nth-child(2)"))
+    page.click("[data-detail=why]")
+    expect(page.locator("#why-words")).to_contain_text("1 has a head start")
+    *parts, lead = numbers(page, "#why-sum td")
+    assert sum(parts) == pytest.approx(lead)
+    assert lead == pytest.approx(first - second, abs=0.06)
+
+
 def test_softmax_adds_up_and_follows_the_temperature(page):
     draw_and_wait(page, "9")
     page.click("[data-detail=softmax]")
-    expect(page.locator("#softmax tbody tr")).to_have_count(11)
+    expect(page.locator("#softmax tbody tr")).to_have_count(13)
     for temperature in (1, 4):
         page.fill("#temperature", str(temperature))
         logits, powers, shares = (
@@ -84,7 +153,7 @@ def test_softmax_adds_up_and_follows_the_temperature(page):
         np.testing.assert_allclose(powers, np.exp(logits / temperature), rtol=2e-3)
         np.testing.assert_allclose(shares, 100 * powers / powers.sum(), atol=0.02)
         if temperature == 1:
-            np.testing.assert_allclose(shares, numbers(page, "#bars .percent")[:10], atol=0.51)
+            np.testing.assert_allclose(shares, numbers(page, "#bars .percent"), atol=1)
 
 
 def test_the_heat_map_and_the_strip(page):
@@ -93,7 +162,7 @@ def test_the_heat_map_and_the_strip(page):
     expect(page.locator("#why-words")).to_contain_text("score of 3")
     for_three = pixels(page, "#heat")
     page.click("#why-digits [value='8']")
-    expect(page.locator("#why-words")).to_contain_text("score of 8")
+    expect(page.locator("#why-words")).to_contain_text("score of 8 trails")
     assert pixels(page, "#heat") != for_three
     page.click("[data-detail=preparation]")
     expect(page.locator("#strip canvas")).to_have_count(5)
@@ -106,3 +175,8 @@ def test_two_models_side_by_side(page):
     expect(page.locator("#first .verdict")).to_contain_text("not a digit")
     expect(page.locator("#second .verdict")).to_contain_text("sure")
     expect(page.locator("#rival-network")).to_be_visible()
+    page.click("#clear")
+    draw_and_wait(page, "258")
+    page.get_by_label("Shape 3: 8").click()
+    expect(page.locator(".duel .top .label")).to_have_text(["8", "8"])
+    assert pixels(page, "#first .seen") == pixels(page, "#second .seen") == pixels(page, "#seen")

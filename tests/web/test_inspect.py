@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 
 from nn import Conv, Dense, Dropout, MaxPool, Network, ReLU, Tanh
+from nn.inside.evidence import integrated_gradients
+from nn.inside.neuron import neuron
+from nn.inside.stages import Trace
 from nn.store import registry
 from tests.drawings import data_url, png
 
@@ -21,6 +24,12 @@ OWN = {
         Dropout(),
         Dense(9),
         Dense(11),
+    ],
+    "strided": [
+        Conv(3, (5, 3), 1, stride=(2, 1)),
+        MaxPool((1, 3)),
+        Conv(4, 3, stride=2),
+        Dense(10),
     ],
     "deep": [*[Conv(24, 3, 1), ReLU()] * 12, Dense(10)],
 }
@@ -61,12 +70,12 @@ def test_every_stage_shows_its_own_values_and_arithmetic(model, inspect):
     for index, stage in list(enumerate(reply["layers"]))[1:]:
         values = unpacked(stage["values"])
         unit, y, x = map(int, np.unravel_index(np.abs(values).argmax(), values.shape))
-        neuron = inspect(model, neuron=[index, unit], place=[y, x]).json["neuron"]
-        products = sum(value * weight for value, weight in neuron["terms"]) + neuron["rest"]["sum"]
-        assert products + (neuron["bias"] or 0) == pytest.approx(
-            neuron["chain"][0]["value"], abs=1e-3
+        found = inspect(model, neuron=[index, unit], place=[y, x]).json["neuron"]
+        products = sum(value * weight for value, weight in found["terms"]) + found["rest"]["sum"]
+        assert products + (found["bias"] or 0) == pytest.approx(
+            found["chain"][0]["value"], abs=1e-3
         )
-        assert neuron["chain"][-1]["value"] == pytest.approx(values[unit, y, x], rel=0.01)
+        assert found["chain"][-1]["value"] == pytest.approx(values[unit, y, x], rel=0.01)
 
 
 def test_the_last_links_are_the_answers_largest_terms(inspect):
@@ -77,11 +86,37 @@ def test_the_last_links_are_the_answers_largest_terms(inspect):
     assert {target for _, target, _ in reply["layers"][-1]["links"]} == {3}
 
 
+@pytest.mark.parametrize("model", ["cnn", "strided"], indirect=True)
+def test_a_neurons_patch_is_the_input_that_reaches_it(model, inspect):
+    reply = inspect(model, neuron=[2, 1], place=[3, 2]).json
+    x, y, width, height = reply["neuron"]["field"]
+    network, image = registry.open_model(model), np.reshape(reply["input"], (28, 28)) / 255
+    patch = np.zeros((28, 28), bool)
+    patch[max(y, 0) : y + height, max(x, 0) : x + width] = True
+
+    def its_sum(image):
+        found = neuron(Trace(network, image.astype(np.float32)), 2, 1, (3, 2))
+        return found["chain"][0]["value"]
+
+    assert not patch.all()
+    assert its_sum(np.where(patch, image, 1)) == pytest.approx(its_sum(image), abs=1e-5)
+    assert its_sum(np.where(patch, 1, image)) != pytest.approx(its_sum(image), abs=1e-5)
+
+
 def test_a_first_layer_neurons_patch_is_its_inputs(inspect):
     reply = inspect("cnn", neuron=[1, 4]).json
-    x, y, side = reply["neuron"]["field"]
-    patch = np.reshape(reply["input"], (28, 28))[y : y + side, x : x + side] / 255
+    x, y, width, height = reply["neuron"]["field"]
+    patch = np.reshape(reply["input"], (28, 28))[y : y + height, x : x + width] / 255
     np.testing.assert_allclose(unpacked(reply["neuron"]["inputs"])[0], patch, atol=0.01)
+
+
+def test_downstream_of_a_neuron_that_is_off_the_input_is_0_and_the_weight_stays(inspect):
+    before = inspect("classic", neuron=[2, 3]).json["neuron"]
+    unit = int(unpacked(before["inputs"]).argmax())
+    after = inspect("classic", neuron=[2, 3], off=[[1, unit]]).json["neuron"]
+    assert unpacked(after["inputs"])[unit] == 0
+    assert after["weights"] == before["weights"]
+    assert after["silent"] == pytest.approx(unpacked(before["weights"])[unit, 0], abs=0.01)
 
 
 def test_switching_a_neuron_off_takes_out_its_term_for_that_request_only(inspect):
@@ -94,15 +129,18 @@ def test_switching_a_neuron_off_takes_out_its_term_for_that_request_only(inspect
 
 
 @pytest.mark.parametrize("name", ["cnn", "classic"])
-def test_the_heat_map_adds_up_to_the_digits_lead(name, inspect):
-    reply = inspect(name, why=3).json
-    drawn, blank = (
-        np.array(reply["logits"][:10]),
-        registry.open_model(name).logits(np.zeros(784))[0, :10],
-    )
-    gained = (drawn[3] - drawn.mean()) - (blank[3] - blank.mean())
-    assert reply["why"]["for"] + reply["why"]["against"] == pytest.approx(gained, rel=0.12)
-    assert not unpacked(reply["why"]["shares"]).ravel()[np.array(reply["input"]) == 0].any()
+def test_the_head_start_and_the_heat_map_add_up_to_the_lead_over_the_runner_up(name, inspect):
+    reply, network = inspect(name, why=-1).json, registry.open_model(name)
+    why, logits = reply["why"], np.array(reply["logits"])
+    rival = int(logits.argsort()[-2])
+    blank = network.logits(np.zeros(784))[0]
+    assert (why["subject"], why["rival"]) == (3, rival)
+    assert why["head_start"] == pytest.approx(blank[3] - blank[rival], abs=1e-3)
+    gained = logits[3] - logits[rival] - why["head_start"]
+    assert why["for"] + why["against"] == pytest.approx(gained, abs=1e-3)
+    image = np.reshape(reply["input"], (28, 28)).astype(np.float32) / 255
+    assert integrated_gradients(network, image, 3, rival).sum() == pytest.approx(gained, rel=0.15)
+    assert not unpacked(why["shares"])[0][image == 0].any()
 
 
 def test_choosing_a_shape_looks_into_that_one(inspect):
@@ -111,7 +149,7 @@ def test_choosing_a_shape_looks_into_that_one(inspect):
 
 @pytest.mark.parametrize(
     "question",
-    [{"neuron": [9, 0]}, {"neuron": [1, 999]}, {"off": [[0, 0]]}, {"off": [[1, -1]]}, {"why": 10}],
+    [{"neuron": [9, 0]}, {"neuron": [1, 999]}, {"off": [[0, 0]]}, {"off": [[1, -1]]}, {"why": 12}],
 )
 def test_a_neuron_that_is_not_there(question, inspect):
     assert inspect("cnn", **question).status_code == 400

@@ -1,74 +1,64 @@
 // An answer in words, and its bars.
-import { $, el, setStyle, setText } from "../lib/dom.js";
+import { isRefusal } from "../lib/classes.js";
+import { $, el, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
+import { showBars } from "./bars.js";
 
-// Half a digit is often no digit, and a 4 or a 5 takes two strokes: so a refusal bides its time.
-const REFUSAL_DELAY_MS = 450;
+const NO_MODEL = { classes: [..."0123456789"], reads_digits: true, size: [28, 28], layers: [] };
+
+/** A reply with its model's outline and no answer. `status` is "empty", "pending" or "failed". */
+export function blanked(reply, status, error = "") {
+  const { model, classes, reads_digits, size, layers } = reply ?? NO_MODEL;
+  return { model, classes, reads_digits, size, layers, status, error, text: "", digits: [] };
+}
+
+/** Half a digit is often no digit, so while the writing goes on a refusal bides its time. */
+export function heldBack(reply, isDrawing) {
+  if (!isDrawing || !["partial", "not_a_digit"].includes(reply.status)) return reply;
+  const shares = isRefusal(reply, reply.answer) ? null : reply.shares;
+  return { ...reply, status: "pending", text: "", shares };
+}
 
 export class Answer {
-  #timer;
-  #said;
+  #reply = null;
 
   constructor(words, bars) {
-    this.text = $(".answer", words);
-    this.verdict = $(".verdict", words);
-    this.bars = [..."0123456789", "not a digit"].map((label, index) =>
-      el(
-        "li",
-        { class: index === 10 ? "other" : undefined },
-        el("span", { class: "label" }, label),
-        el("span", { class: "percent" }),
-        el("span", { class: "track" }, el("span", { class: "fill" })),
-      ),
-    );
-    bars.replaceChildren(...this.bars);
-    this.show({ status: "empty", digits: [] });
+    Object.assign(this, { text: $(".answer", words), verdict: $(".verdict", words), bars });
+    this.show(blanked(null, "empty"));
   }
 
-  /** `isDrawing` holds refusals back, and `mayGoOn` delays them. */
-  show(reply, { isDrawing = false, mayGoOn = false } = {}) {
-    const shape = reply.digits[reply.shape ?? 0];
-    const isRefusal = reply.status === "partial" || reply.status === "not_a_digit";
-    const conclude = (isFinal) => {
-      const isHeld = isRefusal && !isFinal;
-      this.#showBars(shape, isHeld);
-      if (isHeld) this.#say("", "Reading…", "");
-      else this.#say(reply.text ?? "", ...verdictOf(reply));
-    };
-    clearTimeout(this.#timer);
-    conclude(!isDrawing && !mayGoOn);
-    if (mayGoOn && !isDrawing) this.#timer = setTimeout(conclude, REFUSAL_DELAY_MS, true);
+  /** `reply` is from /inspect. */
+  show(reply, { isDrawing = false } = {}) {
+    const shown = (this.#reply = heldBack(reply, isDrawing));
+    const lines = shown.text.split("\n");
+    setText(this.text, shown.text);
+    this.text.classList.toggle("long", shown.text.length > 4 || lines.length > 1);
+    this.text.classList.toggle("page", shown.text.length > 24 || lines.length > 2);
+    const [headline, detail] = verdictOf(shown);
+    if (this.verdict.textContent !== headline + detail) {
+      this.verdict.replaceChildren(el("strong", {}, headline), detail);
+    }
+    showBars(this.bars, shown);
   }
 
   fail(message) {
-    clearTimeout(this.#timer);
-    this.#showBars(null);
-    this.#say("", "That could not be read", message);
-  }
-
-  #say(text, headline, detail) {
-    setText(this.text, text);
-    this.text.classList.toggle("long", text.length > 4 || text.includes("\n"));
-    if (this.#said === headline + detail) return;
-    this.#said = headline + detail;
-    this.verdict.replaceChildren(el("strong", {}, headline), detail);
-  }
-
-  #showBars(shape, hidesRefusal) {
-    const shares = shape ? [...shape.probabilities, hidesRefusal ? 0 : shape.not_a_digit] : [];
-    this.bars.forEach((bar, index) => {
-      setStyle(bar, { "--share": shares[index] ?? 0 });
-      setText($(".percent", bar), percent(shares[index] ?? 0, 0));
-      bar.classList.toggle("top", index === shape?.prediction);
-    });
+    this.show(blanked(this.#reply, "failed", message));
   }
 }
 
-function verdictOf({ status, confidence, digits }) {
-  if (status === "empty") return ["Nothing to read yet", "The bars will follow your pen."];
-  if (status === "not_a_digit")
-    return ["That is not a digit", "It looks like a doodle or a letter."];
-  if (status === "partial") return ["Partly read", "Each ? is a mark that is no digit."];
-  const sureness = `${percent(Math.min(confidence, 0.999))} sure`;
-  return [sureness, digits.length > 1 ? "Choose a tag to see its bars." : ""];
+/** A headline, and a sentence to go under it. */
+export function verdictOf({ status, error, confidence, digits, shares, answer }) {
+  const plain = {
+    empty: ["Nothing to read yet", "The bars will follow your pen."],
+    pending: ["Reading…", ""],
+    failed: ["That could not be read", error],
+    not_a_digit: ["That is not a digit", "It looks like a doodle or a letter."],
+    partial: ["Partly read", "Each ? is a mark that is no digit."],
+  };
+  if (status in plain) return plain[status];
+  const isLone = digits.length === 1 && shares;
+  const sureness = isLone ? shares[answer] : confidence;
+  const headline = sureness < 0.9995 ? `${percent(sureness)} sure` : "Over 99.9% sure";
+  if (status === "unsure") return [headline, "This is only its best guess."];
+  return [headline, isLone ? "" : "that all of it is right"];
 }

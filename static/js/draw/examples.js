@@ -54,7 +54,7 @@ export class Examples {
     this.pad.clear();
     for (const outline of EXAMPLES[this.#next++ % EXAMPLES.length]) {
       const [first, ...rest] = pointsAlong(outline);
-      this.pad.startStroke(first, { size: PEN });
+      this.pad.startStroke(first, PEN);
       for (const points of prefersStillness() ? [rest] : rest.map((point) => [point])) {
         this.pad.extendStroke(points);
         await nextFrame();

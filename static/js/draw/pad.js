@@ -1,185 +1,198 @@
-// A drawing surface. It keeps strokes in its own units, so they survive any resize or zoom.
-import { sharpContext } from "../lib/dom.js";
+// A drawing surface. It keeps strokes in its sheet's units, so they survive any resize or zoom.
+import { setStyle, sharpContext } from "../lib/dom.js";
+import { Drawing } from "./drawing.js";
 
 const ERASER_FACTOR = 2;
+const TAP_REACH = 5; // CSS pixels. A press that goes further is a stroke.
+const STYLUS_ERASER = 5; // its `button`
+const WHOLE = [0, 0, 1, 1];
 
 export class Pad {
   penSize = 16;
   erasing = false;
-  #history = []; // strokes, pictures and clearings, oldest first
-  #pointer = null;
-  #hasRawUpdates = false;
-  #frame = null;
-  #export = document.createElement("canvas");
+  #history;
+  #undone = [];
+  #press = null; // { start: the pointerdown event, isStroke, hasRawUpdates }
+  #frame = WHOLE;
+  #nextPaint = null;
 
+  /** The canvas's parent takes the presses, so that a stroke may start on a tag that lies in it. */
   constructor(canvas, width, height, onChange) {
     Object.assign(this, { canvas, width, height, onChange });
-    Object.assign(this.#export, { width, height });
-    canvas.addEventListener("pointerdown", (event) => this.#down(event));
+    this.#history = [new Drawing({ width, height })];
+    canvas.parentElement.addEventListener("pointerdown", (event) => this.#down(event));
     // Raw updates come at once. Plain moves wait for the next frame, and are all that some have.
     for (const move of ["pointerrawupdate", "pointermove"]) {
-      canvas.addEventListener(move, (event) => this.#move(event));
+      canvas.parentElement.addEventListener(move, (event) => this.#move(event));
     }
-    for (const end of ["pointerup", "pointercancel", "lostpointercapture"]) {
-      canvas.addEventListener(end, (event) => this.#up(event));
+    for (const end of ["pointerup", "pointercancel"]) {
+      addEventListener(end, (event) => this.#up(event));
     }
     new ResizeObserver(() => this.#paint()).observe(canvas);
     for (const change of ["resize", "themechange"]) addEventListener(change, () => this.#paint());
   }
 
+  get drawing() {
+    return this.#history.at(-1);
+  }
+
   get isDrawing() {
-    return this.#pointer !== null;
+    return Boolean(this.#press?.isStroke);
   }
 
   get isEmpty() {
-    return !this.picture && this.#strokes.length === 0;
+    return this.drawing.isEmpty;
   }
 
-  /** The picture on show. Drawing on top of it starts afresh. */
-  get picture() {
-    return this.#history.at(-1)?.picture;
+  get canUndo() {
+    return this.#history.length > 1;
   }
 
-  get #strokes() {
-    return this.#history.slice(this.#history.findLastIndex((step) => !step.points) + 1);
+  get canRedo() {
+    return this.#undone.length > 0;
   }
 
-  /** What to send to the server. A picture goes as it came, at its full size. */
   body() {
-    if (this.picture) return this.picture.body;
-    const context = this.#export.getContext("2d", { willReadFrequently: true });
-    context.reset();
-    this.#paintStrokes(context, "#000");
-    return { image: this.#export.toDataURL("image/png") };
+    return this.drawing.body;
   }
 
-  /** A box in the pixels that the server saw, as shares of the pad. */
-  share([x, y, width, height]) {
-    const { left, top, scale } = this.#placing();
-    const [across, down] = [scale / this.width, scale / this.height];
-    return [
-      left / this.width + x * across,
-      top / this.height + y * down,
-      width * across,
-      height * down,
-    ];
-  }
-
-  /** `picture` has the `body` to send, and an `image` unless the browser cannot show it. */
-  show(picture) {
-    this.#record({ picture });
+  /** Lays a new sheet on the pad. */
+  show(sheet) {
+    this.#press = null;
+    this.#record(new Drawing(sheet));
   }
 
   clear() {
-    if (!this.isEmpty) this.#record({});
+    if (!this.isEmpty) this.show(this.#blankSheet());
   }
 
   undo() {
-    this.#pointer = null;
-    this.#history.pop();
-    this.#changed();
+    if (this.canUndo) this.#step(this.#history, this.#undone);
   }
 
-  startStroke(point, { size = this.penSize, erases = false } = {}) {
-    this.#history.push({ points: [point], size: erases ? ERASER_FACTOR * size : size, erases });
-    this.#changed();
+  redo() {
+    if (this.canRedo) this.#step(this.#undone, this.#history);
+  }
+
+  /** Fills the canvas with a part of a picture: [x, y, width, height], as shares of it. */
+  zoomTo(frame) {
+    this.#frame = frame ?? WHOLE;
+    this.#paintSoon();
+  }
+
+  startStroke(point, size) {
+    this.#record(this.drawing.with({ points: [point], size }));
   }
 
   extendStroke(points) {
-    const stroke = this.#history.at(-1);
-    stroke.points.push(...points);
-    stroke.path = null;
+    this.#history.push(this.#history.pop().continued(points));
     this.#changed();
   }
 
-  #record(step) {
-    this.#pointer = null;
-    this.#history.push(step);
+  #blankSheet() {
+    return { width: this.width, height: this.height };
+  }
+
+  #record(drawing) {
+    this.#history.push(drawing);
+    this.#undone = [];
+    this.#changed();
+  }
+
+  #step(from, to) {
+    this.#press = null;
+    to.push(from.pop());
     this.#changed();
   }
 
   #down(event) {
-    const isStylusEraser = event.button === 5;
-    if (this.isDrawing || (event.button !== 0 && !isStylusEraser)) return;
+    if (this.#press && !event.isPrimary) return;
+    if (event.button !== 0 && event.button !== STYLUS_ERASER) return;
+    this.#press = { start: event };
+    // A tap chooses a tag, and is too little to put a picture away.
+    const mayBeTap = event.target !== this.canvas || (this.drawing.isPicture && !this.erasing);
+    if (mayBeTap) return;
     event.preventDefault();
-    this.canvas.setPointerCapture(event.pointerId);
-    this.#pointer = event.pointerId;
-    this.#hasRawUpdates = false;
-    this.startStroke(this.#point(event), { erases: this.erasing || isStylusEraser });
+    this.#beginStroke();
+  }
+
+  #beginStroke() {
+    const { start } = this.#press;
+    const erases = this.erasing || start.button === STYLUS_ERASER;
+    this.#press.isStroke = true;
+    this.canvas.setPointerCapture(start.pointerId);
+    const isAfresh = this.drawing.isPicture && !erases;
+    const under = isAfresh ? new Drawing(this.#blankSheet()) : this.drawing;
+    // On a picture, the eraser looks as wide as ever, whatever the zoom.
+    const unit = under.isPicture ? this.canvas.clientWidth / this.width / this.#placing().scale : 1;
+    const size = (erases ? ERASER_FACTOR : 1) * this.penSize * unit;
+    this.#record(under.with({ points: [this.#point(start, under)], size, erases }));
   }
 
   #move(event) {
-    if (event.pointerId !== this.#pointer) return;
-    if (event.type === "pointerrawupdate") this.#hasRawUpdates = true;
-    else if (this.#hasRawUpdates) return;
+    const press = this.#press;
+    if (event.pointerId !== press?.start.pointerId) return;
+    if (event.type === "pointerrawupdate") press.hasRawUpdates = true;
+    else if (press.hasRawUpdates) return;
+    if (!press.isStroke) {
+      const { clientX, clientY } = press.start;
+      if (Math.hypot(event.clientX - clientX, event.clientY - clientY) < TAP_REACH) return;
+      this.#beginStroke();
+    }
+    // eslint-disable-next-line no-restricted-properties -- Without it, the event alone will do.
     const moves = event.getCoalescedEvents?.() ?? [];
     this.extendStroke((moves.length ? moves : [event]).map((move) => this.#point(move)));
   }
 
   #up(event) {
-    if (event.pointerId !== this.#pointer) return;
-    this.#pointer = null;
-    this.onChange();
+    if (event.pointerId !== this.#press?.start.pointerId) return;
+    const { isDrawing } = this;
+    this.#press = null;
+    if (isDrawing) this.onChange();
   }
 
-  #point({ clientX, clientY }) {
-    const { left, top, width, height } = this.canvas.getBoundingClientRect();
-    return [((clientX - left) * this.width) / width, ((clientY - top) * this.height) / height];
+  #point({ clientX, clientY }, drawing = this.drawing) {
+    const { x, y } = this.canvas.getBoundingClientRect();
+    const { left, top, scale } = this.#placing(drawing);
+    return [(clientX - x - left) / scale, (clientY - y - top) / scale];
+  }
+
+  /** Where the sheet's corner lies on the canvas, and the CSS pixels to one of its units. */
+  #placing({ sheet, isPicture } = this.drawing) {
+    if (!isPicture)
+      return { left: 0, top: 0, scale: this.canvas.getBoundingClientRect().width / sheet.width };
+    const { width, height } = this.canvas.getBoundingClientRect();
+    const [x, y, across, down] = this.#frame;
+    const scale = Math.min(width / (across * sheet.width), height / (down * sheet.height));
+    const left = width / 2 - (x + across / 2) * sheet.width * scale;
+    const top = height / 2 - (y + down / 2) * sheet.height * scale;
+    return { left, top, scale };
   }
 
   #changed() {
     this.onChange();
-    cancelAnimationFrame(this.#frame);
-    this.#frame = requestAnimationFrame(() => this.#paint());
+    this.#paintSoon();
   }
 
-  #placing() {
-    const image = this.picture?.image;
-    if (!image) return { left: 0, top: 0, scale: 1 };
-    const scale = Math.min(this.width / image.width, this.height / image.height);
-    const [width, height] = [scale * image.width, scale * image.height];
-    return { left: (this.width - width) / 2, top: (this.height - height) / 2, scale };
+  #paintSoon() {
+    cancelAnimationFrame(this.#nextPaint);
+    this.#nextPaint = requestAnimationFrame(() => this.#paint());
   }
 
   #paint() {
-    const { canvas } = this;
-    const context = sharpContext(canvas);
-    context.setTransform(canvas.width / this.width, 0, 0, canvas.height / this.height, 0, 0);
-    this.#paintStrokes(context, getComputedStyle(canvas).color);
-    const image = this.picture?.image;
-    if (!image) return;
+    const { canvas, drawing } = this;
     const { left, top, scale } = this.#placing();
-    const place = [left, top, scale * image.width, scale * image.height];
-    context.fillStyle = "#9aa0b4"; // Shows black ink and white ink alike, if the rest is transparent.
-    context.fillRect(...place);
+    const context = sharpContext(canvas);
+    context.transform(scale, 0, 0, scale, left, top);
     context.imageSmoothingEnabled = scale < 4;
-    context.drawImage(image, ...place);
+    drawing.paint(context, getComputedStyle(canvas).color);
+    // For whatever is laid over the sheet.
+    const [width, height] = [scale * drawing.sheet.width, scale * drawing.sheet.height];
+    setStyle(canvas.parentElement, {
+      "--sheet-left": `${left}px`,
+      "--sheet-top": `${top}px`,
+      "--sheet-width": `${width}px`,
+      "--sheet-height": `${height}px`,
+    });
   }
-
-  #paintStrokes(context, colour) {
-    Object.assign(context, { strokeStyle: colour, lineCap: "round", lineJoin: "round" });
-    for (const stroke of this.#strokes) {
-      context.globalCompositeOperation = stroke.erases ? "destination-out" : "source-over";
-      context.lineWidth = stroke.size;
-      context.stroke((stroke.path ??= smoothPath(stroke.points)));
-    }
-  }
-}
-
-/** Curves from midpoint to midpoint. They keep near the points, so that corners stay corners. */
-function smoothPath(points) {
-  const REACH = 8;
-  const towards = ([x, y], [toX, toY]) => {
-    const part = Math.min(0.5, REACH / Math.hypot(toX - x, toY - y));
-    return [x + part * (toX - x), y + part * (toY - y)];
-  };
-  const path = new Path2D();
-  path.moveTo(points[0][0] - 0.01, points[0][1]); // A tap is a very short line, and so a dot.
-  for (let index = 1; index < points.length - 1; index++) {
-    const point = points[index];
-    path.lineTo(...towards(point, points[index - 1]));
-    path.quadraticCurveTo(...point, ...towards(point, points[index + 1]));
-  }
-  path.lineTo(...points.at(-1));
-  return path;
 }

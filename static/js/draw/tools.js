@@ -1,88 +1,89 @@
-// The buttons and keys under the canvas, and images by upload, drop or paste.
-import { reporting } from "../lib/api.js";
-import { $ } from "../lib/dom.js";
+// The buttons under the pad, and their keys.
+import { $, setAria, setStyle } from "../lib/dom.js";
 
-const MOST_FILE_BYTES = 47 * 2 ** 20; // In base64 it must still fit into the server's 64 MB.
 const KEYS = {
   p: "#pen",
   e: "#eraser",
   z: "#undo",
+  "shift+z": "#redo",
+  y: "#redo",
   c: "#clear",
   delete: "#clear",
   backspace: "#clear",
   x: "#example",
   u: "#upload",
+  "ctrl+z": "#undo",
+  "ctrl+shift+z": "#redo",
+  "ctrl+y": "#redo",
 };
+const SIZE_KEYS = { "[": -1, "]": 1 };
+const [TALLEST, WIDEST] = [0.8, 1.5]; // the pad's width over its height
 
-export function connectTools(pad, examples) {
-  const isShown = () => !$("#view-draw").hidden;
-  const onClick = (selector, action) =>
+export function connectTools(state, pad, examples) {
+  const size = $("#pen-size");
+  const takeSize = () => state.set({ penSize: size.valueAsNumber });
+  const actions = {
+    "#pen": () => state.set({ isErasing: false }),
+    "#eraser": () => state.set({ isErasing: !state.now.isErasing }),
+    "#undo": () => pad.undo(),
+    "#redo": () => pad.redo(),
+    "#zoom": () => state.set({ isZoomed: !state.now.isZoomed }),
+    "#example": () => examples.play(),
+    "#clear": () => {
+      pad.clear();
+      state.set({ isErasing: false, opening: null, notice: "" });
+    },
+  };
+  for (const [selector, action] of Object.entries(actions)) {
     $(selector).addEventListener("click", () => {
       examples.stop();
       action();
     });
-  const setErasing = (erasing) => {
-    pad.erasing = erasing;
-    $("#pen").ariaPressed = !erasing;
-    $("#eraser").ariaPressed = erasing;
-  };
-  const size = $("#pen-size");
-  const takeSize = () => (pad.penSize = size.valueAsNumber);
-  const open = reporting(async (file) => {
-    examples.stop();
-    if (file) pad.show(await pictureOf(file));
-  });
-
-  takeSize();
+  }
   size.addEventListener("input", takeSize);
-  pad.canvas.addEventListener("pointerdown", () => examples.stop());
-  onClick("#pen", () => setErasing(false));
-  onClick("#eraser", () => setErasing(!pad.erasing));
-  onClick("#undo", () => pad.undo());
-  onClick("#example", () => examples.play());
-  onClick("#upload", () => $("#file").click());
-  onClick("#clear", () => {
-    pad.clear();
-    setErasing(false);
-  });
+  $("#paper").addEventListener("pointerdown", () => examples.stop(), { capture: true });
 
   addEventListener("keydown", (event) => {
-    const key = event.key.toLowerCase();
-    const isBrowsers = (event.ctrlKey || event.metaKey || event.altKey) && key !== "z";
-    if (!isShown() || isBrowsers || event.target.matches("select")) return;
-    if (key === "[" || key === "]") {
-      size.stepUp(key === "]" ? 1 : -1);
-      takeSize();
-    } else if (Object.hasOwn(KEYS, key)) {
-      event.preventDefault();
-      $(KEYS[key]).click();
-    }
+    if ($("#view-draw").hidden) return;
+    const button = KEYS[chordOf(event)];
+    const step = event.metaKey ? 0 : SIZE_KEYS[event.key]; // Many keyboards need Alt for these.
+    if (!button && !step) return;
+    event.preventDefault(); // Or a list that has the focus would jump to that letter.
+    if (button) return $(button).click();
+    size.stepUp(step);
+    takeSize();
   });
 
-  $("#file").addEventListener("change", ({ target }) => {
-    open(target.files[0]);
-    target.value = "";
-  });
-  addEventListener("paste", (event) => isShown() && open(event.clipboardData.files[0]));
-  for (const type of ["dragover", "dragleave", "drop"]) {
-    addEventListener(type, (event) => {
-      if (!isShown()) return;
-      event.preventDefault();
-      document.body.classList.toggle("dropping", type === "dragover");
-      if (type === "drop") open(event.dataTransfer.files[0]);
-    });
-  }
+  state.watch(
+    ({ isErasing, penSize }) => {
+      Object.assign(pad, { erasing: isErasing, penSize });
+      size.value = penSize;
+      setAria($("#pen"), { pressed: !isErasing });
+      setAria($("#eraser"), { pressed: isErasing });
+    },
+    ["isErasing", "penSize"],
+  );
+  state.watch((now) => showPad(pad, now), ["drawing", "writing", "isZoomed"]);
 }
 
-async function pictureOf(file) {
-  if (file.size > MOST_FILE_BYTES) throw new Error("That file is past 47 MB. Scale it down.");
-  const address = await new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result);
-    reader.onerror = () => reject(new Error("That file cannot be read."));
-    reader.readAsDataURL(file);
-  });
-  // The server reads formats that a browser cannot show, such as TIFF, and names those it cannot.
-  const image = await createImageBitmap(file).catch(() => null);
-  return { body: { image: address }, image, name: file.name };
+function showPad(pad, { drawing, writing, isZoomed }) {
+  const { sheet, isPicture, isEmpty } = drawing;
+  $("#hint").hidden = !isEmpty;
+  // Not `disabled`: the focus would move on to another tool, and a held Enter would press that.
+  setAria($("#undo"), { disabled: !pad.canUndo });
+  setAria($("#redo"), { disabled: !pad.canRedo });
+  $("#zoom").hidden = !writing;
+  setAria($("#zoom"), { pressed: isZoomed });
+  const frame = isZoomed ? writing : null;
+  const [, , across, down] = frame ?? [0, 0, 1, 1];
+  const aspect = (across * sheet.width) / (down * sheet.height);
+  const fitted = sheet.isPrepared ? WIDEST : Math.min(Math.max(aspect, TALLEST), WIDEST);
+  setStyle($("#paper"), { "--aspect": fitted });
+  $("#paper").classList.toggle("picture", isPicture);
+  pad.zoomTo(frame);
+}
+
+function chordOf({ key, ctrlKey, metaKey, shiftKey, altKey }) {
+  const parts = [(ctrlKey || metaKey) && "ctrl", altKey && "alt", shiftKey && "shift", key];
+  return parts.filter(Boolean).join("+").toLowerCase();
 }

@@ -1,122 +1,102 @@
-// The first view: whenever the drawing or a choice changes, ask the server and show its reply.
-import { Inside } from "../inside/inside.js";
-import { NetworkPicture } from "../inside/picture.js";
-import { recall, remember } from "../lib/address.js";
-import { newestWins, post, reporting } from "../lib/api.js";
-import { $, $$, el, setText, toast } from "../lib/dom.js";
-import { offerModels } from "../lib/models.js";
-import { fromPixels, paint } from "../lib/tiles.js";
-import { Answer } from "./answer.js";
+// The first view. This holds its state; each of its parts changes that state, or draws from it.
+import { connectInside, NO_CHOICES } from "../inside/inside.js";
+import { $ } from "../lib/dom.js";
+import { State } from "../lib/state.js";
+import { blanked } from "./answer.js";
+import { keepAsking } from "./asking.js";
+import { connectComparison } from "./comparison.js";
+import { connectCorrection } from "./correction.js";
 import { Examples } from "./examples.js";
-import { showOutlines } from "./outlines.js";
+import { connectMarks } from "./marks.js";
+import { connectModels, DEFAULT_MODEL } from "./models.js";
 import { Pad } from "./pad.js";
+import { sheetOfPixels } from "./pictures.js";
+import { connectResult } from "./result.js";
 import { connectTools } from "./tools.js";
+import { connectUploads } from "./uploads.js";
+
+const PAUSE_MS = 450; // A 4 or a 5 takes two strokes: the writing goes on for this long after one.
 
 export function drawView() {
   const pad = new Pad($("#canvas"), 600, 400, onDrawing);
   const examples = new Examples(pad);
-  const inside = new Inside(() => refresh());
-  const answer = new Answer($("#result"), $("#bars"));
-  const duel = ["#first", "#second"].map((side) => new Answer($(side), $(`${side} .bars`)));
-  const rivalPicture = new NetworkPicture($("#rival-network"));
-  const hint = [...$("#hint").childNodes];
-  let model = recall("model");
-  let shape = 0;
-  let latest = null;
-  let lastStroke = -Infinity;
-
-  const refresh = newestWins(
-    async () => {
-      const [body, asked, rival] = [{ ...pad.body(), shape }, model, $("#rival").value];
-      const reply = await post(
-        "inspect",
-        { ...body, ...inside.question() },
-        { model: asked ?? "" },
-      );
-      if (asked !== model) return;
-      const isDrawing = pad.isDrawing || examples.isPlaying;
-      const timing = { isDrawing, mayGoOn: !pad.picture && performance.now() - lastStroke < 300 };
-      show(reply, timing);
-      $("#comparison").hidden = !rival;
-      if (rival) compare(reply, await post("inspect", body, { model: rival }), timing);
+  const state = new State("draw", {
+    address: { model: DEFAULT_MODEL, compare: "", detail: "" },
+    memory: {
+      // The pad
+      drawing: pad.drawing,
+      isPenDown: false,
+      isWriting: false,
+      isErasing: false,
+      penSize: pad.penSize,
+      opening: null, // a file on its way to the pad
+      writing: null, // the part of a picture that is worth zooming to
+      isZoomed: true,
+      // Choices
+      shape: null, // which character to look into
+      scope: null, // whether a correction is for the "whole" drawing or a "part"
+      temperature: 1,
+      ...NO_CHOICES,
+      // The server's side
+      models: [],
+      reply: blanked(null, "empty"),
+      rival: null, // the reply of the model to compare with
+      isBusy: true,
+      isLate: false,
+      notice: "",
+      isAnswerInView: true,
     },
-    (error) => {
-      if (error.status === 404) {
-        toast(error.message);
-        $("#rival").value = "";
-        use(null);
-        listModels();
-        return;
-      }
-      answer.fail(error.message);
-      $("#outlines").replaceChildren();
-      if ($("#correct")) $("#correct").hidden = true;
-    },
-  );
-
-  const listModels = newestWins(async () => {
-    const run = model?.startsWith("run:") ? [[model, "your run"]] : [];
-    await offerModels($("#model"), model ?? "cnn", run);
-    await offerModels($("#rival"), undefined, [["", "none"]]);
   });
+  let pause;
 
   function onDrawing() {
-    const isUnshown = pad.picture && !pad.picture.image;
-    $("#hint").hidden = !pad.isEmpty && !isUnshown;
-    $("#hint").replaceChildren(...(isUnshown ? [pad.picture.name] : hint));
-    shape = 0;
-    lastStroke = performance.now();
-    refresh();
+    const { drawing } = pad;
+    const isPenDown = pad.isDrawing || examples.isPlaying;
+    const isWriting = (isPenDown || state.now.isPenDown) && !drawing.isPicture;
+    clearTimeout(pause);
+    if (!isPenDown) pause = setTimeout(() => state.set({ isWriting: false }), PAUSE_MS);
+    state.set({ ...changesFor(drawing, state.now), isPenDown, isWriting });
   }
 
-  function show(reply, timing) {
-    latest = reply;
-    inside.show(reply, timing); // First, or measuring its canvas would force an extra layout.
-    answer.show(reply, timing);
-    $("#result .words").ariaBusy = timing.isDrawing;
-    paint($("#seen"), fromPixels(reply.input));
-    showOutlines(reply, pad, timing.isDrawing, (index) => {
-      shape = index;
-      refresh();
-    });
-    if ($("#correct")) $("#correct").hidden = reply.status === "empty";
+  function lay(sheet) {
+    examples.stop();
+    pad.show(sheet);
   }
 
-  function compare(first, second, timing) {
-    [first, second].forEach((reply, side) => {
-      duel[side].show(reply, timing);
-      setText($$(".duel h3")[side], `${reply.model}, ${side ? "below" : "above"}`);
-    });
-    rivalPicture.show(second, timing);
-  }
-
-  function use(name, pixels) {
-    model = name;
-    remember({ model });
-    inside.forget();
-    if (pixels) {
-      examples.stop();
-      const image = paint(el("canvas"), fromPixels(pixels));
-      pad.show({ body: { pixels, prepared: true }, image });
-    }
-    refresh();
-  }
-
-  const keepExample = reporting(async ({ target }) => {
-    await post("lab/examples", { pixels: latest.input, label: Number(target.value) });
-    toast(`Kept as a ${target.value}. Review it, and learn from it, under Teach.`);
-  });
-
-  connectTools(pad, examples);
-  $("#model").addEventListener("change", ({ target }) => use(target.value));
-  $("#rival").addEventListener("change", refresh);
-  for (const button of $$("#correct button")) button.addEventListener("click", keepExample);
+  state.watch(() => state.set(NO_CHOICES), ["model"]); // Another model has other neurons.
+  connectInside(state); // First, or measuring its canvas would force an extra layout.
+  connectResult(state);
+  connectComparison(state);
+  connectMarks(state);
+  connectTools(state, pad, examples);
+  connectUploads(state, lay);
+  if ($("#correct")) connectCorrection(state);
+  const listModels = connectModels(state);
+  const askAgain = keepAsking(state, () => pad.undo());
 
   return {
-    use,
+    use(model, pixels) {
+      state.set({ model, notice: "" });
+      if (pixels) lay(sheetOfPixels(pixels));
+    },
+    // Meanwhile, another view may have trained, added or deleted a model.
     show() {
       listModels();
-      refresh();
+      askAgain();
     },
+  };
+}
+
+/** What was chosen or answered for one drawing does not hold for the next. */
+function changesFor(drawing, { drawing: before, reply, rival }) {
+  if (drawing === before) return {};
+  const changes = { drawing, shape: null, scope: null, why: NO_CHOICES.why, opening: null };
+  if (drawing.sheet === before.sheet && !drawing.isEmpty) return changes;
+  const status = drawing.isEmpty ? "empty" : "pending";
+  return {
+    ...changes,
+    writing: drawing.sheet.writing ?? null,
+    reply: blanked(reply, status),
+    rival: rival && blanked(rival, status),
   };
 }

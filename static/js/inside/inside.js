@@ -1,132 +1,124 @@
-// The inside view's choices: the open detail, the chosen neuron, and what is switched off.
-import { $, $$, prefersStillness, setText } from "../lib/dom.js";
+// The inside view: the network's picture, and the closer look that is open under it.
+import { heldBack } from "../draw/answer.js";
+import { whyNothing } from "../draw/result.js";
+import { $, $$, prefersStillness, setAria, setText } from "../lib/dom.js";
 import { showNeuron } from "./neuron.js";
 import { NetworkPicture } from "./picture.js";
 import { showPreparation } from "./preparation.js";
 import { showSoftmax } from "./softmax.js";
 import { showWhy } from "./why.js";
 
-const LIKELIEST = -1;
+/** A unit is [stage, index], and `place` is [y, x] in its map. `why` is a class, or -1: the answer. */
+export const NO_CHOICES = { chosen: null, place: null, off: [], why: -1 };
 
-export class Inside {
-  #picture = new NetworkPicture($("#network"));
-  #detail = null;
-  #place = null;
-  #why = LIKELIEST;
-  #reply = null;
+const PANELS = {
+  neuron: showNeuron,
+  softmax: showSoftmax,
+  why: showWhy,
+  preparation: showPreparation,
+};
+const MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-  /** `ask` is called whenever the server must be asked again. */
-  constructor(ask) {
-    this.ask = ask;
-    const { canvas } = this.#picture;
-    canvas.addEventListener("click", (event) => {
-      const unit = this.#picture.unitUnder(event);
-      if (!unit) return;
-      this.#choose(unit);
-      const behavior = prefersStillness() ? "instant" : "smooth";
-      $("#neuron-name").scrollIntoView({ block: "nearest", behavior });
-    });
-    canvas.addEventListener("pointermove", (event) => {
-      canvas.style.cursor = this.#picture.unitUnder(event) ? "pointer" : "";
-    });
-    canvas.addEventListener("keydown", (event) => this.#onKey(event));
-    for (const button of $$("[data-detail]")) {
-      const { detail } = button.dataset;
-      button.addEventListener("click", () => this.#open(detail === this.#detail ? null : detail));
-    }
-    for (const button of $$("#why-digits button")) {
-      button.addEventListener("click", () => {
-        this.#why = Number(button.value);
-        ask();
-      });
-    }
-    $("#temperature").addEventListener("input", () => showSoftmax(this.#reply));
-    $("#switch").addEventListener("click", () => this.#toggleChosen());
-    $("#restore").addEventListener("click", () => {
-      this.#picture.off = [];
-      ask();
-    });
+export function connectInside(state) {
+  const picture = new NetworkPicture($("#network"));
+  const { canvas } = picture;
+  let toReveal = null;
+
+  // Just after a change of model, the picture is still the last one's.
+  const isCurrent = () => state.now.reply.model === state.now.model;
+
+  function choose(chosen, part) {
+    toReveal = part;
+    state.set({ chosen, place: null, detail: "neuron" });
+    reveal();
   }
 
-  /** What to ask of /inspect, beyond the answer. Only the open detail is computed. */
-  question() {
-    return {
-      off: this.#picture.off,
-      neuron: this.#detail === "neuron" ? this.#picture.chosen : null,
-      place: this.#place,
-      why: this.#detail === "why" ? this.#why : null,
-      preparation: this.#detail === "preparation",
-    };
+  /** Scrolls to the chosen neuron's panel, once that has its size. */
+  function reveal() {
+    const { neuron, input } = state.now.reply;
+    if (!toReveal || (input && !neuron)) return;
+    const behavior = prefersStillness() ? "auto" : "smooth";
+    $(neuron ? toReveal : "#nothing").scrollIntoView({ block: "nearest", behavior });
+    toReveal = null;
   }
 
-  /** Another model has other neurons. */
-  forget() {
-    Object.assign(this.#picture, { chosen: null, off: [] });
-    this.#place = this.#reply = null;
-  }
-
-  show(reply, timing) {
-    this.#reply = reply;
-    if (reply.status === "empty") this.#why = LIKELIEST;
-    this.#picture.show(reply, timing);
-    const { off, chosen } = this.#picture;
-    $("#extra-outputs").hidden = reply.outputs.length === 10;
-    $("#restore").hidden = !off.length;
-    setText($("#restore"), `Switch ${off.length} back on`);
-    if (this.#detail === "softmax") showSoftmax(reply);
-    if (this.#detail === "why") showWhy(reply);
-    if (this.#detail === "preparation") showPreparation(reply);
-    if (this.#detail === "neuron" && !chosen) this.#choose(this.#brightest());
-    else if (reply.neuron) {
-      showNeuron(reply, this.#isOff([reply.neuron.stage, reply.neuron.unit]), (place) => {
-        this.#place = place;
-        this.ask();
-      });
-    }
-  }
-
-  #open(detail) {
-    this.#detail = detail;
-    for (const button of $$("[data-detail]")) {
-      button.ariaExpanded = button.dataset.detail === detail;
-      $(`#detail-${button.dataset.detail}`).hidden = button.dataset.detail !== detail;
-    }
-    this.ask();
-  }
-
-  #choose(unit) {
-    this.#picture.chosen = unit;
-    this.#place = null;
-    this.#open("neuron");
-  }
-
-  #brightest() {
-    const { values, width, height } = this.#picture.stages[1].tiles;
-    return [1, Math.floor(values.indexOf(Math.max(...values)) / (width * height))];
-  }
-
-  #isOff(unit) {
-    return this.#picture.off.some((other) => String(other) === String(unit));
-  }
-
-  #toggleChosen() {
-    const { chosen, off, stages } = this.#picture;
-    if (!chosen || chosen[0] === stages.length - 1) return;
+  function toggleChosen() {
+    const { chosen, off } = state.now;
+    if (!chosen || chosen[0] === picture.stages.length - 1) return;
     const others = off.filter((unit) => String(unit) !== String(chosen));
-    this.#picture.off = this.#isOff(chosen) ? others : [...off, chosen];
-    this.ask();
+    state.set({ off: others.length < off.length ? others : [...off, chosen] });
   }
 
-  #onKey(event) {
-    const { stages, chosen } = this.#picture;
-    const moves = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-    const move = moves[event.key];
-    if (!this.#reply || !(move || event.key === "Enter" || event.key === " ")) return;
+  canvas.addEventListener("click", (event) => {
+    const unit = picture.unitUnder(event);
+    if (unit && isCurrent()) choose(unit, "#neuron-top");
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    canvas.style.cursor = picture.unitUnder(event) ? "pointer" : "";
+  });
+  canvas.addEventListener("keydown", (event) => {
+    const move = MOVES[event.key];
+    if (!move && event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
-    if (!chosen) return this.#choose([1, 0]);
-    if (!move) return this.#toggleChosen();
-    const stage = Math.min(Math.max(chosen[0] + move[0], 1), stages.length - 1);
-    const { count } = stages[stage].tiles;
-    this.#choose([stage, (Math.min(chosen[1], count - 1) + move[1] + count) % count]);
+    if (!isCurrent()) return;
+    if (move || !state.now.chosen)
+      choose(moved(state.now.chosen, move, picture.stages), "#neuron-name");
+    else toggleChosen();
+  });
+  for (const button of $$("[data-detail]")) {
+    const { detail } = button.dataset;
+    button.addEventListener("click", () =>
+      state.set({ detail: detail === state.now.detail ? "" : detail }),
+    );
   }
+  $("#temperature").addEventListener("input", ({ target }) =>
+    state.set({ temperature: target.valueAsNumber }),
+  );
+  $("#switch").addEventListener("click", toggleChosen);
+  $("#restore").addEventListener("click", () => state.set({ off: [] }));
+
+  state.watch(
+    ({ reply, isWriting, chosen, off }) => {
+      picture.show(heldBack(reply, isWriting), { chosen, off });
+      $("#restore").hidden = !off.length;
+      setText($("#restore"), `Switch ${off.length} back on`);
+    },
+    ["reply", "isWriting", "chosen", "off"],
+  );
+  state.watch(
+    ({ reply, detail, chosen }) => {
+      showDetail(state);
+      if (detail === "neuron" && !chosen && reply.input && isCurrent()) {
+        state.set({ chosen: brightest(picture.stages[1].tiles) });
+      }
+      reveal();
+    },
+    ["reply", "detail", "temperature"],
+  );
+}
+
+function showDetail(state) {
+  const { detail, reply } = state.now;
+  // Softmax needs only the logits. The others come with the reply that follows their opening.
+  const isReady = detail === "softmax" ? reply.logits : reply[detail];
+  for (const name of Object.keys(PANELS)) {
+    setAria($(`[data-detail=${name}]`), { expanded: name === detail });
+    $(`#detail-${name}`).hidden = name !== detail || !isReady;
+  }
+  setText($("[data-detail=why]"), reply.reads_digits ? "Why this digit" : "Why this class");
+  const isOpen = Object.hasOwn(PANELS, detail);
+  $("#nothing").hidden = !isOpen || Boolean(isReady);
+  if (isOpen && isReady) PANELS[detail](state);
+  else setText($("#nothing"), reply.input ? "Working it out…" : whyNothing(reply));
+}
+
+function brightest({ values, width, height }) {
+  return [1, Math.floor(values.indexOf(Math.max(...values)) / (width * height))];
+}
+
+function moved(unit, move, stages) {
+  if (!unit) return [1, 0];
+  const stage = Math.min(Math.max(unit[0] + move[0], 1), stages.length - 1);
+  const { count } = stages[stage].tiles;
+  return [stage, (Math.min(unit[1], count - 1) + move[1] + count) % count];
 }

@@ -1,4 +1,5 @@
 // The whole network on a canvas. It draws what the server computed, and computes nothing.
+import { isRefusal, symbolsOf } from "../lib/classes.js";
 import { el, sharpContext } from "../lib/dom.js";
 import { colour, paint, unpack } from "../lib/tiles.js";
 import { layOut, unitAt } from "./layout.js";
@@ -6,14 +7,14 @@ import { layOut, unitAt } from "./layout.js";
 const FONT = getComputedStyle(document.documentElement).fontFamily;
 const [FOR, AGAINST, PALE, SOFT] = ["#ffb23e", "#46a5ff", "#eef0fa", "#a3aac6"];
 const TITLES = { input: "Input", conv: "Convolution", dense: "Dense", output: "Output" };
-const OUTPUT_LABELS = [..."0123456789", "?", "…"];
+const SMALLEST_LETTERED_DISC = 14;
+const NARROWEST_NAME = 30;
 
 export class NetworkPicture {
   stages = [];
   layout = [];
-  chosen = null; // [stage, unit]
-  off = [];
-  #outputs = [];
+  #marks = {};
+  #reply = null;
   #atlases = [];
 
   constructor(canvas) {
@@ -21,15 +22,17 @@ export class NetworkPicture {
     new ResizeObserver(() => this.paint()).observe(canvas);
   }
 
-  show({ layers, outputs, status }, { isDrawing }) {
-    const isBlank = status === "empty";
-    this.stages = layers.map(({ kind, values, links = [] }) => {
+  /** `chosen` is a [stage, unit] to outline, and `off` has those to cross out. */
+  show(reply, { chosen = null, off = [] } = {}) {
+    const isBlank = !reply.logits;
+    this.stages = reply.layers.map(({ kind, values, links = [] }) => {
       const tiles = unpack(values);
       if (isBlank) tiles.values.fill(0);
-      return { kind, tiles, links: isBlank ? [] : links };
+      const names = kind === "output" && !symbolsOf(reply) ? reply.classes : null;
+      return { kind, tiles, names, links: isBlank ? [] : links };
     });
-    // A half-drawn digit is no digit yet, and that is not worth flashing.
-    this.#outputs = outputs.map((share, unit) => (isBlank || (isDrawing && unit > 9) ? 0 : share));
+    this.#reply = reply;
+    this.#marks = { chosen, off };
     this.paint();
   }
 
@@ -45,35 +48,43 @@ export class NetworkPicture {
     this.stages.forEach((stage, index) => {
       const { cells } = this.layout[index];
       if (stage.kind === "output") return;
-      if (stage.tiles.width === 1) paintNeurons(context, stage.tiles, cells);
+      if (stage.tiles.width * stage.tiles.height === 1) paintNeurons(context, stage.tiles, cells);
       else this.#paintMaps(context, stage, index);
     });
     this.stages.forEach((_, index) => index && this.#paintLinks(context, index));
     this.stages.forEach((stage, index) => paintLabel(context, stage, this.layout[index].label));
-    paintOutputs(context, this.#outputs, this.layout.at(-1).cells);
+    paintOutputs(context, this.#reply, this.layout.at(-1));
     this.#paintMarks(context);
   }
 
   #paintMaps(context, { tiles }, index) {
     const { cells, columns } = this.layout[index];
     const atlas = paint((this.#atlases[index] ??= el("canvas")), tiles, columns);
-    const { x, y, size } = cells[0];
-    const zoom = size / tiles.width;
+    const { x, y, width, height } = cells[0];
+    const zoom = width / tiles.width;
     context.imageSmoothingEnabled = false;
-    context.drawImage(atlas, x - size / 2, y - size / 2, zoom * atlas.width, zoom * atlas.height);
+    context.drawImage(
+      atlas,
+      x - width / 2,
+      y - height / 2,
+      zoom * atlas.width,
+      zoom * atlas.height,
+    );
   }
 
   #paintLinks(context, index) {
     const { links, kind } = this.stages[index];
     const { cells, runsAcross } = this.layout[index];
     const before = this.layout[index - 1].cells;
-    const side = this.stages[0].tiles.width;
+    const input = this.stages[0].tiles;
     const pixel = (at) => ({
-      x: before[0].x + (((at % side) + 0.5) / side - 0.5) * before[0].size,
-      y: before[0].y + ((Math.floor(at / side) + 0.5) / side - 0.5) * before[0].size,
+      x: before[0].x + (((at % input.width) + 0.5) / input.width - 0.5) * before[0].width,
+      y:
+        before[0].y +
+        ((Math.floor(at / input.width) + 0.5) / input.height - 0.5) * before[0].height,
     });
-    const edge = ({ x, y, size }, part) =>
-      runsAcross ? { x: x + part * size, y } : { x, y: y + part * size };
+    const edge = ({ x, y, width, height }, part) =>
+      runsAcross ? { x: x + part * width, y } : { x, y: y + part * height };
     const strongest = Math.max(...links.map(([, , share]) => Math.abs(share)));
     for (const [source, target, share] of links) {
       const from = index === 1 && kind !== "conv" ? pixel(source) : edge(before[source], 0.45);
@@ -93,18 +104,19 @@ export class NetworkPicture {
   }
 
   #paintMarks(context) {
+    const { chosen, off } = this.#marks;
     const cellOf = ([stage, unit]) => this.layout[stage]?.cells[unit];
     Object.assign(context, { strokeStyle: "#fff", lineWidth: 1.6 });
     context.beginPath();
-    for (const { x, y, size } of this.off.map(cellOf).filter(Boolean)) {
+    for (const { x, y, width, height } of off.map(cellOf).filter(Boolean)) {
       for (const slope of [-1, 1]) {
-        context.moveTo(x - size / 3, y - (slope * size) / 3);
-        context.lineTo(x + size / 3, y + (slope * size) / 3);
+        context.moveTo(x - width / 3, y - (slope * height) / 3);
+        context.lineTo(x + width / 3, y + (slope * height) / 3);
       }
     }
-    if (this.chosen && cellOf(this.chosen)) {
-      const { x, y, size } = cellOf(this.chosen);
-      context.roundRect(x - size / 2 - 2, y - size / 2 - 2, size + 4, size + 4, 5);
+    if (chosen && cellOf(chosen)) {
+      const { x, y, width, height } = cellOf(chosen);
+      context.roundRect(x - width / 2 - 2, y - height / 2 - 2, width + 4, height + 4, 5);
     }
     context.stroke();
   }
@@ -118,12 +130,13 @@ function disc(context, x, y, radius, fill) {
 }
 
 function paintNeurons(context, { values }, cells) {
-  cells.forEach(({ x, y, size }, unit) => disc(context, x, y, size * 0.42, colour(values[unit])));
+  cells.forEach(({ x, y, width }, unit) => disc(context, x, y, width * 0.42, colour(values[unit])));
 }
 
-function paintOutputs(context, shares, cells) {
-  cells.forEach(({ x, y, size }, unit) => {
-    const share = shares[unit];
+function paintOutputs(context, reply, { cells, nameWidth, runsAcross }) {
+  const symbols = symbolsOf(reply);
+  cells.forEach(({ x, y, width: size }, unit) => {
+    const share = reply.shares ? reply.outputs[unit] : 0;
     if (share > 0.05) {
       const glow = context.createRadialGradient(x, y, size / 3, x, y, size);
       glow.addColorStop(0, `rgb(255 178 62 / ${0.55 * share})`);
@@ -131,10 +144,27 @@ function paintOutputs(context, shares, cells) {
       disc(context, x, y, size, glow);
     }
     disc(context, x, y, size / 2, colour(88 * share));
-    context.font = `650 ${size * 0.52}px ${FONT}`;
-    context.fillStyle = share > 0.55 ? "#241500" : unit > 9 ? SOFT : PALE;
-    context.fillText(OUTPUT_LABELS[unit], x, y + 1);
+    if (symbols && size >= SMALLEST_LETTERED_DISC) {
+      context.font = `650 ${size * 0.52}px ${FONT}`;
+      context.fillStyle = share > 0.55 ? "#241500" : isRefusal(reply, unit) ? SOFT : PALE;
+      context.fillText(symbols[unit], x, y + 1);
+    } else if (nameWidth >= NARROWEST_NAME) {
+      context.font = `600 12px ${FONT}`;
+      context.fillStyle = share > 0.55 ? FOR : PALE;
+      const name = shortened(context, reply.classes[unit], nameWidth);
+      if (runsAcross)
+        context.fillText(name, x + size / 2 + 7 + context.measureText(name).width / 2, y);
+      else context.fillText(name, x, y + size / 2 + 12);
+    }
   });
+}
+
+function shortened(context, text, width) {
+  const fits = (tried) => context.measureText(tried).width <= width;
+  if (fits(text)) return text;
+  const letters = [...text].slice(0, 40);
+  while (letters.length > 1 && !fits(`${letters.join("")}…`)) letters.pop();
+  return `${letters.join("")}…`;
 }
 
 function paintLabel(context, { kind, tiles }, { x, y, width, isStacked }) {
@@ -144,8 +174,9 @@ function paintLabel(context, { kind, tiles }, { x, y, width, isStacked }) {
     input: `${side} pixels`,
     conv: `${number} maps, ${side}`,
     dense: `${number} neurons`,
+    output: "softmax",
   }[kind];
-  const lines = [TITLES[kind], detail ?? "softmax"];
+  const lines = [TITLES[kind], detail];
   (isStacked ? lines : [lines.join(": ")]).forEach((line, index) => {
     context.font = `${index || !isStacked ? 400 : 600} ${index ? 11 : 12}px ${FONT}`;
     context.fillStyle = index || !isStacked ? SOFT : PALE;

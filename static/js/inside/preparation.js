@@ -1,23 +1,44 @@
-// The strip of steps from the drawing to the network's input.
-import { $, el } from "../lib/dom.js";
-import { figure, fromPixels, tile, unpack } from "../lib/tiles.js";
+// From the drawing to the network's input: the line with what was found along it, then the steps.
+import { $, el, setStyle } from "../lib/dom.js";
+import { figure, fromPixels, paint, tile, unpack } from "../lib/tiles.js";
 
 const STEPS = {
   ink: "Find the ink",
-  cropped: "Crop to one digit",
+  cropped: "Crop to one shape",
   fitted: "Fit it into 20×20",
   inked: "Set the pen's width, and centre by mass",
 };
 
-export function showPreparation({ preparation, input, status }) {
-  if (!preparation) {
-    const words = status === "empty" ? "Draw something first." : "This image came ready prepared.";
-    $("#strip").replaceChildren(el("p", {}, words));
-    return;
-  }
-  const steps = Object.entries(STEPS).map(([name, words]) => [unpack(preparation[name]), words]);
-  steps.push([fromPixels(input), "The input: 28×28"]);
+export function showPreparation(state) {
+  const { preparation, input, size } = state.now.reply;
+  $("#line").hidden = !preparation.line;
+  if (preparation.line) showLine(state);
+
+  const steps = Object.entries(preparation.steps).map(([name, tiles]) => [
+    unpack(tiles),
+    STEPS[name],
+  ]);
+  const last = steps.length ? "The input" : "The whole picture is the input";
+  if (input) steps.push([fromPixels(input, size), `${last}: ${size[1]}×${size[0]}`]);
+  $("#steps").hidden = !input;
   $("#strip").replaceChildren(
     ...steps.map(([tiles, words], index) => figure(tile(tiles), `${index + 1}. ${words}`)),
   );
+}
+
+function showLine(state) {
+  const { preparation, digits, shape: chosen } = state.now.reply;
+  const strip = unpack(preparation.line.strip);
+  paint($("#line-strip"), strip);
+  setStyle($("#line"), { "--aspect": strip.width / strip.height });
+  const tag = ({ shape, along }) => {
+    const attributes = {
+      style: { left: `${100 * along}%` },
+      "aria-pressed": shape === chosen,
+      "data-key": shape,
+      onclick: () => state.set({ shape }),
+    };
+    return el("button", attributes, digits[shape].character);
+  };
+  $("#line-found").replaceChildren(...preparation.line.found.map(tag));
 }

@@ -1,31 +1,51 @@
 // Softmax, step by step, from the network's own logits.
+import { leading } from "../lib/classes.js";
 import { $, fillTable, meter, row, setText } from "../lib/dom.js";
-import { fixed, percent, significant } from "../lib/format.js";
+import { count, fixed, percent, roundTogether, significant, sum } from "../lib/format.js";
 
-export function showSoftmax(reply) {
-  const temperature = $("#temperature").valueAsNumber;
+const MOST_ROWS = 26;
+
+export function showSoftmax({ now: { reply, temperature } }) {
+  const { logits, classes, shares, answer, voted } = reply;
+  $("#temperature").value = temperature;
   setText($("#temperature-value"), temperature.toFixed(2));
-  if (!reply) return;
-  const logits = reply.logits.slice(0, 10);
   const largest = Math.max(...logits);
   // Past about 700, e to that power overflows. Taking the same off every logit changes nothing.
   const offset = Math.abs(largest / temperature) > 600 ? largest : 0;
   const powers = logits.map((logit) => Math.exp((logit - offset) / temperature));
-  const sum = powers.reduce((total, power) => total + power);
-  const rows = logits.map((logit, digit) => {
-    const share = powers[digit] / sum;
-    const cells = [
-      digit,
-      fixed(logit),
-      significant(powers[digit]),
-      percent(share, 2),
-      meter(share),
-    ];
-    return row(cells, { class: logit === largest ? "top" : undefined });
-  });
+  const total = sum(powers);
+
+  const shown = leading(logits, MOST_ROWS);
+  const lines = shown.map((at) => ({ name: classes[at], logit: logits[at], power: powers[at] }));
+  const rest = powers.filter((_, at) => !shown.includes(at));
+  if (rest.length) lines.push({ name: `${count(rest.length)} more`, power: sum(rest) });
+  const percents = (parts) => roundTogether(parts, 4).map((share) => percent(share, 2));
+  const own = percents(lines.map(({ power }) => power / total));
+  const rows = lines.map(({ name, logit, power }, at) => [
+    name,
+    logit === undefined ? "" : fixed(logit),
+    significant(power),
+    own[at],
+  ]);
+  const formula = offset ? "e^((logit − largest) ÷ T)" : "e^(logit ÷ T)";
+  const headings = ["Output", "logit", formula, "÷ the sum"];
+  const totals = ["Sum", "", significant(total), "100%"];
+  if (voted) {
+    percents(shares).forEach((share, at) => rows[at].push(share));
+    headings.push("after the vote");
+    totals.push("100%");
+  }
+  $("#vote").hidden = !voted;
   fillTable(
     $("#softmax"),
-    ["Digit", "logit", offset ? "e^((logit − largest) ÷ T)" : "e^(logit ÷ T)", "÷ the sum", ""],
-    [...rows, row(["Sum", "", significant(sum), "100%", ""], { class: "total" })],
+    [...headings, ""],
+    [
+      ...rows.map((cells, at) =>
+        row([...cells, meter(lines[at].power / total)], {
+          class: shown[at] === answer ? "top" : undefined,
+        }),
+      ),
+      row([...totals, ""], { class: "total" }),
+    ],
   );
 }

@@ -1,39 +1,72 @@
-// The heat map: which ink speaks for a digit, and which against.
-import { $, $$, resize, setText } from "../lib/dom.js";
-import { fixed } from "../lib/format.js";
+// Why one class beat another: its head start on a blank image, and the ink for and against it.
+import { leading, quoted, symbolsOf } from "../lib/classes.js";
+import { $, el, resize, row, setText } from "../lib/dom.js";
+import { fixed, roundTogether, signed, sum } from "../lib/format.js";
 import { fromPixels, rgb, unpack } from "../lib/tiles.js";
 
 const NEUTRAL_INK = [92, 99, 134];
+const MOST_CHOICES = 12;
 
-export function showWhy({ why, preparation, input }) {
-  const canvas = $("#heat");
-  for (const button of $$("#why-digits button")) {
-    button.ariaPressed = Number(button.value) === why?.digit;
-  }
-  if (!why) {
-    canvas.getContext("2d").reset();
-    setText($("#why-words"), "Draw something first.");
-    return;
-  }
+export function showWhy(state) {
+  const { reply } = state.now;
+  const symbols = symbolsOf(reply);
+  const choice = (index) => {
+    const attributes = {
+      value: index,
+      title: reply.classes[index],
+      "data-key": index,
+      "aria-label": reply.classes[index],
+      "aria-pressed": index === reply.why.subject,
+      onclick: () => state.set({ why: index }),
+    };
+    return el("button", attributes, (symbols ?? reply.classes)[index]);
+  };
+  $("#why-digits").replaceChildren(...leading(reply.logits, MOST_CHOICES).map(choice));
+  showSum(reply);
+  showHeat(reply);
+}
+
+function showSum(reply) {
+  const { why } = reply;
+  const [subject, rival] = [why.subject, why.rival].map((index) => quoted(reply, index));
+  const parts = roundTogether([why.head_start, why.for, why.against], 1);
+  const [lead, headStart] = [sum(parts), parts[0]];
+  const size = (number) => fixed(Math.abs(number), 1);
+  const outcome =
+    why.lead >= 0
+      ? `The score of ${subject} leads that of the runner-up, ${rival}, by ${size(lead)}.`
+      : `The score of ${subject} trails that of the winner, ${rival}, by ${size(lead)}.`;
+  const start = `Before there is any ink, ${headStart < 0 ? rival : subject} has a head start of ${size(headStart)}.`;
+  const vote = `The line network's vote then tipped the answer to ${quoted(reply, reply.answer)}.`;
   setText(
     $("#why-words"),
-    `The amber ink lifts the score of ${why.digit} by ${fixed(why.for, 1)} over the other ` +
-      `digits' mean. The blue ink lowers it by ${fixed(Math.abs(why.against), 1)}.`,
+    [outcome, headStart && start, reply.tipped && vote].filter(Boolean).join(" "),
   );
-  const ink = preparation ? unpack(preparation.inked) : fromPixels(input);
+  const labels = ["On a blank image", `Amber ink, for ${subject}`, `Blue ink, for ${rival}`];
+  $("#why-sum").replaceChildren(
+    ...labels.map((label, at) => row([label, signed(parts[at], 1)], { class: "term" })),
+    row([`Lead of ${subject} over ${rival}`, signed(lead, 1)], { class: "total" }),
+  );
+}
+
+function showHeat({ why, input, size }) {
+  const ink = why.ink ? unpack(why.ink) : fromPixels(input, size);
   const shares = unpack(why.shares);
   const image = new ImageData(ink.width, ink.height);
   ink.values.forEach((opacity, index) => {
     const place = [index % ink.width, Math.floor(index / ink.width)];
-    const share = sample(shares, ...place.map((at) => ((at + 0.5) * 28) / ink.width - 0.5));
+    const share = sample(
+      shares,
+      ...place.map((at) => ((at + 0.5) * shares.width) / ink.width - 0.5),
+    );
     // The square root lets the weaker evidence show beside the strongest.
     const strength = Math.sqrt(Math.abs(share) / 127);
     const colour = rgb(Math.sign(share) * 127 * strength);
     const shown = colour.map((channel, at) => Math.max(channel, NEUTRAL_INK[at] * (1 - strength)));
     image.data.set([...shown, 2 * opacity], 4 * index);
   });
-  resize(canvas, ink.width, ink.height);
-  canvas.getContext("2d").putImageData(image, 0, 0);
+  resize($("#heat"), ink.width, ink.height);
+  $("#heat").getContext("2d").putImageData(image, 0, 0);
 }
 
 /** The value between pixels. */

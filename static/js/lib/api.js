@@ -2,8 +2,6 @@
 import { $ } from "./dom.js";
 import { toast } from "./toast.js";
 
-export { reporting } from "./actions.js";
-
 const PATIENCE_MS = 30_000;
 const RETRY_MS = 1000;
 

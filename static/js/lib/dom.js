@@ -85,5 +85,3 @@ export function blankContext(canvas, options) {
 }
 
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
-
-export { toast } from "./toast.js";

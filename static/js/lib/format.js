@@ -14,3 +14,17 @@ export function significant(number) {
   const isPlain = number === 0 || (number >= 0.001 && number < 100_000);
   return isPlain ? String(Number(number.toPrecision(5))) : number.toExponential(3);
 }
+
+/** Rounds the parts of a sum so that, as printed, they still add up to the rounded sum. */
+export function roundTogether(parts, decimals) {
+  const exact = parts.map((part) => part * 10 ** decimals);
+  const rounded = exact.map(Math.floor);
+  const missing = Math.round(sum(exact)) - sum(rounded);
+  const remainder = (index) => exact[index] - rounded[index];
+  const neediest = [...parts.keys()].sort((a, b) => remainder(b) - remainder(a));
+  for (const index of neediest.slice(0, missing)) rounded[index]++;
+  return rounded.map((part) => part / 10 ** decimals);
+}
+
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+export const signed = (number, digits) => (number > 0 ? "+" : "") + fixed(number, digits);

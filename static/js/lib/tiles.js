@@ -31,10 +31,10 @@ export function unpack({ shape: [count, height, width], data, total, scale }) {
   return { count, height, width, total, scale, values };
 }
 
-export const fromPixels = (pixels) => ({
+export const fromPixels = (pixels, [height, width] = [28, 28]) => ({
   count: 1,
-  height: 28,
-  width: 28,
+  height,
+  width,
   values: Int8Array.from(pixels, (pixel) => pixel >> 1),
 });
 
@@ -46,7 +46,7 @@ export function oneOf(tiles, index) {
 /** Paints the tiles in a grid, one canvas pixel to a value. */
 export function paint(canvas, tiles, columns = Math.ceil(Math.sqrt(tiles.count))) {
   const { count, width, height, values } = tiles;
-  const gap = width > 1 ? 1 : 0;
+  const gap = width * height > 1 ? 1 : 0;
   const image = new ImageData(
     columns * (width + gap) - gap,
     Math.ceil(count / columns) * (height + gap) - gap,

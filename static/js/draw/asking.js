@@ -1,0 +1,95 @@
+// Whenever the drawing or a choice changes, ask the server, and put its reply into the state.
+import { NO_CHOICES } from "../inside/inside.js";
+import { newestWins, post } from "../lib/api.js";
+import { blanked } from "./answer.js";
+import { around } from "./drawing.js";
+import { withoutModel } from "./models.js";
+
+const ASKED = ["drawing", "model", "compare", "shape", "detail", "chosen", "place", "off", "why"];
+const LATE_MS = 300; // An answer that is older than its question for this long is dimmed.
+const MARGIN = 0.06; // around the writing, as a share of its longer side
+const MOST_ZOOM = 8;
+
+/** `withdraw` takes the newest picture off the pad again. */
+export function keepAsking(state, withdraw) {
+  let lateness = null;
+
+  async function read() {
+    const asked = state.now;
+    if (asked.drawing.isPicture && asked.isPenDown) return; // A photo is too large to send live.
+    lateness ??= setTimeout(() => state.set({ isLate: true }), LATE_MS);
+    const reply = await inspect(asked.model, asked, insideQuestion(asked));
+    const rival = asked.compare
+      ? await inspect(asked.compare, asked, { shape: reply.shape })
+      : null;
+    const { drawing, model, compare } = state.now;
+    const isSameSheet = drawing.sheet === asked.drawing.sheet;
+    if (!isSameSheet || model !== asked.model || compare !== asked.compare) return;
+    if (drawing.isPicture && !("writing" in drawing.sheet))
+      drawing.sheet.writing = writingIn(reply);
+    const isBusy = ASKED.some((name) => state.now[name] !== asked[name]);
+    settle({ reply, rival, isBusy, writing: drawing.sheet.writing ?? null });
+  }
+
+  function recover({ status, message, model, asked }) {
+    const { drawing, chosen, off, reply } = state.now;
+    if (status === 404) return state.set(withoutModel(state.now, model));
+    if (ASKED.some((name) => state.now[name] !== asked[name])) return;
+    // The model of this name may have been replaced by one that has no such neuron.
+    if (chosen || off.length) return state.set(NO_CHOICES);
+    if (drawing.isPicture && !("writing" in drawing.sheet)) {
+      withdraw();
+      return state.set({ notice: `That picture was not opened. ${message}` });
+    }
+    settle({ reply: blanked(reply, "failed", message), rival: null, isBusy: false });
+  }
+
+  function settle(changes) {
+    clearTimeout(lateness);
+    lateness = null;
+    state.set({ ...changes, isLate: false });
+  }
+
+  const ask = newestWins(read, recover);
+  const askAgain = () => {
+    state.set({ isBusy: true });
+    ask();
+  };
+  state.watch(askAgain, [...ASKED, "isPenDown"]);
+  return askAgain;
+}
+
+async function inspect(model, asked, question) {
+  const { drawing, shape } = asked;
+  try {
+    return {
+      ...(await post("inspect", { ...drawing.body, shape, ...question }, { model })),
+      drawing,
+    };
+  } catch (error) {
+    throw Object.assign(error, { model, asked });
+  }
+}
+
+/** Only the open detail is computed. */
+const insideQuestion = ({ detail, chosen, place, off, why }) => ({
+  off,
+  place,
+  neuron: detail === "neuron" ? chosen : null,
+  why: detail === "why" ? why : null,
+  preparation: detail === "preparation",
+});
+
+/** The part of a picture to zoom to, as shares of it. Null if that would gain little. */
+function writingIn({ digits, drawing }) {
+  const { width, height, isPrepared } = drawing.sheet;
+  if (!digits.length || isPrepared) return null;
+  const [x, y, across, down] = drawing.onSheet(around(digits.map(({ box }) => box)));
+  const margin = MARGIN * Math.max(across * width, down * height);
+  const widened = (start, length, side) => {
+    const wider = Math.min(Math.max(length + (2 * margin) / side, 1 / MOST_ZOOM), 1);
+    return [Math.min(Math.max(start + (length - wider) / 2, 0), 1 - wider), wider];
+  };
+  const [[left, wide], [top, tall]] = [widened(x, across, width), widened(y, down, height)];
+  return wide * tall < 0.6 ? [left, top, wide, tall] : null;
+}

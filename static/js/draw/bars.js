@@ -1,0 +1,51 @@
+// One distribution as bars: upright for digits and letters, and as a list for longer names.
+import { isRefusal, leading, symbolsOf } from "../lib/classes.js";
+import { $, el, setStyle, setText } from "../lib/dom.js";
+import { count, percent, roundTogether, sum } from "../lib/format.js";
+
+const MOST_COLUMNS = 12;
+const MOST_ROWS = 6;
+
+/** `reply.shares` is over all of `reply.classes`, or null if there is nothing to show. */
+export function showBars(list, reply) {
+  const symbols = reply.classes.length <= MOST_COLUMNS && symbolsOf(reply);
+  const shares = reply.shares ?? reply.classes.map(() => 0);
+  const bars = leading(shares, symbols ? MOST_COLUMNS : MOST_ROWS).map((index) => ({
+    label: symbols ? symbols[index] : reply.classes[index],
+    name: reply.classes[index],
+    share: shares[index],
+    isTop: Boolean(reply.shares) && index === reply.answer,
+    isOther: isRefusal(reply, index),
+  }));
+  const others = shares.length - bars.length;
+  if (others) {
+    const share = Math.max(sum(shares) - sum(bars.map((bar) => bar.share)), 0);
+    const name = `${count(others)} more`;
+    bars.sort((a, b) => b.share - a.share).push({ label: name, name, share, isOther: true });
+  }
+
+  list.classList.toggle("listed", !symbols);
+  if (list.children.length !== bars.length) list.replaceChildren(...bars.map(emptyBar));
+  const rounded = roundTogether(
+    bars.map((bar) => bar.share),
+    2,
+  );
+  bars.forEach((bar, index) => {
+    const item = list.children[index];
+    item.title = bar.name;
+    item.classList.toggle("top", Boolean(bar.isTop));
+    item.classList.toggle("other", Boolean(bar.isOther));
+    setStyle(item, { "--share": bar.share });
+    setText($(".label", item), bar.label);
+    setText($(".percent", item), reply.shares ? percent(rounded[index], 0) : "");
+  });
+}
+
+const emptyBar = () =>
+  el(
+    "li",
+    {},
+    el("span", { class: "label" }),
+    el("span", { class: "percent" }),
+    el("span", { class: "track" }, el("span", { class: "fill" })),
+  );

@@ -1,0 +1,25 @@
+// Two models' answers to the same ink, and the second one's network.
+import { NetworkPicture } from "../inside/picture.js";
+import { $, setText } from "../lib/dom.js";
+import { Answer, heldBack } from "./answer.js";
+import { titleOf } from "./models.js";
+import { showInput } from "./result.js";
+
+export function connectComparison(state) {
+  const picture = new NetworkPicture($("#rival-network"));
+  const sides = [$("#first"), $("#second")];
+  const answers = sides.map((side) => new Answer(side, $(".bars", side)));
+  state.watch(
+    ({ reply, rival, compare, isWriting }) => {
+      $("#comparison").hidden = !compare || !rival;
+      if (!compare || !rival) return;
+      [reply, rival].forEach((each, at) => {
+        answers[at].show(each, { isDrawing: isWriting });
+        showInput($(".seen", sides[at]), each);
+        setText($("h3", sides[at]), `${titleOf(each.model)}, ${at ? "below" : "above"}`);
+      });
+      picture.show(heldBack(rival, isWriting));
+    },
+    ["reply", "rival", "compare", "isWriting"],
+  );
+}

@@ -1,0 +1,63 @@
+// A mark on each character of a number. Choosing one shows its bars and its way through.
+import { $, $$, box, el } from "../lib/dom.js";
+
+const TAG_ROOM = 0.055; // of the pad's width
+const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+
+export function connectMarks(state) {
+  const holder = $("#outlines");
+  // A page may have hundreds, so together they are one stop for the Tab key.
+  holder.addEventListener("keydown", (event) => {
+    const buttons = $$("button", holder);
+    const next = event.key in STEPS && buttons[buttons.indexOf(event.target) + STEPS[event.key]];
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+    next.click();
+  });
+
+  state.watch(
+    ({ reply, isWriting }) => {
+      const characters = reply.digits.length > 1 ? reply.digits : [];
+      const boxes = characters.map((character) => reply.drawing.onSheet(character.box));
+      const hasTags = !reply.drawing?.isPicture && isRoomForTags(boxes);
+      const marks = characters.map(({ character }, index) => {
+        if (isWriting && character === "?") return "";
+        const isChosen = index === reply.shape;
+        const kinds = {
+          chosen: isChosen,
+          refused: character === "?",
+          high: boxes[index][1] < 0.14,
+        };
+        const button = {
+          "aria-pressed": isChosen,
+          "aria-label": `Shape ${index + 1}: ${character === "?" ? "not a digit" : character}`,
+          "data-key": index,
+          title: character,
+          tabindex: isChosen ? 0 : -1,
+          onclick: () => state.set({ shape: index }),
+        };
+        const classes = ["outline", ...Object.keys(kinds).filter((kind) => kinds[kind])];
+        return el(
+          "div",
+          { class: classes.join(" "), style: box(...boxes[index]) },
+          el("button", button, hasTags ? character : ""),
+        );
+      });
+      holder.className = hasTags ? "tagged" : "light";
+      holder.replaceChildren(...marks);
+    },
+    ["reply", "isWriting"],
+  );
+}
+
+/** Tags stand above one line of characters, if they keep clear of each other. */
+function isRoomForTags(boxes) {
+  const middles = boxes.map(([x, , width]) => x + width / 2);
+  const tallest = boxes.reduce((best, next) => (next[3] > best[3] ? next : best), boxes[0]);
+  return boxes.every(
+    (each, at) =>
+      (at === 0 || middles[at] - middles[at - 1] > TAG_ROOM) &&
+      each[1] < tallest[1] + 1.1 * tallest[3],
+  );
+}

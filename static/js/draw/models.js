@@ -1,0 +1,48 @@
+// The Model and Compare lists.
+import { get, newestWins } from "../lib/api.js";
+import { $, setOptions } from "../lib/dom.js";
+
+export const DEFAULT_MODEL = "cnn";
+
+const isRun = (model) => model.startsWith("run:");
+export const titleOf = (model) => (isRun(model) ? "your run" : model);
+
+/** Returns a function that fetches the list afresh. */
+export function connectModels(state) {
+  const list = newestWins(async () => {
+    state.set({ models: (await get("models")).models.map(({ name }) => name) });
+  });
+  for (const [selector, field] of [
+    ["#model", "model"],
+    ["#rival", "compare"],
+  ]) {
+    $(selector).addEventListener("change", ({ target }) =>
+      state.set({ [field]: target.value, notice: "" }),
+    );
+  }
+  state.watch(list, ["model", "compare"]);
+  state.watch(
+    ({ models, model, compare }) => {
+      const names = [...new Set([...models, model, compare])].filter(Boolean);
+      const pairs = names.map((name) => [name, titleOf(name)]);
+      setOptions($("#model"), pairs, model);
+      setOptions($("#rival"), [["", "none"], ...pairs], compare);
+    },
+    ["models", "model", "compare"],
+  );
+  return list;
+}
+
+/** The changes to make when the server has no such model. */
+export function withoutModel({ model, compare }, missing) {
+  const news = isRun(missing)
+    ? "That run is no longer on the server."
+    : `There is no model named “${missing}” here. It may have been deleted.`;
+  return {
+    ...(compare === missing && { compare: "", notice: news }),
+    ...(model === missing && {
+      model: DEFAULT_MODEL,
+      notice: `${news} This is ${DEFAULT_MODEL} instead.`,
+    }),
+  };
+}

@@ -1,0 +1,113 @@
+"""Photos and pages on the pad."""
+
+import base64
+import re
+
+import pytest
+from PIL import ExifTags, Image
+from playwright.sync_api import expect
+
+from tests.browser.hands import drag, draw, draw_and_wait, pixels, settle, upload
+from tests.drawings import encode, on_white, photo, png
+
+LINES = "2847\n3510\n9926\n4056\n7273\n6830"
+GREY_AT = """(canvas, [x, y]) => {
+    const box = canvas.getBoundingClientRect();
+    return canvas.getContext("2d").getImageData(x - box.x, y - box.y, 1, 1).data[0];
+}"""
+
+
+def test_an_image_by_upload_drop_or_paste(page):
+    upload(page, png("90"))
+    expect(page.locator("#answer")).to_have_text("90")
+    deliver = """([type, data]) => {
+        const files = new DataTransfer();
+        files.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], "a.png"));
+        dispatchEvent(type === "drop" ? new DragEvent(type, { dataTransfer: files })
+                                      : new ClipboardEvent(type, { clipboardData: files }));
+    }"""
+    for way, digit in (("drop", "3"), ("paste", "6")):
+        page.evaluate(deliver, [way, base64.b64encode(png(digit)).decode()])
+        expect(page.locator("#answer")).to_have_text(digit)
+
+
+def test_a_file_that_cannot_be_read_leaves_the_drawing_and_its_answer(page):
+    draw_and_wait(page, "42")
+    drawn = pixels(page, "#canvas")
+    upload(page, b"%PDF-1.7", "<b>sums.pdf")
+    expect(page.locator("#notice")).to_contain_text("<b>sums.pdf was not opened")
+    expect(page.locator("#notice")).to_contain_text("PNG, JPEG")
+    expect(page.locator("#answer")).to_have_text("42")
+    assert pixels(page, "#canvas") == drawn
+
+    page.route("**/inspect?*", lambda r: r.fulfill(status=413, json={"error": "Busy."}), times=1)
+    upload(page, png("9"))  # This one is decoded, and then refused.
+    expect(page.locator("#notice")).to_contain_text("Busy.")
+    expect(page.locator("#answer")).to_have_text("42")
+
+
+@pytest.mark.parametrize("kind", ["TIFF", "WEBP"])
+def test_a_picture_is_shown_as_the_server_read_it(kind, page):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    sideways = on_white("107").transpose(Image.Transpose.ROTATE_90)
+    upload(page, encode(sideways, kind, exif=exif, lossless=True))
+    expect(page.locator("#answer")).to_have_text("107")
+    settle(page)
+    zero = page.locator(".outline").nth(1).bounding_box()
+    y = zero["y"] + zero["height"] / 2
+    rim, hole = ([zero["x"] + part * zero["width"], y] for part in (0.05, 0.5))
+    assert page.locator("#canvas").evaluate(GREY_AT, rim) < 60
+    assert page.locator("#canvas").evaluate(GREY_AT, hole) > 200
+
+
+def test_a_page_is_zoomed_to_lightly_marked_and_given_whole(visit, server):
+    page = visit(server, permissions=["clipboard-read"])
+    upload(page, encode(photo(LINES, size=(1200, 2000)), "JPEG"))
+    expect(page.locator("#answer")).to_have_text(LINES)
+    settle(page)
+    assert page.locator("#answer").evaluate("text => text.scrollHeight - text.clientHeight") < 3
+    assert set(page.locator(".outline button").all_text_contents()) == {""}
+    page.click("#copy")
+    assert page.evaluate("navigator.clipboard.readText()") == LINES
+
+    def height_of_the_writing():
+        first, last = (page.locator(".outline").nth(at).bounding_box() for at in (0, -1))
+        pad = page.locator("#canvas").bounding_box()
+        return (last["y"] + last["height"] - first["y"]) / pad["height"]
+
+    assert 0.85 < height_of_the_writing() < 1
+    page.click("#zoom")
+    settle(page)
+    assert height_of_the_writing() < 0.7
+
+    page.get_by_label("Shape 6: 5").click()
+    expect(page.locator("#bars .top .label")).to_have_text("5")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#bars .top .label")).to_have_text("1")
+    expect(page.get_by_label("Shape 7: 1")).to_be_focused()
+
+
+def test_the_eraser_rubs_out_only_what_it_touches_of_a_photo(page):
+    upload(page, encode(photo("2817", light=lambda x, y: 1 - 0.4 * x), "JPEG"))
+    expect(page.locator("#answer")).to_have_text("2817")
+    settle(page)
+    one = page.locator(".outline").nth(2).bounding_box()
+    x = one["x"] + one["width"] / 2
+    page.keyboard.press("e")
+    drag(page, [(x, one["y"] + part * one["height"]) for part in (0.5, 0, 1)])
+    expect(page.locator("#answer")).to_have_text(re.compile("^28 ?7$"))
+    page.click("#undo")
+    expect(page.locator("#answer")).to_have_text("2817")
+
+
+def test_a_tap_leaves_a_picture_and_the_pen_starts_afresh(page):
+    upload(page, png("90"))
+    expect(page.locator("#answer")).to_have_text("90")
+    page.click("#canvas", position={"x": 20, "y": 20})
+    settle(page)
+    expect(page.locator("#answer")).to_have_text("90")
+    draw(page, "7")
+    expect(page.locator("#answer")).to_have_text("7")
+    page.click("#undo")
+    expect(page.locator("#answer")).to_have_text("90")
