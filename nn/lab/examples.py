@@ -57,10 +57,8 @@ class Example:
         reading = read(self.drawing or self.image, network)
         if not self.is_part or not reading.text:
             return reading.text
-        differences = [
-            np.abs(shape.image - self.image.astype(int)).sum() for shape in reading.digits
-        ]
-        return "".join(reading.text.split())[np.argmin(differences)]
+        ours = self.image.astype(int)
+        return min(reading.digits, key=lambda shape: np.abs(shape.image - ours).sum()).character
 
     def replaces(self, other: "Example") -> bool:
         """The same ink has one label, and a drawing is either one digit or several."""

@@ -123,7 +123,7 @@ def test_a_corrected_label_replaces_the_old_one_and_is_learned(visit, server):
 
 def test_teach_marks_the_drawings_that_it_still_misreads(visit, server):
     keep(server, split_four("classic"), 4)
-    keep(server, [[(0, 0), (0, 100)], [(300, 0), (300, 100)]], 7)
+    keep(server, "-5", 7)
     page = visit(f"{server}/?view=teach&model=classic")
     page.click("#learn")
     expect(page.locator("#teach-right")).to_have_text("0 before, 1 of 2 now")

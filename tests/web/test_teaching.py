@@ -7,6 +7,7 @@ from nn.data import load
 from nn.lab.examples import FORMAT, Examples
 from nn.lab.teaching import teach
 from nn.reading import read
+from nn.reading.single import as_input
 from nn.store import registry
 from tests.drawings import data_url, png
 from tests.web.test_lab import FIXTURES
@@ -109,14 +110,14 @@ def test_strokes_taught_as_one_digit_then_read_as_that_digit(name, lab):
 
 
 def test_success_is_counted_by_reading_the_drawings_again(lab, monkeypatch):
-    """Whatever the network makes of their 28x28 image, digits this far apart stay two."""
-    monkeypatch.setattr("nn.lab.teaching.MOST_IMAGES", 10_000)
-    apart = [[(0, 0), (0, 100)], [(300, 0), (300, 100)]]
-    hopeless = keep(lab, apart, 4)["id"]
+    """Whatever the network makes of their 28x28 image, a minus and a 5 stay two characters."""
+    monkeypatch.setattr("nn.lab.teaching.MOST_IMAGES", 20_000)
+    hopeless = keep(lab, "-5", 5)["id"]
     keep(lab, "23", 3, shape=1)
     taught = lab.post("/lab/teach?model=classic").json
     assert (taught["count"], taught["right"]) == (2, [1, 1])
-    assert taught["misread"] == {hopeless: read(png(apart), taught["name"]).text}
+    assert taught["misread"] == {hopeless: read(png("-5"), taught["name"]).text}
+    assert registry.open_model(taught["name"]).classify(as_input(png("-5"))) == 5
 
 
 @pytest.mark.parametrize("name", ["classic", "cnn"])
