@@ -14,7 +14,7 @@ Colour = float | tuple[int, ...]
 Box = tuple[int, int, int, int]  # x, y, width and height in the upright picture
 
 LEAST_CONTRAST = 12  # of 255. Anything fainter is an even fill.
-FAINT = 36  # of 255. Below it lie a stroke's fringe and JPEG's ringing.
+FAINT = 40  # of 255. Below it lie a stroke's fringe and JPEG's ringing.
 MOSTLY = 0.7  # Paper, or a panel, covers at least this much of its rectangle.
 
 
@@ -35,12 +35,9 @@ class Ink(NamedTuple):
         return find_pieces(self.strength, self.floor)
 
     def box(self, piece: Piece) -> Box:
-        left, top = (
-            self.origin[0] + self.scale * piece.left,
-            self.origin[1] + self.scale * piece.top,
-        )
-        width, height = self.scale * piece.width, self.scale * piece.height
-        return round(left), round(top), round(width), round(height)
+        (x, y), scale = self.origin, self.scale
+        left, top = round(x + scale * piece.left), round(y + scale * piece.top)
+        return left, top, round(scale * piece.width), round(scale * piece.height)
 
 
 def find_ink(picture: Picture) -> Ink | None:
@@ -50,10 +47,9 @@ def find_ink(picture: Picture) -> Ink | None:
     paper = plain_paper(image)
     if paper is None:
         factor = reduction(image)
-        found = ink_on_paper(image.reduce(factor))
-        return found and Ink(
-            found[0], (0, 0), scale * factor, picture.size, True, max(found[1], FAINT)
-        )
+        if (found := ink_on_paper(image.reduce(factor))) is None:
+            return None
+        return Ink(found[0], (0, 0), scale * factor, picture.size, True, max(found[1], FAINT))
 
     difference = distance_from(image, paper)
     box = difference.getbbox()
@@ -63,10 +59,8 @@ def find_ink(picture: Picture) -> Ink | None:
     if is_panel(written):
         inside = image.crop((box[0] + 1, box[1] + 1, box[2] - 1, box[3] - 1))
         if ink := find_ink(Picture(inside, inside.size)):
-            left, top = (scale * (box[axis] + 1 + ink.origin[axis]) for axis in (0, 1))
-            return ink._replace(
-                origin=(left, top), scale=scale * ink.scale, picture_size=picture.size
-            )
+            x, y = (scale * (box[axis] + 1 + ink.origin[axis]) for axis in (0, 1))
+            return ink._replace(origin=(x, y), scale=scale * ink.scale, picture_size=picture.size)
     factor = reduction(written)
     strength = np.asarray(written.reduce(factor) if factor > 1 else written)
     if (boldest := strength.max()) < LEAST_CONTRAST:

@@ -10,14 +10,15 @@ from nn.engine.arrays import Array
 from nn.engine.losses import softmax
 from nn.engine.network import Network
 from nn.errors import DigitlabError
-from nn.reading.alphabet import SIGNS, UNKNOWN
+from nn.reading.alphabet import UNKNOWN
 from nn.reading.ink import Box, Ink
 from nn.reading.pieces import Piece
 from nn.reading.prepare import prepare
-from nn.reading.result import Character
+from nn.reading.result import Character, Reading
 from nn.reading.spotting import Spot
 
 HUMILITY = 0.01  # In a vote, the model may count against a digit, but not rule it out.
+DIGIT_NAMES = "0123456789"
 TINY = 1e-30
 
 
@@ -34,7 +35,7 @@ def as_characters(
         logits = network.logits(images).astype(np.float64)
     if not np.isfinite(logits).all():
         raise DigitlabError("This model's numbers overflow. Train it with a lower learning rate.")
-    classes = network.classes[:DIGITS] if is_digit_model(network) else network.classes
+    classes = DIGIT_NAMES if is_digit_model(network) else network.classes
     return [
         decided(Character(UNKNOWN, None, 0, [], 0, box, piece, image, outputs), classes)
         for piece, image, box, outputs in zip(
@@ -43,35 +44,44 @@ def as_characters(
     ]
 
 
-def decided(character: Character, classes: Sequence[str] = "0123456789") -> Character:
+def decided(character: Character, classes: Sequence[str] = DIGIT_NAMES) -> Character:
     """With its answer taken from its `outputs`. Those beyond the classes are refusals."""
     known, refusal = character.outputs[: len(classes)], character.outputs[len(classes) :].sum()
-    best = int(known.argmax())
-    facts = {"probabilities": (known / known.sum()).tolist(), "not_a_digit": min(float(refusal), 1)}
-    if refusal > REFUSE_ABOVE:
-        return refused(replace(character, **facts))
+    best = None if refusal > REFUSE_ABOVE else int(known.argmax())
     return replace(
-        character, character=classes[best], prediction=best, confidence=float(known[best]), **facts
+        character,
+        character=UNKNOWN if best is None else classes[best],
+        prediction=best,
+        confidence=min(float(refusal if best is None else known[best]), 1),
+        probabilities=(known / known.sum()).tolist(),
+        not_a_digit=min(float(refusal), 1),
     )
 
 
-def refused(character: Character) -> Character:
-    confidence = max(character.not_a_digit, 0.5)
-    return replace(character, character=UNKNOWN, prediction=None, confidence=confidence)
-
-
-def in_line(character: Character, spot: Spot, may_vote: bool) -> Character:
-    """The line network says which characters are digits, and the model which digits they are."""
+def voted(character: Character, spot: Spot) -> Character:
+    """The line network says which characters are digits. Which digits, the two say together."""
     character = replace(character, place=spot.x)
-    as_digit, otherwise = spot.chances[:DIGITS], spot.chances[DIGITS:]
-    if otherwise.max() > as_digit.sum():
-        mark, confidence = (SIGNS + UNKNOWN)[otherwise.argmax()], float(otherwise.max())
-        return replace(character, character=mark, prediction=None, confidence=confidence)
-    if may_vote:
-        # Where the model sees no one digit the cut may be at fault, so it has no favourite.
-        opinion = character.outputs[:DIGITS] + character.not_a_digit / DIGITS
-        votes = (as_digit + TINY) * (opinion + HUMILITY)
-        outputs = np.pad(votes / votes.sum(), (0, len(character.outputs) - DIGITS))
-        voted = decided(replace(character, outputs=outputs))
-        character = replace(voted, tipped=voted.prediction != character.prediction)
-    return replace(character, confidence=character.confidence * float(as_digit.sum()))
+    if not spot.character.isdigit():
+        return replace(character, character=spot.character, prediction=None, confidence=spot.chance)
+    # Where the model sees no one digit the cut may be at fault, so it has no favourite.
+    opinion = character.outputs[:DIGITS] + character.not_a_digit / DIGITS
+    votes = (spot.chances[:DIGITS] + TINY) * (opinion + HUMILITY)
+    outputs = np.pad(votes / votes.sum(), (0, len(character.outputs) - DIGITS))
+    joint = decided(replace(character, outputs=outputs))
+    return replace(joint, tipped=joint.prediction != character.prediction)
+
+
+def renamed(reading: Reading, network: Network) -> Reading:
+    """The same characters, with each digit decided by this model alone."""
+    if not (found := reading.digits):
+        return reading
+    pieces, images, boxes = zip(*((c.piece, c.image, c.box) for c in found), strict=True)
+    own = iter(as_characters(pieces, np.array(images), boxes, network))
+
+    def again(old: Character) -> Character:
+        new = replace(next(own), place=old.place)
+        mark = replace(new, character=old.character, prediction=None, confidence=old.confidence)
+        return mark if old.prediction is None else new
+
+    runs = [replace(run, characters=list(map(again, run.characters))) for run in reading.runs]
+    return replace(reading, runs=runs)

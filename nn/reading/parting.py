@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 import numpy as np
-from scipy import ndimage
 
 from nn.reading.pieces import DOT, Piece, cropped, merged, writing_height
 from nn.reading.strip import Strip
@@ -40,7 +39,8 @@ def part(line: list[Piece], xs: list[float], are_tall: list[bool], strip: Strip)
             start = piece.left + min(piece.width, piece.height) / 2
             owner = min(bodies, key=lambda index: abs(xs[index] - start))
             is_speck = piece.size < DOT * piece.pen and are_tall[owner]
-            if piece.gap(bodies[owner]) < (0 if is_speck else LOOSE * height):
+            is_near = piece.gap(bodies[owner]) < (0 if is_speck else LOOSE * height)
+            if is_near and not piece.is_paler_than(bodies[owner]):
                 inks[owner].append(piece)
     return [
         merged(inks[i]) if i in inks else faint_ink(strip.band, x, height) for i, x in enumerate(xs)
@@ -70,16 +70,7 @@ def cut(piece: Piece, xs: list[float]) -> list[Piece | None]:
         owner[stop:] += 1
     owners = np.full(piece.ink.shape, -1, np.int16)
     owners[y, x] = owner
-    boxes = ndimage.find_objects(owners + 1, len(xs))
-    return [
-        box
-        and Piece(
-            piece.ink[box] * (owners[box] == index),
-            piece.left + box[1].start,
-            piece.top + box[0].start,
-        )
-        for index, box in enumerate(boxes)
-    ]
+    return [cropped(piece.ink * (owners == i), piece.left, piece.top) for i in range(len(xs))]
 
 
 def faint_ink(band: Piece, x: float, height: float) -> Piece:

@@ -10,6 +10,7 @@ from nn.engine.arrays import Array
 
 LEAST_DARKENING = 0.06  # Ink takes at least this share of the paper's light.
 PAPER_SIDE = 400  # Light changes slowly, so the paper is worked out on a copy about this large.
+DEEPEST_SHADE = 0.4  # of the brightest paper. What is darker is more likely the table.
 FINE = 100  # pixels. In a smaller picture, smoothing the grain would smooth the strokes away.
 WORTH_WIDENING = 1.15  # A wider window also takes more of the shadows for ink.
 STANDS_OUT = 3  # times the grain. Bare paper does so in places, but hardly ever half as much again.
@@ -21,7 +22,7 @@ def ink_on_paper(image: Image.Image) -> tuple[Array, int] | None:
         return None
     if is_light_on_dark(image.convert("L")):
         image = ImageOps.invert(image)
-    darkening = darkening_of(image.filter(ImageFilter.BoxBlur(int(min(image.size) > FINE))))
+    darkening = darkening_of(image)
     sample = darkening[:: 1 + image.height // 200, :: 1 + image.width // 200]
     # Grain is judged from the lighter half of the pixels, which no ink reaches.
     low, level = np.percentile(sample, (16, 50)).tolist()
@@ -43,8 +44,8 @@ def darkening_of(image: Image.Image) -> Array:
     shadows included. The window grows until it is wider than the pen: then the ink stops gaining.
     """
     step = max(round((image.width * image.height) ** 0.5 / PAPER_SIDE), 1)
-    size = max(image.width // step, 1), max(image.height // step, 1)
-    small = np.atleast_3d(np.asarray(image.resize(size, Image.Resampling.NEAREST)))
+    thumbnail = image.reduce(step)
+    size, small = thumbnail.size, np.atleast_3d(np.asarray(thumbnail))
     window = max(round((size[0] * size[1]) ** 0.5 / 24), 7) | 1
 
     def closed(window: int) -> tuple[Array, int]:
@@ -62,10 +63,13 @@ def darkening_of(image: Image.Image) -> Array:
     if step > 1:  # At a shadow's edge take the darker side, or the edge would pass for a line.
         paper = ndimage.grey_erosion(paper, (3, 3, 1))
     bare = Image.frombytes(image.mode, size, paper.tobytes())
-    bare = bare.resize(image.size, Image.Resampling.BILINEAR)
+    covered = 0, 0, image.width / step, image.height / step
+    bare = bare.resize(image.size, Image.Resampling.BILINEAR, covered)
     lack = reduce(ImageChops.lighter, ImageChops.subtract(bare, image).split())
-    light = np.asarray(bare.convert("L"), np.float32)
-    return np.asarray(lack) / np.maximum(light, 0.4 * light.max() + 1)
+    if min(image.size) > FINE:
+        lack = lack.filter(ImageFilter.BoxBlur(1))
+    light = np.asarray(bare.convert("L"))
+    return np.asarray(lack) / np.maximum(light, np.float32(DEEPEST_SHADE * light.max() + 1))
 
 
 def is_light_on_dark(grey: Image.Image) -> bool:

@@ -12,7 +12,7 @@ from nn.errors import TooLarge
 
 MOST_SHAPES = 2000
 MOST_PATCHES = 100_000  # specks included
-BOLD = 1.7  # A piece is a patch of ink above the floor, and this many times the floor somewhere.
+BOLD = 1.55  # A piece is a patch of ink above the floor, and this many times the floor somewhere.
 BOLD_DOT = 112  # of 255. Pale writing is still writing, but a pale dot is dirt.
 SPECK = 0.3  # of the square of the pen's width. The pen's own dot is 0.8.
 DOT = 3  # pens across. Nothing smaller has a shape to be read by.
@@ -81,15 +81,14 @@ class Piece:
     def region(self) -> tuple[slice, slice]:
         return np.s_[self.top : self.bottom, self.left : self.right]
 
-    def gap_across(self, other: "Piece") -> int:
-        """The columns between the two boxes. Negative where they overlap."""
-        return max(self.left, other.left) - min(self.right, other.right)
-
-    def gap_down(self, other: "Piece") -> int:
-        return max(self.top, other.top) - min(self.bottom, other.bottom)
+    def is_paler_than(self, other: "Piece") -> bool:
+        """So much paler that another pen made it, or none."""
+        return bool(self.ink.max() < other.ink.max() / 2)
 
     def gap(self, other: "Piece") -> int:
-        return max(self.gap_across(other), self.gap_down(other))
+        """The blank between the two boxes, across or down. Negative where they overlap."""
+        across = max(self.left, other.left) - min(self.right, other.right)
+        return max(across, max(self.top, other.top) - min(self.bottom, other.bottom))
 
 
 def cropped(ink: Array, left: int = 0, top: int = 0) -> Piece | None:

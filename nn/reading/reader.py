@@ -5,27 +5,21 @@ from os import PathLike
 
 import numpy as np
 
-from nn.digits import DIGITS, OTHER, SEVERAL, is_digit_model
+from nn.digits import SEVERAL, is_digit_model
 from nn.engine import parallel
-from nn.engine.arrays import Array
 from nn.engine.network import Network
 from nn.errors import DigitlabError
 from nn.reading.decode import Source, decode
-from nn.reading.ink import Ink, find_ink
-from nn.reading.naming import named, refused
-from nn.reading.numbers import read_lines
-from nn.reading.pieces import Piece, merged
-from nn.reading.result import SURE, Character, Reading
-from nn.reading.single import alone, one_shape, read_whole
-from nn.reading.stationery import writing_on
+from nn.reading.ink import find_ink
+from nn.reading.layout import as_lines
+from nn.reading.naming import named, renamed
+from nn.reading.result import Reading
+from nn.reading.single import one_shape, read_whole
 from nn.store.registry import DEFAULT, open_model
 
 Model = str | PathLike[str] | Network
 
 NARROW = 0.6  # of its height. One piece no wider than this has no room for two digits.
-PLAIN = 0.9  # A model this sure that all the ink is one digit needs no second opinion.
-FLUENT = 0.7  # for each character, on average. The parts of a doodle seldom read so well.
-MAYBE_SEVERAL = 0.02  # With a smaller chance of several digits, one piece is not worth parting.
 
 
 def read(source: Source, model: Model = DEFAULT) -> Reading:
@@ -38,72 +32,19 @@ def read(source: Source, model: Model = DEFAULT) -> Reading:
         return read_whole(source, network)
     ink = find_ink(decode(source))
     if not ink or not (pieces := ink.pieces()):
-        return Reading([], None)
+        return Reading([])
     (whole,) = named([one_shape(pieces)], ink, network)
     is_narrow = len(pieces) == 1 and whole.piece.width < NARROW * whole.piece.height
     if is_narrow or not is_digit_model(network):
-        return alone(whole)
-    glance = at_a_glance(whole, network)
-    as_one_digit = 0 if has_a_mark_beside(whole.piece, pieces) else glance[:DIGITS].max()
-    if as_one_digit > PLAIN:
-        return alone(whole)
+        return Reading.of(whole)
 
-    ink, writing = writing_on(ink, pieces)
-    if writing == pieces and len(pieces) == 1 and glance[SEVERAL] < MAYBE_SEVERAL:
-        return alone(whole)
-    if not writing and ink.is_photo:
-        return Reading([], None)
-    reading = read_lines(ink, writing or pieces, network, may_vote=is_default(network))
-    if len(reading.digits) < 2:
-        return alone(clearest(whole, reading.digits, ink, network))
-    if as_one_digit > max(reading.confidence or 0, 0.5):
-        return alone(whole)
-    if reading.status == "not_a_digit" or (
-        glance[OTHER] > 0.5 and is_by_chance(reading, writing == pieces and len(pieces) > 1)
-    ):
-        return alone(refused(whole) if network.outputs > DIGITS else whole)
-    return reading
-
-
-def is_default(network: Network) -> bool:
-    return np.array_equal(network.vector, open_model(DEFAULT).vector)
-
-
-def at_a_glance(whole: Character, network: Network) -> Array:
-    """Is all the ink one digit, a doodle or several digits? Few models have outputs to say so."""
-    if network.outputs > SEVERAL:
-        return whole.outputs
-    return open_model(DEFAULT).predict(whole.image)[0]
-
-
-def clearest(whole: Character, found: list[Character], ink: Ink, network: Network) -> Character:
-    """One digit was spotted, or none. Was the ink that is not its own really not writing?"""
-    if not found or found[0].prediction is None or found[0].confidence < SURE:
-        return whole
-    return named([found[0].piece], ink, network)[0]
-
-
-def has_a_mark_beside(whole: Piece, pieces: list[Piece]) -> bool:
-    """As .5 and -5 have. A glance misses those, and they change the number."""
-    marks = [piece for piece in pieces if piece.height < whole.height / 3]
-    body = merged([piece for piece in pieces if piece not in marks] or [whole])
-    return any(
-        not body.left < mark.x < body.right
-        and mark.y > body.top + body.height / 3
-        or (mark.is_legible and mark.gap(whole) > 0)
-        for mark in marks
-    )
-
-
-def is_by_chance(reading: Reading, may_be_fluent: bool) -> bool:
-    """Whether the digits in what looks like a drawing may be only its wheels, poles and eyes."""
-    characters = reading.digits
-    is_fluent = (reading.confidence or 0) > (FLUENT if may_be_fluent else 0.98) ** len(characters)
-    if is_fluent and reading.status != "partial":
-        return False
-    # Rings and sticks are everywhere in drawings. Other digits seldom happen by accident.
-    telling = sum(each.character in "23456789" and each.confidence > PLAIN for each in characters)
-    return telling < min(len(characters) / 3, 3)
+    # Where the characters are does not depend on the model, unless it was taught to say so.
+    default = open_model(DEFAULT)
+    glance = whole.outputs if network.outputs > SEVERAL else default.predict(whole.image)[0]
+    if (reading := as_lines(ink, pieces, whole.piece, glance)) is None:
+        return Reading.of(whole)
+    may_vote = len(reading.digits) > 1 and np.array_equal(network.vector, default.vector)
+    return reading if may_vote else renamed(reading, network)
 
 
 def read_many(sources: Sequence[Source], model: Model = DEFAULT) -> list[Reading | DigitlabError]:

@@ -1,6 +1,7 @@
 """What a reading holds, and its form in the API."""
 
 from dataclasses import dataclass, field
+from math import prod
 from typing import Any, Literal
 
 from nn.engine.arrays import Array
@@ -41,7 +42,11 @@ class Number:
 
     characters: list[Character] = field(repr=False)
     line: int
-    confidence: float
+    certainty: float = 1  # that its characters were found and spaced rightly
+
+    @property
+    def confidence(self) -> float:
+        return self.certainty * prod(each.confidence for each in self.characters)
 
     @property
     def text(self) -> str:
@@ -58,8 +63,16 @@ class Number:
 @dataclass(frozen=True)
 class Reading:
     runs: list[Number]  # with those that hold no digit
-    confidence: float | None  # that the whole answer is right
     strips: list[Array] = field(default_factory=list, repr=False)  # uint8, one for each line
+
+    @classmethod
+    def of(cls, character: Character) -> "Reading":
+        return cls([Number([character], 0)])
+
+    @property
+    def confidence(self) -> float | None:
+        """That the whole answer is right."""
+        return prod(run.confidence for run in self.runs) if self.runs else None
 
     @property
     def digits(self) -> list[Character]:
@@ -68,14 +81,14 @@ class Reading:
 
     @property
     def status(self) -> Status:
-        characters = self.digits
-        if self.confidence is None:
+        characters, confidence = self.digits, self.confidence
+        if confidence is None:
             return "empty"
         if all(each.prediction is None for each in characters):
             return "not_a_digit"
         if any(each.is_unknown for each in characters):
             return "partial"
-        return "ok" if self.confidence >= SURE else "unsure"
+        return "ok" if confidence >= SURE else "unsure"
 
     @property
     def numbers(self) -> list[Number]:

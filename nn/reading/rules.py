@@ -8,7 +8,7 @@ from scipy import ndimage
 from nn.engine.arrays import Array
 
 WOBBLE = 1 / 9  # of its length: how far a rule may stray, as in a photo taken askew
-FADING = 20  # of 255: a rule is followed where it fades this far below the floor
+FADING = 24  # of 255: a rule is followed where it fades this far below the floor
 REACH = 1.6  # A rule is followed this many lengths from where it is plain, out to its bent ends.
 BOLDER = 1.4  # A stroke this many times as strong as the rule that it crosses is left whole.
 FRINGE = 5  # pixels across a rule's soft edges
@@ -24,8 +24,8 @@ def without_rules(strength: Array, floor: int, across: float, down: float) -> Ar
     rest = strength * (is_bolder | ~on_either)
     for axis, on_rule in enumerate((on_level, on_upright)):
         # Mend the strokes that went through: they have ink on both sides.
-        edges = np.count_nonzero(np.diff(on_rule, axis=axis))
-        gap = 4 * np.count_nonzero(on_rule) / max(edges, 1)  # twice the rules' thickness
+        edges = int(np.count_nonzero(np.diff(on_rule, axis=axis)))
+        gap = 4 * int(np.count_nonzero(on_rule)) / max(edges, 1)  # twice the rules' thickness
         reach = sliding(np.maximum, rest, 3, 1 - axis)
         bridged = sliding(np.minimum, sliding(np.maximum, reach, gap, axis), gap, axis)
         rest = np.maximum(rest, np.minimum(bridged, strength) * on_rule)

@@ -12,21 +12,18 @@ from nn.reading.ink import find_ink
 from nn.reading.naming import as_characters
 from nn.reading.pieces import Piece, cropped, merged
 from nn.reading.prepare import prepare
-from nn.reading.result import Character, Number, Reading
+from nn.reading.result import Reading
 
 # Lengths are fractions of the largest piece's.
 STRAY_SIZE, STRAY_DISTANCE = 0.22, 0.1  # A piece so small and so far off is a slip of the pen.
 
 
 def one_shape(pieces: list[Piece]) -> Piece:
-    """All the ink, less any stray dots."""
-    longest = max(piece.size for piece in pieces)
-    body = merged([piece for piece in pieces if piece.size > STRAY_SIZE * longest])
-    return merged([piece for piece in pieces if piece.gap(body) < STRAY_DISTANCE * longest])
-
-
-def alone(character: Character) -> Reading:
-    return Reading([Number([character], 0, character.confidence)], character.confidence)
+    """All the ink, less any stray dots and smudges."""
+    main = max(pieces, key=lambda piece: piece.ink.sum()) if len(pieces) > 1 else pieces[0]
+    pieces = [piece for piece in pieces if not piece.is_paler_than(main)]
+    body = merged([piece for piece in pieces if piece.size > STRAY_SIZE * main.size])
+    return merged([piece for piece in pieces if piece.gap(body) < STRAY_DISTANCE * main.size])
 
 
 def as_input(source: Source, size: Size = (SIDE, SIDE)) -> Array:
@@ -45,12 +42,12 @@ def as_whole(picture: Picture, size: Size) -> Array:
 def read_whole(source: Source, network: Network) -> Reading:
     picture = decode(source)
     image, box = as_whole(picture, network.size), (0, 0, *picture.size)
-    return alone(*as_characters([Piece(image, 0, 0)], image[None], [box], network))
+    return Reading.of(*as_characters([Piece(image, 0, 0)], image[None], [box], network))
 
 
 def read_prepared(image: Array, network: Network) -> Reading:
     """The reading of an image that goes into the network untouched."""
     if (piece := cropped(image)) is None:
-        return Reading([], None)
+        return Reading([])
     box = piece.left, piece.top, piece.width, piece.height
-    return alone(*as_characters([piece], image[None], [box], network))
+    return Reading.of(*as_characters([piece], image[None], [box], network))

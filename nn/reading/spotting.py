@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nn.digits import DIGITS
 from nn.engine.arrays import Array
 from nn.engine.ctc import BLANK
 from nn.engine.losses import softmax
@@ -29,7 +30,14 @@ class Spot(NamedTuple):
 
     @property
     def character(self) -> str:
-        return ALPHABET[1 + int(self.chances.argmax())]
+        """A digit wins if all the digits together are likelier than any one other character."""
+        is_digit = self.chances[:DIGITS].sum() >= self.chances[DIGITS:].max()
+        start, stop = (0, DIGITS) if is_digit else (DIGITS, None)
+        return ALPHABET[1 + start + int(self.chances[start:stop].argmax())]
+
+    @property
+    def chance(self) -> float:
+        return float(self.chances[ALPHABET.index(self.character) - 1])
 
 
 class Stir(NamedTuple):

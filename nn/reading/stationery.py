@@ -7,17 +7,16 @@ hide where the lines are.
 import numpy as np
 from scipy import ndimage
 
-from nn.engine.arrays import Array
 from nn.reading.ink import Ink
 from nn.reading.pieces import DOT, Piece, find_pieces, pen_of, writing_height
-from nn.reading.rules import without_rules
+from nn.reading.rules import FRINGE, without_rules
 
 # Lengths are in the writing's heights.
 RULE = 3  # No character has a straight stroke this long.
 BOX = 1.15  # A box is at least this much larger than what is written in it.
 PAGE = 5  # A picture this tall is no tight crop, so its writing keeps off its border.
 SLENDER = 20  # pens: the least length of a rule
-MARGIN = 0.1  # of the picture: a dark edge lies within it
+WHOLE_LENGTH, MARGIN = 0.97, 0.1  # of the picture: a dark edge is longer, and thinner
 MOST_FRAMES = 100  # the largest pieces, which are looked into
 
 
@@ -37,14 +36,12 @@ def without(unwanted: list[Piece], ink: Ink, pieces: list[Piece]) -> tuple[Ink, 
 
 
 def without_dark_edges(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
-    """An edge runs the length of the picture's border. So may a 1, if the crop is tight."""
+    """An edge runs from one side of the picture to the other. So may a 1, if the crop is tight."""
 
     def is_edge(piece: Piece) -> bool:
-        start, size = np.reshape(ink.box(piece), (2, 2)) / ink.picture_size
-        is_whole_length = size > 1 - MARGIN / 4
-        is_in_margin = (start + size < MARGIN) | (start > 1 - MARGIN)
-        is_a_corner = is_whole_length.all() and is_hollow(piece)
-        return bool(is_a_corner or (is_whole_length & is_in_margin[::-1]).any())
+        shorter, longer = sorted(np.divide(ink.box(piece)[2:], ink.picture_size))
+        is_a_corner = shorter > WHOLE_LENGTH and is_hollow(piece)
+        return is_a_corner or (longer > WHOLE_LENGTH and shorter < MARGIN)
 
     edges = [piece for piece in pieces if is_edge(piece)]
     tallest = max((p.height for p in pieces if p not in edges and p.is_legible), default=np.inf)
@@ -87,7 +84,8 @@ def held_by(frame: Piece, pieces: list[Piece]) -> list[Piece]:
             return False
         x, y = int(piece.x) - frame.left, int(piece.y) - frame.top
         sides = frame.ink[y, :x], frame.ink[y, x:], frame.ink[:y, x], frame.ink[y:, x]
-        return piece.height > DOT * frame.pen and all(map(np.any, sides))
+        is_writing = piece.height > DOT * frame.pen and piece.ink.max() > frame.ink.max() / 3
+        return is_writing and all(map(np.any, sides))
 
     return list(filter(is_held, pieces))
 
@@ -104,16 +102,13 @@ def without_ruling(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
     if not is_page and all(piece.width < max(width / 2, longest) for piece in pieces):
         return ink, pieces
     # Rules join the lines of writing together, so its height shows only once the longest are out.
-    rest: Array = without_rules(ink.strength, ink.floor, longest, max(longest, rows / 2))
-    found = find_pieces(rest, ink.floor)
-    if legible := [piece for piece in found if piece.is_legible]:
-        if (length := RULE * writing_height(legible)) < longest:
-            rest = without_rules(rest, ink.floor, length, length)
-            found = find_pieces(rest, ink.floor)
-        elif length > width:
-            return ink, pieces
-    is_one_line = legible and rows < RULE * writing_height(legible)
-    return ink if is_one_line else ink._replace(strength=rest), found
+    rest = without_rules(ink.strength, ink.floor, longest, longest)
+    if rest is ink.strength:
+        return ink, pieces
+    legible = [piece for piece in find_pieces(rest, ink.floor) if piece.is_legible]
+    length = RULE * writing_height(legible) if legible else longest
+    rest = without_rules(ink.strength, ink.floor, length, length)
+    return ink._replace(strength=rest) if rows > length else ink, find_pieces(rest, ink.floor)
 
 
 def without_surroundings(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
@@ -122,7 +117,7 @@ def without_surroundings(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece
 
     def is_beyond(piece: Piece) -> bool:
         room = min(piece.left, piece.top, width - piece.right, rows - piece.bottom)
-        return room <= (height / 2 if piece.height < 2 / 3 * height else 1)
+        return room <= (height / 2 if piece.height < 2 / 3 * height else FRINGE)
 
     is_page = ink.is_photo and height < rows / PAGE
     return without(list(filter(is_beyond, pieces)) if is_page else [], ink, pieces)

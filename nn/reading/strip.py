@@ -19,14 +19,14 @@ class Strip(NamedTuple):
     band: Piece  # the line's own ink, at its full size
 
 
-def strip_of(line: list[Piece], strength: Array, is_written: Array) -> Strip:
-    """Other lines' pieces are left out. What is too faint to be a piece stays in."""
+def strip_of(line: list[Piece], unwritten: Array) -> Strip:
+    """`unwritten` is the ink that is in no piece. Pale strokes may be among it, so it is kept."""
     slope, top, bottom = extent(line)
     scale = (bottom - top) / WRITING_HEIGHT
     whole, margin = merged(line), round(MARGIN * scale)
     left, upper = max(whole.left - margin, 0), max(whole.top - margin // 5, 0)
     region = np.s_[upper : whole.bottom + margin // 5, left : whole.right + margin]
-    band = Piece(strength[region] * ~is_written[region], left, upper)
+    band = Piece(unwritten[region], left, upper)
     band = merged([band, whole])
 
     # Shrinking first, with a filter, keeps thin strokes that sampling alone would miss.
@@ -43,6 +43,12 @@ def strip_of(line: list[Piece], strength: Array, is_written: Array) -> Strip:
     for piece in line:
         is_near_ink[slice(*np.searchsorted(xs, (piece.left - margin, piece.right + margin)))] = True
     return Strip(at_full_strength(np.asarray(level)[:, is_near_ink].clip(0)), xs[is_near_ink], band)
+
+
+def strip_length(line: list[Piece]) -> float:
+    """About how many pixels long the line's strip will be."""
+    _, top, bottom = extent(line)
+    return sum(piece.width for piece in line) * WRITING_HEIGHT / (bottom - top) + MARGIN * len(line)
 
 
 def extent(line: list[Piece]) -> tuple[float, float, float]:

@@ -1,0 +1,55 @@
+"""Is the ink one shape, or lines of writing? A glance at all of it is weighed against the lines."""
+
+from nn.digits import DIGITS, OTHER, SEVERAL
+from nn.engine.arrays import Array
+from nn.reading.ink import Ink
+from nn.reading.numbers import read_lines
+from nn.reading.pieces import Piece, merged
+from nn.reading.result import SURE, Reading
+from nn.reading.stationery import writing_on
+
+PLAIN = 0.9  # What is this sure needs no second opinion.
+MAYBE_SEVERAL = 0.02  # With a smaller chance of several digits, one piece is not worth parting.
+FLUENT = 0.7  # for each character, on average. The parts of a doodle seldom read so well.
+MARK = 1 / 3  # of the whole's height: a lower piece may be a point or a minus
+
+
+def as_lines(ink: Ink, pieces: list[Piece], whole: Piece, glance: Array) -> Reading | None:
+    """The lines, or None if the ink is one shape. `glance` is a digit model's view of `whole`."""
+    as_one_digit = 0 if has_a_mark_beside(whole, pieces) else glance[:DIGITS].max()
+    if as_one_digit > PLAIN:
+        return None
+    ink, writing = writing_on(ink, pieces)
+    if not writing:
+        return Reading([]) if ink.is_photo else None
+    if writing == pieces and len(pieces) == 1 and glance[SEVERAL] < MAYBE_SEVERAL:
+        return None
+
+    reading = read_lines(ink, writing)
+    as_one_digit *= writing == pieces  # Otherwise the glance took in what is not writing.
+    count, confidence = len(reading.digits), reading.confidence or 0
+    if reading.status in ("empty", "not_a_digit") or as_one_digit > max(confidence, 0.5):
+        return None
+    if count == 1:  # The rest was a frame or dirt, or else it was a part of the digit.
+        return reading if confidence > SURE and as_one_digit < 0.5 else None
+    if glance[OTHER] < 0.5:
+        return reading
+
+    # It looks like a drawing, so the digits may be only its wheels, poles and eyes. Rings and
+    # sticks are everywhere in drawings, but other digits seldom happen by accident.
+    digits = {each.prediction for each in reading.digits} - {None}
+    is_a_row = count > 3 and len(digits) > 1 and len(reading.strips) == 1
+    clear = [c for run in reading.runs if run.confidence > 0.5 for c in run.characters]
+    telling = sum(each.character in "23456789" and not each.tipped for each in clear)
+    least = FLUENT**count if writing == pieces and len(pieces) > 1 else PLAIN
+    is_fluent = (is_a_row or confidence > least) and reading.status != "partial"
+    return reading if is_fluent or telling >= min(count / 3, 3) else None
+
+
+def has_a_mark_beside(whole: Piece, pieces: list[Piece]) -> bool:
+    """As .5 and -5 have. A glance misses those, and they change the number."""
+    marks = [piece for piece in pieces if piece.height < MARK * whole.height]
+    body = merged([piece for piece in pieces if piece not in marks] or [whole])
+    low = [mark for mark in marks if mark.y > body.top + MARK * body.height]  # unlike a 5's top
+    left_out = [piece for piece in pieces if piece.is_legible and piece.gap(whole) > 0]
+    return bool(left_out) or any(not body.left < mark.x < body.right for mark in low)
