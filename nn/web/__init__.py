@@ -9,7 +9,7 @@ from flask import Flask, Response, render_template
 from nn.engine import parallel
 from nn.lab import Lab
 from nn.store.files import ASSETS
-from nn.web import access, api, inspect, lab, replies, turns
+from nn.web import access, api, inspect, lab, language, replies, turns
 from nn.web.catalogue import Catalogue
 
 SECURITY_HEADERS = {
@@ -35,6 +35,7 @@ def create_app(host: str | None = None, models: Sequence[str] = ()) -> Flask:
     parallel.tune_for_serving()
 
     replies.install(app)
+    language.install(app)
     for blueprint in (api.routes, inspect.routes, lab.routes):
         app.register_blueprint(blueprint)
     app.before_request(access.guard_lab)

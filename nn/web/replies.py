@@ -11,8 +11,10 @@ from flask.json.provider import JSONProvider
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from nn.errors import DigitlabError, NotFound, TooLarge, UnsupportedFormat
+from nn.messages import Message
 from nn.reading.memory import OutOfMemory, out_of_memory
 from nn.web.bodies import MOST_BATCH
+from nn.web.language import translated
 from nn.web.turns import MOST_BODY_BYTES
 
 TOO_LARGE = (
@@ -28,10 +30,19 @@ STATUS = {
 }
 
 
-class FastJson(JSONProvider):
-    """Unlike Flask's own, it takes numpy's numbers, and never writes a bare NaN."""
+def plain(value: Any) -> Any:
+    return encodable(value) if isinstance(value, Message) else value.tolist()
 
-    encoder = msgspec.json.Encoder(enc_hook=lambda value: value.tolist())
+
+def encodable(text: str) -> str:
+    """In the request's language, and without the lone surrogates that a user's text may hold."""
+    return translated(text).encode(errors="replace").decode()
+
+
+class FastJson(JSONProvider):
+    """Unlike Flask's own, it translates, takes numpy's numbers, and writes no bare NaN."""
+
+    encoder = msgspec.json.Encoder(enc_hook=plain)
 
     def dumps(self, obj: Any, **kwargs: Any) -> str:
         return self.encoder.encode(obj).decode()
@@ -67,7 +78,7 @@ def long_list(name: str, items: Iterable[bytes]) -> Response:
 
 
 def error(message: str, status: int) -> Response:
-    response = jsonify(error=message.encode(errors="replace").decode())
+    response = jsonify(error=encodable(message))
     response.status_code = status
     return response
 

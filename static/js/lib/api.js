@@ -1,5 +1,6 @@
 // Talking to the server, and noticing when it is gone.
 import { $ } from "./dom.js";
+import { LANGUAGE } from "./say.js";
 import { toast } from "./toast.js";
 
 const PATIENCE_MS = 30_000;
@@ -14,7 +15,10 @@ async function call(method, path, body, { patienceMs = PATIENCE_MS } = {}) {
   try {
     response = await fetch(path, {
       method,
-      headers: isJson ? { "Content-Type": "application/json" } : {},
+      headers: {
+        "Accept-Language": LANGUAGE,
+        ...(isJson && { "Content-Type": "application/json" }),
+      },
       body: isJson ? JSON.stringify(body) : body,
       signal: AbortSignal.timeout(patienceMs),
     });

@@ -1,18 +1,23 @@
-// Numbers as people read them.
+// Numbers as people read them, in the page's language.
+import { LANGUAGE } from "./say.js";
 
-export const count = (number) => Math.round(number).toLocaleString("en");
-export const fixed = (number, digits = 3) => number.toFixed(digits).replace("-", "−");
-export const percent = (share, digits = 1) => `${(100 * share).toFixed(digits)}%`;
+const POINT = (0.5).toLocaleString(LANGUAGE)[1];
+const PERCENT_SIGN = (0).toLocaleString(LANGUAGE, { style: "percent" }).replace("0", "");
+const local = (english) => english.replace(".", POINT);
+
+export const count = (number) => Math.round(number).toLocaleString(LANGUAGE);
+export const fixed = (number, digits = 3) => local(number.toFixed(digits)).replace("-", "−");
+export const percent = (share, digits = 1) => local((100 * share).toFixed(digits)) + PERCENT_SIGN;
 export const className = (index) => (index < 10 ? String(index) : "?");
 
 export function duration(seconds) {
-  if (seconds < 100) return `${seconds.toFixed(1)} s`;
+  if (seconds < 100) return `${fixed(seconds, 1)} s`;
   return `${Math.round(seconds / 60)} min`;
 }
 
 export function significant(number) {
   const isPlain = number === 0 || (number >= 0.001 && number < 100_000);
-  return isPlain ? String(Number(number.toPrecision(5))) : number.toExponential(3);
+  return local(isPlain ? String(Number(number.toPrecision(5))) : number.toExponential(3));
 }
 
 /** Rounds the parts of a sum so that, as printed, they still add up to the rounded sum. */

@@ -1,0 +1,59 @@
+"""The page's languages: English, and one for each gettext catalogue in this folder."""
+
+import gettext
+import re
+from functools import cache
+from numbers import Real
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+from nn.messages import Message
+
+FOLDER = Path(__file__).parent
+ENGLISH = "en"
+CODES = (ENGLISH, *sorted(path.stem for path in FOLDER.glob("*.po")))
+
+
+class Language(Formatter):
+    """Fills in templates as `str.format` does, with this language's words and numbers."""
+
+    def __init__(self, code: str) -> None:
+        from babel import Locale, numbers  # Only the page waits for Babel to load.
+        from babel.messages import Catalog, pofile
+
+        locale, catalogue = Locale.parse(code, sep="-"), Catalog()
+        if code != ENGLISH:
+            with (FOLDER / f"{code}.po").open("rb") as file:
+                catalogue = pofile.read_po(file, locale)
+        self.code, self.name = code, str(locale.display_name).capitalize()
+        self.plural_form = gettext.c2py(catalogue.plural_expr)
+        self.translations: dict[str, Any] = {  # text, or one text for each plural form
+            english: entry.string
+            for entry in catalogue
+            if entry.id and entry.string and all(entry.string) and not entry.fuzzy
+            for english in ([entry.id] if isinstance(entry.id, str) else entry.id)
+        }
+        self.symbols = {
+            ".": numbers.get_decimal_symbol(locale),
+            ",": numbers.get_group_symbol(locale),
+            "%": numbers.format_percent(0, locale=locale).strip("0"),
+        }
+
+    def translate(self, text: str) -> str:
+        """Text that is no message, such as a user's name for a model, stays as it is."""
+        if not isinstance(text, Message):
+            return text
+        return self.format(self.template_of(text), **text.values)
+
+    def template_of(self, message: Message) -> str:
+        found = self.translations.get(message.template, message.template)
+        return found if isinstance(found, str) else found[self.plural_form(message.values["n"])]
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if not isinstance(value, Real):
+            return format(self.translate(value), format_spec)
+        return re.sub("[.,%]", lambda symbol: self.symbols[symbol[0]], format(value, format_spec))
+
+
+named = cache(Language)
