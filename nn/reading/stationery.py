@@ -69,7 +69,7 @@ def without_frames(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
     in_grid = np.zeros(ink.strength.shape, bool)
     for grid in grids:
         in_grid[grid.region] = True
-    cleared = without_rules(ink.strength, ink.floor, BOX * height, BOX * height)
+    cleared = without_rules(ink.strength, ink.floor, BOX * height)
     ink = ink._replace(strength=np.where(in_grid, cleared, ink.strength))
     return ink, ink.pieces()
 
@@ -102,12 +102,12 @@ def without_ruling(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
     if not is_page and all(piece.width < max(width / 2, longest) for piece in pieces):
         return ink, pieces
     # Rules join the lines of writing together, so its height shows only once the longest are out.
-    rest = without_rules(ink.strength, ink.floor, longest, longest)
+    rest = without_rules(ink.strength, ink.floor, longest)
     if rest is ink.strength:
         return ink, pieces
     legible = [piece for piece in find_pieces(rest, ink.floor) if piece.is_legible]
     length = RULE * writing_height(legible) if legible else longest
-    rest = without_rules(ink.strength, ink.floor, length, length)
+    rest = without_rules(ink.strength, ink.floor, length)
     return ink._replace(strength=rest) if rows > length else ink, find_pieces(rest, ink.floor)
 
 
