@@ -6,9 +6,9 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
-from tests.browser.hands import draw_and_wait
+from tests.browser.hands import drag, draw_and_wait, settle
 from tests.drawings import data_url, png
-from tests.web.test_teaching import split_four
+from tests.web.test_teaching import loose_four
 
 
 def start_paused(server, **settings):
@@ -121,13 +121,23 @@ def test_a_corrected_label_replaces_the_old_one_and_is_learned(visit, server):
     expect(page.locator("#answer")).to_have_text("1")
 
 
-def test_teach_marks_the_drawings_that_it_still_misreads(visit, server):
-    keep(server, split_four("classic"), 4)
+def test_a_four_read_as_two_digits_is_learned_whole_and_what_is_not_is_marked(visit, server):
     keep(server, "-5", 7)
-    page = visit(f"{server}/?view=teach&model=classic")
+    page = visit(f"{server}/?model=classic")
+    box = page.locator("#canvas").bounding_box()
+    for stroke in loose_four(gap=45):
+        drag(page, [(box["x"] + 100 + 2 * x, box["y"] + 50 + 2 * y) for x, y in stroke])
+    expect(page.locator("#answer")).to_have_text(re.compile(r"^\d ?\d$"))
+    settle(page)
+    page.click("#scope [value=whole]")
+    with page.expect_response("**/lab/examples*"):
+        page.click("#correct [value='4']")
+    page.click("nav [data-view=teach]")
     page.click("#learn")
     expect(page.locator("#teach-right")).to_have_text("0 before, 1 of 2 now")
     expect(page.locator("#examples figure", has_text="still read as")).to_contain_text("7")
+    page.click("#use-taught")
+    expect(page.locator("#answer")).to_have_text("4")
 
 
 def test_a_double_click_removes_one_example_and_undo_brings_it_back(visit, server):
@@ -189,4 +199,4 @@ def test_nothing_overflows_in_a_wide_font(width, visit, server, shapes_model):
         page.click(f"nav [data-view={view}]")
         expect(page.locator(ready).first).to_be_visible()
         assert page.evaluate(OUTSIDE_ITS_CARD) == []
-        assert page.evaluate("document.querySelector('main').scrollWidth") <= width
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
