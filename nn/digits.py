@@ -4,6 +4,7 @@ import numpy as np
 
 from nn.engine.arrays import Array
 from nn.engine.network import Network
+from nn.messages import say
 
 SIDE = 28  # MNIST's images are 28x28.
 
@@ -21,6 +22,12 @@ def is_digit_model(network: Network) -> bool:
     are_drawings = not network.about.get("whole_pictures")  # Fashion-MNIST is labelled 0 to 9 too.
     named_so = network.class_names in (None, CLASS_NAMES[: network.outputs])
     return fits and are_drawings and named_so and DIGITS <= network.outputs <= len(CLASS_NAMES)
+
+
+def shown_classes(network: Network) -> tuple[str, ...]:
+    """The class names for the page, which translates our own and leaves a user's as they are."""
+    ours = (*"0123456789", say("not a digit"), say("several digits"))
+    return ours[: network.outputs] if is_digit_model(network) else network.classes
 
 
 def verdicts(probabilities: Array) -> Array:

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from nn.errors import DigitlabError
+from nn.messages import joined, say
 from nn.store.files import home
 
 STARTER = Path(__file__).with_name("starter.npz")
@@ -33,6 +34,16 @@ def local_copy() -> Path | None:
     return folder if all((folder / name).is_file() for name in SHA256) else None
 
 
+class NotDownloaded(DigitlabError):
+    """Its argument is the cause. The advice is for a terminal, so the page leaves it out."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} Try again, or work offline with `--data starter`, or name a folder "
+            "that holds MNIST with `--data FOLDER` or DIGITLAB_MNIST."
+        )
+
+
 def download(progress: Any = True) -> Path:
     """Fetch and verify the four files. `progress` is True for a terminal bar, or acts like tqdm."""
     import pooch  # Slow to import, and needed once.
@@ -49,11 +60,9 @@ def download(progress: Any = True) -> Path:
             except (OSError, ValueError) as error:
                 failures.append(cause_of(error, urlsplit(mirror).netloc))
         else:
-            causes = "; ".join(dict.fromkeys(failures))
-            raise DigitlabError(
-                f"MNIST's {name} could not be downloaded: {causes}. Try again, or work offline "
-                "with `--data starter`, or name a folder that holds MNIST with `--data FOLDER` "
-                "or DIGITLAB_MNIST."
+            causes = joined("; ", dict.fromkeys(failures))
+            raise NotDownloaded(
+                say("MNIST's {name} could not be downloaded: {causes}.", name=name, causes=causes)
             )
     return folder
 
@@ -64,20 +73,31 @@ def cause_of(error: Exception, host: str) -> str:
 
     match error:
         case failed.HTTPError(response=reply) if reply is not None:
-            who = "the proxy" if reply.status_code == 407 else host
-            return f"{who} answered {reply.status_code} {reply.reason}"
+            who = say("the proxy") if reply.status_code == 407 else host
+            return say(
+                "{who} answered {status} {reason}",
+                who=who,
+                status=reply.status_code,
+                reason=reply.reason,
+            )
         case failed.ProxyError():
-            return "the proxy cannot be reached, or refused the request (see HTTPS_PROXY)"
+            return say("the proxy cannot be reached, or refused the request (see HTTPS_PROXY)")
         case failed.SSLError():
-            return f"no trusted connection to {host} could be made (see REQUESTS_CA_BUNDLE)"
+            return say(
+                "no trusted connection to {host} could be made (see REQUESTS_CA_BUNDLE)", host=host
+            )
         case failed.ConnectionError() | failed.Timeout():
-            return f"{host} did not answer"
+            return say("{host} did not answer", host=host)
         case failed.ChunkedEncodingError():
-            return f"the connection to {host} broke off"
+            return say("the connection to {host} broke off", host=host)
         case ValueError() if "hash of downloaded file" in str(error):
-            return f"what {host} sent has the wrong checksum"
+            return say("what {host} sent has the wrong checksum", host=host)
         case ValueError():  # The mirrors' addresses are sound, which leaves the proxy's.
-            return "the proxy's address is malformed or of an unsupported kind (see HTTPS_PROXY)"
+            return say(
+                "the proxy's address is malformed or of an unsupported kind (see HTTPS_PROXY)"
+            )
         case OSError(errno=int()):
-            return f"it cannot be saved in {home()} ({error.strerror})"
+            return say(
+                "it cannot be saved in {folder} ({cause})", folder=home(), cause=error.strerror
+            )
     return str(error)

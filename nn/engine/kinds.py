@@ -6,6 +6,7 @@ A class enters by being defined. So a name finds only code that the program has 
 from typing import Generic, TypeVar
 
 from nn.errors import DigitlabError
+from nn.messages import say
 
 Base = TypeVar("Base")
 
@@ -36,8 +37,12 @@ class Kinds(Generic[Base]):
     def __getitem__(self, name: str) -> type[Base]:
         if name.lower() not in self.classes:
             raise UnknownKind(
-                f"There is no {self.noun} named {name!r:.80}. Choose from "
-                f"{', '.join(self.classes)}. If it is your own, first import the module that "
-                "defines it."
+                say(
+                    "There is no {kind} named {name!r:.80}. Choose from {known}. If it is your "
+                    "own, first import the module that defines it.",
+                    kind=self.noun,
+                    name=name,
+                    known=", ".join(self.classes),
+                )
             )
         return self.classes[name.lower()]

@@ -16,6 +16,7 @@ from nn.engine.layers.base import Initialisation, as_layer
 from nn.engine.losses import softmax
 from nn.engine.shapes import count_parameters, shapes_through
 from nn.errors import DigitlabError
+from nn.messages import say
 
 
 class Forward(NamedTuple):
@@ -58,8 +59,10 @@ class Network:
         self.shapes = shapes_through(layers, size)
         if not (layers and isinstance(layers[-1], Dense | Conv)):
             raise DigitlabError(
-                "A network must end in a dense layer or a convolution, with an output for each "
-                "class. The softmax is added for you."
+                say(
+                    "A network must end in a dense layer or a convolution, with an output for each "
+                    "class. The softmax is added for you."
+                )
             )
         self.scores_places = len(self.shapes[-1]) == 3
         self.outputs = self.shapes[-1][1 if self.scores_places else 0]
@@ -177,7 +180,9 @@ class Network:
     def accuracy(self, images: ArrayLike, labels: ArrayLike) -> float:
         """The fraction of images that get their label: an index into `classes`, or a name."""
         if self.scores_places:
-            raise DigitlabError("This network scores each place, so an image has no one answer.")
+            raise DigitlabError(
+                say("This network scores each place, so an image has no one answer.")
+            )
         answers = self.classify(images)
         labels = inputs.as_labels(labels, len(answers))
         # A number past the last class is an answer that this network never gives.

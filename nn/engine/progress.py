@@ -10,6 +10,7 @@ from nn.engine.batches import Batch
 from nn.engine.network import Network
 from nn.engine.recipes import Recipe
 from nn.errors import Diverged
+from nn.messages import say
 
 HOPELESS_LOSS = 1000  # Guessing among ten scores 2.3. This far off, the steps are overshooting.
 
@@ -45,8 +46,12 @@ class Logbook:
         done = step % self.steps_an_epoch == 0 or step == self.steps
         if not loss < HOPELESS_LOSS or (done and not np.isfinite(self.network.vector).all()):
             raise Diverged(
-                f"Training diverged at update {step}: the learning rate of "
-                f"{self.recipe.learning_rate:g} is too high. Try one ten times smaller."
+                say(
+                    "Training diverged at update {step}: the learning rate of {rate:g} is too "
+                    "high. Try one ten times smaller.",
+                    step=step,
+                    rate=self.recipe.learning_rate,
+                )
             )
         self.seen += len(batch.labels)
         self.seconds += perf_counter() - self.resumed

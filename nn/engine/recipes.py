@@ -17,6 +17,7 @@ from nn.engine.network import Network
 from nn.engine.optimisers import OPTIMISERS
 from nn.engine.settings import Fraction, Settings
 from nn.errors import DigitlabError
+from nn.messages import say
 
 MOST_LAYERS = 64
 
@@ -41,7 +42,9 @@ class Recipe(Settings, frozen=True):
     def convert(self, name: str, value: Any, annotation: Any) -> Any:
         if name == "layers":
             if not (isinstance(value, list | tuple) and 0 < len(value) <= MOST_LAYERS):
-                raise DigitlabError(f"A recipe's layers are a list of 1 to {MOST_LAYERS}.")
+                raise DigitlabError(
+                    say("A recipe's layers are a list of 1 to {most}.", most=MOST_LAYERS)
+                )
             return tuple(map(as_layer, value))
         if name == "optimiser":
             return OPTIMISERS[getattr(value, "__name__", str(value))].__name__.lower()

@@ -8,6 +8,7 @@ from nn.engine.arrays import Array
 from nn.engine.network import Network
 from nn.errors import DigitlabError
 from nn.inside.tiles import tiles
+from nn.messages import say
 
 STEPS = 24
 
@@ -15,7 +16,7 @@ STEPS = 24
 def why(network: Network, image: Array, subject: int) -> dict[str, Any]:
     """The subject's lead over its best rival, as `head_start` + `for` + `against`."""
     if not 0 <= subject < network.outputs:
-        raise DigitlabError(f"The network has no output {subject}.")
+        raise DigitlabError(say("The network has no output {subject}.", subject=subject))
     blank, drawn = network.logits(np.stack([np.zeros_like(image), image]))
     rival = int(np.where(np.arange(len(drawn)) == subject, -np.inf, drawn).argmax())
     head_start, lead = blank[subject] - blank[rival], drawn[subject] - drawn[rival]

@@ -11,6 +11,7 @@ from nn.engine.network import Network
 from nn.errors import DigitlabError
 from nn.inside.stages import Stage, Trace, incoming
 from nn.inside.tiles import tiles
+from nn.messages import say
 
 LARGEST_TERMS = 6
 Place = tuple[int, int]
@@ -20,13 +21,13 @@ def neuron(trace: Trace, stage_index: int, unit: int, place: Place | None) -> di
     """A feature map has a neuron at each `place`. Without one, its most active is taken."""
     network, stages = trace.network, trace.stages
     if not 0 < stage_index < len(stages):
-        raise DigitlabError(f"The network has no layer {stage_index}.")
+        raise DigitlabError(say("The network has no layer {stage}.", stage=stage_index))
     stage = stages[stage_index]
     values = trace.after(stage.last)
     if not all(
         0 <= at < most for at, most in zip((unit, *(place or ())), values.shape, strict=False)
     ):
-        raise DigitlabError(f"Layer {stage_index} has no such neuron.")
+        raise DigitlabError(say("Layer {stage} has no such neuron.", stage=stage_index))
     place = place or divmod(int(values[unit].argmax()), values.shape[2])
     (y, x), chain = follow_back(trace, stage, unit, place)
 

@@ -7,6 +7,7 @@ from nn.engine.arrays import Array, batch_last
 from nn.engine.layers import Conv, Dense
 from nn.engine.network import Network
 from nn.errors import DigitlabError
+from nn.messages import say
 
 Unit = tuple[int, int]  # a stage, and one of its maps or neurons
 
@@ -67,10 +68,10 @@ def silenced(network: Network, units: Collection[Unit]) -> Network:
     stages, network = stages_of(network), network.copy()
     for stage, unit in units:
         if not 0 < stage < len(stages) - 1:
-            raise DigitlabError("Only the neurons of hidden layers can be switched off.")
+            raise DigitlabError(say("Only the neurons of hidden layers can be switched off."))
         listener = stages[stage + 1].first
         weights = incoming(network, listener, network.params[listener]["weights"])
         if not 0 <= unit < weights.shape[1]:
-            raise DigitlabError(f"Layer {stage} has no neuron {unit}.")
+            raise DigitlabError(say("Layer {stage} has no neuron {unit}.", stage=stage, unit=unit))
         weights[:, unit] = 0
     return network

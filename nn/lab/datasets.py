@@ -8,6 +8,7 @@ import numpy as np
 from nn.data import Dataset, load, mnist
 from nn.data.parts import Part
 from nn.errors import DigitlabError
+from nn.messages import say
 
 Name = Literal["starter", "mnist"]
 MNIST_BYTES = 11_594_722
@@ -26,7 +27,7 @@ class Datasets:
     def get(self, name: Name, part: Part) -> Dataset:
         if name == "mnist" and not mnist.local_copy():
             raise DigitlabError(
-                "MNIST has not been fetched yet. Fetch it, or use the starter sample."
+                say("MNIST has not been fetched yet. Fetch it, or use the starter sample.")
             )
         with self.lock:
             if (name, part) not in self.loaded:
@@ -68,7 +69,7 @@ class Download:
         try:
             mnist.download(progress=self)
         except DigitlabError as error:
-            self.error = str(error).partition(" Try again")[0]
+            self.error = error.args[0]
         finally:
             self.is_running = False
 

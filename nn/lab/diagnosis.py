@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from nn.digits import DIGITS
 from nn.engine.layers import Dense, Dropout, Sigmoid
 from nn.engine.recipes import Recipe
+from nn.messages import say
 
 GUESSING = 1 / DIGITS
 LEARNED = 3 * GUESSING
@@ -16,31 +17,39 @@ def diagnosis(recipe: Recipe, accuracy: float, losses: Sequence[float]) -> str |
     """None if it learned. `losses` are smoothed, from the first update to the last."""
     if accuracy >= LEARNED:
         return None
-    return (
-        f"It did not learn: it gets {accuracy:.1%} right, and guessing gets {GUESSING:.0%}. "
-        + likely_cause(recipe, losses)
+    return say(
+        "It did not learn: it gets {accuracy:.1%} right, and guessing gets {guessing:.0%}. {cause}",
+        accuracy=accuracy,
+        guessing=GUESSING,
+        cause=likely_cause(recipe, losses),
     )
 
 
 def likely_cause(recipe: Recipe, losses: Sequence[float]) -> str:
-    rate, hidden = f"{recipe.learning_rate:g}", recipe.layers[:-1]
+    rate, hidden = recipe.learning_rate, recipe.layers[:-1]
     if max(losses) > OVERSHOOT * losses[0]:
-        return (
-            f"The loss shot up, so the learning rate of {rate} is likely too high: steps that "
-            "large leave the neurons stuck. Try one ten times smaller."
+        return say(
+            "The loss shot up, so the learning rate of {rate:g} is likely too high: steps that "
+            "large leave the neurons stuck. Try one ten times smaller.",
+            rate=rate,
         )
     if any(isinstance(layer, Dense) and layer.neurons < 4 for layer in hidden):
-        return "A layer is likely too narrow to tell ten digits apart. Give it more neurons."
+        return say("A layer is likely too narrow to tell ten digits apart. Give it more neurons.")
     if any(isinstance(layer, Dropout) and layer.rate > 0.8 for layer in hidden):
-        return "Dropout likely hides too much of the signal. Try a rate of 0.5 or less."
+        return say("Dropout likely hides too much of the signal. Try a rate of 0.5 or less.")
     if recipe.initialisation == "small" and len(hidden) > 2:
-        return "Weights that start so small likely fade the signal out. Try He initialisation."
+        return say("Weights that start so small likely fade the signal out. Try He initialisation.")
     if sum(isinstance(layer, Sigmoid) for layer in hidden) > 2:
-        return "The gradient likely vanishes on its way back through the sigmoids. Try ReLU."
+        return say("The gradient likely vanishes on its way back through the sigmoids. Try ReLU.")
     if len(losses) < FEW_UPDATES:
-        return f"It made only {len(losses)} updates. Try more epochs, or a smaller batch."
+        return say("It made only {n} updates. Try more epochs, or a smaller batch.", n=len(losses))
     if recipe.augmentation.shift > 7 or recipe.augmentation.rotate > 90:
-        return "The augmentation likely changes the digits beyond recognition. Try less of it."
+        return say("The augmentation likely changes the digits beyond recognition. Try less of it.")
     if recipe.learning_rate >= (0.05 if recipe.optimiser == "adamw" else 1):
-        return f"The learning rate of {rate} is likely too high. Try one ten times smaller."
-    return f"The learning rate of {rate} is likely too low. Try one ten times larger."
+        return say(
+            "The learning rate of {rate:g} is likely too high. Try one ten times smaller.",
+            rate=rate,
+        )
+    return say(
+        "The learning rate of {rate:g} is likely too low. Try one ten times larger.", rate=rate
+    )

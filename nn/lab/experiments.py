@@ -13,6 +13,7 @@ from nn.engine.layers import Dense, ReLU
 from nn.engine.losses import cross_entropy
 from nn.engine.recipes import CLASSIC, Recipe
 from nn.lab.run import Run
+from nn.messages import say
 
 PLAIN = CLASSIC.replace(augmentation=Augmentation(), epochs=5)
 DEEP = PLAIN.replace(layers=[Dense(128), ReLU(), Dense(64), ReLU(), Dense(32), ReLU(), Dense(10)])
@@ -29,50 +30,64 @@ class Experiment(NamedTuple):
 
 EXPERIMENTS = {
     "batch-size": Experiment(
-        "One image, or many at once?",
-        "All three see the same images. One at a time makes the most updates, so it learns most "
-        "from each image and ends best, though its loss is the noisiest. The batch of 256 makes "
-        "so few updates that it ends last. Now chart them against time, and see what all those "
-        "updates cost: a matrix product does 32 images for the price of a few.",
+        say("One image, or many at once?"),
+        say(
+            "All three see the same images. One at a time makes the most updates, so it learns "
+            "most from each image and ends best, though its loss is the noisiest. The batch of 256 "
+            "makes so few updates that it ends last. Now chart them against time, and see what "
+            "all those updates cost: a matrix product does 32 images for the price of a few."
+        ),
         "images",
         {
-            "1 image, rate 0.01": PLAIN.replace(batch_size=1, learning_rate=0.01),
-            "32 images, rate 0.1": PLAIN,
-            "256 images, rate 0.1": PLAIN.replace(batch_size=256),
+            say("1 image, rate 0.01"): PLAIN.replace(batch_size=1, learning_rate=0.01),
+            say("32 images, rate 0.1"): PLAIN,
+            say("256 images, rate 0.1"): PLAIN.replace(batch_size=256),
         },
     ),
     "learning-rate": Experiment(
-        "Batch size and learning rate",
-        "A batch of 32 makes 32 times fewer updates than single images do. Keep their rate of 0.01 "
-        "and it crawls. The mean gradient is steadier, so it can take ten times the step.",
-        "images",
-        {"32 images, rate 0.01": PLAIN.replace(learning_rate=0.01), "32 images, rate 0.1": PLAIN},
-    ),
-    "gradient-noise": Experiment(
-        "How good is a batch's gradient?",
-        "After one epoch, each batch's gradient is compared with that of all the images: 1 is the "
-        "same direction, and 0 is a right angle. One image is barely better than a guess. The "
-        "noise shrinks only with the square root of the size, so huge batches gain little.",
-        "step",
-        {"One epoch, then measured": PLAIN.replace(epochs=1)},
-    ),
-    "initialisation": Experiment(
-        "Where the weights start",
-        "The same four-layer network, twice. With weights times 0.01 the signal shrinks at every "
-        "layer, the gradient with it, and the loss sits at 2.3, which is guessing. He's scale "
-        "keeps the signal's size, and the loss falls at once.",
-        "step",
-        {"He": DEEP, "Weights times 0.01": DEEP.replace(initialisation="small")},
-    ),
-    "augmentation": Experiment(
-        "Learning from varied images",
-        "Accuracy here is on digits that were shifted and rotated. The plain run drives its loss "
-        "far lower, by learning where each stroke sits, and then fails when the strokes move. The "
-        "augmented run sees each image varied afresh, and reads the moved digits well.",
+        say("Batch size and learning rate"),
+        say(
+            "A batch of 32 makes 32 times fewer updates than single images do. Keep their rate of "
+            "0.01 and it crawls. The mean gradient is steadier, so it can take ten times the step."
+        ),
         "images",
         {
-            "Plain images": DEEP.replace(epochs=20),
-            "Augmented": DEEP.replace(epochs=20, augmentation=CLASSIC.augmentation),
+            say("32 images, rate 0.01"): PLAIN.replace(learning_rate=0.01),
+            say("32 images, rate 0.1"): PLAIN,
+        },
+    ),
+    "gradient-noise": Experiment(
+        say("How good is a batch's gradient?"),
+        say(
+            "After one epoch, each batch's gradient is compared with that of all the images: 1 is "
+            "the same direction, and 0 is a right angle. One image is barely better than a guess. "
+            "The noise shrinks only with the square root of the size, so huge batches gain little."
+        ),
+        "step",
+        {say("One epoch, then measured"): PLAIN.replace(epochs=1)},
+    ),
+    "initialisation": Experiment(
+        say("Where the weights start"),
+        say(
+            "The same four-layer network, twice. With weights times 0.01 the signal shrinks at "
+            "every layer, the gradient with it, and the loss sits at 2.3, which is guessing. He's "
+            "scale keeps the signal's size, and the loss falls at once."
+        ),
+        "step",
+        {"He": DEEP, say("Weights times 0.01"): DEEP.replace(initialisation="small")},
+    ),
+    "augmentation": Experiment(
+        say("Learning from varied images"),
+        say(
+            "Accuracy here is on digits that were shifted and rotated. The plain run drives its "
+            "loss far lower, by learning where each stroke sits, and then fails when the strokes "
+            "move. The augmented run sees each image varied afresh, and reads the moved digits "
+            "well."
+        ),
+        "images",
+        {
+            say("Plain images"): DEEP.replace(epochs=20),
+            say("Augmented"): DEEP.replace(epochs=20, augmentation=CLASSIC.augmentation),
         },
     ),
 }

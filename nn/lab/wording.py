@@ -3,6 +3,7 @@
 from typing import Any
 
 from nn.engine.recipes import Recipe
+from nn.messages import joined, plural, say
 
 ACTIVATIONS = ("sigmoid", "relu", "tanh")
 SPELLINGS = {
@@ -10,20 +11,37 @@ SPELLINGS = {
     "adamw": "AdamW",
     "relu": "ReLU",
     "he": "He",
-    "batchnorm": "batch norm",
+    "batchnorm": say("batch norm"),
     "maxpool": "max-pool",
+    "dense": say("dense"),
+    "sigmoid": say("sigmoid"),
+    "small": say("small"),
+    "constant": say("constant"),
+    "linear": say("linear"),
+    "cosine": say("cosine"),
 }
 UNREMARKABLE = {"padding": 0, "stride": 1, "bias": True}
-PHRASES = {  # Any other setting is its name and its value.
-    "learning_rate": "rate {}",
-    "batch_size": "batch {}",
-    "optimiser": "{}",
-    "schedule": "{} schedule",
-    "initialisation": "{} initialisation",
+NAMES = {  # Most settings are their name and then their value.
+    "learning_rate": say("rate"),
+    "batch_size": say("batch"),
+    "weight_decay": say("weight decay"),
+    "label_smoothing": say("label smoothing"),
+    "seed": say("seed"),
+    "rotate": say("rotate"),
+    "shift": say("shift"),
+    "scale": say("scale"),
+    "shear": say("shear"),
+    "elastic": say("elastic"),
+    "pen": say("pen"),
+    "spared": say("spared"),
+    "size": say("size"),
+    "padding": say("padding"),
+    "stride": say("stride"),
 }
 SWITCHES = {  # (off, on)
-    "shuffle": ("not shuffled", "shuffled"),
-    "real_handwriting": ("no synthesised handwriting", "synthesised handwriting"),
+    "shuffle": (say("not shuffled"), say("shuffled")),
+    "real_handwriting": (say("no synthesised handwriting"), say("synthesised handwriting")),
+    "bias": (say("no bias"), say("bias")),
 }
 
 
@@ -33,7 +51,7 @@ def name_of(recipe: Recipe, original: Recipe) -> str:
     changes = {setting: words for setting, words in ours.items() if words != theirs.get(setting)}
     if "layers" in changes and (activation := swapped_activation(recipe, original)):
         changes["layers"] = spelled(activation)
-    return ", ".join([original.name, *changes.values()])
+    return joined(", ", [original.name, *changes.values()])
 
 
 def summary(recipe: Recipe) -> list[str]:
@@ -53,23 +71,28 @@ def phrases(recipe: Recipe) -> dict[str, str]:
 
 
 def phrase(name: str, value: Any) -> str:
-    if name == "layers":
-        return " → ".join(map(layer_words, value))
-    if name == "epochs":
-        return "1 epoch" if value == 1 else f"{value} epochs"
+    match name:
+        case "layers":
+            return joined(" → ", map(layer_words, value))
+        case "epochs":
+            return plural("{n} epoch", "{n} epochs", value)
+        case "optimiser":
+            return spelled(value)
+        case "schedule":
+            return say("{kind} schedule", kind=spelled(value))
+        case "initialisation":
+            return say("{kind} initialisation", kind=spelled(value))
     if name in SWITCHES:
         return SWITCHES[name][value]
-    return PHRASES.get(name, name.replace("_", " ") + " {}").format(spelled(value))
+    return joined(" ", [NAMES.get(name, name.replace("_", " ")), spelled(value)])
 
 
 def layer_words(layer: dict[str, Any]) -> str:
     """As in "dense 256" or "conv 8 (size 5, no bias)"."""
     fields = [(name, value) for name, value in layer.items() if value != UNREMARKABLE.get(name)]
-    head = " ".join(spelled(value) for _, value in fields[:2])
-    details = [
-        f"no {name}" if value is False else phrase(name, value) for name, value in fields[2:]
-    ]
-    return f"{head} ({', '.join(details)})" if details else head
+    head = joined(" ", (spelled(value) for _, value in fields[:2]))
+    details = joined(", ", (phrase(name, value) for name, value in fields[2:]))
+    return say("{layer} ({details})", layer=head, details=details) if details else head
 
 
 def swapped_activation(recipe: Recipe, original: Recipe) -> str | None:
@@ -84,4 +107,6 @@ def swapped_activation(recipe: Recipe, original: Recipe) -> str | None:
 def spelled(value: Any) -> str:
     if isinstance(value, tuple | list):
         return "×".join(map(spelled, value))
-    return f"{value:g}" if isinstance(value, float) else SPELLINGS.get(str(value), str(value))
+    if isinstance(value, float):
+        return say("{number:g}", number=value)
+    return SPELLINGS.get(str(value), str(value))

@@ -19,10 +19,10 @@ from PIL import (
 from pillow_heif import register_heif_opener
 
 from nn.errors import DigitlabError, TooLarge, UnsupportedFormat
+from nn.messages import say
 from nn.reading.memory import MOST_MEMORY, is_free, out_of_memory
 
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
-FORMATS_IN_WORDS = "PNG, JPEG, WebP, HEIC, AVIF, GIF, BMP or TIFF"
 SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".webp", ".gif", ".bmp", ".tif", ".tiff"),
     *(".heic", ".heif", ".hif", ".avif"),
@@ -66,16 +66,21 @@ class Limit(NamedTuple):
         if width * height > self.megapixels * 10**6 or max(width, height) > LONGEST_SIDE:
             raise self.passed()
         if width * height == 0:
-            raise DigitlabError("The image has no pixels.")
+            raise DigitlabError(say("The image has no pixels."))
 
     def passed(self) -> TooLarge:
         return TooLarge(
-            f"The image is past the limit for {self.kind}: {self.megapixels} megapixels, and "
-            f"{LONGEST_SIDE:,} pixels a side. Scale it down."
+            say(
+                "The image is past the limit for {kind}: {megapixels} megapixels, and {side:,} "
+                "pixels a side. Scale it down.",
+                kind=self.kind,
+                megapixels=self.megapixels,
+                side=LONGEST_SIDE,
+            )
         )
 
 
-ANY_IMAGE = Limit("any image", 65)
+ANY_IMAGE = Limit(say("any image"), 65)
 
 
 def limit_for(image: Image.Image) -> Limit:
@@ -86,9 +91,9 @@ def limit_for(image: Image.Image) -> Limit:
         case "AVIF":
             return Limit("AVIF", 25)
         case "HEIF" if not is_plain_heif(image):
-            return Limit("HEIC with transparency, over 8 bits or full chroma", 25)
+            return Limit(say("HEIC with transparency, over 8 bits or full chroma"), 25)
         case "TIFF" if strip_bytes(image) > MOST_BYTES:
-            return Limit("TIFF in strips of over 64 MB", 32)
+            return Limit(say("TIFF in strips of over 64 MB"), 32)
     return ANY_IMAGE
 
 
@@ -129,8 +134,11 @@ def open_image(source: bytes | Page) -> Image.Image:
         frames = [source.frame] if isinstance(source, Page) else page_frames(image)
         if len(frames) > 1:
             raise SeveralPages(
-                f"The TIFF has {len(frames)} pages. Send each as an image of its own, or read "
-                "them all with `digitlab predict`."
+                say(
+                    "The TIFF has {count} pages. Send each as an image of its own, or read them "
+                    "all with `digitlab predict`.",
+                    count=len(frames),
+                )
             )
         image.seek(frames[0])
         limit_for(image).check(*image.size)
@@ -145,16 +153,21 @@ def pages(data: bytes) -> list[Page]:
 
 def open_file(data: bytes) -> Image.Image:
     if not data:
-        raise DigitlabError("The image is empty: it has no bytes.")
+        raise DigitlabError(say("The image is empty: it has no bytes."))
     if len(data) > MOST_BYTES:
-        raise TooLarge(f"The image is past the limit of {MOST_BYTES >> 20} MB. Scale it down.")
+        raise TooLarge(
+            say("The image is past the limit of {most} MB. Scale it down.", most=MOST_BYTES >> 20)
+        )
     try:
         return Image.open(io.BytesIO(data), formats=FORMATS)
     except UnidentifiedImageError:
         if SIGNATURE.match(data):
-            raise ValueError("its header cannot be read") from None
+            raise ValueError(say("its header cannot be read")) from None
         raise UnsupportedFormat(
-            f"That is not an image in a supported format. Use {FORMATS_IN_WORDS}."
+            say(
+                "That is not an image in a supported format. Use PNG, JPEG, WebP, HEIC, AVIF, GIF, "
+                "BMP or TIFF."
+            )
         ) from None
 
 
@@ -164,7 +177,9 @@ def page_frames(image: Image.Image) -> list[int]:
     frames = []
     for frame, _ in enumerate(ImageSequence.Iterator(image)):
         if frame == MOST_PAGES:
-            raise TooLarge(f"The TIFF is past the limit of {MOST_PAGES:,} pages. Split it.")
+            raise TooLarge(
+                say("The TIFF is past the limit of {most:,} pages. Split it.", most=MOST_PAGES)
+            )
         if not image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & IS_THUMBNAIL:
             frames.append(frame)
     return frames or [0]
@@ -182,12 +197,14 @@ def naming_the_cause(memory_needed: int = MOST_MEMORY) -> Iterator[None]:
     except Exception as error:
         if "MAX_TEXT" in str(error):
             raise TooLarge(
-                f"The PNG's metadata is past the limit of {MOST_METADATA >> 20} MB. Save it "
-                "without."
+                say(
+                    "The PNG's metadata is past the limit of {most} MB. Save it without.",
+                    most=MOST_METADATA >> 20,
+                )
             ) from error
         # Most decoders fail in the same words whether the data or the memory ran short.
         if isinstance(error, MemoryError) or not is_free(memory_needed):
             raise out_of_memory() from error
         raise DigitlabError(
-            f"The image is truncated or damaged ({str(error).strip()}). Save or send it again."
+            say("The image is truncated or damaged ({cause}). Save or send it again.", cause=error)
         ) from error

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from threading import Lock
 
 from nn.errors import DigitlabError
+from nn.messages import say
 
 MOST_MEMORY = 540 * 10**6  # to unpack an image. The limits in `formats` follow from it.
 LITTLE_MEMORY = 48 * 10**6  # which every thread may take at once
@@ -20,7 +21,7 @@ class OutOfMemory(DigitlabError):
 
 
 def out_of_memory() -> OutOfMemory:
-    return OutOfMemory("There is not enough free memory. Free some, or use a smaller image.")
+    return OutOfMemory(say("There is not enough free memory. Free some, or use a smaller image."))
 
 
 @contextmanager

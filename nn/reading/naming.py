@@ -10,6 +10,7 @@ from nn.engine.arrays import Array
 from nn.engine.losses import softmax
 from nn.engine.network import Network
 from nn.errors import DigitlabError
+from nn.messages import say
 from nn.reading.alphabet import UNKNOWN
 from nn.reading.ink import Box, Ink
 from nn.reading.pieces import Piece
@@ -34,7 +35,9 @@ def as_characters(
     with np.errstate(all="ignore"):
         logits = network.logits(images).astype(np.float64)
     if not np.isfinite(logits).all():
-        raise DigitlabError("This model's numbers overflow. Train it with a lower learning rate.")
+        raise DigitlabError(
+            say("This model's numbers overflow. Train it with a lower learning rate.")
+        )
     classes = DIGIT_NAMES if is_digit_model(network) else network.classes
     return [
         decided(Character(UNKNOWN, None, 0, [], 0, box, piece, image, outputs), classes)

@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from nn.engine.arrays import Array
 from nn.errors import TooLarge
+from nn.messages import say
 
 MOST_SHAPES = 2000
 MOST_PATCHES = 100_000  # specks included
@@ -160,5 +161,8 @@ def writing_height(pieces: Sequence[Piece]) -> float:
 
 def too_many_shapes() -> TooLarge:
     return TooLarge(
-        f"The image has more than {MOST_SHAPES:,} separate shapes. Crop it to the digits."
+        say(
+            "The image has more than {most:,} separate shapes. Crop it to the digits.",
+            most=MOST_SHAPES,
+        )
     )

@@ -7,6 +7,7 @@ from nn.digits import SIDE
 from nn.engine.arrays import Array, Size
 from nn.engine.network import Network
 from nn.errors import DigitlabError
+from nn.messages import say
 from nn.reading.decode import Picture, Source, decode
 from nn.reading.ink import find_ink
 from nn.reading.naming import as_characters
@@ -30,7 +31,7 @@ def as_input(source: Source, size: Size = (SIDE, SIDE)) -> Array:
     """The image, prepared just as a reading would prepare a lone shape."""
     ink = find_ink(decode(source))
     if not (pieces := ink.pieces() if ink else []):
-        raise DigitlabError("The image is blank.")
+        raise DigitlabError(say("The image is blank."))
     return prepare(one_shape(pieces), size)
 
 

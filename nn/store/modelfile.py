@@ -19,6 +19,7 @@ from nn.engine.network import Network
 from nn.engine.recipes import MOST_LAYERS
 from nn.engine.shapes import count_activations, count_multiplications, count_parameters
 from nn.errors import DigitlabError, TooLarge
+from nn.messages import say
 from nn.store.files import written_whole
 
 FORMAT = 2
@@ -65,7 +66,9 @@ def load(path: str | PathLike[str]) -> Network:
 def read(file: BinaryIO, name: str) -> Network:
     """The network in an open file. Nothing in it is trusted, and nothing is unpickled."""
     if file.read(2) != b"PK":
-        raise DigitlabError(f"{name} is not a digitlab model. Models are .npz files from training.")
+        raise DigitlabError(
+            say("{name} is not a digitlab model. Models are .npz files from training.", name=name)
+        )
     try:
         with zipfile.ZipFile(file) as archive:
             return unpack(archive, name)
@@ -73,13 +76,21 @@ def read(file: BinaryIO, name: str) -> Network:
         raise
     except Exception as error:  # Bad bytes surface as a dozen kinds, from zip, zlib and numpy.
         raise DigitlabError(
-            f"{name} is truncated or damaged ({error}). Copy or download it again."
+            say(
+                "{name} is truncated or damaged ({error}). Copy or download it again.",
+                name=name,
+                error=error,
+            )
         ) from error
 
 
 def unpack(archive: zipfile.ZipFile, name: str) -> Network:
     if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
-        raise TooLarge(f"{name} is past the limit of {MOST_BYTES >> 20} MB, unpacked.")
+        raise TooLarge(
+            say(
+                "{name} is past the limit of {most} MB, unpacked.", name=name, most=MOST_BYTES >> 20
+            )
+        )
     header = read_header(archive, name)
     layers = read_layers(header, name)
     check_size(layers, header.size)
@@ -93,25 +104,42 @@ def unpack(archive: zipfile.ZipFile, name: str) -> Network:
     with np.errstate(all="ignore"):
         finite = np.isfinite(network.logits(np.ones(network.size))).all()
     if not (finite and all(np.isfinite(array).all() for array in named_arrays(network).values())):
-        raise DigitlabError(f"{name} is damaged: its weights hold or give NaN or infinity.")
+        raise DigitlabError(
+            say("{name} is damaged: its weights hold or give NaN or infinity.", name=name)
+        )
     return network
 
 
 def read_header(archive: zipfile.ZipFile, name: str) -> Header:
     if "header.npy" not in archive.namelist():
-        raise DigitlabError(f"{name} is not a digitlab model: it is an archive with no header.")
+        raise DigitlabError(
+            say("{name} is not a digitlab model: it is an archive with no header.", name=name)
+        )
     if archive.getinfo("header.npy").file_size > MOST_HEADER_BYTES:
-        raise TooLarge(f"{name} has a header past the limit of {MOST_HEADER_BYTES >> 20} MB.")
+        raise TooLarge(
+            say(
+                "{name} has a header past the limit of {most} MB.",
+                name=name,
+                most=MOST_HEADER_BYTES >> 20,
+            )
+        )
     text = read_array(archive, "header").tobytes()
     try:
         version = msgspec.json.decode(text, type=Version).format
         if version <= FORMAT:
             return msgspec.json.decode(text, type=Header)
     except msgspec.DecodeError as error:
-        raise DigitlabError(f"{name} is not a digitlab model. Its header: {error}.") from error
+        raise DigitlabError(
+            say("{name} is not a digitlab model. Its header: {error}.", name=name, error=error)
+        ) from error
     raise DigitlabError(
-        f"{name} has the newer model format {version}, and this digitlab reads up to {FORMAT}. "
-        "Upgrade digitlab."
+        say(
+            "{name} has the newer model format {version}, and this digitlab reads up to {newest}. "
+            "Upgrade digitlab.",
+            name=name,
+            version=version,
+            newest=FORMAT,
+        )
     )
 
 
@@ -119,9 +147,13 @@ def read_layers(header: Header, name: str) -> list[Layer]:
     try:
         return [as_layer(layer) for layer in header.layers]
     except UnknownKind as error:
-        raise UnknownKind(f"{name} needs a layer that is missing here. {error}") from error
+        raise UnknownKind(
+            say("{name} needs a layer that is missing here. {error}", name=name, error=error)
+        ) from error
     except DigitlabError as error:
-        raise DigitlabError(f"{name} is not a digitlab model. {error}") from error
+        raise DigitlabError(
+            say("{name} is not a digitlab model. {error}", name=name, error=error)
+        ) from error
 
 
 def read_array(archive: zipfile.ZipFile, key: str, shape: Shape | None = None) -> Array:
@@ -135,16 +167,27 @@ def check_size(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> None:
     """Refuse layers that are too large to be loaded."""
     allowance = min(max(prod(size) // prod(DEFAULT_SIZE), 1), MOST_ALLOWANCE)
     for what, count, most in (
-        ("parameters", count_parameters(layers, size), (MOST_BYTES - MOST_HEADER_BYTES) // 4),
-        ("activations an image", count_activations(layers, size), allowance * MOST_ACTIVATIONS),
+        (say("parameters"), count_parameters(layers, size), (MOST_BYTES - MOST_HEADER_BYTES) // 4),
         (
-            "multiplications an image",
+            say("activations an image"),
+            count_activations(layers, size),
+            allowance * MOST_ACTIVATIONS,
+        ),
+        (
+            say("multiplications an image"),
             count_multiplications(layers, size),
             allowance * MOST_MULTIPLICATIONS,
         ),
     ):
         if count > most:
-            raise TooLarge(f"The network has {count:,} {what}, and the limit is {most:,}.")
+            raise TooLarge(
+                say(
+                    "The network has {count:,} {what}, and the limit is {most:,}.",
+                    count=count,
+                    what=what,
+                    most=most,
+                )
+            )
 
 
 def named_arrays(network: Network) -> dict[str, Array]:

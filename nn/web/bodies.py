@@ -13,6 +13,7 @@ from werkzeug.sansio import multipart
 from nn.digits import SIDE
 from nn.engine.arrays import Array
 from nn.errors import DigitlabError, TooLarge
+from nn.messages import say
 from nn.reading.decode import Source
 from nn.reading.memory import room_for
 
@@ -108,7 +109,7 @@ def one_image() -> Source:
     if is_json():
         return json_body(ImageBody).source()
     if not request.get_data():
-        raise DigitlabError("The body is empty. Send an image's bytes, a file or JSON.")
+        raise DigitlabError(say("The body is empty. Send an image's bytes, a file or JSON."))
     return request.get_data()
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from flask import Blueprint
 from msgspec import Meta
 
-from nn.digits import DIGITS, REFUSE_ABOVE, SIDE, is_digit_model
+from nn.digits import DIGITS, REFUSE_ABOVE, SIDE, is_digit_model, shown_classes
 from nn.engine.arrays import as_float
 from nn.engine.losses import softmax
 from nn.engine.network import Network
@@ -50,7 +50,7 @@ def inspect() -> dict[str, Any]:
         reading = read(source, reader)
 
     reply: dict[str, Any] = reading.as_dict(name) | {
-        "classes": network.classes,
+        "classes": shown_classes(network),
         "reads_digits": is_digit_model(network),
         "size": network.size,
         "shape": None,

@@ -11,15 +11,17 @@ from flask.json.provider import JSONProvider
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from nn.errors import DigitlabError, NotFound, TooLarge, UnsupportedFormat
-from nn.messages import Message
+from nn.messages import Message, say
 from nn.reading.memory import OutOfMemory, out_of_memory
 from nn.web.bodies import MOST_BATCH
 from nn.web.language import translated
 from nn.web.turns import MOST_BODY_BYTES
 
-TOO_LARGE = (
-    f"The request is past the limit of {MOST_BODY_BYTES >> 20} MB, or of {MOST_BATCH} files. "
-    "Send fewer or smaller images."
+TOO_LARGE = say(
+    "The request is past the limit of {megabytes} MB, or of {files} files. Send fewer or "
+    "smaller images.",
+    megabytes=MOST_BODY_BYTES >> 20,
+    files=MOST_BATCH,
 )
 STATUS = {
     NotFound: 404,
@@ -88,7 +90,9 @@ def refused(cause: DigitlabError) -> Response:
 
 
 def disk_error(cause: OSError) -> Response:
-    message = f"The server's disk failed: {cause.strerror}. What was saved before is safe."
+    message = say(
+        "The server's disk failed: {cause}. What was saved before is safe.", cause=cause.strerror
+    )
     return error(message, 507 if cause.errno in (errno.ENOSPC, errno.EDQUOT) else 500)
 
 

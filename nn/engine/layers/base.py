@@ -10,12 +10,13 @@ from nn.engine.arrays import Array, Shape, Size
 from nn.engine.kinds import Kinds
 from nn.engine.settings import Settings
 from nn.errors import DigitlabError
+from nn.messages import say
 
 Arrays = dict[str, Array]
 Initialisation = Literal["he", "small"]
 
 LONGEST = 32  # side of a kernel, a pool or a stride
-LAYERS: "Kinds[Layer]" = Kinds("layer")
+LAYERS: "Kinds[Layer]" = Kinds(say("layer"))
 
 
 class Layer(Settings, frozen=True, tag=Kinds.key, tag_field="kind"):

@@ -7,6 +7,7 @@ from nn.engine.arrays import Array, Shape, Size
 from nn.engine.layers.base import Arrays, Initialisation, Layer, check_pair, pair, randomise
 from nn.engine.settings import Count
 from nn.errors import DigitlabError
+from nn.messages import say
 
 NARROW = 16
 
@@ -43,13 +44,21 @@ class Conv(Layer, frozen=True):
 
     def output_shape(self, shape: Shape) -> Shape:
         if len(shape) != 3:
-            raise DigitlabError("A convolution needs feature maps: put it before the dense layers.")
+            raise DigitlabError(
+                say("A convolution needs feature maps: put it before the dense layers.")
+            )
         sides = []
         for side, size, padding, stride in zip(shape[::2], *self.geometry, strict=True):
             if size > side + 2 * padding or padding >= size:
                 raise DigitlabError(
-                    f"A kernel of size {self.size} with padding {self.padding} does not fit maps "
-                    f"of {shape[0]}x{shape[2]}. Use a smaller kernel, or less padding or pooling."
+                    say(
+                        "A kernel of size {size} with padding {padding} does not fit maps of "
+                        "{height}x{width}. Use a smaller kernel, or less padding or pooling.",
+                        size=self.size,
+                        padding=self.padding,
+                        height=shape[0],
+                        width=shape[2],
+                    )
                 )
             sides.append((side + 2 * padding - size) // stride + 1)
         return (sides[0], self.filters, sides[1])

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from nn.engine.arrays import Array, Shape, Size
 from nn.engine.layers.base import Arrays, Layer, check_pair, pair
 from nn.errors import DigitlabError
+from nn.messages import say
 
 Saved = tuple[Array, Array, Array]
 Rivals = list[slice | tuple[slice, ...]]
@@ -30,7 +31,11 @@ class MaxPool(Layer, frozen=True):
         down, across = pair(self.size)
         if len(shape) != 3 or shape[0] < down or shape[2] < across:
             raise DigitlabError(
-                f"Pooling needs feature maps of at least {down}x{across}: move or remove it."
+                say(
+                    "Pooling needs feature maps of at least {down}x{across}: move or remove it.",
+                    down=down,
+                    across=across,
+                )
             )
         return (shape[0] // down, shape[1], shape[2] // across)
 

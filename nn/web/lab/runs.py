@@ -16,6 +16,7 @@ from nn.lab.experiments import EXPERIMENTS, runs_of
 from nn.lab.run import Run
 from nn.lab.runs import Command, check_limits
 from nn.lab.wording import name_of
+from nn.messages import say
 from nn.web.bodies import json_body
 from nn.web.catalogue import the_lab
 
@@ -66,7 +67,9 @@ def data() -> dict[str, Any]:
 def start_run() -> dict[str, Any]:
     asked, lab = json_body(RunRequest), the_lab()
     recipe, data = asked.checked_recipe(), asked.data or lab.datasets.best()
-    label = name_of(recipe, RECIPES[asked.recipe]) + (", all of MNIST" if data == "mnist" else "")
+    label = name_of(recipe, RECIPES[asked.recipe])
+    if data == "mnist":
+        label = say("{name}, all of MNIST", name=label)
     run = Run(label, recipe, *lab.datasets.split(data))
     lab.runs.start([run])
     return run.as_dict()
