@@ -17,21 +17,22 @@ from tests.browser.hands import on_screen
 # Each move is timed to the painting of the first reply that includes it, and to the next frame.
 STOPWATCH = """() => {
     Object.assign(window, { painted: [], framed: [], sizes: [] });
-    let moves = [], asked = [];
+    let moves = [], asked = [], answered = [];
     const note = (event) => event.buttons && moves.push(event.timeStamp);
     addEventListener("pointerrawupdate", note, true);
     const { fetch } = window;
     window.fetch = async (...request) => {
         asked.push(...moves.splice(0));
         const response = await fetch(...request);
+        answered.push(...asked.splice(0));
         sizes.push(Number(response.headers.get("Content-Length")));
         return response;
     };
     const context = document.querySelector("#network").getContext("2d");
-    const { reset } = context;
-    context.reset = () => {
-        reset.call(context);
-        const shown = asked.splice(0);
+    const { clearRect } = context;
+    context.clearRect = (...area) => {
+        clearRect.apply(context, area);
+        const shown = answered.splice(0);
         const record = (list) => () => list.push(...shown.map((time) => performance.now() - time));
         queueMicrotask(record(painted));
         requestAnimationFrame(record(framed));

@@ -6,7 +6,6 @@ import { connectTheme } from "./lib/theme.js";
 import { Views } from "./lib/views.js";
 
 keepFocus();
-connectTheme($("#theme"));
 
 const draw = drawView();
 const setUps = { draw: () => draw };
@@ -16,6 +15,7 @@ for (const { dataset } of $$("nav a[data-module]")) {
   setUps[dataset.view] = async () => (await module).default({ lookInside });
 }
 const views = new Views(setUps);
+connectTheme($("#theme"));
 
 /** Opens the first view on a model, and perhaps on a 28x28 image. */
 function lookInside(model, pixels) {

@@ -12,8 +12,9 @@ def on_screen(page, text, canvas="#canvas"):
     return fitted_to(page.locator(canvas).bounding_box(), text)
 
 
-def fitted_to(box, text):
-    strokes = write(text)
+def fitted_to(box, strokes):
+    """`strokes` may be text."""
+    strokes = write(strokes) if isinstance(strokes, str) else list(map(np.array, strokes))
     points = np.concatenate(strokes)
     size, middle = np.ptp(points, axis=0), (points.min(axis=0) + points.max(axis=0)) / 2
     scale = min(0.8 * box["width"] / size[0], 0.6 * box["height"] / size[1])

@@ -28,6 +28,7 @@ def test_bars_table_and_headline_are_one_distribution(model, visit, server):
         if answer := page.text_content("#answer"):
             headline = re.search(r"([\d.]+)% sure", page.text_content("#verdict"))
             assert float(headline[1]) == pytest.approx(table[int(answer)], abs=0.1)
+            assert bars[int(answer)] == pytest.approx(table[int(answer)], abs=0.5)
 
 
 def test_a_hung_server_dims_the_old_answer_and_clearing_does_not_wait_for_it(page):

@@ -39,7 +39,7 @@ def test_the_whole_drawing_or_the_marked_character_is_kept(page):
     draw_and_wait(page, "258")
     page.get_by_label("Shape 2: 5").click()
     settle(page)
-    expect(page.locator("#scope [aria-pressed=true]")).to_have_text("the marked 5")
+    expect(page.locator("#scope [aria-pressed=true]")).to_have_text("the marked “5”")
     assert shape_sent() == 1
     page.click("#scope [value=whole]")
     assert shape_sent() is None

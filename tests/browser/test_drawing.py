@@ -1,5 +1,3 @@
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -126,7 +124,7 @@ def test_a_stroke_may_start_on_a_tag(by, visit, server):
 
 
 def test_the_examples_read_as_they_should(page):
-    for text in ("3", "7", "42", "8", re.compile(r"3[.?]14")):
+    for text in ("3", "7", "42", "8", "3.14"):
         page.click("#example")
         expect(page.locator("#answer")).to_have_text(text)
     page.keyboard.press("x")

@@ -89,16 +89,22 @@ def test_a_page_is_zoomed_to_lightly_marked_and_given_whole(visit, server):
 
 
 def test_the_eraser_rubs_out_only_what_it_touches_of_a_photo(page):
-    upload(page, encode(photo("2817", light=lambda x, y: 1 - 0.4 * x), "JPEG"))
-    expect(page.locator("#answer")).to_have_text("2817")
+    upload(page, encode(photo("2837", light=lambda x, y: 1 - 0.4 * x), "JPEG"))
+    expect(page.locator("#answer")).to_have_text("2837")
     settle(page)
-    one = page.locator(".outline").nth(2).bounding_box()
-    x = one["x"] + one["width"] / 2
+    three = page.locator(".outline").nth(2).bounding_box()
     page.keyboard.press("e")
-    drag(page, [(x, one["y"] + part * one["height"]) for part in (0.5, 0, 1)])
+    drag(
+        page,
+        [
+            (three["x"] + across * three["width"], three["y"] + down * three["height"])
+            for across in (0.2, 0.5, 0.8)
+            for down in (0, 1, 0)
+        ],
+    )
     expect(page.locator("#answer")).to_have_text(re.compile("^28 ?7$"))
     page.click("#undo")
-    expect(page.locator("#answer")).to_have_text("2817")
+    expect(page.locator("#answer")).to_have_text("2837")
 
 
 def test_a_tap_leaves_a_picture_and_the_pen_starts_afresh(page):

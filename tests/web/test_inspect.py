@@ -4,13 +4,16 @@ import base64
 
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 
 from nn import Conv, Dense, Dropout, MaxPool, Network, ReLU, Tanh
 from nn.inside.evidence import integrated_gradients
 from nn.inside.neuron import neuron
 from nn.inside.stages import Trace
+from nn.reading.decode import decode
 from nn.store import registry
-from tests.drawings import data_url, png
+from nn.web.bodies import from_base64
+from tests.drawings import data_url, encode, photo, png
 
 OWN = {
     "wide": [Dense(2000), ReLU(), Dense(10)],
@@ -141,6 +144,18 @@ def test_the_head_start_and_the_heat_map_add_up_to_the_lead_over_the_runner_up(n
     image = np.reshape(reply["input"], (28, 28)).astype(np.float32) / 255
     assert integrated_gradients(network, image, 3, rival).sum() == pytest.approx(gained, rel=0.15)
     assert not unpacked(why["shares"])[0][image == 0].any()
+
+
+def test_a_picture_comes_back_upright_with_its_own_size_and_its_bare_paper(client):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    upright = photo(size=(600, 450), light=lambda x, y: 1 - 0.5 * x)
+    file = encode(upright.transpose(Image.Transpose.ROTATE_90), "WEBP", exif=exif)
+    reply = client.post("/inspect/picture", data=file).json
+    image, paper = (decode(from_base64(reply[part])).image for part in ("image", "paper"))
+    assert (reply["width"], reply["height"]) == image.size == upright.size
+    shades = np.asarray(paper.convert("L"))
+    assert np.abs(shades - 225 * np.linspace(1, 0.5, paper.width)).max() < 12
 
 
 def test_choosing_a_shape_looks_into_that_one(inspect):

@@ -3,7 +3,7 @@ import { NO_CHOICES } from "../inside/inside.js";
 import { newestWins, post } from "../lib/api.js";
 import { blanked } from "./answer.js";
 import { around } from "./drawing.js";
-import { withoutModel } from "./models.js";
+import { DEFAULT_MODEL, withoutModel } from "./models.js";
 
 const ASKED = ["drawing", "model", "compare", "shape", "detail", "chosen", "place", "off", "why"];
 const LATE_MS = 300; // An answer that is older than its question for this long is dimmed.
@@ -12,10 +12,12 @@ const MOST_ZOOM = 8;
 
 /** `withdraw` takes the newest picture off the pad again. */
 export function keepAsking(state, withdraw) {
+  let asked;
   let lateness = null;
+  const hasMovedOn = () => ASKED.some((name) => state.now[name] !== asked[name]);
 
   async function read() {
-    const asked = state.now;
+    asked = state.now;
     if (asked.drawing.isPicture && asked.isPenDown) return; // A photo is too large to send live.
     lateness ??= setTimeout(() => state.set({ isLate: true }), LATE_MS);
     const reply = await inspect(asked.model, asked, insideQuestion(asked));
@@ -25,19 +27,17 @@ export function keepAsking(state, withdraw) {
     const { drawing, model, compare } = state.now;
     const isSameSheet = drawing.sheet === asked.drawing.sheet;
     if (!isSameSheet || model !== asked.model || compare !== asked.compare) return;
-    if (drawing.isPicture && !("writing" in drawing.sheet))
-      drawing.sheet.writing = writingIn(reply);
-    const isBusy = ASKED.some((name) => state.now[name] !== asked[name]);
-    settle({ reply, rival, isBusy, writing: drawing.sheet.writing ?? null });
+    if (isUnread(drawing)) drawing.sheet.writing = writingIn(reply);
+    settle({ reply, rival, isBusy: hasMovedOn(), writing: drawing.sheet.writing ?? null });
   }
 
-  function recover({ status, message, model, asked }) {
+  function recover({ status, message, model }) {
     const { drawing, chosen, off, reply } = state.now;
-    if (status === 404) return state.set(withoutModel(state.now, model));
-    if (ASKED.some((name) => state.now[name] !== asked[name])) return;
+    if (status === 404 && model !== DEFAULT_MODEL) return state.set(withoutModel(state.now, model));
+    if (hasMovedOn()) return;
     // The model of this name may have been replaced by one that has no such neuron.
-    if (chosen || off.length) return state.set(NO_CHOICES);
-    if (drawing.isPicture && !("writing" in drawing.sheet)) {
+    if (status === 400 && (chosen || off.length)) return state.set(NO_CHOICES);
+    if (isUnread(drawing)) {
       withdraw();
       return state.set({ notice: `That picture was not opened. ${message}` });
     }
@@ -59,17 +59,19 @@ export function keepAsking(state, withdraw) {
   return askAgain;
 }
 
-async function inspect(model, asked, question) {
-  const { drawing, shape } = asked;
+async function inspect(model, { drawing, shape }, question) {
   try {
     return {
       ...(await post("inspect", { ...drawing.body, shape, ...question }, { model })),
       drawing,
     };
   } catch (error) {
-    throw Object.assign(error, { model, asked });
+    throw Object.assign(error, { model });
   }
 }
+
+/** A picture's first reading finds its `writing`, which then stays, whatever is rubbed out. */
+const isUnread = ({ isPicture, sheet }) => isPicture && sheet.writing === undefined;
 
 /** Only the open detail is computed. */
 const insideQuestion = ({ detail, chosen, place, off, why }) => ({

@@ -29,6 +29,7 @@ export function showBars(list, reply) {
   const rounded = roundTogether(
     bars.map((bar) => bar.share),
     2,
+    bars.findIndex((bar) => bar.isTop),
   );
   bars.forEach((bar, index) => {
     const item = list.children[index];

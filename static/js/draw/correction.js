@@ -37,7 +37,7 @@ function show(now) {
     $("#correct-label"),
     digits.length < 2 ? "Wrong? Keep it as an example of:" : "Wrong? Keep as an example",
   );
-  setText($("#scope [value=part]"), `the marked ${digits[shape]?.character ?? ""}`);
+  setText($("#scope [value=part]"), `the marked “${digits[shape]?.character}”`);
   for (const button of $$("#scope button")) {
     setAria(button, { pressed: button.value === scopeOf(now) });
   }

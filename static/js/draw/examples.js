@@ -46,7 +46,9 @@ export class Examples {
   }
 
   stop() {
+    if (!this.isPlaying) return;
     this.#playing = null;
+    this.pad.onChange();
   }
 
   async play() {
@@ -62,7 +64,6 @@ export class Examples {
       }
     }
     this.stop();
-    this.pad.onChange();
   }
 }
 

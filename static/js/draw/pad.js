@@ -28,6 +28,7 @@ export class Pad {
     for (const end of ["pointerup", "pointercancel"]) {
       addEventListener(end, (event) => this.#up(event));
     }
+    canvas.addEventListener("lostpointercapture", (event) => this.#up(event));
     new ResizeObserver(() => this.#paint()).observe(canvas);
     for (const change of ["resize", "themechange"]) addEventListener(change, () => this.#paint());
   }
@@ -106,7 +107,7 @@ export class Pad {
   }
 
   #down(event) {
-    if (this.#press && !event.isPrimary) return;
+    if (this.isDrawing) return; // a second finger, or a palm beside the stylus
     if (event.button !== 0 && event.button !== STYLUS_ERASER) return;
     this.#press = { start: event };
     // A tap chooses a tag, and is too little to put a picture away.

@@ -23,7 +23,7 @@ export function connectResult(state) {
       showInput($("#seen"), reply);
       setText($("#bars-note"), barsNote(reply));
       $("#bars-note").classList.toggle("tipped", Boolean(reply.tipped));
-      $("#bars").classList.toggle("unused", reply.digits.length > 0 && !reply.shares);
+      $("#result").classList.toggle("no-bars", reply.digits.length > 0 && !reply.shares);
       $("#copy").hidden = shown.digits.length < 2 || !shown.text;
       $(".desk").classList.toggle("tall", shown.text.split("\n").length > MOST_STICKY_LINES);
       $("#peek").hidden = isAnswerInView || reply.status === "empty";
@@ -56,7 +56,7 @@ export function whyNothing({ status, digits, shape }) {
   const { character } = digits[shape];
   return character === "?"
     ? "The line network took this for no digit, so the model has no say in it."
-    : `The line network read this “${character}”. Only digits go through the model.`;
+    : `The line network read this “${character}”, so it has no bars. Only digits go through the model.`;
 }
 
 function barsNote(reply) {
@@ -67,8 +67,7 @@ function barsNote(reply) {
     const doubt = own === answer ? "would have refused it" : `leans to ${quoted(reply, own)}`;
     return `The line network tipped the marked digit to ${quoted(reply, answer)}. Alone, the model ${doubt}.`;
   }
-  if (digits.length > 1)
-    return "The bars are for the character marked in amber. Choose another on the pad.";
+  if (digits.length > 1) return "The bars are for the amber one. Choose another on the pad.";
   const meanings = ["? is “not a digit”", "… is “several digits”"];
   return meanings.filter((_, at) => isRefusal(reply, 10 + at) && classes[10 + at]).join(", and ");
 }

@@ -52,7 +52,9 @@ export class NetworkPicture {
       else this.#paintMaps(context, stage, index);
     });
     this.stages.forEach((_, index) => index && this.#paintLinks(context, index));
-    this.stages.forEach((stage, index) => paintLabel(context, stage, this.layout[index].label));
+    this.stages.forEach((stage, index) =>
+      paintLabel(context, stage, this.layout[index].label, this.#reply),
+    );
     paintOutputs(context, this.#reply, this.layout.at(-1));
     this.#paintMarks(context);
   }
@@ -167,14 +169,17 @@ function shortened(context, text, width) {
   return `${letters.join("")}…`;
 }
 
-function paintLabel(context, { kind, tiles }, { x, y, width, isStacked }) {
+function paintLabel(context, { kind, tiles, names }, { x, y, width, isStacked }, reply) {
   const number = tiles.count < tiles.total ? `${tiles.count} of ${tiles.total}` : tiles.total;
   const side = `${tiles.width}×${tiles.height}`;
   const detail = {
     input: `${side} pixels`,
     conv: `${number} maps, ${side}`,
     dense: `${number} neurons`,
-    output: "softmax",
+    output:
+      names && reply.shares
+        ? shortened(context, reply.classes[reply.answer], 0.7 * width)
+        : "softmax",
   }[kind];
   const lines = [TITLES[kind], detail];
   (isStacked ? lines : [lines.join(": ")]).forEach((line, index) => {

@@ -19,7 +19,8 @@ export function showSoftmax({ now: { reply, temperature } }) {
   const lines = shown.map((at) => ({ name: classes[at], logit: logits[at], power: powers[at] }));
   const rest = powers.filter((_, at) => !shown.includes(at));
   if (rest.length) lines.push({ name: `${count(rest.length)} more`, power: sum(rest) });
-  const percents = (parts) => roundTogether(parts, 4).map((share) => percent(share, 2));
+  const percents = (parts) =>
+    roundTogether(parts, 4, shown.indexOf(answer)).map((share) => percent(share, 2));
   const own = percents(lines.map(({ power }) => power / total));
   const rows = lines.map(({ name, logit, power }, at) => [
     name,

@@ -20,13 +20,18 @@ export function significant(number) {
   return local(isPlain ? String(Number(number.toPrecision(5))) : number.toExponential(3));
 }
 
-/** Rounds the parts of a sum so that, as printed, they still add up to the rounded sum. */
-export function roundTogether(parts, decimals) {
+/**
+ * Rounds the parts of a sum so that, as printed, they still add up to the rounded sum. The part at
+ * `quoted` is rounded as it would be alone, since it is also printed elsewhere.
+ */
+export function roundTogether(parts, decimals, quoted) {
   const exact = parts.map((part) => part * 10 ** decimals);
-  const rounded = exact.map(Math.floor);
+  const rounded = exact.map((part, at) => (at === quoted ? Math.round(part) : Math.floor(part)));
   const missing = Math.round(sum(exact)) - sum(rounded);
   const remainder = (index) => exact[index] - rounded[index];
-  const neediest = [...parts.keys()].sort((a, b) => remainder(b) - remainder(a));
+  const neediest = [...parts.keys()]
+    .filter((at) => at !== quoted)
+    .sort((a, b) => remainder(b) - remainder(a));
   for (const index of neediest.slice(0, missing)) rounded[index]++;
   return rounded.map((part) => part / 10 ** decimals);
 }

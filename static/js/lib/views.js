@@ -1,6 +1,6 @@
 // Shows the view that the address names, and sets each one up when it is first wanted.
 import { patiently } from "./api.js";
-import { $$ } from "./dom.js";
+import { $, $$ } from "./dom.js";
 import { turnTo, viewInAddress } from "./state.js";
 import { toast } from "./toast.js";
 
@@ -38,6 +38,7 @@ export class Views {
     for (const link of $$("nav a")) {
       link.setAttribute("aria-current", link.dataset.view === name ? "page" : "false");
     }
+    if (document.activeElement.closest(".view[hidden]")) $(`nav [data-view=${name}]`).focus();
     this.#shown?.hide?.();
     this.#shown = null;
     try {
