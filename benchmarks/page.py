@@ -77,7 +77,8 @@ def watched_run(page: Page, url: str, name: str, epochs: int) -> None:
     page.request.delete(f"{url}/lab/runs/{reply.value.json()['id']}")
 
     client, (image,) = Client(int(url.rpartition(":")[2])), drawings(1)
-    run = client.ask("/lab/runs", {"recipe": name, "settings": {"epochs": 100}})["id"]
+    order = {"recipe": name, "settings": {"epochs": 100}}
+    run = page.request.post(f"{url}/lab/runs", data=order).json()["id"]
     page.reload()
     body, times = json.dumps({"image": image}).encode(), []
     for _ in range(120):

@@ -9,6 +9,7 @@ from nn.engine.layers import Conv, Dense, ReLU
 from nn.engine.network import Network
 from nn.store import registry
 from nn.web import create_app
+from tests.server import with_key
 
 settings.register_profile(
     "seeded",
@@ -60,10 +61,24 @@ def client():
 
 
 @pytest.fixture
-def lab():
-    """The app as `digitlab serve` runs it."""
-    app = create_app("127.0.0.1")
-    yield app.test_client()
-    for run in app.extensions["lab"].runs.all():
-        run.state = "stopped"
-        run.take_turn()
+def serve():
+    """Makes the app as `digitlab serve` does."""
+    apps = []
+
+    def make(host="127.0.0.1", **options):
+        apps.append(create_app(host, **options))
+        apps[-1].config["LISTENING"] = host, 5000
+        return apps[-1]
+
+    yield make
+    for app in apps:
+        for workspace in app.extensions["lab"].workspaces():
+            for run in workspace.runs.all():
+                run.state = "stopped"
+                run.take_turn()
+
+
+@pytest.fixture
+def lab(serve):
+    """The owner's browser, which has been to the printed link."""
+    return with_key(serve())

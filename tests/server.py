@@ -10,6 +10,8 @@ from pathlib import Path
 
 import requests
 
+from nn.store.files import home
+
 ROOT = Path(__file__).parents[1]
 SERVE = ("nn", "serve", "--port", "{port}")
 
@@ -18,6 +20,25 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def key():
+    return (home() / "key").read_text()
+
+
+def with_key(app):
+    """A test client that has been to the owner's link."""
+    client = app.test_client()
+    client.get("/", query_string={"key": key()})
+    return client
+
+
+def owner(url):
+    """For a real server: a session that has been to the owner's link."""
+    session = requests.Session()
+    session.headers["Connection"] = "close"
+    session.get(url, params={"key": key()})
+    return session
 
 
 def eventually(condition, seconds=120):

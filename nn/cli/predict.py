@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from nn.cli.spreadsheet import csv_line, inert_path
 from nn.errors import DigitlabError
+from nn.spreadsheet import csv_line, inert_path
 from nn.store.registry import DEFAULT, open_model
 
 Row = dict[str, Any]  # the API's reply or an error, with its file and perhaps its page

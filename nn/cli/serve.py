@@ -2,34 +2,63 @@
 
 import errno
 import signal
+import sys
+import webbrowser
+from threading import Thread
 
 import click
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", help="Any other than loopback turns the lab off.")
+@click.option(
+    "--host",
+    help="The address to listen on.  [default: 127.0.0.1, and with --class every address]",
+)
 @click.option("--port", default=5000, type=click.IntRange(0, 65535))
+@click.option(
+    "--class",
+    "with_class",
+    is_flag=True,
+    help="Give everyone on the network who has the join link a lab of their own.",
+)
 @click.option(
     "--model",
     "models",
     multiple=True,
     help="A name or a file to offer beside the shipped models. Repeatable.",
 )
-def serve(host: str, port: int, models: tuple[str, ...]) -> None:
+@click.option("--no-browser", is_flag=True, help="Only print the link, and do not open it.")
+def serve(
+    host: str | None, port: int, with_class: bool, models: tuple[str, ...], no_browser: bool
+) -> None:
     """Serve the page and the API."""
-    from nn.web import create_app
+    from nn.web import create_app, links
     from nn.web.server import listen
 
-    app = create_app(host, models)
+    host = host or ("0.0.0.0" if with_class else "127.0.0.1")
+    app = create_app(host, models, with_class=with_class)
     try:
         server = listen(app, host, port)
     except (OSError, ValueError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            message = f"Port {port} is taken. Try: digitlab serve --port {port + 1}"
+            command = "digitlab serve --class" if with_class else "digitlab serve"
+            message = f"Port {port} is taken. Try: {command} --port {port + 1}"
         else:
             message = f"Cannot listen on {host}, port {port}: {error}"
         raise click.ClickException(message) from error
-    address = f"[{host}]" if ":" in host else host
-    click.echo(f"digitlab is at http://{address}:{getattr(server, 'effective_port', port)}")
+
+    port = int(getattr(server, "effective_port", port))
+    app.config["LISTENING"] = host, port
+    link = links.address_of(host, port)
+    click.echo(f"digitlab is at {link}")
+    if app.config["LAB"] != "off":
+        link = links.key_link(app, link) + ("&view=class" if with_class else "")
+        click.echo(f"Your own lab, for you alone: {link}")
+    if classroom := app.extensions["lab"].classroom:
+        for join_link in links.join_links(app, classroom.register.code):
+            click.echo(f"Students join at: {join_link}")
+    if sys.stdout.isatty() and not no_browser:
+        # Some browsers return only when they are closed.
+        Thread(target=webbrowser.open, args=[link], daemon=True).start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     server.run()

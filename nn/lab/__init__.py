@@ -1,15 +1,27 @@
 """What the page's lab does: training runs, experiments and teaching. It knows nothing of HTTP."""
 
-from dataclasses import dataclass, field
+from pathlib import Path
 
+from nn.lab.classroom import Classroom
 from nn.lab.datasets import Datasets
-from nn.lab.examples import Examples
+from nn.lab.guests import Guests
 from nn.lab.runs import Runs
+from nn.lab.workspace import MOST_BYTES, Workspace
 from nn.store.files import home
 
 
-@dataclass(frozen=True)
 class Lab:
-    datasets: Datasets = field(default_factory=Datasets)
-    runs: Runs = field(default_factory=Runs)
-    examples: Examples = field(default_factory=lambda: Examples(home() / "examples"))
+    """The data that all share, and everyone's workspace. The owner's is the user's folder."""
+
+    def __init__(self, *, with_class: bool = False) -> None:
+        self.datasets = Datasets()
+        self.owner = self.workspace_in(home(), most_bytes=None)
+        self.guests = Guests(home() / "guests", self.workspace_in)
+        self.classroom = Classroom(home() / "class", self.workspace_in) if with_class else None
+
+    def workspace_in(self, folder: Path, most_bytes: int | None = MOST_BYTES) -> Workspace:
+        return Workspace(folder, Runs(), most_bytes)
+
+    def workspaces(self) -> list[Workspace]:
+        students = self.classroom.workspaces.values() if self.classroom else ()
+        return [self.owner, *self.guests.workspaces.values(), *students]

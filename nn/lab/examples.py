@@ -5,6 +5,8 @@ the same file, so that teaching can be judged by reading that drawing again.
 """
 
 import io
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
@@ -29,7 +31,7 @@ PART_KEY = "digitlab-part"
 DRAWING_CHUNK = b"drAw"  # By the case of its letters: optional, private, and safe to copy.
 LARGEST_DRAWING = (1000, 1000)
 MOST_EXAMPLES = 1000
-MOST_RESTORABLE = 100
+MOST_RESTORABLE_BYTES = 2**20  # in memory, for each workspace. The last can always be restored.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,10 @@ class Example:
             raise DigitlabError(f"The drawing has only {len(shapes)} shapes. Choose one of them.")
         return cls(label, shapes[shape].image, drawing.getvalue(), is_part=True)
 
+    @property
+    def size(self) -> int:
+        return self.image.nbytes + len(self.drawing or b"")
+
     def read_by(self, network: Network) -> str:
         """What the page would answer: for the whole drawing, or at this part's place in it."""
         reading = read(self.drawing or self.image, network)
@@ -68,8 +74,10 @@ class Example:
 
 
 class Examples:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(
+        self, folder: Path, room_for: Callable[[int], AbstractContextManager[None]]
+    ) -> None:
+        self.folder, self.room_for = folder, room_for
         self.removed: dict[str, Example] = {}  # in memory only: the disk forgets at once
         self.lock = Lock()
 
@@ -95,7 +103,8 @@ class Examples:
                     return old, []
             if len(paths) - len(replaced) >= MOST_EXAMPLES:
                 raise TooLarge(f"At most {MOST_EXAMPLES:,} examples are kept. Remove some first.")
-            save(new, self.folder / str(new.label) / f"{new.id}.png")
+            with self.room_for(new.size):
+                save(new, self.folder / str(new.label) / f"{new.id}.png")
             for old in replaced:
                 paths[old.id].unlink()
         return new, replaced
@@ -104,8 +113,9 @@ class Examples:
         with self.lock:
             if (path := self.paths().get(example_id)) and (example := load(path)):
                 path.unlink()
-                latest = [*self.removed.items(), (example_id, example)]
-                self.removed = dict(latest[-MOST_RESTORABLE:])
+                while sum(old.size for old in self.removed.values()) > MOST_RESTORABLE_BYTES:
+                    del self.removed[next(iter(self.removed))]
+                self.removed[example_id] = example
             elif example_id not in self.removed:
                 raise NotFound("There is no such example.")
 

@@ -23,12 +23,13 @@ def home() -> Path:
 
 
 @contextmanager
-def written_whole(path: Path, *, replace: bool = True) -> Iterator[BinaryIO]:
+def written_whole(path: Path, *, replace: bool = True, private: bool = False) -> Iterator[BinaryIO]:
     """A file that takes its name only once all of it is on disk.
 
     Without `replace`, a name that is taken by then raises FileExistsError, whoever took it.
+    A `private` file is never readable by another user, not even as a draft.
     """
-    draft = new_draft(path.parent)
+    draft = new_draft(path.parent, 0o600 if private else 0o666)
     try:
         with draft.open("wb") as file:
             yield file
@@ -45,7 +46,7 @@ def check_writable(folder: Path) -> None:
     new_draft(folder).unlink()
 
 
-def new_draft(folder: Path) -> Path:
+def new_draft(folder: Path, mode: int = 0o666) -> Path:
     """An empty hidden file. Drafts that a crash left in the folder are cleared away."""
     folder.mkdir(parents=True, exist_ok=True)
     for old in folder.glob(f".{'[0-9a-f]' * 32}.part"):
@@ -54,7 +55,7 @@ def new_draft(folder: Path) -> Path:
                 old.unlink()
     draft = folder / f".{uuid4().hex}.part"
     try:
-        draft.touch()
+        draft.touch(mode)
     except OSError as error:  # The draft's name would mean nothing to the user.
         raise OSError(error.errno, error.strerror, str(folder)) from error
     return draft

@@ -1,4 +1,4 @@
-"""Models by name: the shipped ones, and those in the user's folder."""
+"""Models by name: the shipped ones, and those in a `folder`, which by default is the user's."""
 
 import re
 from contextlib import suppress
@@ -26,14 +26,18 @@ def shipped() -> dict[str, Path]:
     return {name: SHIPPED / f"{name}.npz" for name in SHIPPED_NAMES}
 
 
-def own_files() -> list[Path]:
-    """Whatever takes up a model's name in the user's folder, even a link that leads nowhere."""
-    return list((home() / "models").glob("[!.]*.npz"))
+def folder_or_users(folder: Path | None) -> Path:
+    return folder or home() / "models"
 
 
-def everything() -> dict[str, Path]:
+def own_files(folder: Path | None = None) -> list[Path]:
+    """Whatever takes up a model's name in the folder, even a link that leads nowhere."""
+    return list(folder_or_users(folder).glob("[!.]*.npz"))
+
+
+def everything(folder: Path | None = None) -> dict[str, Path]:
     """The shipped models and then the user's. A user's file cannot stand in for a shipped one."""
-    own = sorted(path for path in own_files() if path.name.isprintable() and path.is_file())
+    own = sorted(path for path in own_files(folder) if path.name.isprintable() and path.is_file())
     return shipped() | {path.stem: path for path in own if path.stem not in SHIPPED_NAMES}
 
 
@@ -67,20 +71,20 @@ def _load(path: Path, *version: int) -> Network:
     return modelfile.load(path)
 
 
-def path_for_new(name: str) -> Path:
+def path_for_new(name: str, folder: Path | None = None) -> Path:
     """Where a new model of that name goes. Fails if the name is unfit or taken."""
     if not NAME.fullmatch(name) or len(name.encode()) > 200:
         raise DigitlabError(
             "A model's name has 1 to 60 letters, digits, spaces, dots, dashes or underscores, "
             "and starts with a letter or a digit."
         )
-    if is_taken(name):
+    if is_taken(name, folder):
         raise NameTaken(name)
-    return home() / "models" / f"{name}.npz"
+    return folder_or_users(folder) / f"{name}.npz"
 
 
-def save_new(network: Network, name: str) -> Path:
-    path = path_for_new(name)
+def save_new(network: Network, name: str, folder: Path | None = None) -> Path:
+    path = path_for_new(name, folder)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         modelfile.save(network, path, replace=False)
@@ -89,11 +93,11 @@ def save_new(network: Network, name: str) -> Path:
     return path
 
 
-def save_fresh(network: Network, stem: str) -> Path:
+def save_fresh(network: Network, stem: str, folder: Path | None = None) -> Path:
     """Save as stem-1, or under the first such number that is free."""
     while True:
         with suppress(NameTaken):
-            return save_new(network, fresh_name(stem))
+            return save_new(network, fresh_name(stem, folder), folder)
 
 
 def fit_name(text: str) -> str:
@@ -101,10 +105,11 @@ def fit_name(text: str) -> str:
     return re.sub(r"[^\w .+-]+", "-", text)[:50].strip(" .+-") or "model"
 
 
-def fresh_name(stem: str) -> str:
-    return next(name for number in count(1) if not is_taken(name := f"{stem}-{number}"))
+def fresh_name(stem: str, folder: Path | None = None) -> str:
+    return next(name for number in count(1) if not is_taken(name := f"{stem}-{number}", folder))
 
 
-def is_taken(name: str) -> bool:
+def is_taken(name: str, folder: Path | None = None) -> bool:
     # Many file systems do not tell upper case from lower.
-    return name.casefold() in map(str.casefold, [*SHIPPED_NAMES, *(p.stem for p in own_files())])
+    taken = [*SHIPPED_NAMES, *(path.stem for path in own_files(folder))]
+    return name.casefold() in map(str.casefold, taken)

@@ -4,13 +4,16 @@ import mimetypes
 import os
 from collections.abc import Sequence
 
-from flask import Flask, Response, render_template
+import click
+from flask import Flask, Response
+from werkzeug.serving import is_running_from_reloader
 
 from nn.engine import parallel
 from nn.lab import Lab
 from nn.store.files import ASSETS
-from nn.web import access, api, inspect, lab, language, replies, turns
+from nn.web import access, api, inspect, key, lab, language, links, replies, turns, visitors
 from nn.web.catalogue import Catalogue
+from nn.web.page import page
 
 SECURITY_HEADERS = {
     "Content-Security-Policy": (
@@ -24,28 +27,34 @@ SECURITY_HEADERS = {
 STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def create_app(host: str | None = None, models: Sequence[str] = ()) -> Flask:
+def create_app(
+    host: str | None = None, models: Sequence[str] = (), *, with_class: bool = False
+) -> Flask:
     """`host` is the address that `digitlab serve` binds. `models` are offered beside ours."""
     app = Flask(__name__, static_folder=ASSETS / "static", template_folder=ASSETS / "templates")
-    app.config["LAB"] = access.lab_mode(host)
+    flask_run = access.flask_run_options()
+    access.install(app, flask_run.get("host", host), with_class)
+    if app.config["LAB"] != "off":
+        key.install(app)
+        if flask_run and not is_running_from_reloader():
+            scheme = "https" if flask_run["cert"] else "http"
+            address = links.address_of(flask_run["host"], flask_run["port"], scheme)
+            click.echo(f" * Your own lab is at {links.key_link(app, address)}")
     for suffix, kind in STATIC_TYPES.items():
         mimetypes.add_type(kind, suffix)
     app.extensions["catalogue"] = Catalogue([*listed("DIGITLAB_MODELS"), *models])
-    app.extensions["lab"] = Lab()
+    app.extensions["lab"] = Lab(with_class=with_class)
     parallel.tune_for_serving()
 
     replies.install(app)
     language.install(app)
+    app.add_url_rule("/", view_func=page)
     for blueprint in (api.routes, inspect.routes, lab.routes):
         app.register_blueprint(blueprint)
-    app.before_request(access.guard_lab)
+    app.before_request(visitors.guard_lab)
     turns.install(app)
     if origins := listed("DIGITLAB_ORIGINS"):
         access.allow_origins(app, origins)
-
-    @app.get("/")
-    def page() -> str:
-        return render_template("index.html", lab=access.lab_is_open())
 
     @app.after_request
     def secure(response: Response) -> Response:

@@ -1,35 +1,44 @@
-"""Who may use what. The lab is for the person at this machine."""
+"""Where a request comes from, and to whom the server opens its lab."""
 
 import os
 import re
 from ipaddress import ip_address
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 import click
 from flask import Flask, current_app, request
-from werkzeug.exceptions import Forbidden
 
 from nn.errors import DigitlabError
 
-Mode = Literal["off", "local", "on"]
+# Who has the lab: nobody, or those with a link or at this machine, or everyone.
+Mode = Literal["off", "invited", "on"]
 FORWARDING = ("forwarded", "x-forwarded", "x-real-ip", "via", "cf-connecting-ip", "true-client-ip")
 USUAL_PORTS = {"http": 80, "https": 443}
 
 
-def lab_mode(host: str | None) -> Mode:
-    """DIGITLAB_LAB decides. Else only `digitlab serve` or `flask run` on loopback has one."""
-    if setting := os.environ.get("DIGITLAB_LAB"):
-        if setting not in ("0", "1"):
-            raise DigitlabError(f"DIGITLAB_LAB is 1 or 0, not {setting!r}.")
-        return "on" if setting == "1" else "off"
-    command = click.get_current_context(silent=True)
-    if host is None and command and command.command.callback:
-        is_flask_run = (
-            command.command.callback.__module__ == "flask.cli" and command.info_name == "run"
-        )
-        host = command.params["host"] if is_flask_run else None
-    return "local" if host and is_loopback(host) else "off"
+def install(app: Flask, host: str | None, with_class: bool) -> None:
+    """DIGITLAB_LAB decides. Else only `digitlab serve` and `flask run`, with a `host`, have one."""
+    setting = os.environ.get("DIGITLAB_LAB", "")
+    modes: dict[str, Mode] = {"0": "off", "1": "on", "": "off" if host is None else "invited"}
+    if setting not in modes:
+        raise DigitlabError(f"DIGITLAB_LAB is 1 or 0, not {setting!r}.")
+    if setting == "0" and with_class:
+        raise DigitlabError("A class needs the lab, and DIGITLAB_LAB=0 turns it off. Unset that.")
+    app.config["LAB"] = modes[setting]
+    app.config["WELCOMES_LOOPBACK"] = with_class or is_loopback(host or "")
+
+
+def flask_run_options() -> dict[str, Any]:
+    """Empty unless the app is being made by `flask run`."""
+    context = click.get_current_context(silent=True)
+    if context and context.command.callback and context.info_name == "run":
+        return context.params if context.command.callback.__module__ == "flask.cli" else {}
+    return {}
+
+
+def mode() -> Mode:
+    return current_app.config["LAB"]
 
 
 def is_loopback(host: str) -> bool:
@@ -40,36 +49,24 @@ def is_loopback(host: str) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-def refusal() -> str | None:
-    """Why this request may not use the lab, if it may not."""
-    mode: Mode = current_app.config["LAB"]
-    if mode == "off":
-        return "The lab is closed. Run `digitlab serve` on your own machine, or set DIGITLAB_LAB=1."
+def is_foreign() -> bool:
+    """Whether another site's page sent the request. A link from one may open ours."""
     origin = request.headers.get("Origin")
     site = request.headers.get("Sec-Fetch-Site", "none")
-    is_foreign = site not in ("same-origin", "none") or (
-        origin is not None and origin.partition("://")[2] != request.host
+    return request.endpoint != "page" and (
+        site not in ("same-origin", "none")
+        or (origin is not None and origin.partition("://")[2] != request.host)
     )
-    # A link from elsewhere may open the page: showing it changes nothing.
-    if is_foreign and request.endpoint != "page":
-        return "The lab does not answer another site's pages."
-    is_direct = (
-        is_loopback(request.remote_addr or "")
+
+
+def is_at_this_machine() -> bool:
+    """As far as can be told. A bare proxy's visitors pass too, so this never makes an owner."""
+    return (
+        current_app.config["WELCOMES_LOOPBACK"]
+        and is_loopback(request.remote_addr or "")
         and is_loopback(re.sub(r":\d+$", "", request.host))
         and not any(name.lower().startswith(FORWARDING) for name, _ in request.headers)
     )
-    if mode == "local" and not is_direct:
-        return "The lab is for the person at this machine. Open it at localhost, with no proxy."
-    return None
-
-
-def lab_is_open() -> bool:
-    return refusal() is None
-
-
-def guard_lab() -> None:
-    if f"{request.path}/".startswith("/lab/") and (reason := refusal()):
-        raise Forbidden(reason)
 
 
 def allow_origins(app: Flask, origins: list[str]) -> None:

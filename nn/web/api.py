@@ -13,7 +13,7 @@ from nn.reading import read
 from nn.reading.decode import Source
 from nn.store.registry import DEFAULT, SHIPPED_NAMES
 from nn.web.bodies import many_images, one_image
-from nn.web.catalogue import catalogue, requested_model
+from nn.web.catalogue import catalogue, has_workspace, lent_models, requested_model
 from nn.web.replies import FastJson, long_list
 from nn.web.turns import READINGS_AT_ONCE, turn
 
@@ -53,7 +53,8 @@ def reply_or_error(entry: Source | DigitlabError, name: str, network: Network) -
 @routes.get("/models")
 def list_models() -> dict[str, Any]:
     listed = []
-    for name in catalogue().paths():
+    # A guest's page offers only what it can look into. A program has no cookie.
+    for name in catalogue().paths() | ({} if has_workspace() else lent_models()):
         try:
             network = catalogue().network(name)
         except (DigitlabError, OSError):

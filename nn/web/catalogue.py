@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from flask import current_app, request
+from flask import current_app, request, session
 
 from nn.digits import is_digit_model
 from nn.engine.network import Network
 from nn.errors import DigitlabError, NotFound
-from nn.lab import Lab
+from nn.messages import say
 from nn.store import registry
-from nn.web.access import lab_is_open
+from nn.web.access import is_at_this_machine
+from nn.web.visitors import role, workspace
 
 RUN_PREFIX = "run:"  # No saved model's name has a colon.
 
 
 class Catalogue:
-    """The shipped models and the operator's for everyone, and the user's own in the lab."""
+    """The shipped models and the operator's for everyone, and each visitor's own in the lab."""
 
     def __init__(self, offered: Sequence[str]) -> None:
         self.public = registry.shipped()
@@ -26,28 +27,43 @@ class Catalogue:
         self.networks = {name: registry.cached(path) for name, path in self.public.items()}
 
     def paths(self) -> dict[str, Path]:
-        own = registry.everything() if lab_is_open() else {}
+        """What the visitor may list, look into, copy and download."""
+        own = registry.everything(workspace().models) if has_workspace() else {}
         return self.public | {name: path for name, path in own.items() if name not in self.public}
 
     def path(self, name: str) -> Path:
         if name not in (paths := self.paths()):
-            raise NotFound(f"There is no model named {name!r}. The models are {', '.join(paths)}.")
+            raise NotFound(
+                say(
+                    "There is no model named {name!r}. The models are {names}.",
+                    name=name,
+                    names=", ".join(paths),
+                )
+            )
         return paths[name]
 
     def network(self, name: str) -> Network:
         if name in self.networks:
             return self.networks[name]
-        if name.startswith(RUN_PREFIX) and lab_is_open():
-            return the_lab().runs.get(name.removeprefix(RUN_PREFIX)).snapshot()
+        if name.startswith(RUN_PREFIX) and has_workspace():
+            return workspace().runs.get(name.removeprefix(RUN_PREFIX)).snapshot()
+        if (lent := lent_models().get(name)) and name not in self.paths():
+            return registry.cached(lent)
         return registry.cached(self.path(name))
+
+
+def has_workspace() -> bool:
+    return role() is not None and "id" in session
+
+
+def lent_models() -> dict[str, Path]:
+    """The owner's, with which a program at this machine may read. /inspect would show weights."""
+    is_lent = request.blueprint == "api" and role() == "guest" and is_at_this_machine()
+    return registry.everything() if is_lent else {}
 
 
 def catalogue() -> Catalogue:
     return current_app.extensions["catalogue"]
-
-
-def the_lab() -> Lab:
-    return current_app.extensions["lab"]
 
 
 def requested_model() -> tuple[str, Network]:

@@ -1,12 +1,14 @@
 import shutil
 import subprocess
 import sys
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+from nn.store.files import home
 from tests.needs import lacking
-from tests.server import serving
+from tests.server import key, serving
 
 expect.set_options(timeout=60_000)  # Only so that a failure ends: no test is about speed.
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -34,10 +36,13 @@ def server():
 
 @pytest.fixture
 def visit(browser):
-    """Opens a page. Any script error, or request to another host, fails the test."""
+    """Opens a page in a new browser, which has the key unless it is told otherwise.
+
+    Any script error, or request to another host, fails the test.
+    """
     contexts, faults = [], []
 
-    def open_page(url, width=1280, height=900, **options):
+    def open_page(url, width=1280, height=900, as_owner=True, **options):
         size = {"width": width, "height": height}
         contexts.append(browser.new_context(viewport=size, reduced_motion="reduce", **options))
         page, own = contexts[-1].new_page(), ("http://127.0.0.1:", "data:", "blob:")
@@ -46,6 +51,8 @@ def visit(browser):
             "console", lambda note: "Content Security" in note.text and faults.append(note.text)
         )
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+        if as_owner and (home() / "key").exists():
+            page.request.get(urljoin(url, "/"), params={"key": key()})
         page.goto(url)
         return page
 

@@ -1,14 +1,15 @@
 """The buttons under the answer that keep an example."""
 
-import requests
 from playwright.sync_api import expect
 
 from tests.browser.hands import draw_and_wait, settle
-from tests.server import eventually
+from tests.server import eventually, owner
 
 
 def labels_kept(server):
-    return [each["label"] for each in requests.get(f"{server}/lab/examples").json()["examples"]]
+    return [
+        each["label"] for each in owner(server).get(f"{server}/lab/examples").json()["examples"]
+    ]
 
 
 def test_a_double_click_keeps_one_a_new_label_replaces_it_and_undo_removes_it(page, server):

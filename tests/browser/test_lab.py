@@ -3,23 +3,25 @@
 import re
 
 import pytest
-import requests
 from playwright.sync_api import expect
 
 from tests.browser.hands import drag, draw_and_wait, settle
 from tests.drawings import data_url, png
+from tests.server import owner
 from tests.web.test_teaching import loose_four
 
 
 def start_paused(server, **settings):
     asked = {"recipe": "classic", "settings": {"epochs": 100} | settings}
-    run = requests.post(f"{server}/lab/runs", json=asked).json()["id"]
-    requests.post(f"{server}/lab/runs/{run}/pause")
+    run = owner(server).post(f"{server}/lab/runs", json=asked).json()["id"]
+    owner(server).post(f"{server}/lab/runs/{run}/pause")
     return run
 
 
 def keep(server, strokes, label):
-    requests.post(f"{server}/lab/examples", json={"image": data_url(png(strokes)), "label": label})
+    owner(server).post(
+        f"{server}/lab/examples", json={"image": data_url(png(strokes)), "label": label}
+    )
 
 
 def test_a_race_on_each_axis_and_the_gradient_noise(visit, server):

@@ -1,11 +1,10 @@
 import re
 
 import pytest
-import requests
 from playwright.sync_api import expect
 
 from tests.browser.hands import draw, draw_and_wait, pixels
-from tests.server import eventually
+from tests.server import eventually, owner
 
 
 @pytest.fixture
@@ -21,7 +20,7 @@ def set_field(page, name, value):
 
 
 def runs_on(server):
-    return requests.get(f"{server}/lab/runs").json()["runs"]
+    return owner(server).get(f"{server}/lab/runs").json()["runs"]
 
 
 def test_train_pause_step_draw_reload_resume_and_stop(training):

@@ -30,14 +30,19 @@ def names(client, **options):
 
 
 @pytest.mark.parametrize("host", ["localhost:5000", "127.0.0.1", "[::1]:5000"])
-def test_the_person_at_this_machine_is_let_in(host, lab):
+def test_the_person_at_this_machine_is_let_in(host, serve):
     assert (
-        lab.get("/lab/runs", headers={"Host": host, "Origin": f"http://{host}"}).status_code == 200
+        serve()
+        .test_client()
+        .get("/lab/runs", headers={"Host": host, "Origin": f"http://{host}"})
+        .status_code
+        == 200
     )
 
 
 @pytest.mark.parametrize("who", FOREIGN)
-def test_nobody_else_is_and_they_see_none_of_the_users_models(who, lab):
+def test_nobody_else_is_and_they_see_none_of_the_users_models(who, serve):
+    lab = serve().test_client()
     registry.save_new(Network([Dense(10)]), "private")
     assert lab.post("/lab/runs", json={"recipe": "quick"}, **FOREIGN[who]).status_code == 403
     assert lab.post("/predict?model=private", data=png("1"), **FOREIGN[who]).status_code == 404
@@ -53,8 +58,11 @@ def test_another_sites_page_is_always_refused(headers, monkeypatch):
     assert client.post("/lab/data", headers=headers).status_code == 403
 
 
-def test_a_link_from_another_site_still_opens_the_lab_page(lab):
-    assert b"view-train" in lab.get("/", headers={"Sec-Fetch-Site": "cross-site"}).data
+def test_a_link_from_another_site_still_opens_the_lab_page(serve):
+    assert (
+        b"view-train"
+        in serve().test_client().get("/", headers={"Sec-Fetch-Site": "cross-site"}).data
+    )
 
 
 def test_the_lab_is_off_on_a_public_address_or_on_request(monkeypatch):

@@ -193,7 +193,7 @@ def test_upload_download_and_delete(lab, home):
 def test_a_name_is_never_a_path_markup_or_a_shipped_models(name, lab, home):
     run = ended(lab, start(lab, batch_size=1000))
     assert lab.post("/lab/models", json={"run": run["id"], "name": name}).status_code == 400
-    assert not home.exists()
+    assert [path.name for path in home.iterdir()] == ["key"]
 
 
 def test_a_full_disk_is_reported_and_loses_nothing(lab, home, monkeypatch):

@@ -1,4 +1,5 @@
 import shutil
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -37,7 +38,7 @@ def labels(lab):
 def test_nothing_is_stored_unless_the_visitor_asks(lab, home):
     pixels = lab.post("/inspect", data=png("7")).json["input"]
     lab.post("/predict", data=png("7"))
-    assert not home.exists()
+    assert [path.name for path in home.iterdir()] == ["key"]
     kept = lab.post("/lab/examples", json={"pixels": pixels, "label": 1}).json["id"]
     assert lab.get("/lab/examples").json["examples"] == [{"id": kept, "label": 1, "pixels": pixels}]
     lab.delete(f"/lab/examples/{kept}")
@@ -91,7 +92,7 @@ def test_every_format_of_example_opens_here_and_as_data(version, tmp_path, start
     shutil.copy(FIXTURES / f"example-format-{version}.png", tmp_path / "4/1.png")
     assert len(load(tmp_path)) == 1
     (tmp_path / "4/2.png").write_text("oops")
-    (example,), unreadable = Examples(tmp_path).kept()
+    (example,), unreadable = Examples(tmp_path, nullcontext).kept()
     assert (example.label, unreadable) == (4, ["4/2.png"])
     assert example.read_by(registry.open_model()) == "4"
     if version == 1:

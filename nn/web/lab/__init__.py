@@ -1,4 +1,4 @@
-"""The lab's routes. All that changes state is here, behind `access.guard_lab`."""
+"""The lab's routes. All that changes state is here, behind `visitors.guard_lab`."""
 
 from flask import Blueprint
 

@@ -9,7 +9,8 @@ from flask import Blueprint, request
 from nn.engine.network import Network
 from nn.evaluation import Evaluation, evaluate
 from nn.lab.datasets import Datasets, Name
-from nn.web.catalogue import requested_digit_model, the_lab
+from nn.web.catalogue import requested_digit_model
+from nn.web.visitors import the_lab
 
 routes = Blueprint("mistakes", __name__)
 

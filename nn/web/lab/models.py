@@ -1,4 +1,4 @@
-"""The user's models: list, save, upload, download and delete."""
+"""The visitor's models: list, save, upload, download and delete."""
 
 import io
 from pathlib import Path
@@ -12,7 +12,8 @@ from nn.engine.network import Network
 from nn.errors import DigitlabError
 from nn.store import modelfile, registry
 from nn.web.bodies import json_body
-from nn.web.catalogue import catalogue, the_lab
+from nn.web.catalogue import catalogue
+from nn.web.visitors import workspace
 
 routes = Blueprint("models", __name__)
 
@@ -50,7 +51,7 @@ def describe(name: str) -> dict[str, Any]:
 def save_run() -> dict[str, Any]:
     saving = json_body(Saving)
     name = saving.name.strip()
-    the_lab().runs.get(saving.run).save(name, store)
+    workspace().runs.get(saving.run).save(name, store)
     return {"name": name}
 
 
@@ -61,8 +62,9 @@ def upload() -> dict[str, Any]:
         raise DigitlabError('Send the model in the field "file".')
     network = modelfile.read(io.BytesIO(file.read()), file.filename or "The upload")
     name = registry.fit_name(Path(file.filename or "").stem)
-    is_taken = registry.is_taken(name) or name in catalogue().public
-    return {"name": store(network, registry.fresh_name(name) if is_taken else name)}
+    own = workspace(to_add_to=True)
+    is_taken = registry.is_taken(name, own.models) or name in catalogue().public
+    return {"name": (own.save_fresh if is_taken else own.save_new)(network, name)}
 
 
 def store(network: Network, name: str) -> str:
@@ -70,8 +72,7 @@ def store(network: Network, name: str) -> str:
         raise DigitlabError(
             f"{name} comes with this server and cannot be changed. Pick a new name."
         )
-    registry.save_new(network, name)
-    return name
+    return workspace(to_add_to=True).save_new(network, name)
 
 
 @routes.get("/models/<name>/file")
@@ -84,6 +85,6 @@ def delete(name: str) -> dict[str, Any]:
     if name in catalogue().public:
         raise DigitlabError(f"{name} comes with this server and cannot be deleted.")
     catalogue().path(name).unlink()
-    for run in the_lab().runs.all():
+    for run in workspace().runs.all():
         run.saves.pop(name, None)
     return {}

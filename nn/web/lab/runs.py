@@ -18,7 +18,7 @@ from nn.lab.runs import Command, check_limits
 from nn.lab.wording import name_of
 from nn.messages import say
 from nn.web.bodies import json_body
-from nn.web.catalogue import the_lab
+from nn.web.visitors import the_lab, workspace
 
 routes = Blueprint("runs", __name__)
 PREVIEWED = 8
@@ -71,7 +71,7 @@ def start_run() -> dict[str, Any]:
     if data == "mnist":
         label = say("{name}, all of MNIST", name=label)
     run = Run(label, recipe, *lab.datasets.split(data))
-    lab.runs.start([run])
+    workspace(to_add_to=True).runs.start([run])
     return run.as_dict()
 
 
@@ -80,19 +80,19 @@ def start_experiment(name: str) -> dict[str, Any]:
     if name not in EXPERIMENTS:
         raise NotFound(f"The experiment is one of {', '.join(EXPERIMENTS)}.")
     runs = runs_of(name, *the_lab().datasets.split("starter"))
-    the_lab().runs.start(runs)
+    workspace(to_add_to=True).runs.start(runs)
     return {"runs": [run.as_dict() for run in runs]}
 
 
 @routes.get("/runs")
 def list_runs() -> dict[str, Any]:
-    return {"runs": [run.as_dict() for run in the_lab().runs.all()]}
+    return {"runs": [run.as_dict() for run in workspace().runs.all()]}
 
 
 @routes.get("/runs/<run_id>")
 def show_run(run_id: str) -> dict[str, Any]:
     """`losses` and `accuracies` in the query say how many points the page has already."""
-    run = the_lab().runs.get(run_id)
+    run = workspace().runs.get(run_id)
     reply = run.as_dict()  # First, so that a run reported as done comes with its last points.
     for name, points in (("losses", run.losses), ("accuracies", run.accuracies)):
         reply[name] = points[request.args.get(name, 0, type=int) :]
@@ -104,15 +104,15 @@ def show_run(run_id: str) -> dict[str, Any]:
 
 @routes.post("/runs/<run_id>/<any(pause, resume, stop):command>")
 def command_run(run_id: str, command: Command) -> dict[str, Any]:
-    return the_lab().runs.command(run_id, command).as_dict()
+    return workspace().runs.command(run_id, command).as_dict()
 
 
 @routes.post("/runs/<run_id>/step")
 def step_run(run_id: str) -> dict[str, Any]:
-    return the_lab().runs.get(run_id).step()
+    return workspace().runs.get(run_id).step()
 
 
 @routes.delete("/runs/<run_id>")
 def remove_run(run_id: str) -> dict[str, Any]:
-    the_lab().runs.remove(run_id)
+    workspace().runs.remove(run_id)
     return {}

@@ -12,8 +12,9 @@ from nn.lab.examples import Example, misread
 from nn.lab.teaching import teach_examples
 from nn.store import registry
 from nn.web.bodies import from_base64, json_body
-from nn.web.catalogue import RUN_PREFIX, requested_digit_model, requested_model, the_lab
+from nn.web.catalogue import RUN_PREFIX, requested_digit_model, requested_model
 from nn.web.turns import turn
+from nn.web.visitors import the_lab, workspace
 
 routes = Blueprint("teaching", __name__)
 Byte = Annotated[int, msgspec.Meta(ge=0, le=255)]
@@ -36,7 +37,7 @@ class Correction(msgspec.Struct):
 
 @routes.get("/examples")
 def list_examples() -> dict[str, Any]:
-    kept, unreadable = the_lab().examples.kept()
+    kept, unreadable = workspace().examples.kept()
     listed = [{"id": each.id, "label": each.label, "pixels": each.image.ravel()} for each in kept]
     return {"examples": listed, "unreadable": unreadable}
 
@@ -44,36 +45,37 @@ def list_examples() -> dict[str, Any]:
 @routes.post("/examples")
 @turn()
 def keep_example() -> dict[str, Any]:
-    kept, replaced = the_lab().examples.keep(json_body(Correction).example())
+    example = json_body(Correction).example()
+    kept, replaced = workspace(to_add_to=True).examples.keep(example)
     old_label = next((old.label for old in replaced if old.label != kept.label), None)
     return {"id": kept.id, "label": kept.label, "replaced": old_label}
 
 
 @routes.delete("/examples/<example_id>")
 def remove_example(example_id: str) -> dict[str, Any]:
-    the_lab().examples.remove(example_id)
+    workspace().examples.remove(example_id)
     return {}
 
 
 @routes.post("/examples/<example_id>/restore")
 def restore_example(example_id: str) -> dict[str, Any]:
-    the_lab().examples.restore(example_id)
+    workspace().examples.restore(example_id)
     return {}
 
 
 @routes.post("/teach")
 def learn() -> dict[str, Any]:
     """`right` and `starter` are pairs: before, and after."""
-    (name, original), lab = requested_digit_model(), the_lab()
-    if not (examples := lab.examples.kept()[0]):
+    (name, original), lab, own = requested_digit_model(), the_lab(), workspace()
+    if not (examples := own.examples.kept()[0]):
         raise DigitlabError("There are no examples yet. Draw a digit and correct its answer first.")
     taught = teach_examples(original, examples, lab.datasets.get("starter", "train"))
     before, after = (misread(examples, network) for network in (original, taught))
     stem = "run" if name.startswith(RUN_PREFIX) else name.partition("-taught")[0]
-    path = registry.save_fresh(taught, f"{registry.fit_name(stem)}-taught")
+    saved_as = own.save_fresh(taught, f"{registry.fit_name(stem)}-taught")
     test = lab.datasets.get("starter", "test")
     return {
-        "name": path.stem,
+        "name": saved_as,
         "count": len(examples),
         "right": [len(examples) - len(wrong) for wrong in (before, after)],
         "misread": after,
