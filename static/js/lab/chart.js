@@ -1,11 +1,19 @@
 // Line charts, in SVG.
 import { el } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
+import { LANGUAGE, say } from "../lib/say.js";
 
 const MARGIN = { left: 44, right: 16, top: 10, bottom: 36 };
-export const AXES = { step: [0, "updates"], images: [1, "images seen"], seconds: [2, "seconds"] };
+export const AXES = {
+  step: [0, say("updates")],
+  images: [1, say("images seen")],
+  seconds: [2, say("seconds")],
+};
 const DASHES = ["", "", "7 5", "2 5", "12 4", "7 4 2 4"];
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const compact = new Intl.NumberFormat(LANGUAGE, {
+  notation: "compact",
+  maximumSignificantDigits: 3,
+});
 
 export const seriesColour = (index) => `var(--series-${index % 6})`;
 
@@ -39,7 +47,8 @@ function draw(holder, lines, { xLabel, yRange, yFormat = compact.format, xTicks 
   const last = lines
     .filter((line) => !line.faint && line.points.length)
     .map((line) => line.points.at(-1)[1]);
-  const label = `A chart against ${xLabel}. Latest: ${last.map((y) => yFormat(y)).join(", ")}`;
+  const latest = last.map((y) => yFormat(y)).join("; ");
+  const label = say("A chart against {axis}. Latest: {latest}", { axis: xLabel, latest });
   holder.replaceChildren(
     el(
       "svg:svg",

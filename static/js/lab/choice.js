@@ -1,6 +1,7 @@
 // The list of models in Mistakes and Teach.
 import { get } from "../lib/api.js";
 import { setOptions } from "../lib/dom.js";
+import { say } from "../lib/say.js";
 
 /** Every model, and then every run of the visitor's own, as [value, text] pairs. */
 export async function fetchChoices() {
@@ -9,7 +10,10 @@ export async function fetchChoices() {
     ...models.map(({ name }) => [name, name]),
     ...runs
       .filter(({ race }) => !race)
-      .map(({ id, label }, index) => [`run:${id}`, `Run ${index + 1}. ${label}`]),
+      .map(({ id, label }, index) => [
+        `run:${id}`,
+        say("Run {n}. {label}", { n: index + 1, label }),
+      ]),
   ];
 }
 
@@ -17,7 +21,8 @@ export async function fetchChoices() {
 export function modelChoice(select, state, alsoChanged = {}) {
   state.watch(
     ({ model, choices }) => {
-      const gone = [model, `${model.startsWith("run:") ? "A run" : model} (not here)`];
+      const name = model.startsWith("run:") ? say("A run") : model;
+      const gone = [model, say("{name} (not here)", { name })];
       setOptions(
         select,
         choices.some(([value]) => value === model) ? choices : [gone, ...choices],

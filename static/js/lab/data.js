@@ -2,18 +2,33 @@
 import { get, post } from "../lib/api.js";
 import { once } from "../lib/actions.js";
 import { $, setText } from "../lib/dom.js";
+import { plural, say } from "../lib/say.js";
 import { polling } from "./feed.js";
 
 const WORDS = {
-  starter: "Using the starter sample: 10,000 of MNIST's digits.",
-  mnist: "Using all 60,000 of MNIST's digits.",
+  starter: say("Using the starter sample: 10,000 of MNIST's digits."),
+  mnist: say("Using all 60,000 of MNIST's digits."),
 };
+
+/** The name of a run's or a model's data. It is kept in English, so our own words are said anew. */
+export const dataName = (name) =>
+  name
+    .replaceAll("the MNIST starter sample", say("the MNIST starter sample"))
+    .replaceAll("unknown data", say("unknown data"))
+    .replaceAll(", then ", `, ${say("then")} `)
+    .replace(/(\d+) taught examples/g, (_, n) =>
+      plural("{n} taught example", "{n} taught examples", Number(n)),
+    );
 
 /** What stands in the way of training on the chosen data, if anything does. */
 export function dataProblem({ data, download }) {
-  if (!Object.hasOwn(WORDS, data)) return `There is no data named “${data}”. Choose some.`;
+  if (!Object.hasOwn(WORDS, data))
+    return say("There is no data named “{data}”. Choose some.", { data });
   if (data === "mnist" && download.best !== "mnist") {
-    return "These settings ask for all of MNIST, which is not here yet. Fetch it, or choose the starter sample.";
+    return say(
+      "These settings ask for all of MNIST, which is not here yet. Fetch it, or choose the " +
+        "starter sample.",
+    );
   }
 }
 
@@ -35,7 +50,7 @@ export function dataChooser(state) {
       choice.value = data;
       $("#fetch").hidden = best === "mnist" || fetching;
       Object.assign($("#fetched"), { hidden: !fetching, value: fetched });
-      setText($("#data-words"), fetching ? "Fetching MNIST…" : problem || WORDS[data]);
+      setText($("#data-words"), fetching ? say("Fetching MNIST…") : problem || WORDS[data]);
       $("#data-words").classList.toggle("error", Boolean(problem));
     },
     ["data", "download"],

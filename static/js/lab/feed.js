@@ -1,10 +1,21 @@
 // Following runs. The server is polled, because open streams would tie up its few threads.
 import { get, newestWins } from "../lib/api.js";
+import { say } from "../lib/say.js";
 
 const POLL_MS = 250;
+const OUTCOMES = {
+  running: say("running"),
+  paused: say("paused"),
+  done: say("done"),
+  stopped: say("stopped"),
+  diverged: say("diverged"),
+  failed: say("failed"),
+  "did not learn": say("did not learn"),
+};
 
 export const isActive = ({ state }) => state === "running" || state === "paused";
 export const outcome = ({ state, diagnosis }) => (diagnosis ? "did not learn" : state);
+export const outcomeInWords = (run) => OUTCOMES[outcome(run)];
 
 /** A run with all of its points, or null if it is gone. Those in `known` are not fetched again. */
 export async function fetchRun(id, known, query = {}) {

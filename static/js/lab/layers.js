@@ -2,27 +2,28 @@
 import { once } from "../lib/actions.js";
 import { $, $$, el, setOptions } from "../lib/dom.js";
 import { count } from "../lib/format.js";
+import { say } from "../lib/say.js";
 
 export const ACTIVATIONS = ["sigmoid", "relu", "tanh"];
 // `fields` have their starting values, and the text lists them in this sequence.
 const KINDS = new Map(
   Object.entries({
-    dense: { name: "Dense", fields: { neurons: 64 } },
+    dense: { name: say("Dense"), fields: { neurons: 64 } },
     conv: { name: "Conv", fields: { filters: 16, size: 3, padding: 0, bias: true, stride: 1 } },
     maxpool: { name: "Max-pool" },
-    batchnorm: { name: "Batch norm" },
+    batchnorm: { name: say("Batch norm") },
     dropout: { name: "Dropout", fields: { rate: 0.2 } },
-    sigmoid: { name: "Sigmoid" },
+    sigmoid: { name: say("Sigmoid") },
     relu: { name: "ReLU" },
     tanh: { name: "Tanh" },
   }),
 );
 const EDITABLE = {
-  neurons: { label: "Neurons", min: 1, max: 65536, step: 1 },
-  filters: { label: "Filters", min: 1, max: 65536, step: 1 },
-  size: { label: "Size", min: 1, max: 11, step: 1 },
-  stride: { label: "Stride", min: 1, max: 4, step: 1 },
-  rate: { label: "Rate", min: 0, max: 0.95, step: "any" },
+  neurons: { label: say("Neurons"), min: 1, max: 65536, step: 1 },
+  filters: { label: say("Filters"), min: 1, max: 65536, step: 1 },
+  size: { label: say("Size"), min: 1, max: 11, step: 1 },
+  stride: { label: say("Stride"), min: 1, max: 4, step: 1 },
+  rate: { label: say("Rate"), min: 0, max: 0.95, step: "any" },
 };
 const defaultsOf = (kind) => KINDS.get(kind)?.fields ?? {};
 const fieldsOf = (kind) => Object.keys(defaultsOf(kind));
@@ -65,14 +66,18 @@ export function layerEditor(layers, setLayers, activation) {
 
   function row({ kind, neurons }, index, all) {
     if (kind === "dense" && index === all.length - 1) {
-      return el("li", {}, el("span", {}, `Output: ${neurons} neurons and softmax`));
+      return el(
+        "li",
+        {},
+        el("span", {}, say("Output: {neurons} neurons and softmax", { neurons })),
+      );
     }
-    const name = KINDS.get(kind)?.name ?? `${kind} (unknown)`;
+    const name = KINDS.get(kind)?.name ?? say("{kind} (unknown)", { kind });
     const fields = fieldsOf(kind).filter((field) => field in EDITABLE);
     const removal = {
       type: "button",
       class: "quiet",
-      "aria-label": `Remove layer ${index + 1}, ${name}`,
+      "aria-label": say("Remove layer {n}, {name}", { n: index + 1, name }),
       onclick: once(() => setLayers(layers().toSpliced(index, 1))),
     };
     return el(
@@ -115,11 +120,17 @@ export function layerEditor(layers, setLayers, activation) {
 
 function needs(index, field) {
   const { label, min, max, step } = EDITABLE[field];
-  const range =
-    step === 1 ? `whole number from ${min} to ${count(max)}` : `number from ${min} to ${max}`;
+  const words =
+    step === 1
+      ? say("{label} needs a whole number from {least} to {most}.", {
+          label,
+          least: min,
+          most: count(max),
+        })
+      : say("{label} needs a number from {least} to {most}.", { label, least: min, most: max });
   return el(
     "p",
     { id: `layer-${index}-${field}`, class: "error", role: "alert", hidden: "" },
-    `${label} needs a ${range}.`,
+    words,
   );
 }

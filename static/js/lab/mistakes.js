@@ -2,9 +2,11 @@
 import { get, newestWins } from "../lib/api.js";
 import { $, el, fillTable, row, setText } from "../lib/dom.js";
 import { className, count, percent } from "../lib/format.js";
+import { plural, say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { fromPixels, tile } from "../lib/tiles.js";
 import { fetchChoices, modelChoice } from "./choice.js";
+import { dataName } from "./data.js";
 
 const PAGE = 48;
 const ALL_ERRORS = { label: -1, answer: -1, pages: 1 };
@@ -35,11 +37,15 @@ export default async function mistakesView({ lookInside }) {
       part.classList.toggle("stale", isStale);
     }
     setText($("#mistakes-error"), isStale ? "" : error);
-    setText($("#mistakes-words"), isStale ? "Testing…" : found ? scoreOf(found) : "");
+    setText($("#mistakes-words"), isStale ? say("Testing…") : found ? scoreOf(found) : "");
     if (isStale || !found) return;
     showMatrix(found.confusion, { label, answer }, open);
-    const subject = label < 0 ? "Errors" : `${label} read as ${answerName(answer)}`;
-    setText($("#gallery-title"), `${subject} (${count(found.matching)}), the most confident first`);
+    const subject = label < 0 ? say("Errors") : readAs(label, answerName(answer));
+    const total = count(found.matching);
+    setText(
+      $("#gallery-title"),
+      say("{subject} ({total}), the most confident first", { subject, total }),
+    );
     $("#all-errors").hidden = label < 0;
     $("#more-mistakes").hidden = found.images.length >= found.matching;
     $("#mistakes").replaceChildren(
@@ -62,16 +68,21 @@ export default async function mistakesView({ lookInside }) {
   };
 }
 
-const answerName = (answer) => (answer < 10 ? answer : "not a digit");
+const answerName = (answer) => (answer < 10 ? answer : say("not a digit"));
+const readAs = (label, answer) => say("{label} read as {answer}", { label, answer });
 const scoreOf = (found) =>
-  `${percent(found.accuracy, 2)} right on ${count(found.count)} test digits from ${found.data}`;
+  say("{accuracy} right on {count} test digits from {data}", {
+    accuracy: percent(found.accuracy, 2),
+    count: count(found.count),
+    data: dataName(found.data),
+  });
 
 const picture = ({ pixels, label, answer, confidence }, onclick) =>
   el(
     "button",
     { onclick },
     tile(fromPixels(pixels)),
-    `${label} read as ${className(answer)}`,
+    readAs(label, className(answer)),
     el("small", {}, percent(confidence)),
   );
 
@@ -80,7 +91,12 @@ function showMatrix(confusion, chosen, open) {
   const button = (number, label, answer) => {
     const isError = number > 0 && label !== answer;
     const attributes = {
-      "aria-label": `${number} times, ${label} was read as ${answerName(answer)}`,
+      "aria-label": plural(
+        "{n} time, {label} was read as {answer}",
+        "{n} times, {label} was read as {answer}",
+        number,
+        { label, answer: answerName(answer) },
+      ),
       "aria-pressed": chosen.label === label && chosen.answer === answer,
       "data-key": `${label} as ${answer}`,
       class: isError ? "hot" : undefined,

@@ -3,9 +3,11 @@ import { once } from "../lib/actions.js";
 import { get, newestWins, post, remove } from "../lib/api.js";
 import { $, el, setText } from "../lib/dom.js";
 import { count } from "../lib/format.js";
+import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { toast } from "../lib/toast.js";
 import { chart } from "./chart.js";
+import { dataName } from "./data.js";
 
 const CLASSES_SHOWN = 24;
 
@@ -17,7 +19,7 @@ export default function modelsView({ lookInside }) {
     const { name, fixed, error } = model;
     const path = `lab/models/${encodeURIComponent(name)}`;
     const deletion = once(async () => {
-      if (!confirm(`Delete ${name}? This cannot be undone.`)) return;
+      if (!confirm(say("Delete {name}? This cannot be undone.", { name }))) return;
       await remove(path).finally(refresh);
     });
     return el(
@@ -27,15 +29,15 @@ export default function modelsView({ lookInside }) {
         "div",
         { class: "row" },
         el("h3", {}, name),
-        fixed && el("span", { class: "badge" }, "read-only"),
+        fixed && el("span", { class: "badge" }, say("read-only")),
       ),
       error ? el("p", { class: "error" }, error) : description(model),
       el(
         "div",
         { class: "row" },
-        !error && el("button", { onclick: () => lookInside(name) }, "Use"),
-        el("a", { class: "button", href: `${path}/file`, download: "" }, "Download"),
-        !fixed && el("button", { onclick: deletion }, "Delete"),
+        !error && el("button", { onclick: () => lookInside(name) }, say("Use")),
+        el("a", { class: "button", href: `${path}/file`, download: "" }, say("Download")),
+        !fixed && el("button", { onclick: deletion }, say("Delete")),
       ),
     );
   }
@@ -49,7 +51,8 @@ export default function modelsView({ lookInside }) {
     body.append("file", target.files[0]);
     target.value = "";
     try {
-      toast(`Uploaded as ${(await post("lab/models/upload", body)).name}.`);
+      const { name } = await post("lab/models/upload", body);
+      toast(say("Uploaded as {name}.", { name }));
       state.set({ uploadError: "" });
       refresh();
     } catch (error) {
@@ -62,20 +65,33 @@ export default function modelsView({ lookInside }) {
 function description({ layers, parameters, size, classes, data, history }) {
   const outline = layers
     .filter(({ kind }) => kind === "dense" || kind === "conv")
-    .map((layer) => `${layer.kind} ${layer.neurons ?? layer.filters}`)
+    .map((layer) => (layer.neurons ? `${say("dense")} ${layer.neurons}` : `conv ${layer.filters}`))
     .join(" → ");
-  const facts = `${size[1]}×${size[0]} pixels → ${outline}. ${count(parameters)} parameters.`;
+  const facts = say("{size} pixels → {outline}. {count} parameters.", {
+    size: `${size[1]}×${size[0]}`,
+    outline,
+    count: count(parameters),
+  });
   const unshown = classes.length - CLASSES_SHOWN;
-  const names = [...classes.slice(0, CLASSES_SHOWN), ...(unshown > 0 ? [`${unshown} more`] : [])];
+  const names = classes.slice(0, CLASSES_SHOWN);
+  if (unshown > 0) names.push(say("{count} more", { count: count(unshown) }));
   const points = (history ?? []).map(({ epoch, loss }) => [epoch, loss]);
   return [
-    el("p", { class: "note" }, facts, data ? ` From ${data}.` : ""),
+    el(
+      "p",
+      { class: "note" },
+      facts,
+      " ",
+      data ? say("From {data}.", { data: dataName(data) }) : "",
+    ),
     el(
       "ul",
-      { class: "classes", "aria-label": "Classes" },
+      { class: "classes", "aria-label": say("Classes") },
       names.map((name) => el("li", {}, name)),
     ),
     points.length > 0 &&
-      chart(el("div", { class: "chart" }), [{ points, series: 0 }], { xLabel: "loss by epoch" }),
+      chart(el("div", { class: "chart" }), [{ points, series: 0 }], {
+        xLabel: say("loss by epoch"),
+      }),
   ];
 }

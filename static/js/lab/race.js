@@ -3,16 +3,18 @@ import { once } from "../lib/actions.js";
 import { get, post } from "../lib/api.js";
 import { $, $$, el, fillTable, row, setAria, setText } from "../lib/dom.js";
 import { count, duration, percent } from "../lib/format.js";
+import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { AXES, chart, chartRuns, seriesColour } from "./chart.js";
-import { fetchRun, outcome, polling } from "./feed.js";
+import { fetchRun, outcomeInWords, polling } from "./feed.js";
 
 const MOST_LINES = 6;
 const OWN = {
-  title: "Your own runs",
-  look_for:
+  title: say("Your own runs"),
+  look_for: say(
     "Choose an experiment above to run it. Or start a few runs under Train, changing one thing " +
-    "at a time: your latest six meet here.",
+      "at a time: your latest six meet here.",
+  ),
   axis: "seconds",
 };
 
@@ -43,7 +45,8 @@ export default async function raceView() {
       state.set({ race: name, refusal: "", ...(!afresh && { axis: null }) }, { asNewPage: true });
       poller.now();
     } catch (error) {
-      state.set({ refusal: `“${races[name].title}” did not start. ${error.message}` });
+      const { title } = races[name];
+      state.set({ refusal: say("“{title}” did not start. {why}", { title, why: error.message }) });
     }
   }
 
@@ -71,7 +74,7 @@ function show(name, race, { runs: loaded, refusal, axis: wanted }) {
   setText($("#race-error"), refusal);
   setText($("#race-name"), race.title);
   setText($("#look-for"), race.look_for);
-  setText($("#run-race"), runs.length ? "Run it again" : "Run this race");
+  setText($("#run-race"), runs.length ? say("Run it again") : say("Run this race"));
   $("#run-race").classList.toggle("primary", !runs.length);
   $("#run-race").hidden = name === "own" || !loaded;
   $("#axis").value = axis;
@@ -83,12 +86,19 @@ function show(name, race, { runs: loaded, refusal, axis: wanted }) {
 
   fillTable(
     $("#standings"),
-    ["Run", "accuracy", "state", "time", "updates", "images a second"],
+    [
+      say("Run"),
+      say("accuracy"),
+      say("state"),
+      say("time"),
+      say("updates"),
+      say("images a second"),
+    ],
     runs.map((run, series) => {
       const swatch = el("span", { class: "swatch", style: { background: seriesColour(series) } });
       const label = el("span", { title: run.summary.join(" · ") }, swatch, run.label);
       const effort = [duration(run.seconds), count(run.step), count(run.images_per_second ?? 0)];
-      return row([label, percent(run.accuracy ?? 0), outcome(run), ...effort]);
+      return row([label, percent(run.accuracy ?? 0), outcomeInWords(run), ...effort]);
     }),
   );
 }
@@ -97,5 +107,5 @@ function showNoise(measured) {
   const line = (column) => measured.map((record) => [Math.log2(record[0]), record[column]]);
   const lines = [2, 3, 1].map((column) => ({ points: line(column), series: 0, faint: column > 1 }));
   const xTicks = measured.map(([size]) => [Math.log2(size), size]).filter(([x]) => x % 2 === 0);
-  chart($("#noise-chart"), lines, { xLabel: "batch size", yRange: [-0.5, 1], xTicks });
+  chart($("#noise-chart"), lines, { xLabel: say("batch size"), yRange: [-0.5, 1], xTicks });
 }

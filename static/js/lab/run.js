@@ -3,10 +3,11 @@ import { once, reporting } from "../lib/actions.js";
 import { get, post, remove } from "../lib/api.js";
 import { $, el, setOptions, setText } from "../lib/dom.js";
 import { count, duration, percent } from "../lib/format.js";
+import { say } from "../lib/say.js";
 import { paint, unpack } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
 import { chartRuns } from "./chart.js";
-import { isActive, outcome } from "./feed.js";
+import { isActive, outcome, outcomeInWords } from "./feed.js";
 import { differences } from "./settings.js";
 import { showUpdate } from "./update.js";
 
@@ -32,7 +33,8 @@ export function runPanel(state, { recipes, lookInside, refresh }) {
   $("#step").onclick = reporting(async () => state.set({ update: await command("step") }));
   $("#remove-run").onclick = once(async () => {
     const { saved_as: savedAs, error } = await get(path());
-    if (!savedAs && !error && !confirm("Remove this run? As it is now, it is not saved.")) return;
+    if (!savedAs && !error && !confirm(say("Remove this run? As it is now, it is not saved.")))
+      return;
     await remove(path());
     state.set({ run: null });
   });
@@ -43,7 +45,7 @@ export function runPanel(state, { recipes, lookInside, refresh }) {
         name: $("#save-name").value,
       });
       state.set({ saveError: "" });
-      toast(`Saved as ${name}. You will find it under Models.`);
+      toast(say("Saved as {name}. You will find it under Models.", { name }));
       refresh();
     } catch (error) {
       state.set({ saveError: error.message });
@@ -68,7 +70,7 @@ function showChoice({ run, runs, shown }) {
   const isListed = runs.some(({ id }) => id === run);
   setOptions(
     $("#run-choice"),
-    isListed ? pairs : [["", "Choose a run…"], ...pairs],
+    isListed ? pairs : [["", say("Choose a run…")], ...pairs],
     isListed ? run : "",
   );
   $("#run-picker").hidden = !runs.length;
@@ -79,7 +81,7 @@ function showChoice({ run, runs, shown }) {
 
 function showRun(run) {
   const isPreparing = run.state === "running" && !run.step && run.recipe.real_handwriting;
-  setText($("#run-state"), isPreparing ? "synthesising handwriting" : outcome(run));
+  setText($("#run-state"), isPreparing ? say("synthesising handwriting") : outcomeInWords(run));
   $("#run-state").dataset.state = outcome(run);
   setText($("#run-error"), run.error ?? run.diagnosis ?? "");
   $("#run-progress").value = run.step / (run.steps ?? 1);
@@ -89,17 +91,17 @@ function showRun(run) {
   $("#step").disabled = run.state !== "paused";
   $("#remove-run").hidden = isActive(run);
   $("#save").hidden = $("#try").hidden = Boolean(run.error);
-  setText($("#saved"), run.saved_as ? `Saved as ${run.saved_as}.` : "");
+  setText($("#saved"), run.saved_as ? say("Saved as {name}.", { name: run.saved_as }) : "");
   setText($("#run-settings"), run.summary.join(" · "));
 
   const facts = {
-    Accuracy: run.accuracy === null ? "–" : percent(run.accuracy),
-    Epoch: `${run.epoch} of ${run.recipe.epochs}`,
-    "Images a second": count(run.images_per_second ?? 0),
+    [say("Accuracy")]: run.accuracy === null ? "–" : percent(run.accuracy),
+    [say("Epoch")]: say("{part} of {whole}", { part: run.epoch, whole: run.recipe.epochs }),
+    [say("Images a second")]: count(run.images_per_second ?? 0),
     ...(isActive(run)
-      ? { "Time left": duration(run.seconds_left ?? 0) }
-      : { "Time taken": duration(run.seconds) }),
-    Data: run.data.replace(/^the /, ""),
+      ? { [say("Time left")]: duration(run.seconds_left ?? 0) }
+      : { [say("Time taken")]: duration(run.seconds) }),
+    [say("Data")]: run.data === "MNIST" ? run.data : say("MNIST starter sample"),
   };
   $("#run-facts").replaceChildren(
     ...Object.entries(facts).map(([name, value]) =>

@@ -3,6 +3,7 @@ import { once } from "../lib/actions.js";
 import { get, newestWins, post, remove } from "../lib/api.js";
 import { $, el, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
+import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { figure, fromPixels, tile } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
@@ -23,24 +24,37 @@ export default async function teachView({ lookInside }) {
     const path = `lab/examples/${encodeURIComponent(id)}`;
     const onclick = once(async () => {
       await remove(path);
-      toast(`Removed that ${label}.`, { undo: () => post(`${path}/restore`).then(refresh) });
+      toast(say("Removed that {label}.", { label }), {
+        undo: () => post(`${path}/restore`).then(refresh),
+      });
       await refresh();
     });
-    const removal = { onclick, "aria-label": `Remove this ${label}`, "data-key": id };
+    const removal = {
+      onclick,
+      "aria-label": say("Remove this {label}", { label }),
+      "data-key": id,
+    };
     const answer = state.now.taught?.misread[id];
     return figure(
       tile(fromPixels(pixels)),
       el("strong", {}, `${label} `),
       el("button", removal, "×"),
       answer !== undefined &&
-        el("small", { class: "wrong" }, `still read as ${answer || "no digit"}`),
+        el(
+          "small",
+          { class: "wrong" },
+          answer ? say("still read as {answer}", { answer }) : say("still read as no digit"),
+        ),
     );
   }
 
   function showExamples({ examples, unreadable }) {
-    const title = examples.length ? `Your examples: ${examples.length}` : "No examples yet";
+    const title = examples.length
+      ? say("Your examples: {n}", { n: examples.length })
+      : say("No examples yet");
     setText($("#examples-title"), title);
-    setText($("#unreadable"), unreadable.length ? `Cannot be read: ${unreadable.join(", ")}` : "");
+    const files = unreadable.join(", ");
+    setText($("#unreadable"), files && say("Cannot be read: {files}", { files }));
     $("#learn").disabled = !examples.length;
     $("#no-examples").hidden = examples.length > 0;
     $("#examples").replaceChildren(...examples.toSorted((a, b) => a.label - b.label).map(card));
@@ -67,13 +81,17 @@ export default async function teachView({ lookInside }) {
 function showLesson({ model, choices, isLearning, taught: latest, error }) {
   const has = (name) => choices.some(([value]) => value === name);
   const taught = latest && has(latest.name) ? latest : null;
-  const saved = taught ? `Saved as ${taught.name}.` : "";
-  setText($("#teach-words"), isLearning ? "Learning… This takes a few seconds." : saved);
-  setText($("#teach-error"), has(model) ? error : "That model is not here. Choose another.");
+  const saved = taught ? say("Saved as {name}.", { name: taught.name }) : "";
+  setText($("#teach-words"), isLearning ? say("Learning… This takes a few seconds.") : saved);
+  setText($("#teach-error"), has(model) ? error : say("That model is not here. Choose another."));
   $("#teach-facts").hidden = $("#use-taught").hidden = !taught;
   $("#teach-advice").hidden = !taught || taught.right[1] === taught.count;
   if (!taught) return;
   const { count, right, starter } = taught;
-  setText($("#teach-right"), `${right[0]} before, ${right[1]} of ${count} now`);
-  setText($("#teach-starter"), `${percent(starter[0])} before, ${percent(starter[1])} now`);
+  setText(
+    $("#teach-right"),
+    say("{before} before, {now} of {count} now", { before: right[0], now: right[1], count }),
+  );
+  const [before, now] = starter.map((share) => percent(share));
+  setText($("#teach-starter"), say("{before} before, {now} now", { before, now }));
 }

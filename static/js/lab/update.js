@@ -1,8 +1,10 @@
 // One mini-batch's update, step by step.
 import { $, el, fillTable, meter, row, setText } from "../lib/dom.js";
 import { className, fixed, significant } from "../lib/format.js";
+import { say } from "../lib/say.js";
 import { figure, oneOf, tile, unpack } from "../lib/tiles.js";
 
+const PARTS = { weights: say("weights"), bias: say("bias"), gain: say("gain") };
 const shapeText = (shape) => shape.join("×");
 
 export function showUpdate(update) {
@@ -10,10 +12,12 @@ export function showUpdate(update) {
   if (!update) return;
   const { step, size, loss, labels, predictions, losses, layers } = update;
   const images = unpack(update.images);
-  const shown = size > labels.length ? `, the first ${labels.length} shown` : "";
+  const facts = { step, size, shown: labels.length, loss: fixed(loss) };
   setText(
     $("#update-title"),
-    `Update ${step}: a batch of ${size}${shown}, mean loss ${fixed(loss)}`,
+    size > labels.length
+      ? say("Update {step}: a batch of {size}, the first {shown} shown, mean loss {loss}", facts)
+      : say("Update {step}: a batch of {size}, mean loss {loss}", facts),
   );
   $("#update-images").replaceChildren(
     ...labels.map((label, index) =>
@@ -30,9 +34,17 @@ export function showUpdate(update) {
   const largest = Math.max(...layers.map((layer) => layer.size)) || 1;
   fillTable(
     $("#update-layers"),
-    ["From the end", "gradient that arrives", "gradients of its own", "length", ""],
+    [
+      say("From the end"),
+      say("gradient that arrives"),
+      say("gradients of its own"),
+      say("length"),
+      "",
+    ],
     layers.map(({ name, shape, size: length, gradients }, place) => {
-      const own = Object.entries(gradients).map(([part, sides]) => `${part} ${shapeText(sides)}`);
+      const own = Object.entries(gradients).map(
+        ([part, sides]) => `${PARTS[part] ?? part} ${shapeText(sides)}`,
+      );
       const cells = [
         `↓ ${name}`,
         shapeText(shape),
@@ -46,14 +58,21 @@ export function showUpdate(update) {
 
   setText(
     $("#update-words"),
-    `Each image pulls the weights of neuron ${update.unit + 1} in the first layer its own way. ` +
-      `The update follows only their mean, at a rate of ${significant(update.learning_rate)}: ` +
-      `it moved all the weights by a length of ${significant(update.moved)}.`,
+    say(
+      "Each image pulls the weights of neuron {neuron} in the first layer its own way. " +
+        "The update follows only their mean, at a rate of {rate}: " +
+        "it moved all the weights by a length of {moved}.",
+      {
+        neuron: update.unit + 1,
+        rate: significant(update.learning_rate),
+        moved: significant(update.moved),
+      },
+    ),
   );
   $("#update-gradients").replaceChildren(
     ...update.singles.map((single, index) =>
-      figure(tile(unpack(single)), `Image ${index + 1} alone`),
+      figure(tile(unpack(single)), say("Image {n} alone", { n: index + 1 })),
     ),
-    figure(tile(unpack(update.mean)), el("strong", {}, `Mean of all ${size}`)),
+    figure(tile(unpack(update.mean)), el("strong", {}, say("Mean of all {size}", { size }))),
   );
 }
