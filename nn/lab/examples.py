@@ -20,6 +20,7 @@ from nn.digits import SIDE
 from nn.engine.arrays import Array
 from nn.engine.network import Network
 from nn.errors import DigitlabError, NotFound, TooLarge
+from nn.messages import say
 from nn.reading import read
 from nn.reading.decode import Source, decode
 from nn.reading.single import as_input
@@ -51,7 +52,9 @@ class Example:
         if shape is None or len(shapes := read(source, network).digits) < 2:
             return cls(label, as_input(source), drawing.getvalue())
         if shape >= len(shapes):
-            raise DigitlabError(f"The drawing has only {len(shapes)} shapes. Choose one of them.")
+            raise DigitlabError(
+                say("The drawing has only {count} shapes. Choose one of them.", count=len(shapes))
+            )
         return cls(label, shapes[shape].image, drawing.getvalue(), is_part=True)
 
     @property
@@ -94,7 +97,7 @@ class Examples:
     def keep(self, new: Example) -> tuple[Example, list[Example]]:
         """Returns the example as it is now kept, and those whose place it took."""
         if not new.image.any():
-            raise DigitlabError("There is no drawing to keep.")
+            raise DigitlabError(say("There is no drawing to keep."))
         with self.lock:
             paths = self.paths()
             replaced = [old for old in self.kept()[0] if new.replaces(old)]
@@ -102,7 +105,11 @@ class Examples:
                 if (old.label, old.drawing, old.is_part) == (new.label, new.drawing, new.is_part):
                     return old, []
             if len(paths) - len(replaced) >= MOST_EXAMPLES:
-                raise TooLarge(f"At most {MOST_EXAMPLES:,} examples are kept. Remove some first.")
+                raise TooLarge(
+                    say(
+                        "At most {most:,} examples are kept. Remove some first.", most=MOST_EXAMPLES
+                    )
+                )
             with self.room_for(new.size):
                 save(new, self.folder / str(new.label) / f"{new.id}.png")
             for old in replaced:
@@ -117,11 +124,11 @@ class Examples:
                     del self.removed[next(iter(self.removed))]
                 self.removed[example_id] = example
             elif example_id not in self.removed:
-                raise NotFound("There is no such example.")
+                raise NotFound(say("There is no such example."))
 
     def restore(self, example_id: str) -> None:
         if (example := self.removed.get(example_id)) is None:
-            raise NotFound("That example can no longer be brought back.")
+            raise NotFound(say("That example can no longer be brought back."))
         self.keep(example)
 
 

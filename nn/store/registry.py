@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nn.engine.network import Network
 from nn.errors import DigitlabError, NoSuchModel
+from nn.messages import say
 from nn.store import modelfile
 from nn.store.files import SHIPPED, home
 
@@ -75,8 +76,10 @@ def path_for_new(name: str, folder: Path | None = None) -> Path:
     """Where a new model of that name goes. Fails if the name is unfit or taken."""
     if not NAME.fullmatch(name) or len(name.encode()) > 200:
         raise DigitlabError(
-            "A model's name has 1 to 60 letters, digits, spaces, dots, dashes or underscores, "
-            "and starts with a letter or a digit."
+            say(
+                "A model's name has 1 to 60 letters, digits, spaces, dots, dashes or underscores, "
+                "and starts with a letter or a digit."
+            )
         )
     if is_taken(name, folder):
         raise NameTaken(name)

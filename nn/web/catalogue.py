@@ -76,8 +76,12 @@ def requested_digit_model() -> tuple[str, Network]:
     if not is_digit_model(network):
         classes = ", ".join(network.classes[:6]) + (", …" if network.outputs > 6 else "")
         raise DigitlabError(
-            f"{name} has its own classes ({classes}) or image size, and this works with MNIST's "
-            "digits only. Choose another model here. For this one, `digitlab evaluate` and "
-            "`digitlab train` take your own data."
+            say(
+                "{name} has its own classes ({classes}) or image size, and this works with MNIST's "
+                "digits only. Choose another model here. For this one, `digitlab evaluate` and "
+                "`digitlab train` take your own data.",
+                name=name,
+                classes=classes,
+            )
         )
     return name, network

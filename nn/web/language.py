@@ -22,6 +22,9 @@ def install(app: Flask) -> None:
         all_languages=lambda: [languages.named(code) for code in CODES],
         catalogue_for_scripts=catalogue_for_scripts,
     )
+    app.jinja_env.finalize = lambda shown: (
+        translated(shown) if isinstance(shown, Message) else shown
+    )
     app.after_request(remember_choice)
 
 

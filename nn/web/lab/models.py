@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 from flask import Blueprint, Response, request, send_file
 
-from nn.digits import is_digit_model
+from nn.digits import is_digit_model, shown_classes
 from nn.engine.network import Network
 from nn.errors import DigitlabError
+from nn.messages import say
 from nn.store import modelfile, registry
 from nn.web.bodies import json_body
 from nn.web.catalogue import catalogue
@@ -41,7 +42,7 @@ def describe(name: str) -> dict[str, Any]:
             "layers": network.layers,
             "parameters": network.vector.size,
             "size": network.size,
-            "classes": network.classes,
+            "classes": shown_classes(network),
             "reads_digits": is_digit_model(network),
         }
     )
@@ -60,7 +61,7 @@ def upload() -> dict[str, Any]:
     """Under the file's own name, with a number added if that is taken."""
     if (file := request.files.get("file")) is None:
         raise DigitlabError('Send the model in the field "file".')
-    network = modelfile.read(io.BytesIO(file.read()), file.filename or "The upload")
+    network = modelfile.read(io.BytesIO(file.read()), file.filename or say("The upload"))
     name = registry.fit_name(Path(file.filename or "").stem)
     own = workspace(to_add_to=True)
     is_taken = registry.is_taken(name, own.models) or name in catalogue().public
@@ -70,7 +71,7 @@ def upload() -> dict[str, Any]:
 def store(network: Network, name: str) -> str:
     if name in catalogue().public:
         raise DigitlabError(
-            f"{name} comes with this server and cannot be changed. Pick a new name."
+            say("{name} comes with this server and cannot be changed. Pick a new name.", name=name)
         )
     return workspace(to_add_to=True).save_new(network, name)
 
@@ -83,7 +84,7 @@ def download(name: str) -> Response:
 @routes.delete("/models/<name>")
 def delete(name: str) -> dict[str, Any]:
     if name in catalogue().public:
-        raise DigitlabError(f"{name} comes with this server and cannot be deleted.")
+        raise DigitlabError(say("{name} comes with this server and cannot be deleted.", name=name))
     catalogue().path(name).unlink()
     for run in workspace().runs.all():
         run.saves.pop(name, None)

@@ -10,6 +10,7 @@ from nn.digits import DIGITS, SIDE
 from nn.errors import DigitlabError
 from nn.lab.examples import Example, misread
 from nn.lab.teaching import teach_examples
+from nn.messages import say
 from nn.store import registry
 from nn.web.bodies import from_base64, json_body
 from nn.web.catalogue import RUN_PREFIX, requested_digit_model, requested_model
@@ -68,7 +69,9 @@ def learn() -> dict[str, Any]:
     """`right` and `starter` are pairs: before, and after."""
     (name, original), lab, own = requested_digit_model(), the_lab(), workspace()
     if not (examples := own.examples.kept()[0]):
-        raise DigitlabError("There are no examples yet. Draw a digit and correct its answer first.")
+        raise DigitlabError(
+            say("There are no examples yet. Draw a digit and correct its answer first.")
+        )
     taught = teach_examples(original, examples, lab.datasets.get("starter", "train"))
     before, after = (misread(examples, network) for network in (original, taught))
     stem = "run" if name.startswith(RUN_PREFIX) else name.partition("-taught")[0]
