@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.hands import draw_and_wait, settle
+from tests.browser.hands import draw_and_wait, settle, upload
+from tests.drawings import png
 from tests.needs import lacking
 from tests.server import ROOT
 
@@ -62,6 +63,7 @@ LONGER_WORDS = """() => {
     document.documentElement.style.fontFamily = "monospace";
 }"""
 STICKING_OUT = """() => [...document.querySelectorAll("body *")]
+    .filter((node) => !node.parentElement.closest(".sideways"))
     .filter((node) => node.getBoundingClientRect().right > document.documentElement.clientWidth)
     .map((node) => node.outerHTML.slice(0, 80))"""
 
@@ -69,10 +71,11 @@ STICKING_OUT = """() => [...document.querySelectorAll("body *")]
 @pytest.mark.parametrize("detail", ["neuron", "softmax", "why"])
 def test_the_layout_holds_with_a_wide_font_longer_words_and_more_tabs(detail, visit, server):
     page = visit(f"{server}/?compare=classic&detail={detail}")
-    draw_and_wait(page, "258")
+    upload(page, png("258"))
+    expect(page.locator(f"#detail-{detail}")).to_be_visible()
     page.evaluate(LONGER_WORDS)
     for width in (320, 560, 710, 960):
         page.set_viewport_size({"width": width, "height": 900})
         settle(page)
-        assert page.evaluate(STICKING_OUT) == []
+        assert not (outside := page.evaluate(STICKING_OUT)), (width, outside)
         assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -98,8 +98,8 @@ def test_the_eraser_rubs_out_only_what_it_touches_of_a_photo(page):
         page,
         [
             (three["x"] + across * three["width"], three["y"] + down * three["height"])
-            for across in (0.2, 0.5, 0.8)
-            for down in (0, 1, 0)
+            for across in (0, 0.25, 0.5, 0.75, 1)
+            for down in (0, 1)
         ],
     )
     expect(page.locator("#answer")).to_have_text(re.compile("^28 ?7$"))
