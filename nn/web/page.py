@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from flask import redirect, render_template, request, session
+from flask import redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from nn.errors import DigitlabError
@@ -27,7 +27,7 @@ def let_in() -> ResponseReturnValue:
         if name in request.args and access.mode() != "off":
             show(request.args[name])
     rest = urlencode([pair for pair in request.args.items(multi=True) if pair[0] not in SECRETS])
-    return redirect(f"./?{rest}" if rest else "./", 303)
+    return redirect(url_for("page") + (rest and f"?{rest}"), 303)
 
 
 def rendered(turned_away: str | None = None) -> str:

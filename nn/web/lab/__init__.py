@@ -2,8 +2,9 @@
 
 from flask import Blueprint
 
-from nn.web.lab import mistakes, models, runs, teaching
+from nn.web.lab import classroom, mistakes, models, runs, teaching
 
 routes = Blueprint("lab", __name__, url_prefix="/lab")
-for module in (runs, models, mistakes, teaching):
+for module in (runs, models, mistakes, teaching, classroom):
     routes.register_blueprint(module.routes)
+routes.register_blueprint(classroom.students_routes)

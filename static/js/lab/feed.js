@@ -18,11 +18,11 @@ export const outcome = ({ state, diagnosis }) => (diagnosis ? "did not learn" : 
 export const outcomeInWords = (run) => OUTCOMES[outcome(run)];
 
 /** A run with all of its points, or null if it is gone. Those in `known` are not fetched again. */
-export async function fetchRun(id, known, query = {}) {
+export async function fetchRun(id, known, query = {}, among = "lab/runs") {
   const { losses = [], accuracies = [] } = known.find((run) => run?.id === id) ?? {};
   const had = { losses: losses.length, accuracies: accuracies.length };
   try {
-    const run = await get(`lab/runs/${encodeURIComponent(id)}`, { ...had, ...query });
+    const run = await get(`${among}/${encodeURIComponent(id)}`, { ...had, ...query });
     return {
       ...run,
       losses: [...losses, ...run.losses],
@@ -35,12 +35,12 @@ export async function fetchRun(id, known, query = {}) {
 }
 
 /** Calls `work` again and again while the view is shown and `work` returns true. */
-export function polling(work) {
+export function polling(work, pauseMs = POLL_MS) {
   let isShown = false;
   let timer;
   const now = newestWins(async () => {
     clearTimeout(timer);
-    if (isShown && (await work())) timer = setTimeout(now, POLL_MS);
+    if (isShown && (await work())) timer = setTimeout(now, pauseMs);
   });
   return {
     now,

@@ -1,4 +1,5 @@
 // The Train view: set a recipe, start a run, and follow it.
+import { shareRecipes } from "../class/recipe.js";
 import { get } from "../lib/api.js";
 import { $ } from "../lib/dom.js";
 import { State } from "../lib/state.js";
@@ -41,9 +42,10 @@ export default async function trainView({ lookInside }) {
   });
   runPanel(state, { recipes, lookInside, refresh: poller.now });
   tryingPad(state);
+  const parts = [poller, data, shareRecipes(state)];
 
   return {
-    show: () => [poller, data].forEach((part) => part.show()),
-    hide: () => [poller, data].forEach((part) => part.hide()),
+    show: () => parts.forEach((part) => part.show()),
+    hide: () => parts.forEach((part) => part.hide()),
   };
 }
