@@ -2,10 +2,12 @@
 import { drawView } from "./draw/view.js";
 import { $, $$ } from "./lib/dom.js";
 import { keepFocus } from "./lib/focus.js";
+import { connectLanguages } from "./lib/language.js";
 import { connectTheme } from "./lib/theme.js";
 import { Views } from "./lib/views.js";
 
 keepFocus();
+connectLanguages();
 
 const draw = drawView();
 const setUps = { draw: () => draw };

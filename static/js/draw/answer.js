@@ -2,6 +2,7 @@
 import { isRefusal } from "../lib/classes.js";
 import { $, el, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
+import { say } from "../lib/say.js";
 import { showBars } from "./bars.js";
 
 const NO_MODEL = { classes: [..."0123456789"], reads_digits: true, size: [28, 28], layers: [] };
@@ -49,16 +50,19 @@ export class Answer {
 /** A headline, and a sentence to go under it. */
 export function verdictOf({ status, error, confidence, digits, shares, answer }) {
   const plain = {
-    empty: ["Nothing to read yet", "The bars will follow your pen."],
-    pending: ["Reading…", ""],
-    failed: ["That could not be read", error],
-    not_a_digit: ["That is not a digit", "It looks like a doodle or a letter."],
-    partial: ["Partly read", "Each ? is a mark that is no digit."],
+    empty: [say("Nothing to read yet"), say("The bars will follow your pen.")],
+    pending: [say("Reading…"), ""],
+    failed: [say("That could not be read"), error],
+    not_a_digit: [say("That is not a digit"), say("It looks like a doodle or a letter.")],
+    partial: [say("Partly read"), say("Each ? is a mark that is no digit.")],
   };
   if (status in plain) return plain[status];
   const isLone = digits.length === 1 && shares;
   const sureness = isLone ? shares[answer] : confidence;
-  const headline = sureness < 0.9995 ? `${percent(sureness)} sure` : "Over 99.9% sure";
-  if (status === "unsure") return [headline, "This is only its best guess."];
-  return [headline, isLone ? "" : "that all of it is right"];
+  const headline =
+    sureness < 0.9995
+      ? say("{share} sure", { share: percent(sureness) })
+      : say("Over {share} sure", { share: percent(0.999) });
+  if (status === "unsure") return [headline, say("This is only its best guess.")];
+  return [headline, isLone ? "" : say("that all of it is right")];
 }

@@ -1,6 +1,7 @@
 // Whenever the drawing or a choice changes, ask the server, and put its reply into the state.
 import { NO_CHOICES } from "../inside/inside.js";
 import { newestWins, post } from "../lib/api.js";
+import { say } from "../lib/say.js";
 import { blanked } from "./answer.js";
 import { around } from "./drawing.js";
 import { DEFAULT_MODEL, withoutModel } from "./models.js";
@@ -39,7 +40,7 @@ export function keepAsking(state, withdraw) {
     if (status === 400 && (chosen || off.length)) return state.set(NO_CHOICES);
     if (isUnread(drawing)) {
       withdraw();
-      return state.set({ notice: `That picture was not opened. ${message}` });
+      return state.set({ notice: say("That picture was not opened. {why}", { why: message }) });
     }
     settle({ reply: blanked(reply, "failed", message), rival: null, isBusy: false });
   }

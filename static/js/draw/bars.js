@@ -2,6 +2,7 @@
 import { isRefusal, leading, symbolsOf } from "../lib/classes.js";
 import { $, el, setStyle, setText } from "../lib/dom.js";
 import { count, percent, roundTogether, sum } from "../lib/format.js";
+import { say } from "../lib/say.js";
 
 const MOST_COLUMNS = 12;
 const MOST_ROWS = 6;
@@ -20,7 +21,7 @@ export function showBars(list, reply) {
   const others = shares.length - bars.length;
   if (others) {
     const share = Math.max(sum(shares) - sum(bars.map((bar) => bar.share)), 0);
-    const name = `${count(others)} more`;
+    const name = say("{count} more", { count: count(others) });
     bars.sort((a, b) => b.share - a.share).push({ label: name, name, share, isOther: true });
   }
 

@@ -1,6 +1,7 @@
 // Two models' answers to the same ink, and the second one's network.
 import { NetworkPicture } from "../inside/picture.js";
 import { $, setText } from "../lib/dom.js";
+import { say } from "../lib/say.js";
 import { Answer, heldBack } from "./answer.js";
 import { titleOf } from "./models.js";
 import { showInput } from "./result.js";
@@ -16,7 +17,9 @@ export function connectComparison(state) {
       [reply, rival].forEach((each, at) => {
         answers[at].show(each, { isDrawing: isWriting });
         showInput($(".seen", sides[at]), each);
-        setText($("h3", sides[at]), `${titleOf(each.model)}, ${at ? "below" : "above"}`);
+        const model = titleOf(each.model);
+        const title = at ? say("{model}, below", { model }) : say("{model}, above", { model });
+        setText($("h3", sides[at]), title);
       });
       picture.show(heldBack(rival, isWriting));
     },

@@ -2,6 +2,7 @@
 import { once } from "../lib/actions.js";
 import { post, remove } from "../lib/api.js";
 import { $, $$, setAria, setText } from "../lib/dom.js";
+import { say } from "../lib/say.js";
 import { toast } from "../lib/toast.js";
 import { around } from "./drawing.js";
 
@@ -35,9 +36,10 @@ function show(now) {
   $("#scope").hidden = digits.length < 2;
   setText(
     $("#correct-label"),
-    digits.length < 2 ? "Wrong? Keep it as an example of:" : "Wrong? Keep as an example",
+    digits.length < 2 ? say("Wrong? Keep it as an example of:") : say("Wrong? Keep as an example"),
   );
-  setText($("#scope [value=part]"), `the marked “${digits[shape]?.character}”`);
+  const character = digits[shape]?.character;
+  setText($("#scope [value=part]"), say("the marked “{character}”", { character }));
   for (const button of $$("#scope button")) {
     setAria(button, { pressed: button.value === scopeOf(now) });
   }
@@ -45,10 +47,14 @@ function show(now) {
 
 async function keep(now, label) {
   const { drawing, model, shape } = now.reply;
-  if (now.isLate) throw new Error("Wait for the answer to this drawing first.");
+  if (now.isLate) throw new Error(say("Wait for the answer to this drawing first."));
   const example = { ...drawing.body, shape: scopeOf(now) === "whole" ? null : shape };
   const { id, replaced } = await post("lab/examples", { ...example, label }, { model });
-  if (replaced !== null) return toast(`Kept as an example of ${label}, in place of ${replaced}.`);
+  if (replaced !== null) {
+    return toast(
+      say("Kept as an example of {label}, in place of {replaced}.", { label, replaced }),
+    );
+  }
   const undo = () => remove(`lab/examples/${encodeURIComponent(id)}`);
-  toast(`Kept as an example of ${label}. Learn from it under Teach.`, { undo });
+  toast(say("Kept as an example of {label}. Learn from it under Teach.", { label }), { undo });
 }

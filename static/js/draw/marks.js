@@ -1,5 +1,6 @@
 // A mark on each character of a number. Choosing one shows its bars and its way through.
 import { $, $$, box, el } from "../lib/dom.js";
+import { say } from "../lib/say.js";
 
 const TAG_ROOM = 0.055; // of the pad's width
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
@@ -29,9 +30,10 @@ export function connectMarks(state) {
           refused: character === "?",
           high: boxes[index][1] < 0.14,
         };
+        const name = character === "?" ? say("not a digit") : character;
         const button = {
           "aria-pressed": isChosen,
-          "aria-label": `Shape ${index + 1}: ${character === "?" ? "not a digit" : character}`,
+          "aria-label": say("Shape {n}: {name}", { n: index + 1, name }),
           "data-key": index,
           title: character,
           tabindex: isChosen ? 0 : -1,

@@ -1,11 +1,12 @@
 // The Model and Compare lists.
 import { get, newestWins } from "../lib/api.js";
 import { $, setOptions } from "../lib/dom.js";
+import { say } from "../lib/say.js";
 
 export const DEFAULT_MODEL = "cnn";
 
 const isRun = (model) => model.startsWith("run:");
-export const titleOf = (model) => (isRun(model) ? "your run" : model);
+export const titleOf = (model) => (isRun(model) ? say("your run") : model);
 
 /** Returns a function that fetches the list afresh. */
 export function connectModels(state) {
@@ -26,7 +27,7 @@ export function connectModels(state) {
       const names = [...new Set([...models, model, compare])].filter(Boolean);
       const pairs = names.map((name) => [name, titleOf(name)]);
       setOptions($("#model"), pairs, model);
-      setOptions($("#rival"), [["", "none"], ...pairs], compare);
+      setOptions($("#rival"), [["", say("none")], ...pairs], compare);
     },
     ["models", "model", "compare"],
   );
@@ -36,13 +37,13 @@ export function connectModels(state) {
 /** The changes to make when the server has no such model. */
 export function withoutModel({ model, compare }, missing) {
   const news = isRun(missing)
-    ? "That run is no longer on the server."
-    : `There is no model named “${missing}” here. It may have been deleted.`;
+    ? say("That run is no longer on the server.")
+    : say("There is no model named “{name}” here. It may have been deleted.", { name: missing });
   return {
     ...(compare === missing && { compare: "", notice: news }),
     ...(model === missing && {
       model: DEFAULT_MODEL,
-      notice: `${news} This is ${DEFAULT_MODEL} instead.`,
+      notice: say("{news} This is {name} instead.", { news, name: DEFAULT_MODEL }),
     }),
   };
 }

@@ -58,9 +58,9 @@ export class Pad {
   }
 
   /** Lays a new sheet on the pad. */
-  show(sheet) {
+  show(sheet, strokes = []) {
     this.#press = null;
-    this.#record(new Drawing(sheet));
+    this.#record(new Drawing(sheet, strokes));
   }
 
   clear() {

@@ -2,14 +2,18 @@
 // uncovers, and the `original`: the body to send while it is untouched, and its size.
 import { post } from "../lib/api.js";
 import { el } from "../lib/dom.js";
+import { say } from "../lib/say.js";
 
 const MOST_FILE_BYTES = 47 * 2 ** 20; // In base64 it must still fit into the server's 64 MB.
 const SIDE = 28;
 
 /** The server decodes it, since a browser knows fewer formats and may turn a photo otherwise. */
 export async function sheetOfFile(file) {
-  if (file.size > MOST_FILE_BYTES) throw new Error("That file is past 47 MB. Scale it down.");
-  const body = { image: await dataUrl(file) };
+  if (file.size > MOST_FILE_BYTES) throw new Error(say("That file is past 47 MB. Scale it down."));
+  return sheetOfBody({ image: await dataUrl(file) });
+}
+
+export async function sheetOfBody(body) {
   const decoded = await post("inspect/picture", body);
   const [image, paper] = await Promise.all([decoded.image, decoded.paper].map(load));
   const original = { body, width: decoded.width, height: decoded.height };
@@ -33,7 +37,7 @@ function dataUrl(file) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(reader.result);
-    reader.onerror = () => reject(new Error("That file cannot be read."));
+    reader.onerror = () => reject(new Error(say("That file cannot be read.")));
     reader.readAsDataURL(file);
   });
 }

@@ -2,6 +2,7 @@
 import { reporting } from "../lib/actions.js";
 import { isRefusal, quoted } from "../lib/classes.js";
 import { $, setAria, setText } from "../lib/dom.js";
+import { say } from "../lib/say.js";
 import { fromPixels, paint } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
 import { Answer, heldBack, verdictOf } from "./answer.js";
@@ -50,13 +51,17 @@ export function showInput(canvas, { input, size }) {
 
 /** Why a panel that looks into the network has nothing to show. */
 export function whyNothing({ status, digits, shape }) {
-  if (status === "pending") return "Reading…";
-  if (status === "failed") return "There is nothing to show, since that could not be read.";
-  if (!digits.length) return "Draw something first.";
+  if (status === "pending") return say("Reading…");
+  if (status === "failed") return say("There is nothing to show, since that could not be read.");
+  if (!digits.length) return say("Draw something first.");
   const { character } = digits[shape];
   return character === "?"
-    ? "The line network took this for no digit, so the model has no say in it."
-    : `The line network read this “${character}”, so it has no bars. Only digits go through the model.`;
+    ? say("The line network took this for no digit, so the model has no say in it.")
+    : say(
+        "The line network read this “{character}”, so it has no bars. " +
+          "Only digits go through the model.",
+        { character },
+      );
 }
 
 function barsNote(reply) {
@@ -64,18 +69,27 @@ function barsNote(reply) {
   if (digits.length && !shares) return whyNothing(reply);
   if (tipped) {
     const own = outputs.indexOf(Math.max(...outputs));
-    const doubt = own === answer ? "would have refused it" : `leans to ${quoted(reply, own)}`;
-    return `The line network tipped the marked digit to ${quoted(reply, answer)}. Alone, the model ${doubt}.`;
+    const doubt =
+      own === answer
+        ? say("Alone, the model would have refused it.")
+        : say("Alone, the model leans to {own}.", { own: quoted(reply, own) });
+    return say("The line network tipped the marked digit to {answer}. {doubt}", {
+      answer: quoted(reply, answer),
+      doubt,
+    });
   }
-  if (digits.length > 1) return "The bars are for the amber one. Choose another on the pad.";
-  const meanings = ["? is “not a digit”", "… is “several digits”"];
-  return meanings.filter((_, at) => isRefusal(reply, 10 + at) && classes[10 + at]).join(", and ");
+  if (digits.length > 1) return say("The bars are for the amber one. Choose another on the pad.");
+  if (!isRefusal(reply, 10) || !classes[10]) return "";
+  return classes[11]
+    ? say("? is “not a digit”, and … is “several digits”")
+    : say("? is “not a digit”");
 }
 
 async function copyAnswer() {
   // A page that is served over plain HTTP, as in a classroom, has no navigator.clipboard.
   getSelection().selectAllChildren($("#answer"));
-  if (!document.execCommand("copy")) throw new Error("The text is selected: copy it with Ctrl+C.");
+  if (!document.execCommand("copy"))
+    throw new Error(say("The text is selected: copy it with Ctrl+C."));
   getSelection().removeAllRanges();
-  toast("Copied.");
+  toast(say("Copied."));
 }

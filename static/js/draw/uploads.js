@@ -1,6 +1,7 @@
 // Images by upload, drop or paste. The drawing gives way only to a file that could be decoded.
 import { patiently } from "../lib/api.js";
 import { $ } from "../lib/dom.js";
+import { say } from "../lib/say.js";
 import { sheetOfFile } from "./pictures.js";
 
 export function connectUploads(state, show) {
@@ -15,7 +16,7 @@ export function connectUploads(state, show) {
       const sheet = await patiently(() => isWanted() && sheetOfFile(file));
       if (isWanted()) show(sheet);
     } catch (error) {
-      const notice = `${file.name} was not opened. ${error.message}`;
+      const notice = say("{name} was not opened. {why}", { name: file.name, why: error.message });
       if (isWanted()) state.set({ opening: null, notice });
     }
   }

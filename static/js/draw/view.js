@@ -4,6 +4,7 @@ import { $ } from "../lib/dom.js";
 import { State } from "../lib/state.js";
 import { blanked } from "./answer.js";
 import { keepAsking } from "./asking.js";
+import { carryDrawing } from "./carrying.js";
 import { connectComparison } from "./comparison.js";
 import { connectCorrection } from "./correction.js";
 import { Examples } from "./examples.js";
@@ -73,6 +74,7 @@ export function drawView() {
   if ($("#correct")) connectCorrection(state);
   const listModels = connectModels(state);
   const askAgain = keepAsking(state, () => pad.undo());
+  carryDrawing("draw", pad);
 
   return {
     use(model, pixels) {

@@ -2,6 +2,7 @@
 import { heldBack } from "../draw/answer.js";
 import { whyNothing } from "../draw/result.js";
 import { $, $$, prefersStillness, setAria, setText } from "../lib/dom.js";
+import { say } from "../lib/say.js";
 import { showNeuron } from "./neuron.js";
 import { NetworkPicture } from "./picture.js";
 import { showPreparation } from "./preparation.js";
@@ -81,7 +82,7 @@ export function connectInside(state) {
     ({ reply, isWriting, chosen, off }) => {
       picture.show(heldBack(reply, isWriting), { chosen, off });
       $("#restore").hidden = !off.length;
-      setText($("#restore"), `Switch ${off.length} back on`);
+      setText($("#restore"), say("Switch {n} back on", { n: off.length }));
     },
     ["reply", "isWriting", "chosen", "off"],
   );
@@ -105,11 +106,14 @@ function showDetail(state) {
     setAria($(`[data-detail=${name}]`), { expanded: name === detail });
     $(`#detail-${name}`).hidden = name !== detail || !isReady;
   }
-  setText($("[data-detail=why]"), reply.reads_digits ? "Why this digit" : "Why this class");
+  setText(
+    $("[data-detail=why]"),
+    reply.reads_digits ? say("Why this digit") : say("Why this class"),
+  );
   const isOpen = Object.hasOwn(PANELS, detail);
   $("#nothing").hidden = !isOpen || Boolean(isReady);
   if (isOpen && isReady) PANELS[detail](state);
-  else setText($("#nothing"), reply.input ? "Working it out…" : whyNothing(reply));
+  else setText($("#nothing"), reply.input ? say("Working it out…") : whyNothing(reply));
 }
 
 function brightest({ values, width, height }) {

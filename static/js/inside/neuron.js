@@ -2,14 +2,15 @@
 import { quoted } from "../lib/classes.js";
 import { $, box, el, fillTable, row, setText } from "../lib/dom.js";
 import { count, fixed } from "../lib/format.js";
+import { say } from "../lib/say.js";
 import { figure, fromPixels, oneOf, tile, unpack } from "../lib/tiles.js";
 
 const STEPS = {
-  MaxPool: "Pooling keeps the largest of these",
-  BatchNorm: "Batch normalisation rescales it",
-  ReLU: "ReLU cuts off what is below 0",
-  Sigmoid: "The sigmoid squeezes it into 0 to 1",
-  Tanh: "Tanh squeezes it into −1 to 1",
+  MaxPool: say("Pooling keeps the largest of these"),
+  BatchNorm: say("Batch normalisation rescales it"),
+  ReLU: say("ReLU cuts off what is below 0"),
+  Sigmoid: say("The sigmoid squeezes it into 0 to 1"),
+  Tanh: say("Tanh squeezes it into −1 to 1"),
 };
 const MOVES = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
@@ -19,25 +20,29 @@ export function showNeuron(state) {
   const { stage, unit, place, is_off: isOff } = neuron;
   const onPlace = (place) => state.set({ place });
   const { kind, values } = layers[stage];
-  const names = {
-    conv: `Layer ${stage}, map ${unit + 1}, at row ${place[0] + 1} and column ${place[1] + 1}`,
-    dense: `Layer ${stage}, neuron ${unit + 1}`,
-    output: `The output for ${kind === "output" && quoted(reply, unit)}`,
-  };
-  setText($("#neuron-name"), names[kind] + (isOff ? " (off)" : ""));
-  setText($("#switch"), isOff ? "Switch it on" : "Switch it off");
+  const where = { layer: stage, unit: unit + 1, row: place[0] + 1, column: place[1] + 1 };
+  const name = {
+    conv: say("Layer {layer}, map {unit}, at row {row} and column {column}", where),
+    dense: say("Layer {layer}, neuron {unit}", where),
+    output: kind === "output" && say("The output for {name}", { name: quoted(reply, unit) }),
+  }[kind];
+  setText($("#neuron-name"), isOff ? say("{name} (off)", { name }) : name);
+  setText($("#switch"), isOff ? say("Switch it on") : say("Switch it off"));
   $("#switch").hidden = kind === "output";
 
   const field = neuron.field.map((pixels, at) => pixels / size[at % 2 ? 0 : 1]);
   const whereabouts = () => [
-    figure(placePicker(oneOf(unpack(values), unit), place, onPlace), "Its map: choose a spot"),
-    figure(marked(fromPixels(input, size), box(...field)), "Its patch of the input"),
+    figure(placePicker(oneOf(unpack(values), unit), place, onPlace), say("Its map: choose a spot")),
+    figure(marked(fromPixels(input, size), box(...field)), say("Its patch of the input")),
   ];
   $("#neuron-pictures").replaceChildren(
     ...(kind === "conv" ? whereabouts() : []),
-    figure(tile(unpack(neuron.inputs)), "Its inputs"),
-    figure(tile(unpack(neuron.weights)), kind === "conv" ? "× its kernel" : "× its weights"),
-    figure(tile(unpack(neuron.products)), "= the products"),
+    figure(tile(unpack(neuron.inputs)), say("Its inputs")),
+    figure(
+      tile(unpack(neuron.weights)),
+      kind === "conv" ? say("× its kernel") : say("× its weights"),
+    ),
+    figure(tile(unpack(neuron.products)), say("= the products")),
   );
   showArithmetic(neuron, isOff);
 }
@@ -52,21 +57,22 @@ function showArithmetic({ terms, silent, rest, bias, chain: [sum, ...steps] }, i
     );
   fillTable(
     $("#arithmetic"),
-    ["Largest first", "input", "× weight", "= value"],
+    [say("Largest first"), say("input"), say("× weight"), say("= value")],
     [
       ...terms.map(([input, weight], index) =>
         row([index + 1, fixed(input), fixed(weight), fixed(input * weight)], { class: "term" }),
       ),
       ...silent.map((weight) =>
-        row(["Switched off", fixed(0), fixed(weight), fixed(0)], { class: "term silent" }),
+        row([say("Switched off"), fixed(0), fixed(weight), fixed(0)], { class: "term silent" }),
       ),
-      rest.count > 0 && line(`${count(rest.count)} smaller products`, rest.sum, "term"),
-      bias !== null && line("Its bias", bias, "term"),
-      line("The sum", sum.value, "total"),
+      rest.count > 0 &&
+        line(say("{count} smaller products", { count: count(rest.count) }), rest.sum, "term"),
+      bias !== null && line(say("Its bias"), bias, "term"),
+      line(say("The sum"), sum.value, "total"),
       ...steps.map(({ step, value, block }) =>
         line([STEPS[step] ?? step, block ? pool(block) : null], value, "top"),
       ),
-      isOff && line("Switched off, it passes on", 0, "top"),
+      isOff && line(say("Switched off, it passes on"), 0, "top"),
     ],
   );
 }
@@ -97,7 +103,7 @@ function placePicker(map, [y, x], onPlace) {
   return marked(map, box(x / width, y / height, 1 / width, 1 / height), {
     tabindex: 0,
     role: "application",
-    "aria-label": "The map. Arrow keys move to another of its neurons.",
+    "aria-label": say("The map. Arrow keys move to another of its neurons."),
     onpointerdown: ({ offsetX, offsetY, target }) => {
       const cell = target.clientWidth / width;
       choose(offsetY / cell, offsetX / cell);

@@ -1,12 +1,18 @@
 // The whole network on a canvas. It draws what the server computed, and computes nothing.
 import { isRefusal, symbolsOf } from "../lib/classes.js";
 import { el, sharpContext } from "../lib/dom.js";
+import { say } from "../lib/say.js";
 import { colour, paint, unpack } from "../lib/tiles.js";
 import { layOut, unitAt } from "./layout.js";
 
 const FONT = getComputedStyle(document.documentElement).fontFamily;
 const [FOR, AGAINST, PALE, SOFT] = ["#ffb23e", "#46a5ff", "#eef0fa", "#a3aac6"];
-const TITLES = { input: "Input", conv: "Convolution", dense: "Dense", output: "Output" };
+const TITLES = {
+  input: say("Input"),
+  conv: say("Convolution"),
+  dense: say("Dense"),
+  output: say("Output"),
+};
 const SMALLEST_LETTERED_DISC = 14;
 const NARROWEST_NAME = 30;
 
@@ -170,12 +176,13 @@ function shortened(context, text, width) {
 }
 
 function paintLabel(context, { kind, tiles, names }, { x, y, width, isStacked }, reply) {
-  const number = tiles.count < tiles.total ? `${tiles.count} of ${tiles.total}` : tiles.total;
+  const { count: part, total: whole } = tiles;
+  const count = part < whole ? say("{part} of {whole}", { part, whole }) : whole;
   const side = `${tiles.width}×${tiles.height}`;
   const detail = {
-    input: `${side} pixels`,
-    conv: `${number} maps, ${side}`,
-    dense: `${number} neurons`,
+    input: say("{side} pixels", { side }),
+    conv: say("{count} maps, {side}", { count, side }),
+    dense: say("{count} neurons", { count }),
     output:
       names && reply.shares
         ? shortened(context, reply.classes[reply.answer], 0.7 * width)

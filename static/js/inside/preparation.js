@@ -1,12 +1,13 @@
 // From the drawing to the network's input: the line with what was found along it, then the steps.
 import { $, el, setStyle } from "../lib/dom.js";
+import { say } from "../lib/say.js";
 import { figure, fromPixels, paint, tile, unpack } from "../lib/tiles.js";
 
 const STEPS = {
-  ink: "Find the ink",
-  cropped: "Crop to one shape",
-  fitted: "Fit it into 20×20",
-  inked: "Set the pen's width, and centre by mass",
+  ink: say("Find the ink"),
+  cropped: say("Crop to one shape"),
+  fitted: say("Fit it into 20×20"),
+  inked: say("Set the pen's width, and centre by mass"),
 };
 
 export function showPreparation(state) {
@@ -18,7 +19,7 @@ export function showPreparation(state) {
     unpack(tiles),
     STEPS[name],
   ]);
-  const last = steps.length ? "The input" : "The whole picture is the input";
+  const last = steps.length ? say("The input") : say("The whole picture is the input");
   if (input) steps.push([fromPixels(input, size), `${last}: ${size[1]}×${size[0]}`]);
   $("#steps").hidden = !input;
   $("#strip").replaceChildren(

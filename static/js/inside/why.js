@@ -2,6 +2,7 @@
 import { leading, quoted, symbolsOf } from "../lib/classes.js";
 import { $, el, resize, row, setText } from "../lib/dom.js";
 import { fixed, roundTogether, signed, sum } from "../lib/format.js";
+import { say } from "../lib/say.js";
 import { fromPixels, rgb, unpack } from "../lib/tiles.js";
 
 const NEUTRAL_INK = [92, 99, 134];
@@ -32,20 +33,30 @@ function showSum(reply) {
   const parts = roundTogether([why.head_start, why.for, why.against], 1);
   const [lead, headStart] = [sum(parts), parts[0]];
   const size = (number) => fixed(Math.abs(number), 1);
+  const facts = { subject, rival, lead: size(lead) };
   const outcome =
     why.lead >= 0
-      ? `The score of ${subject} leads that of the runner-up, ${rival}, by ${size(lead)}.`
-      : `The score of ${subject} trails that of the winner, ${rival}, by ${size(lead)}.`;
-  const start = `Before there is any ink, ${headStart < 0 ? rival : subject} has a head start of ${size(headStart)}.`;
-  const vote = `The line network's vote then tipped the answer to ${quoted(reply, reply.answer)}.`;
+      ? say("The score of {subject} leads that of the runner-up, {rival}, by {lead}.", facts)
+      : say("The score of {subject} trails that of the winner, {rival}, by {lead}.", facts);
+  const start = say("Before there is any ink, {leader} has a head start of {lead}.", {
+    leader: headStart < 0 ? rival : subject,
+    lead: size(headStart),
+  });
+  const vote = say("The line network's vote then tipped the answer to {answer}.", {
+    answer: quoted(reply, reply.answer),
+  });
   setText(
     $("#why-words"),
     [outcome, headStart && start, reply.tipped && vote].filter(Boolean).join(" "),
   );
-  const labels = ["On a blank image", `Amber ink, for ${subject}`, `Blue ink, for ${rival}`];
+  const labels = [
+    say("On a blank image"),
+    say("Amber ink, for {subject}", facts),
+    say("Blue ink, for {rival}", facts),
+  ];
   $("#why-sum").replaceChildren(
     ...labels.map((label, at) => row([label, signed(parts[at], 1)], { class: "term" })),
-    row([`Lead of ${subject} over ${rival}`, signed(lead, 1)], { class: "total" }),
+    row([say("Lead of {subject} over {rival}", facts), signed(lead, 1)], { class: "total" }),
   );
 }
 

@@ -1,5 +1,6 @@
 // A small pad that the network in training reads, again after each change to either.
 import { Answer } from "../draw/answer.js";
+import { carryDrawing } from "../draw/carrying.js";
 import { Pad } from "../draw/pad.js";
 import { newestWins, post } from "../lib/api.js";
 import { $ } from "../lib/dom.js";
@@ -15,6 +16,7 @@ export function tryingPad(state) {
     (error) => answer.fail(error.message),
   );
   const pad = new Pad($("#try-canvas"), 280, 280, read);
+  carryDrawing("try", pad);
   state.watch(() => pad.isEmpty || read(), ["shown"]);
   $("#try-clear").onclick = () => pad.clear();
 }

@@ -1,6 +1,6 @@
 // Talking to the server, and noticing when it is gone.
 import { $ } from "./dom.js";
-import { LANGUAGE } from "./say.js";
+import { LANGUAGE, say } from "./say.js";
 import { toast } from "./toast.js";
 
 const PATIENCE_MS = 30_000;
@@ -25,9 +25,9 @@ async function call(method, path, body, { patienceMs = PATIENCE_MS } = {}) {
     reply = await response.json();
   } catch {
     // A proxy answers in HTML, whether it lost the server or found the body too large.
-    if (response?.status === 413) throw new Error("That is too large for this server.");
+    if (response?.status === 413) throw new Error(say("That is too large for this server."));
     $("#offline").hidden = false;
-    throw new Offline("The server is not answering.");
+    throw new Offline(say("The server is not answering."));
   }
   $("#offline").hidden = true;
   if (!response.ok) throw Object.assign(new Error(reply.error), { status: response.status, reply });

@@ -1,4 +1,5 @@
 // A model's classes: the digits and its two ways to refuse, or any that a user named.
+import { say } from "./say.js";
 
 const REFUSALS = { 10: "?", 11: "…" };
 const MOST_SYMBOL_LETTERS = 2;
@@ -13,7 +14,7 @@ export function symbolsOf(reply) {
 
 /** A class's name as it stands in a sentence. */
 export function quoted({ classes }, index) {
-  return /^\d$/.test(classes[index]) ? classes[index] : `“${classes[index]}”`;
+  return /^\d$/.test(classes[index]) ? classes[index] : say("“{name}”", { name: classes[index] });
 }
 
 /** The indices of the `most` highest scores, in the classes' own order. */

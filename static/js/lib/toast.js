@@ -1,5 +1,6 @@
 // A short message at the foot of the page.
 import { $, el } from "./dom.js";
+import { say } from "./say.js";
 
 const UNDO_MS = 10_000;
 let timer;
@@ -14,7 +15,7 @@ export function toast(message, { undo } = {}) {
       toast(error.message, { undo });
     }
   };
-  const button = undo ? [el("button", { onclick }, "Undo")] : [];
+  const button = undo ? [el("button", { onclick }, say("Undo"))] : [];
   $("#toast").replaceChildren(el("span", {}, message), ...button);
   linger(undo ? UNDO_MS : 3000 + 40 * message.length);
 }
