@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from nn.digits import CLASS_NAMES, is_digit_model
 from nn.engine.arrays import Array, as_float
+from nn.engine.bookmark import Bookmark
 from nn.engine.calibration import SETTLING_STEPS, calibrate, settle_statistics
 from nn.engine.losses import Loss, softmax
 from nn.engine.network import Network
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from nn.data import Dataset
 
 Validation: TypeAlias = "tuple[ArrayLike, ArrayLike] | Dataset | None"
+Synthesised: TypeAlias = "tuple[Dataset, Dataset]"  # to train on, and held back to calibrate on
 
 FEWEST_UPDATES = 120
 
@@ -68,11 +70,16 @@ def train(
     *,
     validation: Validation = None,
     loss: Loss | None = None,
+    bookmark: Bookmark | None = None,
+    synthesised: "Synthesised | None" = None,
 ) -> Generator[Progress, None, None]:
     """Train the network in place, one update for each record taken.
 
     A Dataset may stand for `images` and `labels`. Without a recipe, the network goes on by the
     one that it was trained with. The same recipe, seed and threads give the same weights.
+
+    A `bookmark` lets a later call go on from where this one was left. Such calls can share one
+    result of `with_synthesis`, which is slow, as `synthesised`.
     """
     recipe, data = recipe or recorded_recipe(network), as_dataset(images, labels)
     if data and data.whole_pictures and not network.history:
@@ -88,15 +95,15 @@ def train(
 
     rng, held = np.random.default_rng(recipe.seed), None
     if recipe.real_handwriting and is_digit_model(network) and not loss:
-        enriched, held = with_synthesis(data, pixels, labels, network.outputs, rng)
+        enriched, held = synthesised or with_synthesis(data, pixels, labels, network.outputs, rng)
         pixels, labels = enriched.images, enriched.labels
     else:  # Only digits can be synthesised, and the model records what was really done.
         recipe = recipe.replace(real_handwriting=False)
 
-    is_new = not network.history
-    for progress in run_epochs(network, pixels, labels, recipe, loss, threads):
-        if is_new and progress.step == progress.steps < SETTLING_STEPS:
-            settle_statistics(network, pixels, rng)
+    bookmark = bookmark or Bookmark(network, recipe, threads)
+    for progress in run_epochs(network, pixels, labels, recipe, loss, bookmark=bookmark):
+        if bookmark.began_untrained and progress.step == progress.steps < SETTLING_STEPS:
+            settle_statistics(network, pixels, np.random.default_rng(recipe.seed))
         if held is not None and progress.step == progress.steps:
             calibrate(network, held.images, held.labels)
         if progress.epoch_done and validation is not None:
@@ -138,8 +145,8 @@ def within(data: "Dataset", classes: int) -> "Dataset":
 
 def with_synthesis(
     data: "Dataset | None", images: Array, labels: Array, outputs: int, rng: np.random.Generator
-) -> tuple["Dataset", "Dataset"]:
-    """Digits with synthesised handwriting: (to train on, held back to calibrate on)."""
+) -> Synthesised:
+    """The digits, and synthesised handwriting beside them."""
     from nn.data.dataset import Dataset, joined
     from nn.data.synthesis.enrichment import enrich, hold_back, redrawn
 

@@ -1,6 +1,8 @@
 """Mini-batches: shuffle, vary, and cut."""
 
 from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass
 from math import ceil
 from typing import NamedTuple
 
@@ -19,19 +21,36 @@ class Batch(NamedTuple):
     labels: Array
 
 
-def mini_batches(images: Array, labels: Array, recipe: Recipe, rng: Generator) -> Iterator[Batch]:
-    """Every epoch's batches, one after another."""
-    for varied, their_labels in parallel.one_ahead(augmented(images, labels, recipe, rng)):
-        for start in range(0, len(varied), recipe.batch_size):
-            end = start + recipe.batch_size
+@dataclass
+class Place:
+    """A place among the batches. Their images are varied a stretch at a time."""
+
+    rng: Generator  # as it was before this stretch
+    order: Array | None = None  # of the images in the epoch so far
+    stretch: int = 0
+    used: int = 0  # images of the stretch
+
+
+def mini_batches(images: Array, labels: Array, recipe: Recipe, place: Place) -> Iterator[Batch]:
+    """Every epoch's batches, one after another from `place`, which moves along with them."""
+    stretches = augmented(images, labels, recipe, deepcopy(place))
+    for (varied, their_labels), following in parallel.one_ahead(stretches):
+        for start in range(place.used, len(varied), recipe.batch_size):
+            end = place.used = start + recipe.batch_size
             yield Batch(varied[start:end], their_labels[start:end])
+        vars(place).update(vars(following))
 
 
-def augmented(images: Array, labels: Array, recipe: Recipe, rng: Generator) -> Iterator[Batch]:
-    """Every epoch's images, freshly shuffled and varied, a whole number of batches at a time."""
+def augmented(
+    images: Array, labels: Array, recipe: Recipe, place: Place
+) -> Iterator[tuple[Batch, Place]]:
+    """Stretches of whole batches, freshly shuffled and varied, each with the place after it."""
     length = ceil(PIXELS_AT_ONCE / images[0].size / recipe.batch_size) * recipe.batch_size
-    for _ in range(recipe.epochs):
-        order = rng.permutation(len(images)) if recipe.shuffle else np.arange(len(images))
-        for start in range(0, len(order), length):
-            chosen = order[start : start + length]
-            yield Batch(recipe.augmentation.apply(images[chosen], rng), labels[chosen])
+    rng, order, an_epoch = place.rng, place.order, ceil(len(images) / length)
+    for stretch in range(place.stretch, recipe.epochs * an_epoch):
+        start = stretch % an_epoch * length
+        if order is None or start == 0:
+            order = rng.permutation(len(images)) if recipe.shuffle else np.arange(len(images))
+        chosen = order[start : start + length]
+        varied = recipe.augmentation.apply(images[chosen], rng)
+        yield Batch(varied, labels[chosen]), Place(deepcopy(rng), order, stretch + 1)

@@ -1,7 +1,7 @@
 """A network: a list of layers, their numbers, and the two passes through them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy, deepcopy
+from copy import deepcopy
 from math import prod
 from typing import Any, NamedTuple
 
@@ -106,14 +106,21 @@ class Network:
                 arrays[name] = vector[start:end].reshape(shape)
         return views
 
-    def copy(self) -> "Network":
-        twin = copy(self)
-        twin.about, twin.vector = deepcopy(self.about), self.vector.copy()
-        twin.params = [
-            {name: learned[name] if name in learned else ours[name].copy() for name in ours}
-            for learned, ours in zip(self.by_layer(twin.vector), self.params, strict=True)
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickled, a view of `vector` would come back as an array apart. So they are cut anew."""
+        statistics = [
+            {name: None if name in learned else array for name, array in ours.items()}
+            for learned, ours in zip(self.parameter_shapes, self.params, strict=True)
         ]
-        return twin
+        return vars(self) | {"params": statistics}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for ours, learned in zip(self.params, self.by_layer(self.vector), strict=True):
+            ours.update(learned)
+
+    def copy(self) -> "Network":
+        return deepcopy(self)
 
     def forward(self, images: Array, rng: Generator | None = None) -> Forward:
         """Run float images through every layer. Passing `rng` makes it a training pass."""

@@ -126,8 +126,8 @@ class Cores:
     normalises each shard by itself, which works as well ("ghost" batch normalisation).
     """
 
-    def __init__(self, network: "Network", pool: ThreadPoolExecutor, threads: int, rng: Generator):
-        self.network, self.pool, self.rngs = network, pool, rng.spawn(threads)
+    def __init__(self, network: "Network", pool: ThreadPoolExecutor, rngs: list[Generator]) -> None:
+        self.network, self.pool, self.rngs = network, pool, rngs
         layers, size = network.layers, network.size
         worthwhile = max(LEAST_WORK, LEAST_REUSE * network.vector.size)
         self.smallest = max(FEWEST_IMAGES, int(worthwhile / count_multiplications(layers, size)))
@@ -177,8 +177,7 @@ def total(results: Iterator[tuple[float, Array]]) -> tuple[float, Array]:
 
 
 @contextmanager
-def every_core(network: "Network", threads: int | None, seed: int) -> Iterator[Cores]:
-    rng = np.random.default_rng(seed).spawn(2)[1]  # The first is for the batches.
-    threads = threads or default_threads()
-    with thread_pool(threads) as pool:
-        yield Cores(network, pool, threads, rng)
+def every_core(network: "Network", rngs: list[Generator]) -> Iterator[Cores]:
+    """A thread for each of the random generators."""
+    with thread_pool(len(rngs)) as pool:
+        yield Cores(network, pool, rngs)

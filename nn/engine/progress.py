@@ -1,5 +1,6 @@
 """The training loop's bookkeeping: counts, times, the history, and noticing a run that blows up."""
 
+from dataclasses import dataclass
 from math import ceil
 from time import perf_counter
 from typing import NamedTuple
@@ -29,11 +30,19 @@ class Progress(NamedTuple):
     batch: Batch
 
 
+@dataclass
+class Tally:
+    steps: int = 0
+    seen: int = 0
+    seconds: float = 0
+    epoch_seen: int = 0
+    epoch_loss: float = 0
+
+
 class Logbook:
-    def __init__(self, network: Network, recipe: Recipe, steps: int) -> None:
-        self.network, self.recipe, self.steps = network, recipe, steps
+    def __init__(self, network: Network, recipe: Recipe, steps: int, tally: Tally) -> None:
+        self.network, self.recipe, self.steps, self.tally = network, recipe, steps, tally
         self.steps_an_epoch = ceil(steps / recipe.epochs)
-        self.seen, self.seconds, self.epoch_seen, self.epoch_loss = 0, 0.0, 0, 0.0
         as_trained = recipe.replace(layers=network.layers)
         network.about |= {"recipe": as_trained.as_dict(), "seed": recipe.seed}
         self.resume()
@@ -53,12 +62,14 @@ class Logbook:
                     rate=self.recipe.learning_rate,
                 )
             )
-        self.seen += len(batch.labels)
-        self.seconds += perf_counter() - self.resumed
-        self.epoch_seen += len(batch.labels)
-        self.epoch_loss += loss * len(batch.labels)
+        tally = self.tally
+        tally.steps = step
+        tally.seen += len(batch.labels)
+        tally.seconds += perf_counter() - self.resumed
+        tally.epoch_seen += len(batch.labels)
+        tally.epoch_loss += loss * len(batch.labels)
         if done:
-            history, mean = self.network.history, self.epoch_loss / self.epoch_seen
-            history.append({"epoch": len(history) + 1, "loss": mean, "seconds": self.seconds})
-            self.epoch_seen, self.epoch_loss = 0, 0.0
-        return Progress(step, self.steps, epoch, done, self.seen, self.seconds, loss, rate, batch)
+            history, mean = self.network.history, tally.epoch_loss / tally.epoch_seen
+            history.append({"epoch": len(history) + 1, "loss": mean, "seconds": tally.seconds})
+            tally.epoch_seen, tally.epoch_loss = 0, 0.0
+        return Progress(step, self.steps, epoch, done, tally.seen, tally.seconds, loss, rate, batch)

@@ -7,7 +7,6 @@ batches.py makes the batches, and parallel.py spreads each one over the cores.
 
 from collections.abc import Generator, Iterable
 from functools import partial
-from itertools import islice
 from math import ceil
 
 import numpy as np
@@ -15,9 +14,10 @@ import numpy as np
 from nn.engine import parallel
 from nn.engine.arrays import Array, as_float
 from nn.engine.batches import Batch, mini_batches
+from nn.engine.bookmark import Bookmark
 from nn.engine.losses import Loss, cross_entropy
 from nn.engine.network import Forward, Network
-from nn.engine.optimisers import OPTIMISERS, SCHEDULES
+from nn.engine.optimisers import SCHEDULES
 from nn.engine.progress import Logbook, Progress
 from nn.engine.recipes import Recipe
 
@@ -29,11 +29,13 @@ def run_epochs(
     recipe: Recipe,
     loss_function: Loss | None = None,
     threads: int | None = None,
+    bookmark: Bookmark | None = None,
 ) -> Generator[Progress, None, None]:
     """Descend through the images, epoch after epoch. `nn.train` is this, behind its checks."""
-    batches = mini_batches(images, labels, recipe, np.random.default_rng(recipe.seed).spawn(1)[0])
+    bookmark = bookmark or Bookmark(network, recipe, threads)
+    batches = mini_batches(images, labels, recipe, bookmark.place)
     steps = recipe.epochs * ceil(len(images) / recipe.batch_size)
-    return descend(network, batches, steps, recipe, loss_function, threads)
+    return descend(network, batches, steps, recipe, loss_function, bookmark=bookmark)
 
 
 def descend(
@@ -43,12 +45,14 @@ def descend(
     recipe: Recipe,
     loss_function: Loss | None = None,
     threads: int | None = None,
+    bookmark: Bookmark | None = None,
 ) -> Generator[Progress, None, None]:
     """Make one update for each of `steps` batches. Only the loss looks into their labels."""
+    bookmark = bookmark or Bookmark(network, recipe, threads)
     backpropagate = partial(loss_and_gradient, network, loss_function or loss_of(recipe))
-    optimiser = OPTIMISERS[recipe.optimiser](network.vector)
-    schedule = SCHEDULES[recipe.schedule]
-    logbook = Logbook(network, recipe, steps)
+    optimiser, schedule = bookmark.optimiser, SCHEDULES[recipe.schedule]
+    logbook = Logbook(network, recipe, steps, bookmark.tally)
+    steps_left = range(bookmark.tally.steps + 1, steps + 1)
 
     @np.errstate(all="ignore")  # An overflow shows in the loss, and the logbook reports it.
     def update(images: Array, labels: Array, rate: float) -> float:
@@ -58,8 +62,8 @@ def descend(
         optimiser.step(gradient, rate)
         return loss
 
-    with parallel.every_core(network, threads, recipe.seed) as on_every_core:
-        for step, (images, labels) in enumerate(islice(batches, steps), start=1):
+    with parallel.every_core(network, bookmark.rngs) as on_every_core:
+        for step, (images, labels) in zip(steps_left, batches, strict=False):
             rate = recipe.learning_rate * schedule((step - 0.5) / steps)
             loss = update(images, labels, rate)
             yield logbook.record(step, loss, rate, Batch(images, labels))

@@ -1,7 +1,12 @@
+import pickle
+from contextlib import closing
+from itertools import islice
+
 import numpy as np
 import pytest
 
-from nn import RECIPES, Augmentation, Dense, DigitlabError, Recipe, ReLU, train
+from nn import RECIPES, Augmentation, BatchNorm, Dense, DigitlabError, Dropout, Recipe, ReLU, train
+from nn.engine.bookmark import Bookmark
 from nn.engine.optimisers import OPTIMISERS, SCHEDULES
 from nn.errors import Diverged
 
@@ -125,3 +130,22 @@ def test_each_variation_changes_the_image_and_keeps_it_its_own(kind, starter, rn
     assert varied.dtype == np.float32
     assert not np.allclose(varied, originals, atol=0.05)
     assert np.mean(np.corrcoef(varied, originals)[:45, 45:].argmax(axis=1) == range(45)) > 0.8
+
+
+@pytest.mark.parametrize("at_a_go", [1, 2, 3, 5])
+def test_a_bookmark_lets_training_go_on_as_if_it_had_never_stopped(at_a_go, starter, monkeypatch):
+    monkeypatch.setattr("nn.engine.batches.PIXELS_AT_ONCE", 200 * 784)
+    recipe = RECIPES["quick"].replace(
+        layers=[Dense(32), BatchNorm(), ReLU(), Dropout(0.2), Dense(10)], batch_size=100, epochs=3
+    )
+    whole, updates = trained(recipe, starter, 450)
+    images, labels = starter.images[:450], starter.labels[:450]
+    network, losses = recipe.build(), []
+    bookmark = Bookmark(network, recipe)
+    while len(losses) < len(updates):
+        with closing(train(network, images, labels, recipe, bookmark=bookmark)) as loop:
+            losses += [update.loss for update in islice(loop, at_a_go)]
+        network, bookmark = pickle.loads(pickle.dumps((network, bookmark)))
+    assert losses == [update.loss for update in updates]
+    assert np.array_equal(network.logits(images), whole.logits(images))
+    assert [epoch["loss"] for epoch in network.history] == [e["loss"] for e in whole.history]
