@@ -72,10 +72,7 @@ def serve():
 
     yield make
     for app in apps:
-        for workspace in app.extensions["lab"].workspaces():
-            for run in workspace.runs.all():
-                run.state = "stopped"
-                run.take_turn()
+        app.extensions["lab"].scheduler.close()
 
 
 @pytest.fixture

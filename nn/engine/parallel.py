@@ -38,9 +38,13 @@ LEAST_WORK = 8e6  # multiplications in a forward pass
 LEAST_REUSE = 48  # uses of each weight, since every shard has a whole gradient to write and add
 
 
-def default_threads() -> int:
+def usable_cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, MOST_THREADS)
+    return usable or 1
+
+
+def default_threads() -> int:
+    return min(usable_cores(), MOST_THREADS)
 
 
 @cache

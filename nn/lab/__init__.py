@@ -6,21 +6,22 @@ from nn.lab.classroom import Classroom
 from nn.lab.datasets import Datasets
 from nn.lab.guests import Guests
 from nn.lab.runs import Runs
+from nn.lab.scheduler import Scheduler
 from nn.lab.workspace import MOST_BYTES, Workspace
 from nn.store.files import home
 
 
 class Lab:
-    """The data that all share, and everyone's workspace. The owner's is the user's folder."""
+    """The data and the workers that all share, and everyone's workspace. The owner's is at home."""
 
     def __init__(self, *, with_class: bool = False) -> None:
-        self.datasets = Datasets()
+        self.datasets, self.scheduler = Datasets(), Scheduler()
         self.owner = self.workspace_in(home(), most_bytes=None)
         self.guests = Guests(home() / "guests", self.workspace_in)
         self.classroom = Classroom(home() / "class", self.workspace_in) if with_class else None
 
     def workspace_in(self, folder: Path, most_bytes: int | None = MOST_BYTES) -> Workspace:
-        return Workspace(folder, Runs(), most_bytes)
+        return Workspace(folder, Runs(self.scheduler), most_bytes)
 
     def workspaces(self) -> list[Workspace]:
         students = self.classroom.workspaces.values() if self.classroom else ()

@@ -1,8 +1,7 @@
 """One-click experiments. Each trains for real, on the starter sample so that it is quick."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,8 +10,8 @@ from nn.engine.arrays import Array, as_float
 from nn.engine.augmentation import Augmentation
 from nn.engine.layers import Dense, ReLU
 from nn.engine.losses import cross_entropy
+from nn.engine.network import Network
 from nn.engine.recipes import CLASSIC, Recipe
-from nn.lab.run import Run
 from nn.messages import say
 
 PLAIN = CLASSIC.replace(augmentation=Augmentation(), epochs=5)
@@ -21,11 +20,30 @@ NOISE_BATCH_SIZES = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
 NOISE_SAMPLES = 40
 
 
+def gradient_noise(network: Network, data: Dataset) -> dict[str, Any]:
+    """The cosine between batches' gradients and the whole set's."""
+    images, rng = as_float(data.images), np.random.default_rng(0)
+
+    def direction(chosen: Array) -> Array:
+        forward = network.forward(images[chosen])
+        gradient = network.backward(forward, cross_entropy(forward.logits, data.labels[chosen])[1])
+        return gradient / np.linalg.norm(gradient)
+
+    whole, measured = direction(np.arange(len(data))), []
+    for size in NOISE_BATCH_SIZES:
+        batches = (rng.choice(len(data), size, replace=False) for _ in range(NOISE_SAMPLES))
+        cosines = [direction(batch) @ whole for batch in batches]
+        measured.append([size, np.mean(cosines), *np.percentile(cosines, (10, 90))])
+    return {"noise": measured}
+
+
 class Experiment(NamedTuple):
     title: str
     look_for: str
     axis: str  # what to chart against at first
     runs: dict[str, Recipe]
+    measure: Callable[[Network, Dataset], dict[str, Any]] = lambda *_: {}  # after the training
+    validation_moved: Augmentation | None = None
 
 
 EXPERIMENTS = {
@@ -65,6 +83,7 @@ EXPERIMENTS = {
         ),
         "step",
         {say("One epoch, then measured"): PLAIN.replace(epochs=1)},
+        measure=gradient_noise,
     ),
     "initialisation": Experiment(
         say("Where the weights start"),
@@ -89,35 +108,6 @@ EXPERIMENTS = {
             say("Plain images"): DEEP.replace(epochs=20),
             say("Augmented"): DEEP.replace(epochs=20, augmentation=CLASSIC.augmentation),
         },
+        validation_moved=CLASSIC.augmentation,
     ),
 }
-
-
-def runs_of(name: str, data: Dataset, validation: Dataset) -> list[Run]:
-    if name == "augmentation":
-        moved = CLASSIC.augmentation.apply(validation.images, np.random.default_rng(0))
-        validation = replace(validation, images=moved)
-    kind = NoiseRun if name == "gradient-noise" else Run
-    return [kind(*each, data, validation, race=name) for each in EXPERIMENTS[name].runs.items()]
-
-
-class NoiseRun(Run):
-    """Trains, then measures the cosine between batches' gradients and the whole set's."""
-
-    def work(self, data: Dataset) -> Iterator[None]:
-        yield from super().work(data)
-        images, rng = as_float(data.images), np.random.default_rng(0)
-
-        def direction(chosen: Array) -> Array:
-            forward = self.network.forward(images[chosen])
-            dlogits = cross_entropy(forward.logits, data.labels[chosen])[1]
-            gradient = self.network.backward(forward, dlogits)
-            return gradient / np.linalg.norm(gradient)
-
-        whole, measured = direction(np.arange(len(data))), []
-        for size in NOISE_BATCH_SIZES:
-            batches = (rng.choice(len(data), size, replace=False) for _ in range(NOISE_SAMPLES))
-            cosines = [direction(batch) @ whole for batch in batches]
-            measured.append([size, np.mean(cosines), *np.percentile(cosines, (10, 90))])
-            self.findings = {"noise": measured.copy()}
-            yield

@@ -1,8 +1,10 @@
 """Fine-tuning a copy of a model on a few examples of one person's handwriting."""
 
+from typing import Any
+
 import numpy as np
 
-from nn.data import Dataset
+from nn.data import Dataset, load
 from nn.data.dataset import joined
 from nn.data.synthesis.enrichment import enrich
 from nn.digits import CLASS_NAMES, DIGITS, apply_digit_rules
@@ -13,13 +15,25 @@ from nn.engine.network import Network
 from nn.engine.recipes import Recipe
 from nn.engine.shapes import count_multiplications
 from nn.fitting import train, within
-from nn.lab.examples import Example
+from nn.lab.examples import Example, misread
 
 MOST_IMAGES = 120_000  # seen in all
 BUDGET = 6e10  # multiplications in the forward passes: a few seconds on two cores
 TAUGHT_FRACTION = 0.3
 REHEARSED_DRAWINGS = 2500
 VARIATION = Augmentation(rotate=10, shift=1.2, scale=0.12, shear=0.2, elastic=0.6, pen=0.5)
+
+
+def teach_and_mark(original: Network, examples: list[Example]) -> tuple[Network, dict[str, Any]]:
+    """The taught copy and its marks. `right` and `starter` are pairs: before, and after."""
+    taught, test = teach_examples(original, examples, load("starter")), load("starter", part="test")
+    before, after = (misread(examples, network) for network in (original, taught))
+    return taught, {
+        "count": len(examples),
+        "right": [len(examples) - len(wrong) for wrong in (before, after)],
+        "misread": after,
+        "starter": [network.accuracy(test.images, test.labels) for network in (original, taught)],
+    }
 
 
 def teach_examples(original: Network, examples: list[Example], familiar: Dataset) -> Network:

@@ -79,13 +79,13 @@ class Workspace:
                 move(path, self.models / f"{name}.npz")
             for path in other.examples.paths().values():
                 move(path, self.folder / path.relative_to(other.folder))
+            self.runs.take_over(other.runs)
             other.is_deleted = True  # So nothing more is saved there, only to be lost.
 
     def delete(self) -> None:
         with self.lock:
             self.is_deleted = True
-            for run in self.runs.all():
-                self.runs.remove(run.id)
+            self.runs.close()
             if self.folder.exists():
                 shutil.rmtree(self.folder)
 

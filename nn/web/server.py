@@ -3,16 +3,21 @@
 import json
 import logging
 import socket
+import sys
+from contextlib import suppress
 from typing import Any, cast
 
 from flask import Flask
 from waitress.adjustments import Adjustments
 from waitress.channel import HTTPChannel
-from waitress.server import create_server
-from waitress.task import ErrorTask
+from waitress.server import BaseWSGIServer, create_server
+from waitress.task import ErrorTask, ThreadedTaskDispatcher
 
 from nn.web.replies import TOO_LARGE
 from nn.web.turns import MOST_BODY_BYTES
+
+MOST_CONNECTIONS = 500  # Windows can watch 512 sockets.
+CROWDED = 400
 
 
 class JsonErrorTask(ErrorTask):
@@ -28,16 +33,59 @@ class JsonErrorTask(ErrorTask):
         self.write(body)
 
 
+class Connection(HTTPChannel):
+    """When they are many, a new one takes the place of the one that has been silent longest.
+
+    That is a stalled upload, or a browser's spare connection, which it opens again at need.
+    """
+
+    error_task_class = JsonErrorTask
+
+    def __init__(self, server: Any, *args: Any, **kwargs: Any) -> None:
+        connections = list(server.active_channels.values())
+        unserved = [each for each in connections if not (each.requests or each.will_close)]
+        if len(connections) >= CROWDED and unserved:
+            quietest = min(unserved, key=lambda each: each.last_activity)
+            quietest.will_close = True
+            with suppress(OSError):  # Or waitress would wait for a stalled reader to make room.
+                quietest.socket.shutdown(socket.SHUT_RDWR)
+        super().__init__(server, *args, **kwargs)
+
+
+class ThreadsAtNeed(ThreadedTaskDispatcher):
+    """A request that waits for a worker must hold up no other. `turns` bounds the real work."""
+
+    def add_task(self, task: Any) -> None:
+        wanted = min(self.active_count + len(self.queue) + 1, MOST_CONNECTIONS)
+        if wanted > len(self.threads):
+            self.set_thread_count(wanted)
+        super().add_task(task)
+
+
+def allow_open_files(count: int) -> None:
+    """macOS allows only 256 unless it is asked for more."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= allowed < count:
+            with suppress(ValueError):  # The system's own limit is lower.
+                resource.setrlimit(resource.RLIMIT_NOFILE, (count, most))
+
+
 def listen(app: Flask, host: str, port: int) -> Any:
     """A server that is bound, and ready to `run()`."""
-    HTTPChannel.error_task_class = JsonErrorTask
+    BaseWSGIServer.channel_class = Connection
+    allow_open_files(4 * MOST_CONNECTIONS)  # An upload and a reply may each have a file too.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # Bound here, as waitress would first set SO_REUSEADDR, with which Windows shares a taken port.
     addresses: Any = Adjustments(host=host, port=port).listen
     return create_server(
         app,
         sockets=[socket.create_server(address, family=family) for family, *_, address in addresses],
-        threads=4,
+        _dispatcher=ThreadsAtNeed(),
+        connection_limit=MOST_CONNECTIONS,
+        asyncore_use_poll=True,  # where the system has it: select() takes no file past the 1,024th
         # A client that is cut off while it sends may never read the refusal. So a body a little
         # too large is taken in for the app to refuse, and only a huge one is cut off.
         max_request_body_size=3 * MOST_BODY_BYTES,

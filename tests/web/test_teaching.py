@@ -110,9 +110,8 @@ def test_strokes_taught_as_one_digit_then_read_as_that_digit(name, lab):
     assert [read(png(each), taught["name"]).text for each in (four, "61")] == ["4", "61"]
 
 
-def test_success_is_counted_by_reading_the_drawings_again(lab, monkeypatch):
+def test_success_is_counted_by_reading_the_drawings_again(lab):
     """Whatever the network makes of their 28x28 image, a minus and a 5 stay two characters."""
-    monkeypatch.setattr("nn.lab.teaching.MOST_IMAGES", 20_000)
     hopeless = keep(lab, "-5", 5)["id"]
     keep(lab, "23", 3, shape=1)
     taught = lab.post("/lab/teach?model=classic").json

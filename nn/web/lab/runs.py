@@ -12,9 +12,11 @@ from nn.engine.shapes import count_parameters
 from nn.errors import DigitlabError, NotFound
 from nn.inside.tiles import tiles
 from nn.lab.datasets import Name
-from nn.lab.experiments import EXPERIMENTS, runs_of
+from nn.lab.experiments import EXPERIMENTS
+from nn.lab.limits import check_limits
+from nn.lab.record import Order
 from nn.lab.run import Run
-from nn.lab.runs import Command, check_limits
+from nn.lab.runs import Command
 from nn.lab.wording import name_of
 from nn.messages import say
 from nn.web.bodies import json_body
@@ -70,46 +72,54 @@ def start_run() -> dict[str, Any]:
     label = name_of(recipe, RECIPES[asked.recipe])
     if data == "mnist":
         label = say("{name}, all of MNIST", name=label)
-    run = Run(label, recipe, *lab.datasets.split(data))
-    workspace(to_add_to=True).runs.start([run])
-    return run.as_dict()
+    return started([Run(label, Order(recipe, data), lab.datasets.get(data, "train").name)])[0]
 
 
 @routes.post("/experiments/<name>")
 def start_experiment(name: str) -> dict[str, Any]:
     if name not in EXPERIMENTS:
         raise NotFound(f"The experiment is one of {', '.join(EXPERIMENTS)}.")
-    runs = runs_of(name, *the_lab().datasets.split("starter"))
-    workspace(to_add_to=True).runs.start(runs)
-    return {"runs": [run.as_dict() for run in runs]}
+    data_name, recipes = the_lab().datasets.get("starter", "train").name, EXPERIMENTS[name].runs
+    new = [Run(label, Order(recipes[label], "starter", name), data_name) for label in recipes]
+    return {"runs": started(new)}
+
+
+def started(new: list[Run]) -> list[dict[str, Any]]:
+    runs = workspace(to_add_to=True).runs
+    runs.start(new)
+    return [runs.describe(run) for run in new]
 
 
 @routes.get("/runs")
 def list_runs() -> dict[str, Any]:
-    return {"runs": [run.as_dict() for run in workspace().runs.all()]}
+    runs = workspace().runs
+    return {"runs": [runs.describe(run) for run in runs.all()]}
 
 
 @routes.get("/runs/<run_id>")
 def show_run(run_id: str) -> dict[str, Any]:
-    """`losses` and `accuracies` in the query say how many points the page has already."""
-    run = workspace().runs.get(run_id)
-    reply = run.as_dict()  # First, so that a run reported as done comes with its last points.
-    for name, points in (("losses", run.losses), ("accuracies", run.accuracies)):
+    """The page says what it has: so many `losses` and `accuracies`, and `weights_at` a step."""
+    runs = workspace().runs
+    run = runs.get(run_id)
+    reply = runs.describe(run)  # First, so that a run reported as done comes with its last points.
+    for name, points in (("losses", run.record.losses), ("accuracies", run.record.accuracies)):
         reply[name] = points[request.args.get(name, 0, type=int) :]
-    if shown := request.args.get("weights"):
-        weights = run.weights() - (run.first_weights if shown == "change" else 0)
-        reply["weights"] = tiles(weights, weights.size)
+    shown = request.args.get("weights")
+    if shown and request.args.get("weights_at", type=int) != reply["step"]:
+        now, first = run.weights()
+        reply["weights"] = tiles(now - first if shown == "change" else now, now.size)
     return reply
 
 
 @routes.post("/runs/<run_id>/<any(pause, resume, stop):command>")
 def command_run(run_id: str, command: Command) -> dict[str, Any]:
-    return workspace().runs.command(run_id, command).as_dict()
+    runs = workspace().runs
+    return runs.describe(runs.command(run_id, command))
 
 
 @routes.post("/runs/<run_id>/step")
 def step_run(run_id: str) -> dict[str, Any]:
-    return workspace().runs.get(run_id).step()
+    return workspace().runs.step(run_id)
 
 
 @routes.delete("/runs/<run_id>")

@@ -8,8 +8,8 @@ from flask import Blueprint
 
 from nn.digits import DIGITS, SIDE
 from nn.errors import DigitlabError
-from nn.lab.examples import Example, misread
-from nn.lab.teaching import teach_examples
+from nn.lab.examples import Example
+from nn.lab.teaching import teach_and_mark
 from nn.messages import say
 from nn.store import registry
 from nn.web.bodies import from_base64, json_body
@@ -66,21 +66,12 @@ def restore_example(example_id: str) -> dict[str, Any]:
 
 @routes.post("/teach")
 def learn() -> dict[str, Any]:
-    """`right` and `starter` are pairs: before, and after."""
     (name, original), lab, own = requested_digit_model(), the_lab(), workspace()
     if not (examples := own.examples.kept()[0]):
         raise DigitlabError(
             say("There are no examples yet. Draw a digit and correct its answer first.")
         )
-    taught = teach_examples(original, examples, lab.datasets.get("starter", "train"))
-    before, after = (misread(examples, network) for network in (original, taught))
+    with lab.scheduler.long_jobs.worker_for(own.runs) as worker:
+        taught, marks = worker.call(teach_and_mark, original, examples)
     stem = "run" if name.startswith(RUN_PREFIX) else name.partition("-taught")[0]
-    saved_as = own.save_fresh(taught, f"{registry.fit_name(stem)}-taught")
-    test = lab.datasets.get("starter", "test")
-    return {
-        "name": saved_as,
-        "count": len(examples),
-        "right": [len(examples) - len(wrong) for wrong in (before, after)],
-        "misread": after,
-        "starter": [network.accuracy(test.images, test.labels) for network in (original, taught)],
-    }
+    return {"name": own.save_fresh(taught, f"{registry.fit_name(stem)}-taught")} | marks

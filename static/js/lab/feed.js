@@ -3,8 +3,10 @@ import { get, newestWins } from "../lib/api.js";
 import { say } from "../lib/say.js";
 
 const POLL_MS = 250;
+const CALM_POLL_MS = 1000;
 const OUTCOMES = {
   running: say("running"),
+  waiting: say("waiting for its turn"),
   paused: say("paused"),
   done: say("done"),
   stopped: say("stopped"),
@@ -14,17 +16,21 @@ const OUTCOMES = {
 };
 
 export const isActive = ({ state }) => state === "running" || state === "paused";
-export const outcome = ({ state, diagnosis }) => (diagnosis ? "did not learn" : state);
+export const outcome = ({ state, diagnosis, waiting }) =>
+  diagnosis ? "did not learn" : waiting ? "waiting" : state;
 export const outcomeInWords = (run) => OUTCOMES[outcome(run)];
 
 /** A run with all of its points, or null if it is gone. Those in `known` are not fetched again. */
 export async function fetchRun(id, known, query = {}, among = "lab/runs") {
-  const { losses = [], accuracies = [] } = known.find((run) => run?.id === id) ?? {};
+  const { losses = [], accuracies = [], ...old } = known.find((run) => run?.id === id) ?? {};
   const had = { losses: losses.length, accuracies: accuracies.length };
+  if (old.weights && old.query.weights === query.weights) had.weights_at = old.step;
   try {
     const run = await get(`${among}/${encodeURIComponent(id)}`, { ...had, ...query });
     return {
+      weights: old.weights,
       ...run,
+      query,
       losses: [...losses, ...run.losses],
       accuracies: [...accuracies, ...run.accuracies],
     };
@@ -34,13 +40,26 @@ export async function fetchRun(id, known, query = {}, among = "lab/runs") {
   }
 }
 
-/** Calls `work` again and again while the view is shown and `work` returns true. */
+/** A run from the server's list, with its points. They are fetched only if it has moved on. */
+export function withPoints(run, known) {
+  const old = known.find(({ id, step }) => id === run.id && step === run.step);
+  return old ? { ...old, ...run } : fetchRun(run.id, known);
+}
+
+/** How soon to ask again. A whole class asks one server, and mostly of runs that stand still. */
+export function paceFor(runs) {
+  const isMoving = ({ state, waiting, step }) => state === "running" && !(waiting && step);
+  return runs.some(isMoving) ? POLL_MS : CALM_POLL_MS;
+}
+
+/** Calls `work` again and again while the view is shown. It returns true, or a pause in ms. */
 export function polling(work, pauseMs = POLL_MS) {
   let isShown = false;
   let timer;
   const now = newestWins(async () => {
     clearTimeout(timer);
-    if (isShown && (await work())) timer = setTimeout(now, pauseMs);
+    const again = isShown && (await work());
+    if (again) timer = setTimeout(now, again === true ? pauseMs : again);
   });
   return {
     now,

@@ -6,7 +6,7 @@ import { count, duration, percent } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { AXES, chart, chartRuns, seriesColour } from "./chart.js";
-import { fetchRun, outcomeInWords, polling } from "./feed.js";
+import { outcomeInWords, paceFor, polling, withPoints } from "./feed.js";
 
 const MOST_LINES = 6;
 const OWN = {
@@ -31,9 +31,9 @@ export default async function raceView() {
   const poller = polling(async () => {
     const name = chosen();
     const latest = (await listed(name)).slice(-MOST_LINES);
-    const runs = await Promise.all(latest.map(({ id }) => fetchRun(id, state.now.runs ?? [])));
+    const runs = await Promise.all(latest.map((run) => withPoints(run, state.now.runs ?? [])));
     if (name === chosen()) state.set({ runs: runs.filter(Boolean) });
-    return runs.some((run) => !run || run.state === "running");
+    return runs.includes(null) || (runs.some((run) => run.state === "running") && paceFor(runs));
   });
 
   /** Shows a race, and runs it first unless its results are there and will do. */

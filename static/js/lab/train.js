@@ -4,7 +4,7 @@ import { get } from "../lib/api.js";
 import { $ } from "../lib/dom.js";
 import { State } from "../lib/state.js";
 import { dataChooser } from "./data.js";
-import { fetchRun, isActive, polling } from "./feed.js";
+import { fetchRun, isActive, paceFor, polling } from "./feed.js";
 import { recipeForm } from "./form.js";
 import { runPanel } from "./run.js";
 import { UNCHANGED } from "./settings.js";
@@ -28,9 +28,10 @@ export default async function trainView({ lookInside }) {
   const poller = polling(async () => {
     const { run: id, weights } = state.now;
     const shown = id && (await fetchRun(id, [state.now.shown], { weights }));
-    const runs = (await get("lab/runs")).runs.filter(({ race }) => !race);
+    const isListed = shown && isActive(shown) && state.now.runs;
+    const runs = isListed || (await get("lab/runs")).runs.filter(({ race }) => !race);
     if (id === state.now.run) state.set({ runs, shown, run: id ?? runs.at(-1)?.id ?? null });
-    return shown && isActive(shown);
+    return shown && isActive(shown) && paceFor([shown]);
   });
   state.watch(() => state.set({ runs: null, shown: null, update: null, saveError: "" }), ["run"]);
   state.watch(poller.now, ["run", "weights"]);

@@ -1,0 +1,172 @@
+"""What a worker does with a run: take it from its file, train it for a turn, and put it away."""
+
+import pickle
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import replace
+from functools import cache, lru_cache
+from math import ceil
+from pathlib import Path
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nn.data import Dataset
+from nn.digits import apply_digit_rules
+from nn.engine.arrays import Array
+from nn.engine.bookmark import Bookmark
+from nn.engine.network import Network
+from nn.engine.progress import Progress
+from nn.errors import Diverged
+from nn.fitting import Synthesised, train, with_synthesis
+from nn.inside.stages import incoming, stages_of
+from nn.lab.datasets import Datasets, Name
+from nn.lab.experiments import EXPERIMENTS
+from nn.lab.record import ACCURACY_POINT, LOSS_POINT, Order, Record
+from nn.lab.update import explain_update
+
+MOST_LOSSES = 1200  # Beyond that, every nth batch's loss is kept.
+CHECKING_FRACTION = 0.05  # of the time, at most, goes into validation
+RACE_CHECKS = 30
+
+
+class Files(NamedTuple):
+    before: Path | None  # the checkpoint to go on from
+    after: Path
+    synthesised: Path | None
+
+
+class Trainee:
+    """A run, with all that it needs to go on. Pickled, it is a checkpoint."""
+
+    def __init__(self, order: Order) -> None:
+        self.order, self.record = order, Record(order)
+        self.network = order.recipe.build()
+        apply_digit_rules(self.network)
+        self.bookmark = Bookmark(self.network, order.recipe)
+        self.first_weights = weight_pictures(self.network)
+        self.smoothed = self.next_check = 0.0
+
+    def updates(
+        self, synthesised: Path | None, is_stepping: bool
+    ) -> Generator[Progress, None, None]:
+        """Trains, and keeps the record."""
+        (recipe, name, race), network = self.order, self.network
+        if self.record.step == 0:
+            self.check((0, 0, 0))
+        data, extra = split(name)[0], load_synthesised(synthesised) if synthesised else None
+        loop = train(network, data, None, recipe, bookmark=self.bookmark, synthesised=extra)
+        try:
+            for now in loop:
+                self.note(now, must_check=is_stepping)
+                if now.step == now.steps:
+                    findings = EXPERIMENTS[race].measure(network, data) if race else {}
+                    self.record = replace(self.record, ending="done", findings=findings)
+                yield now
+        except Diverged as error:
+            self.record = replace(self.record, ending="diverged", error=str(error))
+
+    def note(self, now: Progress, must_check: bool) -> None:
+        memory = min(1 + now.step / 8, max(now.steps / 100, 8))  # updates that it averages
+        self.smoothed += (now.loss - self.smoothed) / (1 if now.step == 1 else memory)
+        where, losses = (now.step, now.images_seen, now.seconds), self.record.losses
+        if (now.step - 1) % ceil(now.steps / MOST_LOSSES) == 0 or now.step == now.steps:
+            losses = np.append(losses, np.array((*where, now.loss, self.smoothed), LOSS_POINT))
+        accuracies = self.record.accuracies
+        self.record = Record(
+            self.order, now.step, now.steps, now.epoch, *where[1:], losses, accuracies
+        )
+        is_race_check = now.step % ceil(now.steps / RACE_CHECKS) == 0
+        has_doubled = now.step > 2 and now.step.bit_count() == 1  # Most happens early on.
+        is_due = is_race_check if self.order.race else has_doubled or now.seconds > self.next_check
+        if is_due or must_check or now.step == now.steps:
+            self.check(where)
+
+    def check(self, where: tuple[int, int, float]) -> None:
+        """Measure the accuracy, and settle the training time at which to do so again."""
+        held_back, start = validation(self.order.data, self.order.race), perf_counter()
+        with np.errstate(all="ignore"):
+            accuracy = self.network.accuracy(held_back.images, held_back.labels)
+        point = np.array((*where, accuracy), ACCURACY_POINT)
+        self.record = replace(self.record, accuracies=np.append(self.record.accuracies, point))
+        self.next_check = where[-1] + (perf_counter() - start) / CHECKING_FRACTION
+
+
+def take_turn(order: Order, files: Files, seconds: float) -> Record:
+    """Train for about that long, and for one update at least."""
+    trainee, until = take_out(order, files.before), perf_counter() + seconds
+    with closing(trainee.updates(files.synthesised, is_stepping=False)) as updates:
+        for _ in updates:
+            if perf_counter() > until:
+                break
+    return put_away(trainee, files.after)
+
+
+def take_step(order: Order, files: Files) -> tuple[Record, dict[str, Any] | None]:
+    """Make one update, and explain it unless it diverged."""
+    trainee = take_out(order, files.before)
+    before = trainee.network.copy()
+    with closing(trainee.updates(files.synthesised, is_stepping=True)) as updates:
+        now = next(updates, None)
+    explanation = now and explain_update(before, trainee.network, now, order.recipe)
+    return put_away(trainee, files.after), explanation
+
+
+def put_away(trainee: Trainee, path: Path) -> Record:
+    """The network goes first, so that the server can read it and leave the rest."""
+    with path.open("wb") as file:
+        pickler = pickle.Pickler(file, pickle.HIGHEST_PROTOCOL)
+        pickler.dump((trainee.network, trainee.first_weights))
+        if not trainee.record.ending:
+            pickler.dump(trainee)
+    return trainee.record
+
+
+def take_out(order: Order, path: Path | None) -> Trainee:
+    if path is None:
+        return Trainee(order)
+    with path.open("rb") as file:
+        unpickler = pickle.Unpickler(file)
+        unpickler.load()
+        return unpickler.load()
+
+
+@lru_cache(maxsize=8)
+def network_in(path: Path) -> tuple[Network, Array]:
+    """A checkpoint's network, and the `weight_pictures` that it began with."""
+    with path.open("rb") as file:
+        return pickle.load(file)
+
+
+def weight_pictures(network: Network) -> Array:
+    """The first layer's weights, as one picture for each of its first neurons."""
+    first = stages_of(network)[1].first
+    return incoming(network, first, network.params[first]["weights"])[:32, 0].copy()
+
+
+def synthesise(name: Name, outputs: int, seed: int, path: Path) -> None:
+    data, rng = split(name)[0], np.random.default_rng(seed)
+    made = with_synthesis(data, data.images, data.labels, outputs, rng)
+    with path.with_suffix(".part").open("wb") as file:
+        pickle.dump(made, file, pickle.HIGHEST_PROTOCOL)
+    Path(file.name).replace(path)
+
+
+@lru_cache(maxsize=1)
+def load_synthesised(path: Path) -> Synthesised:
+    with path.open("rb") as file:
+        return pickle.load(file)
+
+
+@cache
+def split(name: Name) -> tuple[Dataset, Dataset]:
+    return Datasets().split(name)
+
+
+@cache
+def validation(name: Name, race: str | None) -> Dataset:
+    held_back = split(name)[1]
+    if race and (moved := EXPERIMENTS[race].validation_moved):
+        return replace(held_back, images=moved.apply(held_back.images, np.random.default_rng(0)))
+    return held_back
