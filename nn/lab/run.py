@@ -36,6 +36,14 @@ class Run:
         return self.record.ending or self.wish
 
     @property
+    def losses(self) -> Array:
+        return self.record.losses
+
+    @property
+    def accuracies(self) -> Array:
+        return self.record.accuracies
+
+    @property
     def is_active(self) -> bool:
         return self.state in ("running", "paused")
 

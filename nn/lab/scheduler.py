@@ -24,6 +24,7 @@ from nn.messages import say
 MOST_WORKERS = 8
 TURN_SECONDS = 0.25
 CROWDED_TURN_SECONDS = 0.5  # Each turn costs a little to begin and to end.
+JOINING_SECONDS = 1
 
 
 class Scheduler:
@@ -39,11 +40,11 @@ class Scheduler:
         atexit.register(self.close)
 
     def start(self, run: Run) -> None:
-        """A new race joins an identical one that is under way, if there is one."""
+        """A new run joins an identical one that is under way, for it would get the same result."""
         with self.lock:
-            if run.order.race and run.record.step == 0:
+            if run.record.step == 0:
                 twins = (other.record for other in self.running if other.order == run.order)
-                run.record = next(twins, run.record)
+                run.record = next(filter(is_open_to_join, twins), run.record)
             self.running.add(run)
             if run.record not in self.charged_to:
                 self.charged_to[run.record] = run.owner
@@ -124,6 +125,11 @@ class Scheduler:
             self.running.clear()
         self.turns.close()
         self.long_jobs.close()
+
+
+def is_open_to_join(record: Record) -> bool:
+    """A race is only watched. A run of one's own must leave time to pause it near its start."""
+    return bool(record.order.race) or record.seconds < JOINING_SECONDS
 
 
 def files(record: Record, after: Scratch) -> Files:

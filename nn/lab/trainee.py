@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from math import ceil
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -94,11 +94,11 @@ class Trainee:
 
 
 def take_turn(order: Order, files: Files, seconds: float) -> Record:
-    """Train for about that long, and for one update at least."""
-    trainee, until = take_out(order, files.before), perf_counter() + seconds
+    """Train for about so many seconds of CPU time, and for one update at least."""
+    trainee, until = take_out(order, files.before), thread_time() + seconds
     with closing(trainee.updates(files.synthesised, is_stepping=False)) as updates:
         for _ in updates:
-            if perf_counter() > until:
+            if thread_time() > until:
                 break
     return put_away(trainee, files.after)
 

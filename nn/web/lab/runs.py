@@ -102,7 +102,7 @@ def show_run(run_id: str) -> dict[str, Any]:
     runs = workspace().runs
     run = runs.get(run_id)
     reply = runs.describe(run)  # First, so that a run reported as done comes with its last points.
-    for name, points in (("losses", run.record.losses), ("accuracies", run.record.accuracies)):
+    for name, points in (("losses", run.losses), ("accuracies", run.accuracies)):
         reply[name] = points[request.args.get(name, 0, type=int) :]
     shown = request.args.get("weights")
     if shown and request.args.get("weights_at", type=int) != reply["step"]:

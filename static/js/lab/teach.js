@@ -82,7 +82,8 @@ function showLesson({ model, choices, isLearning, taught: latest, error }) {
   const has = (name) => choices.some(([value]) => value === name);
   const taught = latest && has(latest.name) ? latest : null;
   const saved = taught ? say("Saved as {name}.", { name: taught.name }) : "";
-  setText($("#teach-words"), isLearning ? say("Learning… This takes a few seconds.") : saved);
+  const learning = say("Learning… This takes a few seconds, once it is your turn.");
+  setText($("#teach-words"), isLearning ? learning : saved);
   setText($("#teach-error"), has(model) ? error : say("That model is not here. Choose another."));
   $("#teach-facts").hidden = $("#use-taught").hidden = !taught;
   $("#teach-advice").hidden = !taught || taught.right[1] === taught.count;

@@ -17,6 +17,14 @@ export function tryingPad(state) {
   );
   const pad = new Pad($("#try-canvas"), 280, 280, read);
   carryDrawing("try", pad);
-  state.watch(() => pad.isEmpty || read(), ["shown"]);
+  let lastRead;
+  state.watch(
+    ({ shown }) => {
+      const moment = `${shown?.id} ${shown?.step}`;
+      if (moment !== lastRead && !pad.isEmpty) read();
+      lastRead = moment;
+    },
+    ["shown"],
+  );
   $("#try-clear").onclick = () => pad.clear();
 }
