@@ -25,10 +25,15 @@ lint: .venv/installed-dev $(if $(NPM),node_modules/.package-lock.json)
 	$(if $(NPM),npm run --silent lint,@echo "$(NO_NODE)"; test -z "$$CI")
 
 # `make bench ONLY=service` runs one part. docs/performance.md lists them.
+ifeq ($(ONLY),class)
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.classroom $(ARGS)
+else
 bench: .venv-bench/installed
 	for part in $(or $(ONLY),engine layouts service features page); do \
 		$(PEERS)/python -m benchmarks.$$part $(ARGS) || exit; \
 	done
+endif
 
 .venv/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv

@@ -54,6 +54,10 @@ def test_pause_step_resume_and_stop(recipe, lab):
     assert lab.post(f"{path}/stop").json["state"] == "stopped"
 
 
+def conv(filters):
+    return {"kind": "conv", "filters": filters, "size": 3}
+
+
 def test_a_diverged_run_is_a_clear_state(lab):
     run = ended(lab, start(lab, learning_rate=1e9))
     assert run["state"] == "diverged"
@@ -67,6 +71,8 @@ def test_a_diverged_run_is_a_clear_state(lab):
         ({"epochs": 101}, 413, "100 epochs"),
         ({"batch_size": 5000}, 413, "1,024 images"),
         ({"layers": [{"kind": "dense", "neurons": n} for n in (60000, 10)]}, 413, "parameters"),
+        ({"layers": [conv(400), conv(1), {"kind": "dense", "neurons": 10}]}, 413, "activations"),
+        ({"layers": [conv(99), conv(99), {"kind": "dense", "neurons": 10}]}, 413, "multiplicat"),
         ({"learning_rate": -1}, 400, "learning_rate"),
         ({"layers": [{"kind": "dense", "neurons": 3}]}, 400, "10 to 12 outputs"),
         ({"colour": "red"}, 400, "colour"),

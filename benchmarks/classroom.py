@@ -1,0 +1,253 @@
+"""A class on one server: `make bench ONLY=class`. It stops itself within six minutes.
+
+Every trial has a fresh `digitlab serve --class` on loopback, so its workers start cold.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, partial
+from tempfile import TemporaryDirectory
+from threading import Event, Thread
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import psutil
+
+from benchmarks.report import duration, row, table
+from benchmarks.servers import drawings
+from benchmarks.students import BOARD_POLL, MEMBERSHIP_POLL, Browser, Over
+from nn import RECIPES, Conv, Dense, MaxPool, ReLU
+from nn.lab.runs import MOST_ACTIVE, MOST_KEPT
+
+SHORT_EPOCHS = 3  # where only a ratio of times matters
+BUSY_SECONDS = 12
+
+
+def settings(**changes: Any) -> dict[str, Any]:
+    return RECIPES["classic"].replace(**changes).as_dict()
+
+
+# Within 2% of the limits on parameters and on multiplications, for an image and for a batch.
+LARGEST = settings(
+    layers=[
+        *(Conv(80, padding=1), ReLU(), Conv(48, padding=1), ReLU(), MaxPool()),
+        *(Dense(205), ReLU(), Dense(10)),
+    ],
+    optimiser="adamw",
+    learning_rate=0.001,
+    batch_size=270,
+    epochs=100,
+)
+WIDE = settings(layers=[Dense(2470), ReLU(), Dense(10)], learning_rate=0.01, epochs=100)
+MOST_ACTIVATIONS = settings(layers=RECIPES["cnn"].layers, batch_size=1000, epochs=100)
+TINY = settings(layers=[Dense(10)], augmentation={}, epochs=1)
+
+
+class Lesson:
+    """A teacher who watches the board, and students who have joined."""
+
+    def __init__(self, server: psutil.Popen, count: int, deadline: float) -> None:
+        self.server, self.deadline, self.over = server, deadline, Event()
+        self.errors: list[Exception] = []
+        self.latencies: list[float] = []
+        self.most_memory = 0
+        printed = "".join(server.stdout.readline() for _ in range(3))
+        (port, key_link), (_, join_link) = re.findall(r":(\d+)(/\?\S+)", printed)
+        self.joined = partial(Browser, int(port), join_link, self.over)
+        self.students = [self.joined() for _ in range(count)]
+        teacher = Browser(int(port), key_link, self.over)
+        self.meanwhile(teacher.keep_asking, "/lab/class", BOARD_POLL)
+        for student in self.students:
+            self.meanwhile(student.keep_asking, "/lab/class/me", MEMBERSHIP_POLL)
+
+    def meanwhile(self, work: Callable[..., object], *args: Any) -> Thread:
+        def guarded() -> None:
+            try:
+                work(*args)
+            except Exception as error:
+                if not (isinstance(error, Over) or self.over.is_set()):
+                    self.errors.append(error)
+
+        thread = Thread(target=guarded, daemon=True)
+        thread.start()
+        return thread
+
+    def everyone(self, work: Callable[[Browser, int], object]) -> float:
+        """`work(student, number)` for all at once. Returns the seconds until the last is done."""
+        self.began = perf_counter()
+        threads = [self.meanwhile(work, each, n) for n, each in enumerate(self.students)]
+        self.wait_for(threads)
+        return perf_counter() - self.began
+
+    def wait_for(self, threads: list[Thread]) -> None:
+        for thread in threads:
+            thread.join(max(self.deadline - perf_counter(), 0))
+        if self.errors:
+            raise RuntimeError(f"{len(self.errors)} errors, the first: {self.errors[0]}")
+        if any(thread.is_alive() for thread in threads):
+            raise TimeoutError(f"not done after {duration(perf_counter() - self.began)}")
+
+    def a_third_draw(self) -> None:
+        images = drawings(20)
+        for seed, student in enumerate(self.students[::3]):
+            self.meanwhile(student.draw, images, self.latencies, seed)
+
+    def watch_memory(self) -> None:
+        while not self.over.wait(0.05):
+            with suppress(psutil.NoSuchProcess):
+                family = [self.server, *self.server.children(recursive=True)]
+                self.most_memory = max(self.most_memory, sum(p.memory_info().rss for p in family))
+
+    def times(self, seconds: float) -> str:
+        first = max(student.first_point or np.inf for student in self.students) - self.began
+        return f"last first point after {duration(first)}; all done in {duration(seconds)}"
+
+    def p95(self) -> str:
+        return f"{duration(np.percentile(self.latencies, 95))} of {len(self.latencies):,} requests"
+
+
+class Trials:
+    def __init__(self, students: int, many: int, seconds: float) -> None:
+        self.count, self.many, self.deadline = students, many, perf_counter() + seconds
+        self.racing, self.short_runs = cache(self.racing), cache(self.short_runs)
+
+    @contextmanager
+    def lesson(self, count: int) -> Iterator[Lesson]:
+        if perf_counter() > self.deadline:
+            raise TimeoutError("no time was left for it")
+        command = [sys.executable, "-m", "nn", "serve", "--class", "--host=127.0.0.1", "--port=0"]
+        with TemporaryDirectory() as home:
+            environment = os.environ | {"DIGITLAB_HOME": home}
+            server = psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+            lesson = None
+            try:
+                yield (lesson := Lesson(server, count, self.deadline))
+            finally:
+                if lesson:
+                    lesson.over.set()
+                server.terminate()
+                server.communicate()
+
+    def classic(self) -> str:
+        with self.lesson(self.count) as lesson:
+            return lesson.times(lesson.everyone(lambda each, _: each.follow(each.start())))
+
+    def own_seeds(self) -> str:
+        with self.lesson(self.count) as lesson:
+            return lesson.times(lesson.everyone(lambda each, n: each.follow(each.start(seed=n))))
+
+    def racing(self) -> tuple[float, str]:
+        with self.lesson(self.count) as lesson:
+            lesson.a_third_draw()
+            return lesson.everyone(lambda student, _: student.race("batch-size")), lesson.p95()
+
+    def race(self) -> str:
+        return f"all done in {duration(self.racing()[0])}"
+
+    def draw(self) -> str:
+        def train(student: Browser, number: int) -> None:
+            until = perf_counter() + BUSY_SECONDS
+            student.follow(student.start(seed=number, epochs=100), lambda _: perf_counter() > until)
+
+        with self.lesson(self.count) as lesson:
+            lesson.a_third_draw()
+            lesson.everyone(train)
+            busy = lesson.p95()
+        return f"p95 {self.racing()[1]} in the race; {busy} while all train with their own seeds"
+
+    def short_runs(self, count: int, beside_largest: bool = False) -> float:
+        with self.lesson(count) as lesson:
+            if beside_largest:
+                greedy = lesson.joined()
+                lesson.meanwhile(greedy.follow, greedy.start(**LARGEST))
+            return lesson.everyone(
+                lambda student, n: student.follow(student.start(seed=n, epochs=SHORT_EPOCHS))
+            )
+
+    def largest(self) -> str:
+        alone, beside = self.short_runs(self.count), self.short_runs(self.count, True)
+        return f"{beside / alone:.2f} times as long: {duration(beside)} against {duration(alone)}"
+
+    def scale(self) -> str:
+        few, many = self.short_runs(self.count), self.short_runs(self.many)
+        return (
+            f"no error; {many / few:.2f} times as long for {self.many / self.count:.2f} times the "
+            f"students: {duration(many)} against {duration(few)}"
+        )
+
+    def memory(self) -> str:
+        def start_and_pause(student: Browser, **recipe: Any) -> str:
+            student.follow(run := student.start(**recipe), until=lambda run: run["step"])
+            student.post(f"/lab/runs/{run}/pause")
+            return run
+
+        def fill(student: Browser, number: int) -> None:
+            seeds = iter(range(number * MOST_KEPT, (number + 1) * MOST_KEPT))
+            for _ in range((MOST_KEPT - MOST_ACTIVE) // MOST_ACTIVE):
+                for run in [
+                    student.start(**TINY | {"seed": next(seeds)}) for _ in range(MOST_ACTIVE)
+                ]:
+                    student.follow(run)
+            for run in [
+                student.start(**WIDE | {"seed": next(seeds)}) for _ in range(MOST_ACTIVE - 1)
+            ]:
+                student.follow(run, until=lambda run: run["step"])
+                student.post(f"/lab/runs/{run}/pause")
+
+        def strain(student: Browser, number: int) -> None:
+            if number < 2:
+                run = start_and_pause(student, **MOST_ACTIVATIONS | {"seed": number})
+                student.post(f"/lab/runs/{run}/step")
+                student.get(f"/lab/mistakes?model=run:{run}")
+            else:
+                student.wait(1)  # The two above have their first turns first.
+                student.start(**LARGEST | {"seed": number})
+
+        with self.lesson(self.count) as lesson:
+            lesson.meanwhile(lesson.watch_memory)
+            lesson.everyone(fill)
+            lesson.a_third_draw()
+            lesson.everyone(strain)
+            return f"{lesson.most_memory / 1e9:.2f} GB at the peak"
+
+
+# name: (what, reach). They run in this order, so a slow machine loses the extra row first.
+ROWS = {
+    "classic": (
+        "all start `classic` on the starter sample at once",
+        "a first point within 3 s; all done within 60 s",
+    ),
+    "race": ("all start race 1 at once", "all done within 60 s"),
+    "draw": ("a third of them draw meanwhile", "p95 of `/inspect` under 150 ms"),
+    "largest": ("one more starts the largest network allowed", "at most 1.3 times as long"),
+    "memory": ("memory, all processes, with every limit reached", "under 2 GB"),
+    "scale": ("{many} students", "no error, and time grows in proportion"),
+    "own_seeds": ("the first row, but each with a seed of their own, so nothing is shared", ""),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=30)
+    parser.add_argument("--many", type=int, default=100, help="students in the row `scale`")
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS)
+    parser.add_argument("--seconds", type=float, default=345, help="for all rows together")
+    asked = parser.parse_args()
+    trials = Trials(asked.students, asked.many, asked.seconds)
+    table(f"A class of {asked.students}", "", "reach", "measured")
+    for name in asked.rows:
+        try:
+            measured = getattr(trials, name)()
+        except Exception as error:  # The other rows are still worth having.
+            measured = f"**failed:** {error!r}"
+        row(ROWS[name][0].format(many=asked.many), ROWS[name][1], measured)
+
+
+if __name__ == "__main__":
+    main()
