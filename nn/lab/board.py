@@ -4,6 +4,7 @@ from typing import Any
 
 from nn.lab.classroom import Classroom
 from nn.lab.run import Run
+from nn.lab.runs import Runs
 
 AWAY_SECONDS = 15  # A student's page calls every few seconds.
 SHOWN = {
@@ -20,14 +21,14 @@ def roll(classroom: Classroom) -> list[Entry]:
             "id": student_id,
             "name": student.name,
             "is_here": workspace.idle_seconds < AWAY_SECONDS,
-            "runs": [shown(run) for run in workspace.runs.all()],
+            "runs": [shown(workspace.runs, run) for run in workspace.runs.all()],
         }
         for student_id, student, workspace in classroom.students()
     ]
 
 
-def shown(run: Run) -> Entry:
-    return {name: value for name, value in run.as_dict().items() if name in SHOWN}
+def shown(runs: Runs, run: Run) -> Entry:
+    return {name: value for name, value in runs.describe(run).items() if name in SHOWN}
 
 
 def ranking(students: list[Entry], *, best_only: bool) -> list[Entry]:

@@ -115,9 +115,9 @@ def runs_holding(run_id: str) -> Runs:
 @routes.get("/runs/<run_id>")
 def show_run(run_id: str) -> dict[str, Any]:
     """As /lab/runs/<id>, but with nothing of the network itself."""
-    run = runs_holding(run_id).get(run_id)
+    run = (runs := runs_holding(run_id)).get(run_id)
     return (
-        board.shown(run)
+        board.shown(runs, run)
         | {"recipe": run.recipe}
         | {
             name: points[request.args.get(name, 0, type=int) :]
@@ -128,7 +128,8 @@ def show_run(run_id: str) -> dict[str, Any]:
 
 @routes.post("/runs/<run_id>/stop")
 def stop_run(run_id: str) -> dict[str, Any]:
-    return board.shown(runs_holding(run_id).command(run_id, "stop"))
+    runs = runs_holding(run_id)
+    return board.shown(runs, runs.command(run_id, "stop"))
 
 
 @routes.post("/recipe")
