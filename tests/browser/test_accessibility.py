@@ -37,6 +37,7 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(width, scheme, visit, s
         check(ready)
     page.click("[data-view=train]")
     expect(page.locator("#parameters")).not_to_be_empty()
+    page.click("#more summary")
     page.fill("[name=epochs]", "100")
     for button in ("#start", "#pause", "#step"):
         page.click(button)

@@ -158,7 +158,7 @@ def test_each_view_first_opened_in_an_outage_fills_in_afterwards(visit, server):
     keep(server, "7", 7)
     page = visit(server)
     for view, ready in (
-        ("train", "#layers li"),
+        ("train", "#start:enabled"),
         ("race", "#experiments button"),
         ("mistakes", "#mistakes button"),
         ("teach", "#examples figure"),
@@ -190,6 +190,7 @@ def test_nothing_overflows_in_a_wide_font(width, visit, server, shapes_model):
     run = start_paused(server, optimiser="momentum", schedule="cosine", initialisation="small")
     page = visit(f"{server}/?view=train&recipe=cnn&epochs=0&run={run}", width)
     page.evaluate(WIDE_LETTERS)
+    page.click("#more summary")
     page.click("#step")
     for view, ready in (
         ("train", "#update"),

@@ -11,6 +11,7 @@ from tests.server import eventually, owner
 def training(visit, server):
     page = visit(f"{server}/?view=train")
     expect(page.locator("#parameters")).to_contain_text("203,530")
+    page.click("#more summary")
     return page
 
 
@@ -50,6 +51,19 @@ def test_train_pause_step_draw_reload_resume_and_stop(training):
     page.click("#look")
     draw_and_wait(page, "0")
     expect(page.locator("#model")).to_have_value(re.compile("^run:"))
+
+
+def test_four_settings_show_at_first_and_every_one_is_explained(visit, server):
+    page = visit(f"{server}/?view=train&epochs=2")
+    expect(page.locator("#parameters")).not_to_be_empty()
+    shown = page.locator("#recipe [name]:visible")
+    names = shown.evaluate_all("fields => fields.map(field => field.name)")
+    assert names == ["recipe", "learning_rate", "batch_size", "epochs"]
+    page.click("#more summary")
+    assert shown.count() > len(names)
+    for field in shown.all():
+        expect(field).to_have_accessible_description(re.compile(r"\w.*\."))
+    expect(visit(f"{server}/?view=train&shear=0.2").locator("[name=shear]")).to_be_visible()
 
 
 def test_the_settings_travel_in_the_address(training, visit):

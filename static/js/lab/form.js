@@ -8,9 +8,13 @@ import { dataProblem } from "./data.js";
 import { ACTIVATIONS, fromText, layerEditor, toText } from "./layers.js";
 import { FIELDS, SETTINGS, UNCHANGED, difference, runRequest, textOf } from "./settings.js";
 
+const AT_FIRST = ["learning_rate", "batch_size", "epochs"];
+const ON_REQUEST = SETTINGS.filter((name) => !AT_FIRST.includes(name));
+
 /** `onStart` is given each run that the form starts. */
 export function recipeForm(state, recipes, onStart) {
   const form = $("#recipe");
+  const more = $("#more");
   const fields = form.elements;
   const recipe = () =>
     recipes[Object.hasOwn(recipes, state.now.recipe) ? state.now.recipe : "classic"];
@@ -39,11 +43,25 @@ export function recipeForm(state, recipes, onStart) {
     }
     fields.activation.value = layers().find(isActivation)?.kind ?? "relu";
     showLayers();
-    // Each field is described by its own words on what it needs, which show while it is invalid.
-    for (const field of $$("[aria-describedby]", form)) {
-      setAria(field, { invalid: !field.validity.valid });
-      $(`#${field.getAttribute("aria-describedby")}`).hidden = field.validity.valid;
+    // Each field has its own words on what it needs, which show while it is invalid.
+    for (const field of $$(".field [required]", form)) {
+      const { name, validity } = field;
+      setAria(field, {
+        invalid: !validity.valid,
+        describedby: `${name}-${validity.valid ? "help" : "needs"}`,
+      });
+      $(`#${name}-needs`).hidden = validity.valid;
     }
+  }
+
+  /** A link may bring any setting, and none that differs from the recipe's should be a secret. */
+  function showUnusual(now) {
+    if (dataProblem(now) || ON_REQUEST.some((name) => now[name] !== null)) more.open = true;
+  }
+
+  function goTo(field) {
+    if (more.contains(field)) more.open = true;
+    field.focus();
   }
 
   function showPreview({ preview: { images, parameters, error } }) {
@@ -58,6 +76,7 @@ export function recipeForm(state, recipes, onStart) {
     Object.keys(recipes).map((name) => [name, name]),
   );
   state.watch(showFields, ["recipe", ...SETTINGS]);
+  state.watch(showUnusual, ["data", ...ON_REQUEST]);
   state.watch(refreshPreview, ["recipe", ...SETTINGS]);
   state.watch(showPreview, ["preview"]);
   state.watch(() => state.set({ refusal: "" }), ["recipe", "data", ...SETTINGS]);
@@ -72,8 +91,8 @@ export function recipeForm(state, recipes, onStart) {
   fields.activation.onchange = ({ target }) =>
     setLayers(layers().map((layer) => (isActivation(layer) ? { kind: target.value } : layer)));
   form.onsubmit = once(async () => {
-    if (firstInvalid()) return firstInvalid().focus();
-    if (dataProblem(state.now)) return fields.data.focus();
+    if (firstInvalid()) return goTo(firstInvalid());
+    if (dataProblem(state.now)) return goTo(fields.data);
     try {
       const run = await post("lab/runs", {
         ...runRequest(recipe(), state.now),
