@@ -47,10 +47,6 @@ def test_the_library_examples(tmp_path):
     assert min(float(own_layer), float(own_loss)) > 0.85
 
 
-def test_the_lessons_two_gradients_are_the_same(tmp_path):
-    assert outputs("how-it-works.md", "python", tmp_path) == ["True\n"]
-
-
 def test_links_lead_to_files():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8")):

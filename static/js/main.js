@@ -12,9 +12,9 @@ connectLanguages();
 const draw = drawView();
 const setUps = { draw: () => draw };
 // Every other view names its module, which is fetched now: a browser never retries an import.
-for (const { dataset } of $$("nav a[data-module]")) {
+for (const { dataset } of $$("a[data-module]")) {
   const module = import(dataset.module);
-  setUps[dataset.view] = async () => (await module).default({ lookInside });
+  setUps[dataset.view] = async () => (await module).default({ lookInside, drawnDigit: draw.digit });
 }
 const views = new Views(setUps);
 connectTheme($("#theme"));

@@ -150,9 +150,10 @@ def test_each_digit_is_outlined_and_choosing_one_shows_its_bars(page):
     expect(page.locator("#bars .top .label")).to_have_text("8")
 
 
-def test_with_the_lab_off_there_is_only_drawing_and_the_inside_view(visit):
+def test_with_the_lab_off_there_is_only_drawing_the_inside_view_and_the_lesson(visit):
     with serving(DIGITLAB_LAB="0") as (url, _):
         page = visit(f"{url}/?view=train")
         draw_and_wait(page, "2")
         expect(page.locator("#network")).to_be_visible()
-        expect(page.locator("nav, #correct")).to_have_count(0)
+        expect(page.locator(".tabs a")).to_have_text(["Draw", "Learn"])
+        expect(page.locator("#correct")).to_have_count(0)

@@ -81,6 +81,11 @@ export function drawView() {
       state.set({ model, notice: "" });
       if (pixels) lay(sheetOfPixels(pixels));
     },
+    /** The digit that is being looked into, as the network took it. */
+    digit() {
+      const { input, answer, reads_digits: readsDigits } = state.now.reply;
+      return readsDigits && answer < 10 ? { pixels: input, label: answer } : null;
+    },
     // Meanwhile, another view may have trained, added or deleted a model.
     show() {
       listModels();

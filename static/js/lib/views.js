@@ -35,7 +35,7 @@ export class Views {
   async #show() {
     const name = viewInAddress();
     for (const view of $$(".view")) view.hidden = view.id !== `view-${name}`;
-    for (const link of $$("nav a")) {
+    for (const link of $$(".tabs a")) {
       link.setAttribute("aria-current", link.dataset.view === name ? "page" : "false");
     }
     if (document.activeElement.closest(".view[hidden]")) $(`nav [data-view=${name}]`).focus();
