@@ -3,6 +3,7 @@ import { once } from "../lib/actions.js";
 import { newestWins, post } from "../lib/api.js";
 import { $, $$, setAria, setOptions, setText } from "../lib/dom.js";
 import { count } from "../lib/format.js";
+import { say } from "../lib/say.js";
 import { paint, unpack } from "../lib/tiles.js";
 import { dataProblem } from "./data.js";
 import { ACTIVATIONS, fromText, layerEditor, toText } from "./layers.js";
@@ -65,7 +66,10 @@ export function recipeForm(state, recipes, onStart) {
   }
 
   function showPreview({ preview: { images, parameters, error } }) {
-    setText($("#parameters"), parameters ? `${count(parameters)} parameters` : "");
+    setText(
+      $("#parameters"),
+      parameters ? say("{count} parameters", { count: count(parameters) }) : "",
+    );
     setText($("#recipe-error"), error ?? "");
     $("#preview").hidden = !images;
     if (images) paint($("#preview"), unpack(images), 8);
