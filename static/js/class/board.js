@@ -12,6 +12,7 @@ export function showBoard({ students, ranking }, charted, actions) {
   const inChart = (run) => ({ ...run, series: charted.findIndex(({ id }) => id === run.id) });
   const named = ({ name, runs }) => runs.map((run) => inChart({ ...run, name })).reverse();
 
+  $("#view-class").classList.toggle("gathering", !ranking.length);
   $("#lobby").hidden = ranking.length > 0;
   $("#standing").hidden = !ranking.length;
   showList($("#arrivals"), students, () => {

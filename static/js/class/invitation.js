@@ -9,6 +9,7 @@ export function invitation(state) {
     const links = (board?.links ?? []).map((href) => ({ href, hostname: new URL(href).hostname }));
     const link = links.find(({ hostname }) => hostname === network) ?? links[0];
     $("#invitation").hidden = !link || !showsLink;
+    $("#view-class").classList.toggle("inviting", showsLink);
     $("#show-link").hidden = showsLink;
     if (!link) return;
     setOptions(
