@@ -45,7 +45,7 @@ def backpropagation(image: Array, label: int, steps: int) -> dict[str, Any]:
     into_hidden, _, into_outputs = network.by_layer(gradient)
     return pictured(network, image) | {
         "losses": losses,
-        "is_last": steps == MOST_STEPS,
+        "most_steps": MOST_STEPS,
         "dlogits": dlogits[:, 0],
         "dz": tiles(dz[..., None]),
         "blame_links": strongest(dlogits * network.params[2]["weights"], LINKS),

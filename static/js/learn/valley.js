@@ -20,6 +20,7 @@ export class Valley {
   #map = el("svg:svg", { "aria-hidden": true }, this.#ground, this.#marks);
   #player = new Player();
   #edges = null;
+  #path = null;
   node = div("valley", this.#map);
 
   /** A click or an arrow key changes the figure's `place`. */
@@ -28,6 +29,9 @@ export class Valley {
       figure.set({
         place: place.map((at, axis) => MARGIN * this.#edges[axis] * within(at / MARGIN, -1, 1)),
       });
+    // A ball that rolled before the reader got here would have rolled for nobody.
+    const onSight = ([{ isIntersecting }]) => isIntersecting && this.#path && this.roll(this.#path);
+    new IntersectionObserver(onSight, { threshold: 0.5 }).observe(this.node);
     const shares = () => figure.settings.place.map((at, axis) => at / this.#edges[axis]);
     pointable(this.node, say("A map of the loss. Arrow keys move the starting point."), {
       point: (...point) => this.#edges && drop(point.map((share) => 2 * share - 1)),
@@ -52,6 +56,7 @@ export class Valley {
 
   /** Shows the whole path at once, and rolls a ball along it. */
   roll(path) {
+    this.#path = path;
     const circle = (name, [cx, cy], r) => el("svg:circle", { class: name, cx, cy, r });
     const trail = el("svg:polyline", { class: "trail" });
     const ball = circle("ball", path[0], 0.1);

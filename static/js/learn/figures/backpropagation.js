@@ -23,8 +23,9 @@ export function backpropagation(figure) {
   const [words, bars] = [readout(), barList()];
   const table = el("table", { class: "numbers blame" });
   const result = tally(say("steps"), say("loss at first"), say("loss now"));
-  let shown = { phase: 0, digit: figure.digit, isLast: false };
-  const takeStep = () => shown.isLast || figure.set({ steps: figure.settings.steps + 1 });
+  let shown = { phase: 0, digit: figure.digit, mostSteps: 0 };
+  const takeStep = () =>
+    figure.set({ steps: Math.min(figure.settings.steps + 1, shown.mostSteps) });
   const step = el("button", { class: "primary", onclick: takeStep }, say("Take a step"));
   const again = el("button", { onclick: () => figure.set({ steps: 0 }) }, say("Start again"));
   const phases = PHASES.map(([name], at) => [at, `${at + 1}. ${name}`]);
@@ -41,10 +42,10 @@ export function backpropagation(figure) {
     const reply = await figure.ask("backpropagation");
     const { losses, dlogits, shares, biases } = reply;
     if (phase !== shown.phase) wipe(network.canvas, veil, phase > 0);
-    shown = { phase, digit, isLast: reply.is_last };
+    shown = { phase, digit, mostSteps: reply.most_steps };
     network.show(inPhase(reply, phase));
     setText(words, PHASES[phase][1]);
-    setAria(step, { disabled: reply.is_last });
+    setAria(step, { disabled: losses.length > reply.most_steps });
     showBars(bars, { ...reply, answer: digit.label });
     result.show(count(losses.length - 1), fixed(losses[0], 2), fixed(losses.at(-1), 2));
     const rows = reply.classes.map((name, at) => {

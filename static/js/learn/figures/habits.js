@@ -79,7 +79,7 @@ export function augmentation(figure) {
   const [images, words] = [div("strip"), readout()];
   const twins = [say("Learned from plain images"), say("Learned from varied images")].map(
     (name) => {
-      const [answers, score] = [div("strip answers"), div("score")];
+      const [answers, score] = [div("strip answers"), div("accuracy")];
       return { answers, score, node: captioned(name, answers, score) };
     },
   );
