@@ -5,7 +5,7 @@ import { colour, fromPixels, paint } from "../lib/tiles.js";
 import { div, evenly, pointable, within } from "./parts.js";
 
 export const SIDE = 28;
-const DARK_TEXT_FROM = 108; // of 255
+const DARK_TEXT_FROM = 88; // of 255: there black and white stand out equally
 
 export class Lens {
   /** The window's top left pixel. */
