@@ -1,5 +1,5 @@
 // The Mistakes view: a confusion matrix whose cells open the images behind them.
-import { get, newestWins } from "../lib/api.js";
+import { get, newestWins, PATIENT } from "../lib/api.js";
 import { $, el, fillTable, row, setText } from "../lib/dom.js";
 import { className, count, percent } from "../lib/format.js";
 import { plural, say } from "../lib/say.js";
@@ -24,7 +24,8 @@ export default async function mistakesView({ lookInside }) {
     async () => {
       const asked = state.now;
       const { model, label, answer, pages } = asked;
-      const found = await get("lab/mistakes", { model, label, answer, count: pages * PAGE });
+      const query = { model, label, answer, count: pages * PAGE };
+      const found = await get("lab/mistakes", query, PATIENT);
       if (QUESTION.some((name) => asked[name] !== state.now[name])) return;
       state.set({ found, error: "", isStale: false });
     },

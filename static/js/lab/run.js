@@ -1,6 +1,6 @@
 // The Train view's chosen run: watch it, step it, save it and remove it.
 import { once, reporting } from "../lib/actions.js";
-import { get, post, remove } from "../lib/api.js";
+import { get, PATIENT, post, remove } from "../lib/api.js";
 import { $, el, setOptions, setText } from "../lib/dom.js";
 import { count, duration, percent } from "../lib/format.js";
 import { say } from "../lib/say.js";
@@ -13,7 +13,7 @@ import { showUpdate } from "./update.js";
 
 export function runPanel(state, { recipes, lookInside, refresh }) {
   const path = () => `lab/runs/${state.now.run}`;
-  const command = (name) => post(`${path()}/${name}`).finally(refresh);
+  const command = (name) => post(`${path()}/${name}`, {}, null, PATIENT).finally(refresh);
 
   state.watch(showChoice, ["runs", "shown"]);
   state.watch(({ shown }) => shown && showRun(shown), ["shown"]);

@@ -1,6 +1,6 @@
 // The Teach view: review the kept examples, and fine-tune a copy of a model on them.
 import { once } from "../lib/actions.js";
-import { get, newestWins, post, remove } from "../lib/api.js";
+import { get, newestWins, PATIENT, post, remove } from "../lib/api.js";
 import { $, el, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
 import { say } from "../lib/say.js";
@@ -8,8 +8,6 @@ import { State } from "../lib/state.js";
 import { figure, fromPixels, tile } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
 import { fetchChoices, modelChoice } from "./choice.js";
-
-const PATIENT = { patienceMs: 600_000 }; // Learning from many examples is slow, and no outage.
 
 export default async function teachView({ lookInside }) {
   const fetchAll = async () => ({ choices: await fetchChoices(), ...(await get("lab/examples")) });

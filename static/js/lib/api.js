@@ -6,6 +6,7 @@ import { toast } from "./toast.js";
 const PATIENCE_MS = 30_000;
 const RETRY_MS = 1000;
 
+export const PATIENT = { patienceMs: 600_000 }; // To wait in line behind a class is no outage.
 export class Offline extends Error {}
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -35,7 +36,8 @@ async function call(method, path, body, { patienceMs = PATIENCE_MS } = {}) {
 }
 
 const withQuery = (path, query) => (query ? `${path}?${new URLSearchParams(query)}` : path);
-export const get = (path, query) => call("GET", withQuery(path, query));
+export const get = (path, query, options) =>
+  call("GET", withQuery(path, query), undefined, options);
 export const post = (path, body, query, options) =>
   call("POST", withQuery(path, query), body, options);
 export const remove = (path) => call("DELETE", path);
