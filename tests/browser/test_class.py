@@ -1,10 +1,11 @@
 """A teacher and two students, each in a browser of their own."""
 
+import re
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-from tests.browser.hands import draw_and_wait
+from tests.browser.hands import draw
 from tests.browser.test_accessibility import AXE
 from tests.server import SERVE, free_port, key, serving
 
@@ -77,7 +78,7 @@ def test_privacy_the_board_and_a_restart(visit):
 
         teacher.click("a[data-view=class]")
         expect(teacher.locator("#ranking tbody th")).to_have_text(["otter", MARKUP])
-        expect(teacher.locator("#ranking .score").first).to_have_text(score)
+        expect(teacher.locator("#ranking .accuracy").first).to_have_text(score)
         expect(teacher.locator("#class-accuracy polyline")).to_have_count(2)
         teacher.locator("#ranking input").first.click()
         expect(teacher.locator("#class-legend bdi")).to_have_text([MARKUP])
@@ -95,7 +96,8 @@ def test_privacy_the_board_and_a_restart(visit):
         expect(teacher.locator("#join-link")).to_have_text(link)
         expect(teacher.locator("#students h3")).to_have_text(["otter", MARKUP])
         otter.goto(f"{url}/?model=otters-own")
-        draw_and_wait(otter, "1")
+        draw(otter, "1")
+        expect(otter.locator("#answer")).to_have_text(re.compile(r"\d"))
         expect(otter.locator("#model")).to_have_value("otters-own")
         expect(shelf(otter)).to_have_text(["cnn", "classic", "otters-own"])
         expect(shelf(heron)).to_have_text(["cnn", "classic"])

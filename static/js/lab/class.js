@@ -68,7 +68,10 @@ export default async function classView() {
   $("#ranked").onchange = ({ target }) => state.set({ ranked: target.value });
   $("#class-axis").onchange = ({ target }) => state.set({ against: target.value });
   $("#chart-leaders").onclick = () => state.set({ chosen: null });
-  $("#new-class").onclick = once(() => post("lab/class/code").finally(poller.now));
+  $("#new-class").onclick = once(() => {
+    state.set({ showsLink: true, chosen: null });
+    return post("lab/class/code").finally(poller.now);
+  });
   $("#change-code").onclick = once(async () => {
     await post("lab/class/code").finally(poller.now);
     toast(say("The old link no longer works. Those who have joined stay in."));
@@ -97,7 +100,7 @@ function showControls({ board, charted, ranked, chosen }) {
   $("#board").hidden = $("#roll").hidden = !board?.code;
   $("#ranked").value = ranked === "best" ? "best" : "all";
   $("#export").href = `lab/class/ranking.csv?${new URLSearchParams({ ranked, lang: LANGUAGE })}`;
-  $("#class-charts").hidden = !charted.length && chosen === null;
+  $("#class-charts").hidden = !charted.length && !board?.ranking.length;
   $("#chart-leaders").hidden = chosen === null;
   setText($("#charts-title"), chosen === null ? say("The leaders") : say("Chosen runs"));
 }
