@@ -9,6 +9,7 @@ from nn.reading.result import SURE, Reading
 from nn.reading.stationery import writing_on
 
 PLAIN = 0.9  # What is this sure needs no second opinion.
+PLAIN_IN_PIECES = 0.98  # A small 1 beside a 9 is easily overlooked.
 MAYBE_SEVERAL = 0.02  # With a smaller chance of several digits, one piece is not worth parting.
 FLUENT = 0.7  # for each character, on average. The parts of a doodle seldom read so well.
 MARK = 1 / 3  # of the whole's height: a lower piece may be a point or a minus
@@ -17,7 +18,7 @@ MARK = 1 / 3  # of the whole's height: a lower piece may be a point or a minus
 def as_lines(ink: Ink, pieces: list[Piece], whole: Piece, glance: Array) -> Reading | None:
     """The lines, or None if the ink is one shape. `glance` is a digit model's view of `whole`."""
     as_one_digit = 0 if has_a_mark_beside(whole, pieces) else glance[:DIGITS].max()
-    if as_one_digit > PLAIN:
+    if as_one_digit > (PLAIN if len(pieces) == 1 else PLAIN_IN_PIECES):
         return None
     ink, writing = writing_on(ink, pieces)
     if not writing:

@@ -15,10 +15,10 @@ HEAVIER = 1.5  # Where there is this many times a rule's ink, a stroke lies on i
 FRINGE = 5  # pixels across a rule's soft edges
 
 
-def without_rules(strength: Array, floor: int, length: float) -> Array:
-    """The ink less its level and upright lines of at least this length."""
+def without_rules(strength: Array, floor: int, length: float, upright: bool = True) -> Array:
+    """The ink less its level lines, and perhaps its upright ones, of at least this length."""
     rule, is_bare = np.zeros_like(strength), np.zeros(strength.shape, bool)
-    for axis in (0, 1):
+    for axis in (0, 1) if upright else (1,):
         # The long bars show roughly where the rules are, and the short ones exactly.
         if (long := bars(strength, length, axis)).max() > floor - FADING:
             found = np.minimum(long, bars(strength, length / 5, axis))

@@ -96,18 +96,19 @@ def is_hollow(piece: Piece) -> bool:
 
 
 def without_ruling(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
+    """In a drawing, an upright line that is no part of a grid is a digit's stem."""
     rows, width = ink.strength.shape
     longest = max(width / 3, SLENDER * pen_of(pieces))
     is_page = ink.is_photo and writing_height(pieces) < rows / PAGE  # whose rules may be faint
     if not is_page and all(piece.width < max(width / 2, longest) for piece in pieces):
         return ink, pieces
     # Rules join the lines of writing together, so its height shows only once the longest are out.
-    rest = without_rules(ink.strength, ink.floor, longest)
+    rest = without_rules(ink.strength, ink.floor, longest, upright=ink.is_photo)
     if rest is ink.strength:
         return ink, pieces
     legible = [piece for piece in find_pieces(rest, ink.floor) if piece.is_legible]
     length = RULE * writing_height(legible) if legible else longest
-    rest = without_rules(ink.strength, ink.floor, length)
+    rest = without_rules(ink.strength, ink.floor, length, upright=ink.is_photo)
     return ink._replace(strength=rest) if rows > length else ink, find_pieces(rest, ink.floor)
 
 
