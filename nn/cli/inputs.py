@@ -9,8 +9,8 @@ import click
 
 from nn.engine.network import Network
 from nn.errors import DigitlabError
+from nn.pictures.formats import MOST_BYTES, SUFFIXES, Page, SeveralPages, pages, read_file
 from nn.reading import Reading, read_many
-from nn.reading.formats import MOST_BYTES, SUFFIXES, Page, SeveralPages, pages, read_file
 
 STANDARD_INPUT = "-"
 IMAGES_AT_ONCE = 64

@@ -13,7 +13,7 @@ from nn.digits import SIDE
 from nn.engine.arrays import Array, Size
 from nn.engine.inputs import as_labels, as_pixels
 from nn.errors import DigitlabError
-from nn.reading.decode import decode
+from nn.pictures.decode import decode
 from nn.reading.single import as_input, as_whole
 
 SAMPLE = 200  # images that stand for all the rest

@@ -23,7 +23,7 @@ from nn.data.table import read_csv
 from nn.digits import SIDE
 from nn.engine.arrays import Size
 from nn.errors import DigitlabError
-from nn.reading.decode import SUFFIXES
+from nn.pictures.decode import SUFFIXES
 
 STARTER_NAME = "the MNIST starter sample"
 FONTS = (".ttf", ".otf")

@@ -6,7 +6,7 @@ from typing import Any
 
 from PIL import Image, ImageFilter
 
-from nn.reading.decode import Picture
+from nn.pictures.decode import Picture
 
 PAPER_SIDE = 48
 PAPER_WINDOW = 15  # Wider than a stroke at that size, and narrower than a shadow.

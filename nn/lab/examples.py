@@ -21,8 +21,8 @@ from nn.engine.arrays import Array
 from nn.engine.network import Network
 from nn.errors import DigitlabError, NotFound, TooLarge
 from nn.messages import say
+from nn.pictures.decode import Source, decode
 from nn.reading import read
-from nn.reading.decode import Source, decode
 from nn.reading.single import as_input
 from nn.store.files import written_whole
 

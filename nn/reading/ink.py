@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from nn.engine.arrays import Array
-from nn.reading.decode import WORKING_PIXELS, Picture
+from nn.pictures.decode import WORKING_PIXELS, Picture
 from nn.reading.photo import ink_on_paper
 from nn.reading.pieces import Piece, find_pieces
 

@@ -9,7 +9,7 @@ from nn.digits import SEVERAL, is_digit_model
 from nn.engine import parallel
 from nn.engine.network import Network
 from nn.errors import DigitlabError
-from nn.reading.decode import Source, decode
+from nn.pictures.decode import Source, decode
 from nn.reading.ink import find_ink
 from nn.reading.layout import as_lines
 from nn.reading.naming import named, renamed

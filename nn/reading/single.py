@@ -8,7 +8,7 @@ from nn.engine.arrays import Array, Size
 from nn.engine.network import Network
 from nn.errors import DigitlabError
 from nn.messages import say
-from nn.reading.decode import Picture, Source, decode
+from nn.pictures.decode import Picture, Source, decode
 from nn.reading.ink import find_ink
 from nn.reading.naming import as_characters
 from nn.reading.pieces import Piece, cropped, merged

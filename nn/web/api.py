@@ -9,8 +9,8 @@ from flask import Blueprint, Response
 from nn.digits import DIGITS, is_digit_model
 from nn.engine.network import Network
 from nn.errors import DigitlabError
+from nn.pictures.decode import Source
 from nn.reading import read
-from nn.reading.decode import Source
 from nn.store.registry import DEFAULT, SHIPPED_NAMES
 from nn.web.bodies import many_images, one_image
 from nn.web.catalogue import catalogue, has_workspace, lent_models, requested_model

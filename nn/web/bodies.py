@@ -14,8 +14,8 @@ from nn.digits import SIDE
 from nn.engine.arrays import Array
 from nn.errors import DigitlabError, TooLarge
 from nn.messages import say
-from nn.reading.decode import Source
-from nn.reading.memory import room_for
+from nn.pictures.decode import Source
+from nn.pictures.memory import room_for
 
 Body = TypeVar("Body")
 

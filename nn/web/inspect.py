@@ -16,8 +16,8 @@ from nn.inside.overview import overview
 from nn.inside.picture import shown
 from nn.inside.preparation import fine_input, line_of, preparation
 from nn.inside.stages import Trace, Unit, silenced
+from nn.pictures.decode import decode
 from nn.reading import Character, read
-from nn.reading.decode import decode
 from nn.reading.single import read_prepared
 from nn.web.bodies import ImageBody, is_json, json_body, one_image
 from nn.web.catalogue import requested_model

@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from nn.errors import DigitlabError, NotFound, TooLarge, UnsupportedFormat
 from nn.messages import Message, say
-from nn.reading.memory import OutOfMemory, out_of_memory
+from nn.pictures.memory import OutOfMemory, out_of_memory
 from nn.web.bodies import MOST_BATCH
 from nn.web.language import translated
 from nn.web.turns import MOST_BODY_BYTES

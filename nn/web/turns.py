@@ -7,8 +7,8 @@ from threading import Lock, Semaphore
 from flask import Flask, g, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from nn.reading.formats import MOST_BYTES
-from nn.reading.memory import share_one_heap
+from nn.pictures.formats import MOST_BYTES
+from nn.pictures.memory import share_one_heap
 
 MOST_BODY_BYTES = MOST_BYTES
 READINGS_AT_ONCE = 3  # More would mostly wait for the interpreter lock.

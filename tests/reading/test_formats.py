@@ -11,9 +11,9 @@ import pytest
 from PIL import ExifTags, Image, PngImagePlugin
 
 from nn.errors import DigitlabError, TooLarge
-from nn.reading import formats, read, read_many
-from nn.reading.decode import PICTURE_PIXELS, decode
-from nn.reading.formats import SeveralPages, pages
+from nn.pictures import formats, read, read_many
+from nn.pictures.decode import PICTURE_PIXELS, decode
+from nn.pictures.formats import SeveralPages, pages
 from tests.drawings import encode, mask, on_white
 from tests.server import ROOT
 
@@ -130,7 +130,7 @@ def test_a_large_image_is_scaled_down_and_freed_within_its_turn(monkeypatch):
         seen.append(opened[0]())
 
     monkeypatch.setattr(formats, "open_file", watched)
-    monkeypatch.setattr("nn.reading.memory.ONE_AT_A_TIME", turn())
+    monkeypatch.setattr("nn.pictures.memory.ONE_AT_A_TIME", turn())
     picture = decode(blank_webp(3000))
     assert (picture.size, picture.image.mode, seen) == ((3000, 3000), "RGB", [None])
     assert picture.image.width * picture.image.height <= PICTURE_PIXELS
@@ -138,7 +138,7 @@ def test_a_large_image_is_scaled_down_and_freed_within_its_turn(monkeypatch):
 
 WITH_LITTLE_MEMORY = """
 import resource, sys
-from nn.reading.decode import decode
+from nn.pictures.decode import decode
 data = sys.stdin.buffer.read()
 in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (in_use + 40 * 2**20,) * 2)

@@ -6,8 +6,8 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from nn import DigitlabError
 from nn.errors import TooLarge, UnsupportedFormat
+from nn.pictures.decode import UPRIGHT
 from nn.reading import read, read_many
-from nn.reading.decode import UPRIGHT
 from tests.drawings import encode, mask, on_white, png
 
 

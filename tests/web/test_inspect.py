@@ -10,7 +10,7 @@ from nn import Conv, Dense, Dropout, MaxPool, Network, ReLU, Tanh
 from nn.inside.evidence import integrated_gradients
 from nn.inside.neuron import neuron
 from nn.inside.stages import Trace
-from nn.reading.decode import decode
+from nn.pictures.decode import decode
 from nn.store import registry
 from nn.web.bodies import from_base64
 from tests.drawings import data_url, encode, photo, png

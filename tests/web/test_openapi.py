@@ -2,7 +2,7 @@ import schemathesis
 from hypothesis import settings
 from schemathesis.specs.openapi.checks import negative_data_rejection, positive_data_acceptance
 
-from nn.reading.formats import FORMATS
+from nn.pictures.formats import FORMATS
 from nn.web import create_app
 
 REFUSALS = {"expected-statuses": [400, 404, 405, 413, 415]}

@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
 from nn.errors import DigitlabError
-from nn.reading.formats import FORMATS
+from nn.pictures.formats import FORMATS
 from nn.store import registry
 from nn.web import create_app, turns
 from tests.drawings import data_url, encode, on_white, png
@@ -218,7 +218,7 @@ def test_few_images_are_read_at_once_however_many_arrive(client, monkeypatch):
         other = client.application.test_client()
         return other.post(path, **form(("file", "7.png", SEVEN))).text
 
-    monkeypatch.setattr("nn.reading.formats.open_image", slowly)
+    monkeypatch.setattr("nn.pictures.formats.open_image", slowly)
     with ThreadPoolExecutor(12) as pool:
         replies = list(pool.map(ask, ["/predict", "/predict/batch", "/inspect"] * 8))
     assert all("Seen." in reply for reply in replies)
@@ -242,7 +242,7 @@ def test_running_out_of_memory_is_the_servers_fault(client, monkeypatch):
     def exhausted(_):
         raise MemoryError
 
-    monkeypatch.setattr("nn.reading.formats.open_image", exhausted)
+    monkeypatch.setattr("nn.pictures.formats.open_image", exhausted)
     response = client.post("/predict", data=SEVEN)
     assert (response.status_code, "memory" in response.json["error"]) == (503, True)
 

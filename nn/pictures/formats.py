@@ -20,7 +20,7 @@ from pillow_heif import register_heif_opener
 
 from nn.errors import DigitlabError, TooLarge, UnsupportedFormat
 from nn.messages import say
-from nn.reading.memory import MOST_MEMORY, is_free, out_of_memory
+from nn.pictures.memory import MOST_MEMORY, is_free, out_of_memory
 
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
 SUFFIXES = (

@@ -11,9 +11,9 @@ from PIL import ExifTags, Image
 
 from nn.engine.arrays import Array
 from nn.errors import DigitlabError
-from nn.reading import formats, tones
-from nn.reading.formats import ANY_IMAGE, SUFFIXES, Page
-from nn.reading.memory import room_for
+from nn.pictures import formats, tones
+from nn.pictures.formats import ANY_IMAGE, SUFFIXES, Page
+from nn.pictures.memory import room_for
 
 __all__ = ["SUFFIXES", "WORKING_PIXELS", "Picture", "Source", "decode", "from_array"]
 
