@@ -78,7 +78,7 @@ def test_privacy_the_board_and_a_restart(visit):
 
         teacher.click("a[data-view=class]")
         expect(teacher.locator("#ranking tbody th")).to_have_text(["otter", MARKUP])
-        expect(teacher.locator("#ranking .accuracy").first).to_have_text(score)
+        expect(teacher.locator("#ranking .held-back").first).to_have_text(score)
         expect(teacher.locator("#class-accuracy polyline")).to_have_count(2)
         teacher.locator("#ranking input").first.click()
         expect(teacher.locator("#class-legend bdi")).to_have_text([MARKUP])

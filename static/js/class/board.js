@@ -35,7 +35,7 @@ export function showBoard({ students, ranking }, charted, actions) {
 function partsOf({ id, label, summary }, { toggle, stop }) {
   const parts = {
     label: el("span", { class: "label", title: summary.join(" · ") }, label),
-    accuracy: el("span", { class: "accuracy" }),
+    accuracy: el("span", { class: "held-back" }),
     state: el("span", { class: "badge" }),
     stop: el("button", { class: "stop", onclick: once(() => stop(id)) }, say("Stop")),
     box: el("input", { type: "checkbox", onchange: () => toggle(id) }),
