@@ -25,6 +25,7 @@ const EDITABLE = {
   stride: { label: say("Stride"), min: 1, max: 4, step: 1 },
   rate: { label: say("Rate"), min: 0, max: 0.95, step: "any" },
 };
+export const layerName = (kind) => KINDS.get(kind)?.name ?? say("{kind} (unknown)", { kind });
 const defaultsOf = (kind) => KINDS.get(kind)?.fields ?? {};
 const fieldsOf = (kind) => Object.keys(defaultsOf(kind));
 
@@ -72,7 +73,7 @@ export function layerEditor(layers, setLayers, activation) {
         el("span", {}, say("Output: {neurons} neurons and softmax", { neurons })),
       );
     }
-    const name = KINDS.get(kind)?.name ?? say("{kind} (unknown)", { kind });
+    const name = layerName(kind);
     const fields = fieldsOf(kind).filter((field) => field in EDITABLE);
     const removal = {
       type: "button",

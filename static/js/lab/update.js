@@ -3,6 +3,7 @@ import { $, el, fillTable, meter, row, setText } from "../lib/dom.js";
 import { className, fixed, significant } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { figure, oneOf, tile, unpack } from "../lib/tiles.js";
+import { layerName } from "./layers.js";
 
 const PARTS = { weights: say("weights"), bias: say("bias"), gain: say("gain") };
 const shapeText = (shape) => shape.join("×");
@@ -46,7 +47,7 @@ export function showUpdate(update) {
         ([part, sides]) => `${PARTS[part] ?? part} ${shapeText(sides)}`,
       );
       const cells = [
-        `↓ ${name}`,
+        `↓ ${layerName(name.toLowerCase())}`,
         shapeText(shape),
         own.join(", "),
         fixed(length),

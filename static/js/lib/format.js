@@ -5,7 +5,7 @@ const POINT = (0.5).toLocaleString(LANGUAGE)[1];
 const PERCENT_SIGN = (0).toLocaleString(LANGUAGE, { style: "percent" }).replace("0", "");
 const local = (english) => english.replace(".", POINT);
 
-export const count = (number) => Math.round(number).toLocaleString(LANGUAGE);
+export const count = (number) => Math.round(number).toLocaleString(LANGUAGE, { useGrouping: true });
 export const fixed = (number, digits = 3) => local(number.toFixed(digits)).replace("-", "−");
 export const percent = (share, digits = 1) => local((100 * share).toFixed(digits)) + PERCENT_SIGN;
 export const className = (index) => (index < 10 ? String(index) : "?");

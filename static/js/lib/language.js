@@ -1,5 +1,6 @@
 // The switch between languages. It loads the page afresh, and carries over what would be lost.
 import { $$ } from "./dom.js";
+import { fixed } from "./format.js";
 import { LANGUAGE } from "./say.js";
 
 const carried = history.state?.carried ?? {};
@@ -13,6 +14,7 @@ export function carriedOver(name, pack) {
 }
 
 export function connectLanguages() {
+  if (fixed(0.5).includes(",")) addEventListener("beforeinput", takeDecimalComma);
   for (const link of $$("a[hreflang]")) {
     link.addEventListener("click", (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
@@ -30,6 +32,13 @@ export function connectLanguages() {
   addEventListener("popstate", () => {
     if (new URLSearchParams(location.search).has("lang")) putInAddress(LANGUAGE);
   });
+}
+
+/** A browser that is set to English drops the comma from 0,1 as it is typed, which leaves 1. */
+function takeDecimalComma(event) {
+  if (event.target.type !== "number" || !/^[-\d]*,\d*$/.test(event.data)) return;
+  event.preventDefault();
+  document.execCommand("insertText", false, event.data.replace(",", "."));
 }
 
 function putInAddress(language) {
