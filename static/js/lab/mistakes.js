@@ -69,7 +69,8 @@ export default async function mistakesView({ lookInside }) {
   };
 }
 
-const answerName = (answer) => (answer < 10 ? answer : say("not a digit"));
+const answerName = (answer) =>
+  answer < 10 ? answer : say("“{name}”", { name: say("not a digit") });
 const readAs = (label, answer) => say("{label} read as {answer}", { label, answer });
 const scoreOf = (found) =>
   say("{accuracy} right on {count} test digits from {data}", {
