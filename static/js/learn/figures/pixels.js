@@ -16,11 +16,11 @@ export function pixels(figure) {
   const row = picture(say("All the pixels in one row"));
   const marks = evenly(0, 1, WINDOW).map(() => div("tick"));
   const counts = tally(say("numbers"), say("are exactly 0"), say("hold some ink"));
-  const drawOwn = el(
-    "button",
-    { class: "primary on-narrow", onclick: () => openPad(true) },
-    say("Draw your own digit"),
-  );
+  const drawOwn = el("button", { class: "primary on-narrow" }, say("Draw your own digit"));
+  drawOwn.onclick = () => {
+    openPad(true);
+    drawOwn.scrollIntoView(); // Or the drawer might cover the figure.
+  };
   figure.lay(
     drawOwn,
     div(
