@@ -62,7 +62,9 @@ def test_four_settings_show_at_first_and_every_one_is_explained(visit, server):
     page.click("#more summary")
     assert shown.count() > len(names)
     for field in shown.all():
-        expect(field).to_have_accessible_description(re.compile(r"\w.*\."))
+        explanation = page.locator("#" + field.get_attribute("aria-describedby").split()[-1])
+        expect(explanation).to_have_text(re.compile(r"\w\.$"))
+        expect(explanation).to_be_visible()
     expect(visit(f"{server}/?view=train&shear=0.2").locator("[name=shear]")).to_be_visible()
 
 

@@ -44,14 +44,11 @@ export function recipeForm(state, recipes, onStart) {
     }
     fields.activation.value = layers().find(isActivation)?.kind ?? "relu";
     showLayers();
-    // Each field has its own words on what it needs, which show while it is invalid.
-    for (const field of $$(".field [required]", form)) {
-      const { name, validity } = field;
-      setAria(field, {
-        invalid: !validity.valid,
-        describedby: `${name}-${validity.valid ? "help" : "needs"}`,
-      });
-      $(`#${name}-needs`).hidden = validity.valid;
+    // A field's first description says what it needs, and shows while it is invalid.
+    for (const field of $$("[required]", form)) {
+      const [needs] = field.getAttribute("aria-describedby").split(" ");
+      setAria(field, { invalid: !field.validity.valid });
+      $(`#${needs}`).hidden = field.validity.valid;
     }
   }
 
