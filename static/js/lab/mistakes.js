@@ -9,6 +9,7 @@ import { fetchChoices, modelChoice } from "./choice.js";
 import { dataName } from "./data.js";
 
 const PAGE = 48;
+const NO_DIGIT = say("not a digit");
 const ALL_ERRORS = { label: -1, answer: -1, pages: 1 };
 const QUESTION = ["model", ...Object.keys(ALL_ERRORS)];
 
@@ -69,8 +70,7 @@ export default async function mistakesView({ lookInside }) {
   };
 }
 
-const answerName = (answer) =>
-  answer < 10 ? answer : say("“{name}”", { name: say("not a digit") });
+const answerName = (answer) => (answer < 10 ? answer : say("“{name}”", { name: NO_DIGIT }));
 const readAs = (label, answer) => say("{label} read as {answer}", { label, answer });
 const scoreOf = (found) =>
   say("{accuracy} right on {count} test digits from {data}", {
