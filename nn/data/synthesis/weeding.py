@@ -14,7 +14,7 @@ from nn.engine.training import run_epochs
 
 # Small and briefly trained, so that it learns kinds of shape and cannot remember single images.
 JUDGE = QUICK.replace(layers=(*QUICK.layers[:-1], Dense(OTHER + 1)), epochs=1, label_smoothing=0)
-DIGIT_LIKE = 0.7  # The judge's probability of one digit. About 1 in 40 non-digits reaches it.
+DIGIT_LIKE = 0.7  # the judge's probability of one digit
 
 
 def weeded(data: Dataset) -> Dataset:
