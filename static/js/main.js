@@ -14,6 +14,7 @@ const setUps = { draw: () => draw };
 // Every other view names its module, which is fetched now: a browser never retries an import.
 for (const { dataset } of $$("a[data-module]")) {
   const module = import(dataset.module);
+  module.catch(() => {}); // Leaving the page cuts it short. A view that is opened reports it.
   setUps[dataset.view] = async () => (await module).default({ lookInside, drawnDigit: draw.digit });
 }
 const views = new Views(setUps);
