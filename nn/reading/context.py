@@ -3,28 +3,47 @@
 import numpy as np
 
 from nn.reading.alphabet import ALPHABET, UNKNOWN, WRITING_HEIGHT
+from nn.reading.pieces import Piece, writing_height
 from nn.reading.spotting import Spot
 
-# A reading's odds are multiplied by these.
-UNLIKELY, LIKELY = 0.1, 3
+UNLIKELY, LIKELY = 0.1, 3  # A reading's odds are multiplied by these.
+LEANS, TOWERS = 0.14, 1.15  # A slash is wider than this for its height, and taller among digits.
 INDEX = {character: index for index, character in enumerate(ALPHABET[1:])}
 
 
-def in_context(spots: list[Spot]) -> list[Spot]:
-    """A bracket has a partner, a slash stands between things, and a letter is among letters."""
+def in_context(spots: list[Spot], inks: list[Piece]) -> list[Spot]:
+    """A bracket has a partner, a slash leans between things, and a letter is among letters."""
     chances, xs = np.array([spot.chances for spot in spots]), np.array([spot.x for spot in spots])
     opening, closing, unknown = (chances[:, INDEX[character]] for character in f"(){UNKNOWN}")
     in_a_sum = chances[:, [INDEX[sign] for sign in "+-="]].max() / 2  # Its partner may be cut off.
     opened = np.maximum.accumulate(np.append(in_a_sum, opening[:-1]))
     closed = np.maximum.accumulate(np.append(in_a_sum, closing[:0:-1]))[::-1]
     is_adjacent = np.diff(xs) < WRITING_HEIGHT
-    before, after = (
-        np.append(0, unknown[:-1] * is_adjacent),
-        np.append(unknown[1:] * is_adjacent, 0),
-    )
-
+    before = np.append(0, unknown[:-1] * is_adjacent)
+    after = np.append(unknown[1:] * is_adjacent, 0)
     for character, support in (("(", closed), (")", opened), (UNKNOWN, before + after)):
         chances[:, INDEX[character]] *= UNLIKELY + LIKELY * support**2
+
+    tall = TOWERS * writing_height(inks)
+    is_slash = [i.width - i.pen > 2 * LEANS * i.height and i.height > tall for i in inks]
+    is_stem = np.array([i.width - i.pen < LEANS * i.height and i.height < tall for i in inks])
+    chances[is_stem, INDEX["/"]] *= UNLIKELY**2
+    chances[is_stem & (before + after < 0.5), INDEX[UNKNOWN]] *= UNLIKELY  # An l needs a word.
+    chances[is_slash, INDEX["/"]] *= LIKELY**2
     chances[[0, -1], INDEX["/"]] *= UNLIKELY
     chances /= chances.sum(axis=1, keepdims=True)
     return list(map(Spot, xs.tolist(), chances))
+
+
+def smudges(spots: list[Spot], inks: list[Piece]) -> list[bool]:
+    """Which are far paler than the writing, shapeless, and no point between two characters."""
+    boldest, reach = max(inks, key=lambda ink: ink.ink.max()), writing_height(inks) / 2
+
+    def is_smudge(at: int, ink: Piece) -> bool:
+        neighbours = inks[at - 1 : at + 2 : 2] if at else []
+        is_between = len(neighbours) == 2 and min(map(ink.gap, neighbours)) < reach
+        is_shapeless = ink.size < reach or (spots[at].character != "-" and not ink.is_legible)
+        is_point = is_between and spots[at].character in ".,"
+        return ink.is_paler_than(boldest) and is_shapeless and not is_point
+
+    return [is_smudge(at, ink) for at, ink in enumerate(inks)]

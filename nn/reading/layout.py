@@ -2,6 +2,7 @@
 
 from nn.digits import DIGITS, OTHER, SEVERAL
 from nn.engine.arrays import Array
+from nn.reading.alphabet import UNKNOWN
 from nn.reading.ink import Ink
 from nn.reading.numbers import read_lines
 from nn.reading.pieces import Piece, merged
@@ -12,12 +13,13 @@ PLAIN = 0.9  # What is this sure needs no second opinion.
 PLAIN_IN_PIECES = 0.98  # A small 1 beside a 9 is easily overlooked.
 MAYBE_SEVERAL = 0.02  # With a smaller chance of several digits, one piece is not worth parting.
 FLUENT = 0.7  # for each character, on average. The parts of a doodle seldom read so well.
+STACKED = 0.12  # of its height. No digit has so many blank rows between its tall strokes.
 MARK = 1 / 3  # of the whole's height: a lower piece may be a point or a minus
 
 
 def as_lines(ink: Ink, pieces: list[Piece], whole: Piece, glance: Array) -> Reading | None:
     """The lines, or None if the ink is one shape. `glance` is a digit model's view of `whole`."""
-    as_one_digit = 0 if has_a_mark_beside(whole, pieces) else glance[:DIGITS].max()
+    as_one_digit = 0 if has_company(whole, pieces) else glance[:DIGITS].max()
     if as_one_digit > (PLAIN if len(pieces) == 1 else PLAIN_IN_PIECES):
         return None
     ink, writing = writing_on(ink, pieces)
@@ -32,8 +34,9 @@ def as_lines(ink: Ink, pieces: list[Piece], whole: Piece, glance: Array) -> Read
     if reading.status in ("empty", "not_a_digit") or as_one_digit > max(confidence, 0.5):
         return None
     if count == 1:  # The rest was a frame or dirt, or else it was a part of the digit.
-        return reading if confidence > SURE and as_one_digit < 0.5 else None
-    if glance[OTHER] < 0.5:
+        least = SURE if writing == pieces else 0.5
+        return reading if confidence > least and as_one_digit < 0.5 else None
+    if glance[OTHER] < 0.5 and (len(pieces) > 2 or confidence > glance[OTHER] + 0.1):
         return reading
 
     # It looks like a drawing, so the digits may be only its wheels, poles and eyes. Rings and
@@ -44,13 +47,17 @@ def as_lines(ink: Ink, pieces: list[Piece], whole: Piece, glance: Array) -> Read
     telling = sum(each.character in "23456789" and not each.tipped for each in clear)
     least = FLUENT**count if writing == pieces and len(pieces) > 1 else PLAIN
     is_fluent = (is_a_row or confidence > least) and reading.status != "partial"
-    return reading if is_fluent or telling >= min(count / 3, 3) else None
+    has_a_word = any(run.text.startswith(3 * UNKNOWN) for run in reading.runs)
+    has_a_number = any(run.text.isdigit() and run.confidence > PLAIN for run in reading.runs)
+    is_writing = is_fluent or (has_a_word and has_a_number) or telling >= min(count / 3, 3)
+    return reading if is_writing else None
 
 
-def has_a_mark_beside(whole: Piece, pieces: list[Piece]) -> bool:
-    """As .5 and -5 have. A glance misses those, and they change the number."""
+def has_company(whole: Piece, pieces: list[Piece]) -> bool:
+    """Whether there is more than a glance would notice: as in .5, -5, or a 1 over a 1."""
     marks = [piece for piece in pieces if piece.height < MARK * whole.height]
     body = merged([piece for piece in pieces if piece not in marks] or [whole])
     low = [mark for mark in marks if mark.y > body.top + MARK * body.height]  # unlike a 5's top
     left_out = [piece for piece in pieces if piece.is_legible and piece.gap(whole) > 0]
-    return bool(left_out) or any(not body.left < mark.x < body.right for mark in low)
+    is_stacked = body.ink.any(axis=1).mean() < 1 - STACKED
+    return bool(left_out) or is_stacked or any(not body.left < mark.x < body.right for mark in low)

@@ -1,11 +1,11 @@
 """Reading lines of writing: spot the characters, part their ink, name them, and space them."""
 
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 
 import numpy as np
 
 from nn.digits import DIGITS
-from nn.reading.context import in_context
+from nn.reading.context import in_context, smudges
 from nn.reading.ink import Ink
 from nn.reading.lines import find_lines
 from nn.reading.naming import named, voted
@@ -47,10 +47,12 @@ def read_line(
 ) -> list[Number]:
     if not (spots := [spot for stir in stirs for spot in stir.spots]):
         return []
-    spots = in_context(spots)
+    xs = np.interp([spot.x for spot in spots], np.arange(len(strip.xs)), strip.xs).tolist()
+    inks = part(line, xs, [spot.character not in SMALL_SIGNS for spot in spots], strip)
+    is_writing = np.logical_not(smudges(spots, inks))
+    inks = list(compress(inks, is_writing))
+    spots = in_context(list(compress(spots, is_writing)), inks)
     text, places = "".join(spot.character for spot in spots), np.array([spot.x for spot in spots])
-    xs = np.interp(places, np.arange(len(strip.xs)), strip.xs).tolist()
-    inks = part(line, xs, [character not in SMALL_SIGNS for character in text], strip)
     characters = list(map(voted, named(inks, ink, open_model()), spots))
 
     # That a digit is one at all may be in doubt, and so may a gap, or something that was left out.
@@ -64,11 +66,11 @@ def read_line(
     return [
         Number(run, index, min(float(certainties[start:stop].prod()), 1))
         for start, stop in pairwise([0, *(1 + np.flatnonzero(spaces > 0.5)), len(spots)])
-        if (run := without_stray_dots(characters[start:stop]))
+        if (run := without_stray_dots(characters[start:stop], stop == len(spots)))
     ]
 
 
-def without_stray_dots(run: list[Character]) -> list[Character]:
+def without_stray_dots(run: list[Character], ends_line: bool) -> list[Character]:
     """A point that nothing follows changes no number, and is as likely a slip of the pen."""
     text = "".join(each.character for each in run)
-    return run[: len(text.rstrip("."))] if text.strip(".,") else []
+    return run[: len(text.rstrip(".," if ends_line else "."))] if text.strip(".,") else []

@@ -200,7 +200,7 @@ def test_too_many_shapes_are_refused():
 
 
 def test_digits_that_all_touch_count_towards_the_limit_too():
-    row = np.asarray(mask(write("8" * 100, gap=0), scale=0.15, pen=1, margin=3))
+    row = np.asarray(mask(write("28473" * 20, gap=0), scale=0.15, pen=1, margin=3))
     with pytest.raises(TooLarge, match="2,000"):
         read(np.tile(row, (60, 1)))
 
