@@ -15,7 +15,7 @@ from nn.fitting import fit, train
 from nn.store.modelfile import save
 from nn.store.registry import load
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "RECIPES",
     "Augmentation",

@@ -12,24 +12,25 @@ INDEX = {character: index for index, character in enumerate(ALPHABET[1:])}
 
 
 def in_context(spots: list[Spot], inks: list[Piece]) -> list[Spot]:
-    """A bracket has a partner, a slash leans between things, and a letter is among letters."""
+    """A bracket has a partner, a letter is among letters, and a slash leans between things."""
     chances, xs = np.array([spot.chances for spot in spots]), np.array([spot.x for spot in spots])
-    opening, closing, unknown = (chances[:, INDEX[character]] for character in f"(){UNKNOWN}")
+    lean = np.array([(ink.width - ink.pen) / ink.height for ink in inks])
+    towers = np.array([ink.height for ink in inks]) > TOWERS * writing_height(inks)
+    is_stem = (lean < LEANS) & ~towers
+
+    opening, closing = chances[:, INDEX["("]], chances[:, INDEX[")"]]
     in_a_sum = chances[:, [INDEX[sign] for sign in "+-="]].max() / 2  # Its partner may be cut off.
     opened = np.maximum.accumulate(np.append(in_a_sum, opening[:-1]))
     closed = np.maximum.accumulate(np.append(in_a_sum, closing[:0:-1]))[::-1]
+    letters = chances[:, INDEX[UNKNOWN]] * ~is_stem  # A row of stems is 111, and no word.
     is_adjacent = np.diff(xs) < WRITING_HEIGHT
-    before = np.append(0, unknown[:-1] * is_adjacent)
-    after = np.append(unknown[1:] * is_adjacent, 0)
-    for character, support in (("(", closed), (")", opened), (UNKNOWN, before + after)):
+    in_a_word = np.append(0, letters[:-1] * is_adjacent) + np.append(letters[1:] * is_adjacent, 0)
+    for character, support in (("(", closed), (")", opened), (UNKNOWN, in_a_word)):
         chances[:, INDEX[character]] *= UNLIKELY + LIKELY * support**2
 
-    tall = TOWERS * writing_height(inks)
-    is_slash = [i.width - i.pen > 2 * LEANS * i.height and i.height > tall for i in inks]
-    is_stem = np.array([i.width - i.pen < LEANS * i.height and i.height < tall for i in inks])
+    chances[is_stem & (in_a_word < 0.5), INDEX[UNKNOWN]] *= UNLIKELY
     chances[is_stem, INDEX["/"]] *= UNLIKELY**2
-    chances[is_stem & (before + after < 0.5), INDEX[UNKNOWN]] *= UNLIKELY  # An l needs a word.
-    chances[is_slash, INDEX["/"]] *= LIKELY**2
+    chances[(lean > 2 * LEANS) & towers, INDEX["/"]] *= LIKELY**2
     chances[[0, -1], INDEX["/"]] *= UNLIKELY
     chances /= chances.sum(axis=1, keepdims=True)
     return list(map(Spot, xs.tolist(), chances))

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -25,7 +26,8 @@ def test_from_scratch_gives_the_engines_gradients(starter, rng):
 
 
 def printed_by(example):
-    return subprocess.check_output([sys.executable, example.__file__], text=True)
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # Its threads crawl on a busy machine.
+    return subprocess.check_output([sys.executable, example.__file__], text=True, env=one_thread)
 
 
 def test_they_run_on_their_own():
