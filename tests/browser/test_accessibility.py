@@ -28,7 +28,7 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(width, scheme, visit, s
     page.select_option("#rival", "classic")
     for detail, ready in (
         ("neuron", ".term"),
-        ("softmax", "#softmax td"),
+        ("softmax", "#softmax .top"),
         ("why", "#heat"),
         ("preparation", "#strip canvas"),
     ):

@@ -98,7 +98,7 @@ def test_back_reload_and_a_link_keep_the_model_the_comparison_and_the_detail(pag
     [
         ("model=gone&compare=classic", "no model named “gone”", "?compare=classic"),
         ("model=classic&compare=gone", "no model named “gone”", "?model=classic"),
-        ("model=run:0&lang=es", "run is no longer", "?lang=es"),
+        ("model=run:0&lang=es", "entrenamiento ya no está", "?lang=es"),
     ],
 )
 def test_a_link_to_a_removed_model_says_so_and_keeps_the_rest(query, words, left, visit, server):
