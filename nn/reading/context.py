@@ -7,7 +7,7 @@ from nn.reading.pieces import Piece, writing_height
 from nn.reading.spotting import Spot
 
 UNLIKELY, LIKELY = 0.1, 3  # A reading's odds are multiplied by these.
-LEANS, TOWERS = 0.14, 1.15  # A slash is wider than this for its height, and taller among digits.
+LEANS, TOWERS = 0.2, 1.15  # A slash is wider than this for its height, and taller among digits.
 INDEX = {character: index for index, character in enumerate(ALPHABET[1:])}
 
 
@@ -30,7 +30,7 @@ def in_context(spots: list[Spot], inks: list[Piece]) -> list[Spot]:
 
     chances[is_stem & (in_a_word < 0.5), INDEX[UNKNOWN]] *= UNLIKELY
     chances[is_stem, INDEX["/"]] *= UNLIKELY**2
-    chances[(lean > 2 * LEANS) & towers, INDEX["/"]] *= LIKELY**2
+    chances[(lean > 1.5 * LEANS) & towers, INDEX["/"]] *= LIKELY**2
     chances[[0, -1], INDEX["/"]] *= UNLIKELY
     chances /= chances.sum(axis=1, keepdims=True)
     return list(map(Spot, xs.tolist(), chances))
