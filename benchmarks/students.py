@@ -120,5 +120,5 @@ class Browser:
 
 
 def pace_for(runs: list[Run]) -> float:
-    is_moving = any(r["state"] == "running" and not (r["waiting"] and r["step"]) for r in runs)
-    return POLL if is_moving else CALM_POLL
+    moving = sum(r["state"] == "running" and not (r["waiting"] and r["step"]) for r in runs)
+    return min(POLL * moving, CALM_POLL) or CALM_POLL

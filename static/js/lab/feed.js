@@ -49,7 +49,8 @@ export function withPoints(run, known) {
 /** How soon to ask again. A whole class asks one server, and mostly of runs that stand still. */
 export function paceFor(runs) {
   const isMoving = ({ state, waiting, step }) => state === "running" && !(waiting && step);
-  return runs.some(isMoving) ? POLL_MS : CALM_POLL_MS;
+  // Each run that moves costs a request, so a race asks no more often in all than one run does.
+  return Math.min(POLL_MS * runs.filter(isMoving).length || Infinity, CALM_POLL_MS);
 }
 
 /** Calls `work` again and again while the view is shown. It returns true, or a pause in ms. */
