@@ -25,32 +25,38 @@ def as_lines(ink: Ink, pieces: list[Piece], whole: Piece, glance: Array) -> Read
     ink, writing = writing_on(ink, pieces)
     if not writing:
         return Reading([]) if ink.is_photo else None
-    if writing == pieces and len(pieces) == 1 and glance[SEVERAL] < MAYBE_SEVERAL:
+    is_all_writing = writing == pieces
+    if is_all_writing and len(pieces) == 1 and glance[SEVERAL] < MAYBE_SEVERAL:
         return None
 
     reading = read_lines(ink, writing)
-    as_one_digit *= writing == pieces  # Otherwise the glance took in what is not writing.
+    as_one_digit *= is_all_writing  # Otherwise the glance took in what is not writing.
     count, confidence = len(reading.digits), reading.confidence or 0
     if reading.status in ("empty", "not_a_digit") or as_one_digit > max(confidence, 0.5):
         return None
     if count == 1:  # The rest was a frame or dirt, or else it was a part of the digit.
-        least = SURE if writing == pieces else 0.5
+        least = SURE if is_all_writing else 0.5
         return reading if confidence > least and as_one_digit < 0.5 else None
     if glance[OTHER] < 0.5 and (len(pieces) > 2 or confidence > glance[OTHER] + 0.1):
         return reading
+    least = FLUENT**count if is_all_writing and len(pieces) > 1 else PLAIN
+    return reading if is_no_accident(reading, confidence > least) else None
 
-    # It looks like a drawing, so the digits may be only its wheels, poles and eyes. Rings and
-    # sticks are everywhere in drawings, but other digits seldom happen by accident.
+
+def is_no_accident(reading: Reading, is_confident: bool) -> bool:
+    """Whether the digits in what looks like a drawing are more than its wheels, poles and eyes.
+
+    Rings and sticks are everywhere in drawings, but other digits seldom happen by accident.
+    """
+    count = len(reading.digits)
     digits = {each.prediction for each in reading.digits} - {None}
     is_a_row = count > 3 and len(digits) > 1 and len(reading.strips) == 1
     clear = [c for run in reading.runs if run.confidence > 0.5 for c in run.characters]
     telling = sum(each.character in "23456789" and not each.tipped for each in clear)
-    least = FLUENT**count if writing == pieces and len(pieces) > 1 else PLAIN
-    is_fluent = (is_a_row or confidence > least) and reading.status != "partial"
+    is_fluent = (is_a_row or is_confident) and reading.status != "partial"
     has_a_word = any(run.text.startswith(3 * UNKNOWN) for run in reading.runs)
     has_a_number = any(run.text.isdigit() and run.confidence > PLAIN for run in reading.runs)
-    is_writing = is_fluent or (has_a_word and has_a_number) or telling >= min(count / 3, 3)
-    return reading if is_writing else None
+    return is_fluent or (has_a_word and has_a_number) or telling >= min(count / 3, 3)
 
 
 def has_company(whole: Piece, pieces: list[Piece]) -> bool:
