@@ -60,14 +60,20 @@ def test_switching_off_changes_the_answer_and_switching_on_restores_it(page):
     page.click("[data-detail=neuron]")
     expect(page.locator("#switch")).to_have_text("Switch it off")
 
-    def logits_after(selector):
-        with page.expect_response("**/inspect*") as reply:
+    def logits_after(selector, neurons_off):
+        def answers_it(reply):  # An earlier question may still be on its way.
+            return (
+                "/inspect" in reply.url and len(reply.request.post_data_json["off"]) == neurons_off
+            )
+
+        settle(page)
+        with page.expect_response(answers_it) as reply:
             page.click(selector)
         return reply.value.json()["logits"]
 
-    off = logits_after("#switch")
+    off = logits_after("#switch", neurons_off=1)
     expect(page.locator("#neuron-name")).to_contain_text("(off)")
-    assert logits_after("#restore") != off
+    assert logits_after("#restore", neurons_off=0) != off
     expect(page.locator("#restore")).to_be_hidden()
 
 
