@@ -9,6 +9,11 @@ FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.DOTALL)  # A sign alone, as in "-
 SIGNED_NUMBER = re.compile(r"[+-][0-9]*(,[0-9]{3})*[.,]?[0-9]+%?")
 
 
+def csv_file(rows: Iterable[Iterable[object]]) -> str:
+    """Without the byte order mark, Excel garbles a name that is not ASCII."""
+    return "\N{BYTE ORDER MARK}" + "".join(f"{csv_line(row)}\r\n" for row in rows)
+
+
 def csv_line(cells: Iterable[object]) -> str:
     line = io.StringIO()
     # Its own line ending, "\r\n", is what makes the writer quote a cell with either character.

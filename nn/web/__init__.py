@@ -11,7 +11,20 @@ from werkzeug.serving import is_running_from_reloader
 from nn.engine import parallel
 from nn.lab import Lab
 from nn.store.files import ASSETS
-from nn.web import access, api, inspect, key, lab, language, learn, links, replies, turns, visitors
+from nn.web import (
+    access,
+    api,
+    inspect,
+    key,
+    lab,
+    language,
+    learn,
+    links,
+    replies,
+    spreadsheet,
+    turns,
+    visitors,
+)
 from nn.web.catalogue import Catalogue
 from nn.web.page import page
 
@@ -49,7 +62,7 @@ def create_app(
     replies.install(app)
     language.install(app)
     app.add_url_rule("/", view_func=page)
-    for blueprint in (api.routes, inspect.routes, learn.routes, lab.routes):
+    for blueprint in (api.routes, inspect.routes, learn.routes, spreadsheet.routes, lab.routes):
         app.register_blueprint(blueprint)
     app.before_request(visitors.guard_lab)
     turns.install(app)

@@ -13,7 +13,7 @@ from nn.lab import board
 from nn.lab.classroom import Classroom, student_in
 from nn.lab.runs import Runs
 from nn.messages import joined, say
-from nn.spreadsheet import csv_line
+from nn.spreadsheet import csv_file
 from nn.web.bodies import json_body
 from nn.web.language import translated
 from nn.web.links import join_links
@@ -89,9 +89,8 @@ def export_ranking() -> Response:
         ]
         for run in ranking(board.roll(classroom()))
     ]
-    lines = (csv_line(translated(c) if isinstance(c, str) else c for c in row) for row in rows)
-    # Without the byte order mark, Excel garbles a nickname that is not ASCII.
-    file = io.BytesIO("".join(f"{line}\r\n" for line in lines).encode("utf-8-sig"))
+    cells = ([translated(c) if isinstance(c, str) else c for c in row] for row in rows)
+    file = io.BytesIO(csv_file(cells).encode())
     return send_file(file, "text/csv", as_attachment=True, download_name="digitlab-class.csv")
 
 

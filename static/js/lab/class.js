@@ -8,7 +8,8 @@ import { $, el, setOptions, setText } from "../lib/dom.js";
 import { LANGUAGE, plural, say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { toast } from "../lib/toast.js";
-import { AXES, chartRuns, seriesColour } from "./chart.js";
+import { swatch } from "./chart.js";
+import { AXES, chartRuns } from "./curves.js";
 import { fetchRun, polling } from "./feed.js";
 import { differences } from "./settings.js";
 
@@ -108,12 +109,11 @@ function showControls({ board, charted, ranked, chosen }) {
 function showCharts({ charted, against }) {
   const axis = Object.hasOwn(AXES, against) ? against : "images";
   $("#class-axis").value = axis;
-  chartRuns($("#class-loss"), $("#class-accuracy"), charted, axis);
+  chartRuns([$("#class-loss"), $("#class-accuracy")], charted, axis);
   $("#class-legend").replaceChildren(
-    ...charted.map(({ name, label }, series) => {
-      const swatch = el("span", { class: "swatch", style: { background: seriesColour(series) } });
-      return el("li", {}, swatch, el("bdi", {}, name), " ", el("span", { class: "note" }, label));
-    }),
+    ...charted.map(({ name, label }, series) =>
+      el("li", {}, swatch(series), el("bdi", {}, name), " ", el("span", { class: "note" }, label)),
+    ),
   );
 }
 

@@ -62,7 +62,7 @@ export default function modelsView({ lookInside }) {
   return { show: refresh };
 }
 
-function description({ layers, parameters, size, classes, data, history }) {
+function description({ name, layers, parameters, size, classes, data, history }) {
   const outline = layers
     .filter(({ kind }) => kind === "dense" || kind === "conv")
     .map((layer) => (layer.neurons ? `${say("dense")} ${layer.neurons}` : `conv ${layer.filters}`))
@@ -76,6 +76,7 @@ function description({ layers, parameters, size, classes, data, history }) {
   const names = classes.slice(0, CLASSES_SHOWN);
   if (unshown > 0) names.push(say("{count} more", { count: count(unshown) }));
   const points = (history ?? []).map(({ epoch, loss }) => [epoch, loss]);
+  const title = say("Loss of {name}, by epoch", { name });
   return [
     el(
       "p",
@@ -87,11 +88,18 @@ function description({ layers, parameters, size, classes, data, history }) {
     el(
       "ul",
       { class: "classes", "aria-label": say("Classes") },
-      names.map((name) => el("li", {}, name)),
+      names.map((each) => el("li", {}, each)),
     ),
     points.length > 0 &&
-      chart(el("div", { class: "chart" }), [{ points, series: 0 }], {
-        xLabel: say("loss by epoch"),
-      }),
+      el(
+        "figure",
+        {},
+        el("figcaption", {}, title),
+        chart(el("div", { class: "chart" }), [{ points, series: 0 }], {
+          title,
+          xLabel: say("epoch"),
+          yLabel: say("loss"),
+        }),
+      ),
   ];
 }

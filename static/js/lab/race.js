@@ -5,7 +5,8 @@ import { $, $$, el, fillTable, row, setAria, setText } from "../lib/dom.js";
 import { count, duration, percent } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
-import { AXES, chart, chartRuns, seriesColour } from "./chart.js";
+import { chart, swatch } from "./chart.js";
+import { AXES, chartRuns } from "./curves.js";
 import { outcomeInWords, paceFor, polling, withPoints } from "./feed.js";
 
 const MOST_LINES = 6;
@@ -82,7 +83,7 @@ function show(name, race, { runs: loaded, refusal, axis: wanted }) {
   $("#race-charts").hidden = $("#axis").parentElement.hidden = Boolean(noise) || !runs.length;
   $("#standings").parentElement.hidden = !runs.length;
   if (noise) showNoise(noise);
-  else chartRuns($("#race-loss"), $("#race-accuracy"), runs, axis);
+  else chartRuns([$("#race-loss"), $("#race-accuracy")], runs, axis, race.title);
 
   fillTable(
     $("#standings"),
@@ -95,8 +96,7 @@ function show(name, race, { runs: loaded, refusal, axis: wanted }) {
       say("images a second"),
     ],
     runs.map((run, series) => {
-      const swatch = el("span", { class: "swatch", style: { background: seriesColour(series) } });
-      const label = el("span", { title: run.summary.join(" · ") }, swatch, run.label);
+      const label = el("span", { title: run.summary.join(" · ") }, swatch(series), run.label);
       const effort = [duration(run.seconds), count(run.step), count(run.images_per_second ?? 0)];
       return row([label, percent(run.accuracy ?? 0), outcomeInWords(run), ...effort]);
     }),
@@ -104,8 +104,20 @@ function show(name, race, { runs: loaded, refusal, axis: wanted }) {
 }
 
 function showNoise(measured) {
-  const line = (column) => measured.map((record) => [Math.log2(record[0]), record[column]]);
-  const lines = [2, 3, 1].map((column) => ({ points: line(column), series: 0, faint: column > 1 }));
-  const xTicks = measured.map(([size]) => [Math.log2(size), size]).filter(([x]) => x % 2 === 0);
-  chart($("#noise-chart"), lines, { xLabel: say("batch size"), yRange: [-0.5, 1], xTicks });
+  const lines = [say("mean"), say("10th percentile"), say("90th percentile")].map((name, at) => ({
+    points: measured.map(([size, ...cosines]) => [size, cosines[at]]),
+    series: 0,
+    name,
+    faint: at > 0,
+  }));
+  const sizes = measured.map(([size]) => size);
+  chart($("#noise-chart"), lines, {
+    title: say("Cosine with the whole set's gradient: the mean, and the 10th and 90th percentiles"),
+    xLabel: say("batch size"),
+    yLabel: say("cosine of the angle"),
+    xScale: Math.log2,
+    xRange: [sizes[0], sizes.at(-1)],
+    yRange: [-0.5, 1],
+    xTicks: sizes.filter((_, at) => at % 2 === 0).map((size) => [size, size]),
+  });
 }

@@ -6,7 +6,7 @@ import { count, duration, percent } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { paint, unpack } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
-import { chartRuns } from "./chart.js";
+import { chartRuns } from "./curves.js";
 import { isActive, outcome, outcomeInWords } from "./feed.js";
 import { differences } from "./settings.js";
 import { showUpdate } from "./update.js";
@@ -108,7 +108,7 @@ function showRun(run) {
       el("div", {}, el("dt", {}, name), el("dd", {}, value)),
     ),
   );
-  chartRuns($("#loss-chart"), $("#accuracy-chart"), [run], "step");
+  chartRuns([$("#loss-chart"), $("#accuracy-chart")], [run], "step", run.label);
   const weights = unpack(run.weights);
   paint($("#weights"), weights, Math.ceil(Math.sqrt(1.6 * weights.count)));
 }

@@ -1,5 +1,4 @@
 // Small pieces that the figures are made of.
-import { chart } from "../lab/chart.js";
 import { el, prefersStillness, setText } from "../lib/dom.js";
 import { LANGUAGE } from "../lib/say.js";
 
@@ -39,25 +38,6 @@ export const key = (...entries) =>
     "key",
     entries.map(([name, words]) => el("span", { class: name }, words)),
   );
-
-/** A curve with one point marked on it. A chart's x starts at 0, so `left` is taken off. */
-export function markedCurve(holder, curve, [x, y], { left = 0, ...options }) {
-  const line = (points, series, faint) => ({
-    points: points.map(([across, up]) => [across - left, up]),
-    series,
-    faint,
-  });
-  const guide = [
-    [x, 0],
-    [x, y],
-    [left, y],
-  ];
-  holder.classList.add("dotted");
-  chart(holder, [line(curve, 1), line(guide, 0, true), line([[x, y]], 0)], {
-    ...options,
-    xTicks: options.xTicks.map(([at, words]) => [at - left, words]),
-  });
-}
 
 /**
  * Lets a place on `surface` be chosen by pointer or by arrow keys. `point` gets shares of its

@@ -20,6 +20,13 @@ export function significant(number) {
   return local(isPlain ? String(Number(number.toPrecision(5))) : number.toExponential(3));
 }
 
+/** Any size of number, with all of its whole part and no more decimals than can matter. */
+export function inBrief(number) {
+  const size = Math.abs(number);
+  if (size >= 1000 && size < 1e9) return count(number).replace("-", "−");
+  return (number < 0 ? "−" : "") + significant(Number(size.toPrecision(size < 1 ? 3 : 4)));
+}
+
 /**
  * Rounds the parts of a sum so that, as printed, they still add up to the rounded sum. The part at
  * `quoted` is rounded as it would be alone, since it is also printed elsewhere.

@@ -16,6 +16,7 @@ const OUTCOMES = {
 
 export function downhill(figure) {
   figure.settings = { place: START, rate: 0.03 };
+  const names = [say("all images"), say("your digit")];
   const valley = new Valley(figure);
   const [words, losses] = [readout(), div("chart low")];
   figure.lay(
@@ -40,7 +41,12 @@ export function downhill(figure) {
     const lines = [walk.losses, walk.yours].map((values, series) => ({
       points: [...values.entries()],
       series,
+      name: names[series],
     }));
-    chart(losses, lines, { xLabel: say("steps") });
+    chart(losses, lines, {
+      title: say("Gradient descent at a rate of {rate}", figure.settings),
+      xLabel: say("steps"),
+      yLabel: say("loss"),
+    });
   };
 }

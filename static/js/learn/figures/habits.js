@@ -138,8 +138,19 @@ export function overfitting(figure) {
   return async ({ images }) => {
     runs ??= (await get("learn/overfitting")).runs;
     const run = runs.find((each) => each.images === images);
-    const lines = [run.seen, run.held_back].map((points, series) => ({ points, series }));
-    chart(curves, lines, { xLabel: say("steps"), yRange: [0, 1], yFormat: (y) => percent(y, 0) });
+    const lines = [run.seen, run.held_back].map((points, series) => ({
+      points,
+      series,
+      name: names[series],
+    }));
+    chart(curves, lines, {
+      title: say("Learning from {count} images", { count: count(images) }),
+      xLabel: say("steps"),
+      yLabel: say("accuracy"),
+      yRange: [0, 1],
+      yFormat: (y) => percent(y, 0),
+      yExact: percent,
+    });
     scores.show(...lines.map(({ points }) => percent(points.at(-1)[1], 0)));
   };
 }

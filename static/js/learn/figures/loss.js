@@ -1,9 +1,10 @@
 // The probability of the right digit, and the loss that it costs.
 import { showBars } from "../../draw/bars.js";
+import { chart } from "../../lab/chart.js";
 import { el } from "../../lib/dom.js";
 import { fixed, percent } from "../../lib/format.js";
 import { say } from "../../lib/say.js";
-import { captioned, div, evenly, markedCurve, tally } from "../parts.js";
+import { captioned, div, evenly, tally } from "../parts.js";
 
 export const barList = () =>
   el("ol", { class: "bars", "aria-label": say("Probability of each digit") });
@@ -30,7 +31,11 @@ export function loss(figure) {
     showBars(bars, { ...reply, answer: label });
     if (figure.settings.share === null) share.showValue(right);
     result.show(String(label), percent(right), fixed(reply.loss, 2));
-    markedCurve(curve, reply.curve, [right, reply.loss], {
+    chart(curve, [{ points: reply.curve, series: 1 }], {
+      title: say("Loss"),
+      mark: [right, reply.loss],
+      yLabel: say("loss"),
+      xExact: percent,
       xLabel: rightShare,
       xTicks: evenly(0, 0.25, 5).map((at) => [at, percent(at, 0)]),
       yRange: [-0.25, reply.curve[0][1] + 0.25],

@@ -1,9 +1,10 @@
 // One real neuron: its weights as a picture, its sum, and its bend.
+import { chart } from "../../lab/chart.js";
 import { el, row } from "../../lib/dom.js";
 import { count, fixed, roundTogether, signed, sum } from "../../lib/format.js";
 import { say } from "../../lib/say.js";
 import { fromPixels, paint, unpack } from "../../lib/tiles.js";
-import { captioned, div, evenly, markedCurve, picture, sign } from "../parts.js";
+import { captioned, div, evenly, picture, sign } from "../parts.js";
 
 const OFFERED = 12;
 
@@ -57,8 +58,11 @@ export function neuron(figure) {
       row([say("The output, h"), fixed(reply.output)], { class: "top" }),
     );
     const [left] = reply.curve[0];
-    markedCurve(curve, reply.curve, [reply.z, reply.output], {
-      left,
+    chart(curve, [{ points: reply.curve, series: 1 }], {
+      title: say("The sigmoid"),
+      mark: [reply.z, reply.output],
+      yLabel: say("The output, h"),
+      xRange: [left, -left],
       xLabel: say("The sum, z"),
       xTicks: [left, 0, -left].map((z) => [z, z ? signed(z, 0) : count(0)]),
       yRange: [-0.05, 1.05],
