@@ -1,0 +1,64 @@
+"""The limits on what the server takes in, and on how much it does at once."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from nn.errors import DigitlabError
+from nn.web import create_app, turns
+from tests.web.bodies import SEVEN, chunked, form
+
+
+def test_a_chunked_body_is_read_up_to_the_limit_and_refused_past_it(monkeypatch):
+    monkeypatch.setattr(turns, "MOST_BODY_BYTES", len(SEVEN))
+    client = create_app().test_client()
+    assert client.post("/predict", **chunked(SEVEN)).json["text"] == "7"
+    assert client.post("/predict", **chunked(SEVEN + bytes(9))).status_code == 413
+
+
+def test_a_batch_has_a_limit(client):
+    response = client.post("/predict/batch", json={"images": [""] * 257})
+    assert response.status_code == 413
+    assert "256" in response.json["error"]
+
+
+def test_few_images_are_read_at_once_however_many_arrive(client, monkeypatch):
+    reading, counts = [], []
+
+    def slowly(_):
+        reading.append(None)
+        counts.append(len(reading))
+        time.sleep(0.01)
+        reading.pop()
+        raise DigitlabError("Seen.")
+
+    def ask(path):
+        other = client.application.test_client()
+        return other.post(path, **form(("file", "7.png", SEVEN))).text
+
+    monkeypatch.setattr("nn.pictures.formats.open_image", slowly)
+    with ThreadPoolExecutor(12) as pool:
+        replies = list(pool.map(ask, ["/predict", "/predict/batch", "/inspect"] * 8))
+    assert all("Seen." in reply for reply in replies)
+    assert max(counts) <= turns.READINGS_AT_ONCE
+
+
+def test_a_large_body_waits_for_room_and_a_small_one_does_not(client):
+    def ask(data):
+        return client.application.test_client().post("/predict", data=data).status_code
+
+    with ThreadPoolExecutor() as pool:
+        with turns.BODY_MEGABYTES.taking(63):
+            assert ask(bytes(2**20)) == 415  # It gives its megabyte back, though it fails.
+            assert ask(SEVEN + bytes(2**20)) == 200
+            large = pool.submit(ask, SEVEN + bytes(2 * 2**20))
+            assert (ask(SEVEN), wait([large], 0.2).done) == (200, set())
+        assert large.result() == 200
+
+
+def test_running_out_of_memory_is_the_servers_fault(client, monkeypatch):
+    def exhausted(_):
+        raise MemoryError
+
+    monkeypatch.setattr("nn.pictures.formats.open_image", exhausted)
+    response = client.post("/predict", data=SEVEN)
+    assert (response.status_code, "memory" in response.json["error"]) == (503, True)
