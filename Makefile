@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := .venv-lowest/bin
 PEERS := .venv-bench/bin
+FOR_TESTS := $(addprefix requirements/,onnx.txt plots.txt sklearn.txt test.txt)
 NPM := $(shell command -v npm)
 NO_NODE := Skipped the JavaScript checks, because Node is not installed.
 
@@ -40,11 +41,11 @@ endif
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/installed-dev: .venv/installed $(addprefix requirements/,dev.txt onnx.txt test.txt)
+.venv/installed-dev: .venv/installed requirements/dev.txt $(FOR_TESTS)
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
 
-.venv-lowest/installed: requirements.txt requirements/onnx.txt requirements/test.txt
+.venv-lowest/installed: requirements.txt $(FOR_TESTS)
 	$(PYTHON) -m venv --clear .venv-lowest
 	sed 's/>=/==/' $^ > .venv-lowest/requirements.txt
 	$(LOWEST)/pip install --quiet --requirement .venv-lowest/requirements.txt

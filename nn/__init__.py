@@ -3,6 +3,9 @@
 This is the network library. To read an image with it, see `nn.reading.read`.
 """
 
+from importlib import import_module
+from types import ModuleType
+
 from nn.engine.augmentation import Augmentation
 from nn.engine.checking import check_gradients
 from nn.engine.layers import BatchNorm, Conv, Dense, Dropout, Layer, MaxPool, ReLU, Sigmoid, Tanh
@@ -39,3 +42,10 @@ __all__ = [
     "save",
     "train",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`nn.sklearn` needs an extra that is slow to import, so it waits until it is asked for."""
+    if name == "sklearn":
+        return import_module("nn.sklearn")
+    raise AttributeError(f"module 'nn' has no attribute {name!r}")

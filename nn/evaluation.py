@@ -12,14 +12,23 @@ from nn.engine.arrays import Array
 from nn.engine.network import Network
 from nn.errors import DigitlabError
 from nn.labelled import Images, unpacked
+from nn.showing import Displayed, one_line
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Displayed):
     classes: tuple[str, ...]  # what the labels and the answers index
     labels: Array
     answers: Array
     confidences: Array
+
+    def __repr__(self) -> str:
+        counts = {"images": len(self.labels), "classes": len(self.classes)}
+        return one_line(self, accuracy=self.accuracy, **counts)
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.mean(self.answers == self.labels))
 
     @property
     def confusion(self) -> Array:
@@ -32,7 +41,7 @@ class Evaluation:
         right, totals = confusion.diagonal().tolist(), confusion.sum(axis=1).tolist()
         per_class = [hits / n if n else None for hits, n in zip(right, totals, strict=True)]
         return {
-            "accuracy": sum(right) / sum(totals),
+            "accuracy": self.accuracy,
             "count": sum(totals),
             "per_class": per_class,
             "per_digit": per_class,

@@ -8,6 +8,7 @@ import numpy as np
 from nn.digits import CLASS_NAMES, DIGITS
 from nn.engine.arrays import Array
 from nn.errors import DigitlabError
+from nn.showing import Displayed, one_line
 
 Strokes = list[Array]  # One drawing: for each stroke, its (points, 2) x and y, with y down.
 
@@ -15,7 +16,7 @@ MOST_CLASSES_LISTED = 12
 
 
 @dataclass(frozen=True)
-class Dataset:
+class Dataset(Displayed):
     """`images` is (count, height, width) uint8, and each of `labels` is an index into `classes`.
 
     `writers` names who wrote each image, or is "" where nobody knows. `drawings` has the strokes
@@ -41,6 +42,10 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def __repr__(self) -> str:
+        size, classes = self.images.shape[1:], len(self.classes)
+        return one_line(self, name=self.name, images=len(self), size=size, classes=classes)
 
     def subset(self, chosen: Array | slice) -> "Dataset":
         """The images picked by a slice, a mask or a list of indices."""

@@ -12,6 +12,7 @@ from numpy.random import Generator
 from nn.engine import parallel
 from nn.engine.arrays import Array
 from nn.engine.recipes import Recipe
+from nn.showing import one_line
 
 PIXELS_AT_ONCE = 2048 * 784  # Augmenting many batches in one go is far cheaper than one by one.
 
@@ -19,6 +20,9 @@ PIXELS_AT_ONCE = 2048 * 784  # Augmenting many batches in one go is far cheaper 
 class Batch(NamedTuple):
     images: Array
     labels: Array
+
+    def __repr__(self) -> str:
+        return one_line(self, images=len(self.images), size=self.images.shape[1:])
 
 
 @dataclass

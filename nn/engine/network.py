@@ -17,6 +17,7 @@ from nn.engine.losses import softmax
 from nn.engine.shapes import count_parameters, shapes_through
 from nn.errors import DigitlabError
 from nn.messages import say
+from nn.showing import Displayed, one_line
 
 
 class Forward(NamedTuple):
@@ -34,7 +35,7 @@ def likeliest(probabilities: Array) -> Array:
     return probabilities.argmax(axis=-1)
 
 
-class Network:
+class Network(Displayed):
     """Layers and their numbers, for images of one `size`: (height, width).
 
     All learned numbers live in one flat `vector`, so an optimiser updates them in one go.
@@ -118,6 +119,10 @@ class Network:
         vars(self).update(state)
         for ours, learned in zip(self.params, self.by_layer(self.vector), strict=True):
             ours.update(learned)
+
+    def __repr__(self) -> str:
+        counts = {"layers": len(self.layers), "parameters": self.vector.size}
+        return one_line(self, size=self.size, **counts, classes=self.outputs)
 
     def copy(self) -> "Network":
         return deepcopy(self)

@@ -12,6 +12,7 @@ from nn.engine.network import Network
 from nn.engine.recipes import Recipe
 from nn.errors import Diverged
 from nn.messages import say
+from nn.showing import one_line
 
 HOPELESS_LOSS = 1000  # Guessing among ten scores 2.3. This far off, the steps are overshooting.
 
@@ -28,6 +29,9 @@ class Progress(NamedTuple):
     loss: float
     learning_rate: float
     batch: Batch
+
+    def __repr__(self) -> str:
+        return one_line(self, step=self.step, steps=self.steps, epoch=self.epoch, loss=self.loss)
 
 
 @dataclass

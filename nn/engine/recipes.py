@@ -18,11 +18,12 @@ from nn.engine.optimisers import OPTIMISERS
 from nn.engine.settings import Fraction, Settings
 from nn.errors import DigitlabError
 from nn.messages import say
+from nn.showing import Displayed, one_line
 
 MOST_LAYERS = 64
 
 
-class Recipe(Settings, frozen=True):
+class Recipe(Settings, Displayed, frozen=True):
     layers: tuple[Layer, ...]
     name: str = "custom"
     initialisation: Initialisation = "he"
@@ -38,6 +39,10 @@ class Recipe(Settings, frozen=True):
     # Add synthesised handwriting, and calibrate on held-back writers: see nn/fitting.py.
     real_handwriting: bool = False
     seed: Annotated[int, Meta(ge=0)] = 0
+
+    def __repr__(self) -> str:
+        pace = {name: getattr(self, name) for name in ("learning_rate", "batch_size", "epochs")}
+        return one_line(self, name=self.name, layers=len(self.layers), **pace)
 
     def convert(self, name: str, value: Any, annotation: Any) -> Any:
         if name == "layers":

@@ -1,17 +1,20 @@
 """What a reading holds, and its form in the API."""
 
-from dataclasses import dataclass, field
-from math import prod
+from dataclasses import dataclass, field, replace
+from math import ceil, prod, sqrt
 from typing import Any, Literal
 
 from nn.engine.arrays import Array
+from nn.pictures.decode import Picture
 from nn.reading.alphabet import UNKNOWN
 from nn.reading.ink import Box
 from nn.reading.pieces import Piece
+from nn.showing import Displayed, one_line
 
 Status = Literal["ok", "unsure", "partial", "not_a_digit", "empty"]
 
 SURE = 0.8
+KEPT_PIXELS = 250_000  # of a reading's picture: enough to look at, and little to keep
 API_FIELDS = ("character", "prediction", "confidence", "probabilities", "not_a_digit", "box")
 
 
@@ -25,11 +28,14 @@ class Character:
     probabilities: list[float]  # over the ten digits, or over the user's classes
     not_a_digit: float
     box: Box
-    piece: Piece = field(repr=False)  # its own ink
-    image: Array = field(repr=False)  # what the model was given
-    outputs: Array = field(repr=False)  # over all of the model's outputs, after any vote
+    piece: Piece  # its own ink
+    image: Array  # what the model was given
+    outputs: Array  # over all of the model's outputs, after any vote
     tipped: bool = False  # whether the line network's vote changed the model's own answer
     place: float | None = None  # where it was spotted along its line's strip, in pixels
+
+    def __repr__(self) -> str:
+        return one_line(self, character=self.character, confidence=self.confidence, box=self.box)
 
     @property
     def is_unknown(self) -> bool:
@@ -40,9 +46,12 @@ class Character:
 class Number:
     """A run of characters between spaces."""
 
-    characters: list[Character] = field(repr=False)
+    characters: list[Character]
     line: int
     certainty: float = 1  # that its characters were found and spaced rightly
+
+    def __repr__(self) -> str:
+        return one_line(self, text=self.text, line=self.line, confidence=self.confidence)
 
     @property
     def confidence(self) -> float:
@@ -61,13 +70,23 @@ class Number:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reading(Displayed):
     runs: list[Number]  # with those that hold no digit
-    strips: list[Array] = field(default_factory=list, repr=False)  # uint8, one for each line
+    strips: list[Array] = field(default_factory=list)  # uint8, one for each line
+    picture: Picture | None = field(default=None, compare=False)  # a small grey copy
+
+    def __repr__(self) -> str:
+        return one_line(self, text=self.text, status=self.status, confidence=self.confidence)
 
     @classmethod
     def of(cls, character: Character) -> "Reading":
         return cls([Number([character], 0)])
+
+    def with_picture(self, picture: Picture) -> "Reading":
+        factor = ceil(sqrt(prod(picture.image.size) / KEPT_PIXELS))
+        return replace(
+            self, picture=picture._replace(image=picture.image.reduce(factor).convert("L"))
+        )
 
     @property
     def confidence(self) -> float | None:

@@ -1,0 +1,52 @@
+"""A reading as its picture, with a box round each character, and a table of what they say."""
+
+from xml.etree.ElementTree import Element
+
+from PIL import Image, ImageDraw, ImageOps
+
+from nn.display import tags
+from nn.display.tags import BLUE, GREY, LEFT, ORANGE, RIGHT, SHARP
+from nn.pictures.decode import Picture
+from nn.reading.result import SURE, Character, Reading
+
+WIDEST, TALLEST = 560, 280  # in the page's pixels
+MOST_ZOOM = 5
+MOST_NUMBERS = 20
+PEN = 2 * SHARP
+
+
+def show_reading(reading: Reading) -> list[Element]:
+    sure = "" if reading.confidence is None else f", with a confidence of {reading.confidence:.1%}"
+    shown = [tags.heading("Reading", reading.status + sure)]
+    if reading.picture:
+        description = "The picture, with a box round each character"
+        shown.append(tags.picture(boxed(reading.picture, reading.digits), description))
+    rows = [
+        (
+            str(run.line),
+            tags.tag("strong", run.text),
+            f"{run.confidence:.1%}",
+            tags.tiles(each.image for each in run.characters),
+        )
+        for run in reading.runs[:MOST_NUMBERS]
+    ]
+    if rows:
+        columns = {"line": RIGHT, "text": LEFT, "confidence": RIGHT, "characters": LEFT}
+        shown.append(tags.table(columns, rows))
+    return shown + tags.cut_short(len(rows), len(reading.runs), "first numbers")
+
+
+def boxed(picture: Picture, characters: list[Character]) -> Image.Image:
+    """A box is blue, or orange where the character is in doubt."""
+    small = picture.image
+    zoom = min(WIDEST / small.width, TALLEST / small.height, MOST_ZOOM)
+    image = tags.scaled(small, zoom).convert("RGB")
+    across, down = image.width / picture.size[0], image.height / picture.size[1]
+    draw = ImageDraw.Draw(image)
+    for each in characters:
+        x, y, width, height = each.box
+        left, right = max(x * across - PEN, 0), min((x + width) * across + PEN, image.width - 1)
+        top, bottom = max(y * down - PEN, 0), min((y + height) * down + PEN, image.height - 1)
+        colour = ORANGE if each.is_unknown or each.confidence < SURE else BLUE
+        draw.rectangle((left, top, max(left, right), max(top, bottom)), outline=colour, width=PEN)
+    return ImageOps.expand(image, SHARP, GREY)  # White paper on a white page needs an edge.
