@@ -41,10 +41,10 @@ def test_the_api_examples(language, count, tmp_path):
 
 def test_the_library_examples(tmp_path):
     last_lines = [text.splitlines()[-1] for text in outputs("library.md", "python", tmp_path)]
-    fitted, own_classes, stepwise, own_layer, own_loss = last_lines
+    fitted, own_classes, searched, stepwise, own_layer, own_loss = last_lines
     assert (own_classes, stepwise) == ("down", "Stopped early.")
     assert float(fitted) > 0.95
-    assert min(float(own_layer), float(own_loss)) > 0.85
+    assert min(float(searched), float(own_layer), float(own_loss)) > 0.85
 
 
 def test_links_lead_to_files():
