@@ -38,7 +38,7 @@ def in_context(spots: list[Spot], inks: list[Piece]) -> list[Spot]:
 
 def smudges(spots: list[Spot], inks: list[Piece]) -> list[bool]:
     """Which are far paler than the writing, shapeless, and no point between two characters."""
-    boldest, reach = max(inks, key=lambda ink: ink.ink.max()), writing_height(inks) / 2
+    boldest, reach = max(inks, key=lambda ink: ink.boldest), writing_height(inks) / 2
 
     def is_smudge(at: int, ink: Piece) -> bool:
         neighbours = inks[at - 1 : at + 2 : 2] if at else []

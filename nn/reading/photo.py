@@ -7,6 +7,7 @@ from PIL import Image, ImageChops, ImageFilter, ImageOps
 from scipy import ndimage
 
 from nn.engine.arrays import Array
+from nn.pictures.morphology import closing
 
 LEAST_DARKENING = 0.06  # Ink takes at least this share of the paper's light.
 PAPER_SIDE = 400  # Light changes slowly, so the paper is worked out on a copy about this large.
@@ -49,8 +50,7 @@ def darkening_of(image: Image.Image) -> Array:
     window = max(round((size[0] * size[1]) ** 0.5 / 24), 7) | 1
 
     def closed(window: int) -> tuple[Array, int]:
-        padded = np.pad(small, ((window, window), (window, window), (0, 0)), mode="edge")
-        paper = ndimage.grey_closing(padded, (window, window, 1))[window:-window, window:-window]
+        paper = closing(small, window)
         return paper, int(np.partition((paper - small).ravel(), -5)[-5])
 
     paper, boldest = closed(window)
@@ -75,11 +75,12 @@ def darkening_of(image: Image.Image) -> Array:
 def is_light_on_dark(grey: Image.Image) -> bool:
     """Chalk or pen? Ink is whichever tone makes the thin features; a shadow makes none."""
     factor = max(round((grey.width * grey.height) ** 0.5 / 200), 1)
-    small = np.asarray(grey.reduce(factor), np.float32)
-    light = dark = 0.0
+    small = np.asarray(grey.reduce(factor))
+    tones, evidence = np.dstack([~small, small]), np.zeros(2)
     for share in (1 / 30, 1 / 12, 1 / 5):
         window = max(round(share * small.size**0.5), 3) | 1
-        light += float(np.sum(ndimage.white_tophat(small, (window, window)) ** 3)) / window**4
-        dark += float(np.sum(ndimage.black_tophat(small, (window, window)) ** 3)) / window**4
+        thin = (closing(tones, window) - tones).reshape(-1, 2).T.astype(np.float32, order="C")
+        evidence += np.vecdot(thin * thin, thin) / window**4
+    light, dark = evidence.tolist()
     # A dark picture needs less evidence than a bright one, where glare can look like chalk.
     return light > dark * (1 if np.median(small) < 100 else 4)

@@ -1,8 +1,9 @@
 """Connected patches of ink. A digit is one piece, or a few, or a part of one."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 from scipy import ndimage
@@ -21,45 +22,24 @@ SMALLEST_WRITING = 7  # pixels
 EIGHT_NEIGHBOURS = np.ones((3, 3), bool)
 
 
-@dataclass(frozen=True, eq=False)
 class Piece:
-    """`ink` is uint8, cropped to the piece and holding nothing else."""
+    """`ink` is uint8, cropped to the piece and holding nothing else. `x` and `y` are its middle."""
 
-    ink: Array
-    left: int
-    top: int
+    def __init__(self, ink: Array, left: int, top: int) -> None:
+        self.ink, self.left, self.top = ink, left, top
+        self.height, self.width = len(ink), int(ink.shape[1])
+        self.right, self.bottom = left + self.width, top + self.height
+        self.x, self.y = left + self.width / 2, top + self.height / 2
+        self.size = max(ink.shape)
+        self.region = np.s_[top : self.bottom, left : self.right]
 
-    @property
-    def height(self) -> int:
-        return len(self.ink)
-
-    @property
-    def width(self) -> int:
-        return int(self.ink.shape[1])
-
-    @property
-    def right(self) -> int:
-        return self.left + self.width
-
-    @property
-    def bottom(self) -> int:
-        return self.top + self.height
-
-    @property
-    def x(self) -> float:
-        return self.left + self.width / 2
-
-    @property
-    def y(self) -> float:
-        return self.top + self.height / 2
-
-    @property
-    def size(self) -> int:
-        return max(self.height, self.width)
+    @cached_property
+    def boldest(self) -> int:
+        return int(self.ink.max())
 
     @cached_property
     def solid(self) -> Array:
-        return self.ink > self.ink.max() // 2
+        return self.ink > self.boldest // 2
 
     @cached_property
     def area(self) -> int:
@@ -78,13 +58,9 @@ class Piece:
     def is_legible(self) -> bool:
         return self.height > max(DOT * self.pen, SMALLEST_WRITING)
 
-    @property
-    def region(self) -> tuple[slice, slice]:
-        return np.s_[self.top : self.bottom, self.left : self.right]
-
     def is_paler_than(self, other: "Piece") -> bool:
         """So much paler that another pen made it, or none."""
-        return bool(self.ink.max() < other.ink.max() / 2)
+        return self.boldest < other.boldest / 2
 
     def gap(self, other: "Piece") -> int:
         """The blank between the two boxes, across or down. Negative where they overlap."""
@@ -123,7 +99,7 @@ def find_pieces(strength: Array, floor: int) -> list[Piece]:
     if count > MOST_PATCHES:
         raise too_many_shapes()
     boxes = ndimage.find_objects(labels)
-    bold = np.unique(labels[strength > min(BOLD * floor, 200)]).tolist()
+    bold = np.flatnonzero(np.bincount(labels[strength > int(min(BOLD * floor, 200))])).tolist()
     # Nested outlines have few pixels but boxes that add up to many times the picture.
     if sum(labels[boxes[label - 1]].size for label in bold) > 8 * labels.size + 10**6:
         raise too_many_shapes()
@@ -139,7 +115,7 @@ def find_pieces(strength: Array, floor: int) -> list[Piece]:
         piece
         for piece in pieces
         if piece.ink.size >= least
-        and (piece.is_legible or (piece.area >= least and piece.ink.max() > BOLD_DOT))
+        and (piece.is_legible or (piece.area >= least and piece.boldest > BOLD_DOT))
     ]
     if len(pieces) > MOST_SHAPES:
         raise too_many_shapes()
@@ -154,9 +130,9 @@ def pen_of(pieces: Sequence[Piece]) -> float:
 
 def writing_height(pieces: Sequence[Piece]) -> float:
     """The height of a typical digit. Tall pieces count for more, so crumbs do not sway it."""
-    heights = np.sort([piece.height for piece in pieces])
-    weight = np.cumsum(heights.astype(float) ** 1.5)
-    return float(heights[np.searchsorted(weight, weight[-1] / 2)])
+    heights = sorted(piece.height for piece in pieces)
+    weights = list(accumulate(height**1.5 for height in heights))
+    return heights[bisect_left(weights, weights[-1] / 2)]
 
 
 def too_many_shapes() -> TooLarge:

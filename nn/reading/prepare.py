@@ -18,7 +18,7 @@ BOX = 20 * ZOOM
 FIELD = SIDE * ZOOM
 CENTRE = 14 * ZOOM + ZOOM // 2  # MNIST's centre of mass is on pixel 14, counting from 0.
 THINNEST, THICKEST = 2.0 * ZOOM, 3.3 * ZOOM
-POSITIONS = np.arange(FIELD, dtype=np.float32)
+POWERS = np.arange(FIELD, dtype=np.float32) ** np.float32([[0], [1]])  # 1s, and positions
 
 
 def prepare(piece: Piece, size: tuple[int, int] = (SIDE, SIDE)) -> Array:
@@ -88,10 +88,6 @@ def thinned(field: Array, distance: int) -> Array:
 
 
 def centred(field: Array) -> Image.Image:
-    mass = field.astype(np.float32)
-    rows, columns = mass.sum(axis=1), mass.sum(axis=0)
-    left, top = (
-        round(float(weights @ POSITIONS / (weights.sum() or 1))) - CENTRE
-        for weights in (columns, rows)
-    )
+    (total, across), (down, _) = (POWERS @ field.astype(np.float32) @ POWERS.T).tolist()
+    left, top = (round(moment / (total or 1)) - CENTRE for moment in (across, down))
     return Image.fromarray(field).crop((left, top, left + FIELD, top + FIELD))

@@ -1,12 +1,11 @@
 """Taking out long straight lines, and leaving the strokes that cross them."""
 
-from collections.abc import Callable
-
 import numpy as np
 from PIL import Image, ImageFilter
 from scipy import ndimage
 
 from nn.engine.arrays import Array
+from nn.pictures.morphology import sliding
 
 WOBBLE = 1 / 9  # of its length: how far a rule may stray, as in a photo taken askew
 REACH = 1.6  # A rule is followed this many lengths from where it is plain, out to its bent ends.
@@ -46,13 +45,3 @@ def bars(strength: Array, length: float, axis: int) -> Array:
     return sliding(
         np.maximum, sliding(np.maximum, fits, REACH * length, axis), wobble - 3, 1 - axis
     )
-
-
-def sliding(pick: Callable[..., Array], image: Array, size: float, axis: int) -> Array:
-    """The maximum or minimum in a window. Doubling its size is ten times quicker than scipy."""
-    half, covered = int(size) // 2, 1
-    image = np.pad(image, [(half, half) if each == axis else (0, 0) for each in (0, 1)])
-    image = image.swapaxes(0, axis)
-    while step := min(covered, 2 * half + 1 - covered):
-        image, covered = pick(image[:-step], image[step:]), covered + step
-    return image.swapaxes(0, axis)

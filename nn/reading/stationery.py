@@ -84,7 +84,7 @@ def held_by(frame: Piece, pieces: list[Piece]) -> list[Piece]:
             return False
         x, y = int(piece.x) - frame.left, int(piece.y) - frame.top
         sides = frame.ink[y, :x], frame.ink[y, x:], frame.ink[:y, x], frame.ink[y:, x]
-        is_writing = piece.height > DOT * frame.pen and piece.ink.max() > frame.ink.max() / 3
+        is_writing = piece.height > DOT * frame.pen and piece.boldest > frame.boldest / 3
         return is_writing and all(map(np.any, sides))
 
     return list(filter(is_held, pieces))
