@@ -9,7 +9,7 @@ from nn.digits import SEVERAL, is_digit_model
 from nn.engine import parallel
 from nn.engine.network import Network
 from nn.errors import DigitlabError
-from nn.pictures.decode import Source, decode
+from nn.pictures.decode import Picture, Source, decode
 from nn.reading.ink import find_ink
 from nn.reading.layout import as_lines
 from nn.reading.naming import named, renamed
@@ -28,9 +28,14 @@ def read(source: Source, model: Model = DEFAULT) -> Reading:
     `model` is a name, a path or a Network. Bad input raises DigitlabError.
     """
     network = model if isinstance(model, Network) else open_model(model)
+    picture = decode(source)
+    return read_picture(picture, network).with_picture(picture)
+
+
+def read_picture(picture: Picture, network: Network) -> Reading:
     if network.about.get("whole_pictures"):
-        return read_whole(source, network)
-    ink = find_ink(decode(source))
+        return read_whole(picture, network)
+    ink = find_ink(picture)
     if not ink or not (pieces := ink.pieces()):
         return Reading([])
     (whole,) = named([one_shape(pieces)], ink, network)

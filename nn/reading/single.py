@@ -40,8 +40,7 @@ def as_whole(picture: Picture, size: Size) -> Array:
     return np.asarray(ImageOps.pad(picture.image.convert("L"), size[::-1]))
 
 
-def read_whole(source: Source, network: Network) -> Reading:
-    picture = decode(source)
+def read_whole(picture: Picture, network: Network) -> Reading:
     image, box = as_whole(picture, network.size), (0, 0, *picture.size)
     return Reading.of(*as_characters([Piece(image, 0, 0)], image[None], [box], network))
 

@@ -15,7 +15,6 @@ import nn
 from nn.data import Dataset
 from nn.display.tags import BLUE, ORANGE
 from nn.evaluation import Evaluation
-from nn.pictures.decode import decode
 from nn.reading import read
 from tests.drawings import on_white, png
 from tests.stubborn import always
@@ -138,7 +137,7 @@ def test_of_many_classes_an_evaluation_keeps_those_with_mistakes():
 @pytest.mark.parametrize("scale", [0.4, 9])
 def test_a_reading_shows_its_picture_with_boxes_round_the_ink(scale):
     source = on_white("42", scale=scale, pen=round(6 * scale), margin=round(50 * scale))
-    reading = read(source).with_picture(decode(source))
+    reading = read(source)
     assert np.prod(reading.picture.image.size) < 260_000
     display = shown(reading)
     picture, *characters = images(display)
@@ -153,7 +152,7 @@ def test_a_reading_shows_its_picture_with_boxes_round_the_ink(scale):
 
 
 def test_a_blank_reading_shows_its_picture():
-    display = shown(read(np.zeros((1, 3000))).with_picture(decode(np.zeros((1, 3000)))))
+    display = shown(read(np.zeros((1, 3000))))
     assert (words(display), len(images(display))) == ("Reading: empty", 1)
 
 
