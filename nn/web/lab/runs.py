@@ -17,6 +17,7 @@ from nn.lab.limits import check_limits
 from nn.lab.record import Order
 from nn.lab.run import Run
 from nn.lab.runs import Command
+from nn.lab.script import script_of
 from nn.lab.wording import name_of
 from nn.messages import say
 from nn.web.bodies import json_body
@@ -37,6 +38,13 @@ class RunRequest(msgspec.Struct, forbid_unknown_fields=True):
         recipe = RECIPES[self.recipe].replace(**self.settings)
         check_limits(recipe)
         return recipe
+
+    def labelled_order(self) -> tuple[Order, str]:
+        recipe, data = self.checked_recipe(), self.data or the_lab().datasets.best()
+        label = name_of(recipe, RECIPES[self.recipe])
+        if data == "mnist":
+            label = say("{name}, all of MNIST", name=label)
+        return Order(recipe, data), label
 
 
 @routes.get("/recipes")
@@ -67,12 +75,15 @@ def data() -> dict[str, Any]:
 
 @routes.post("/runs")
 def start_run() -> dict[str, Any]:
-    asked, lab = json_body(RunRequest), the_lab()
-    recipe, data = asked.checked_recipe(), asked.data or lab.datasets.best()
-    label = name_of(recipe, RECIPES[asked.recipe])
-    if data == "mnist":
-        label = say("{name}, all of MNIST", name=label)
-    return started([Run(label, Order(recipe, data), lab.datasets.get(data, "train").name)])[0]
+    order, label = json_body(RunRequest).labelled_order()
+    return started([Run(label, order, the_lab().datasets.get(order.data, "train").name)])[0]
+
+
+@routes.post("/script")
+def script() -> dict[str, Any]:
+    order, label = json_body(RunRequest).labelled_order()
+    _, held_back = the_lab().datasets.split(order.data)
+    return {"script": script_of(order, label, len(held_back))}
 
 
 @routes.post("/experiments/<name>")

@@ -9,7 +9,7 @@ import { LANGUAGE, plural, say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { toast } from "../lib/toast.js";
 import { swatch } from "./chart.js";
-import { AXES, chartRuns } from "./curves.js";
+import { AXES, curvesOf, showCharts } from "./curves.js";
 import { fetchRun, polling } from "./feed.js";
 import { differences } from "./settings.js";
 
@@ -62,7 +62,7 @@ export default async function classView() {
   invitation(state);
   state.watch(poller.now, ["ranked", "chosen"]);
   state.watch(showControls);
-  state.watch(showCharts, ["charted", "against"]);
+  state.watch(showCharted, ["charted", "against"]);
   state.watch(({ board, charted }) => board && showBoard(board, charted, actions), ["board"]);
   connectSending(state, recipes);
 
@@ -106,10 +106,10 @@ function showControls({ board, charted, ranked, chosen }) {
   setText($("#charts-title"), chosen === null ? say("The leaders") : say("Chosen runs"));
 }
 
-function showCharts({ charted, against }) {
+function showCharted({ charted, against }) {
   const axis = Object.hasOwn(AXES, against) ? against : "images";
   $("#class-axis").value = axis;
-  chartRuns([$("#class-loss"), $("#class-accuracy")], charted, axis);
+  showCharts([$("#class-loss"), $("#class-accuracy")], curvesOf(charted, axis));
   $("#class-legend").replaceChildren(
     ...charted.map(({ name, label }, series) =>
       el("li", {}, swatch(series), el("bdi", {}, name), " ", el("span", { class: "note" }, label)),

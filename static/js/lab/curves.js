@@ -47,8 +47,5 @@ export function curvesOf(runs, axis, note) {
   return [loss, accuracy].map((subject) => ({ ...subject, xLabel, note }));
 }
 
-export function chartRuns(holders, runs, axis, note) {
-  curvesOf(runs, axis, note).forEach(({ lines, ...options }, at) =>
-    chart(holders[at], lines, options),
-  );
-}
+export const showCharts = (holders, subjects) =>
+  subjects.forEach(({ lines, ...options }, at) => chart(holders[at], lines, options));

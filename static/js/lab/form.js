@@ -7,6 +7,7 @@ import { say } from "../lib/say.js";
 import { paint, unpack } from "../lib/tiles.js";
 import { dataProblem } from "./data.js";
 import { ACTIVATIONS, fromText, layerEditor, toText } from "./layers.js";
+import { scriptDialog } from "./script.js";
 import { FIELDS, SETTINGS, UNCHANGED, difference, runRequest, textOf } from "./settings.js";
 
 const AT_FIRST = ["learning_rate", "batch_size", "epochs"];
@@ -91,21 +92,27 @@ export function recipeForm(state, recipes, onStart) {
     state.set({ recipe: target.value, ...UNCHANGED }, { asNewPage: true });
   fields.activation.onchange = ({ target }) =>
     setLayers(layers().map((layer) => (isActivation(layer) ? { kind: target.value } : layer)));
-  form.onsubmit = once(async () => {
-    if (firstInvalid()) return goTo(firstInvalid());
-    if (dataProblem(state.now)) return goTo(fields.data);
-    try {
-      const run = await post("lab/runs", {
-        ...runRequest(recipe(), state.now),
-        data: state.now.data,
-      });
-      state.set({ refusal: "" });
-      onStart(run);
-    } catch (error) {
-      state.set({ refusal: error.message });
-    }
-  });
-  $("#start").disabled = false;
+
+  /** A handler that posts the form, if it is sound, and hands the reply on. */
+  const sending = (path, onReply) =>
+    once(async () => {
+      if (firstInvalid()) return goTo(firstInvalid());
+      if (dataProblem(state.now)) return goTo(fields.data);
+      try {
+        const reply = await post(path, {
+          ...runRequest(recipe(), state.now),
+          data: state.now.data,
+        });
+        state.set({ refusal: "" });
+        onReply(reply);
+      } catch (error) {
+        state.set({ refusal: error.message });
+      }
+    });
+  const offerScript = scriptDialog();
+  form.onsubmit = sending("lab/runs", onStart);
+  $("#as-python").onclick = sending("lab/script", ({ script }) => offerScript(script));
+  $("#start").disabled = $("#as-python").disabled = false;
 }
 
 const isActivation = ({ kind }) => ACTIVATIONS.includes(kind);

@@ -2,7 +2,8 @@
 import { el } from "../lib/dom.js";
 import { LANGUAGE } from "../lib/say.js";
 
-const DASHES = ["", "", "7 5", "2 5", "12 4", "7 4 2 4"];
+// A printer may have no colours, so on paper even the first two lines differ in their dashes.
+const DASHES = ["", "var(--second-dashes)", "7 5", "2 5", "12 4", "7 4 2 4"];
 const compact = new Intl.NumberFormat(LANGUAGE, {
   notation: "compact",
   maximumSignificantDigits: 3,

@@ -118,7 +118,7 @@ export class Probe {
     };
     this.#cursor.append(
       el("svg:line", { class: "cursor", x1: toX(x), x2: toX(x), y1: top, y2: bottom }),
-      ...found.map(dot),
+      ...found.map(dot).reverse(), // The first is on top.
     );
     const entry = ({ series, faint, words: [name, value, where] }) =>
       el(
@@ -132,9 +132,11 @@ export class Probe {
     this.#tip.replaceChildren(el("strong", {}, heading), ...found.map(entry));
 
     // Beside the cursor, on the side with more room. Where neither has enough, above the chart.
-    const [room, { offsetWidth: width, offsetHeight: height }] = [this.node.clientWidth, this.#tip];
+    const { width: room, y: fromTop } = this.node.getBoundingClientRect();
+    const { offsetWidth: width, offsetHeight: height } = this.#tip;
     const beside = toX(x) > room / 2 ? toX(x) - GAP - width : toX(x) + GAP;
     const left = Math.min(Math.max(beside, 0), room - width);
-    setStyle(this.#tip, { left: `${left}px`, top: `${left === beside ? top : top - height}px` });
+    const down = left === beside ? top : top - height;
+    setStyle(this.#tip, { left: `${left}px`, top: `${Math.max(down, -fromTop)}px` });
   }
 }

@@ -1,13 +1,13 @@
 // The Race view: one-click experiments, or the visitor's own runs, on the same charts.
 import { once } from "../lib/actions.js";
 import { get, post } from "../lib/api.js";
-import { $, $$, el, fillTable, row, setAria, setText } from "../lib/dom.js";
-import { count, duration, percent } from "../lib/format.js";
+import { $, $$, el, setAria, setText } from "../lib/dom.js";
 import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
-import { chart, swatch } from "./chart.js";
-import { AXES, chartRuns } from "./curves.js";
-import { outcomeInWords, paceFor, polling, withPoints } from "./feed.js";
+import { AXES, curvesOf, showCharts } from "./curves.js";
+import { paceFor, polling, withPoints } from "./feed.js";
+import { offerReport } from "./report.js";
+import { fillStandings } from "./standings.js";
 
 const MOST_LINES = 6;
 const OWN = {
@@ -58,6 +58,11 @@ export default async function raceView() {
   );
   $("#run-race").onclick = once(() => open(chosen(), { afresh: true }));
   $("#axis").onchange = ({ target }) => state.set({ axis: target.value });
+  offerReport($("#print-race"), () => {
+    const [race, { runs, axis }] = [races[chosen()], state.now];
+    const words = race === OWN ? "" : race.look_for;
+    return runs?.length && { title: race.title, words, runs, charts: chartsOf(race, runs, axis) };
+  });
 
   state.watch(() => state.set({ runs: null, refusal: "" }), ["race"]);
   state.watch(poller.now, ["race"]);
@@ -65,9 +70,8 @@ export default async function raceView() {
   return poller;
 }
 
-function show(name, race, { runs: loaded, refusal, axis: wanted }) {
+function show(name, race, { runs: loaded, refusal, axis }) {
   const runs = loaded ?? [];
-  const axis = Object.hasOwn(AXES, wanted) ? wanted : race.axis;
   const noise = runs[0]?.noise;
   for (const button of $$("#experiments button")) {
     setAria(button, { pressed: button.value === name });
@@ -78,32 +82,20 @@ function show(name, race, { runs: loaded, refusal, axis: wanted }) {
   setText($("#run-race"), runs.length ? say("Run it again") : say("Run this race"));
   $("#run-race").classList.toggle("primary", !runs.length);
   $("#run-race").hidden = name === "own" || !loaded;
-  $("#axis").value = axis;
+  $("#axis").value = axisOf(race, axis);
   $("#noise").hidden = !noise;
   $("#race-charts").hidden = $("#axis").parentElement.hidden = Boolean(noise) || !runs.length;
-  $("#standings").parentElement.hidden = !runs.length;
-  if (noise) showNoise(noise);
-  else chartRuns([$("#race-loss"), $("#race-accuracy")], runs, axis, race.title);
-
-  fillTable(
-    $("#standings"),
-    [
-      say("Run"),
-      say("accuracy"),
-      say("state"),
-      say("time"),
-      say("updates"),
-      say("images a second"),
-    ],
-    runs.map((run, series) => {
-      const label = el("span", { title: run.summary.join(" · ") }, swatch(series), run.label);
-      const effort = [duration(run.seconds), count(run.step), count(run.images_per_second ?? 0)];
-      return row([label, percent(run.accuracy ?? 0), outcomeInWords(run), ...effort]);
-    }),
-  );
+  $("#standings").parentElement.hidden = $("#print-race").hidden = !runs.length;
+  showCharts($$(noise ? "#noise-chart" : "#race-charts .chart"), chartsOf(race, runs, axis));
+  fillStandings($("#standings"), runs);
 }
 
-function showNoise(measured) {
+const axisOf = (race, wanted) => (Object.hasOwn(AXES, wanted) ? wanted : race.axis);
+
+const chartsOf = (race, runs, axis) =>
+  runs[0]?.noise ? [noiseOf(runs[0].noise)] : curvesOf(runs, axisOf(race, axis), race.title);
+
+function noiseOf(measured) {
   const lines = [say("mean"), say("10th percentile"), say("90th percentile")].map((name, at) => ({
     points: measured.map(([size, ...cosines]) => [size, cosines[at]]),
     series: 0,
@@ -111,13 +103,14 @@ function showNoise(measured) {
     faint: at > 0,
   }));
   const sizes = measured.map(([size]) => size);
-  chart($("#noise-chart"), lines, {
+  return {
+    lines,
     title: say("Cosine with the whole set's gradient: the mean, and the 10th and 90th percentiles"),
     xLabel: say("batch size"),
     yLabel: say("cosine of the angle"),
     xScale: Math.log2,
     xRange: [sizes[0], sizes.at(-1)],
-    yRange: [-0.5, 1],
+    yRange: [-1, 1],
     xTicks: sizes.filter((_, at) => at % 2 === 0).map((size) => [size, size]),
-  });
+  };
 }

@@ -6,8 +6,9 @@ import { count, duration, percent } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { paint, unpack } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
-import { chartRuns } from "./curves.js";
+import { curvesOf, showCharts } from "./curves.js";
 import { isActive, outcome, outcomeInWords } from "./feed.js";
+import { offerReport } from "./report.js";
 import { differences } from "./settings.js";
 import { showUpdate } from "./update.js";
 
@@ -60,7 +61,16 @@ export function runPanel(state, { recipes, lookInside, refresh }) {
     state.set({ recipe: recipe.name, data: source, ...settings }, { asNewPage: true });
     $("#start").focus();
   };
+  offerReport($("#print-run"), () => state.now.shown && reportOf(state.now.shown));
 }
+
+const chartsOf = (run) => curvesOf([run], "step", run.label);
+const reportOf = (run) => ({
+  title: say("A training run"),
+  words: run.error ?? run.diagnosis,
+  runs: [run],
+  charts: chartsOf(run),
+});
 
 /** `runs` is null until the server has answered for the run that the address names. */
 function showChoice({ run, runs, shown }) {
@@ -108,7 +118,7 @@ function showRun(run) {
       el("div", {}, el("dt", {}, name), el("dd", {}, value)),
     ),
   );
-  chartRuns([$("#loss-chart"), $("#accuracy-chart")], [run], "step", run.label);
+  showCharts([$("#loss-chart"), $("#accuracy-chart")], chartsOf(run));
   const weights = unpack(run.weights);
   paint($("#weights"), weights, Math.ceil(Math.sqrt(1.6 * weights.count)));
 }

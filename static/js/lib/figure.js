@@ -2,7 +2,6 @@
 import { $$, el } from "./dom.js";
 
 const FONT = "Helvetica, Arial, sans-serif"; // Every program has these, or their twins.
-const MARGIN = 16;
 const SAMPLE_WIDTH = 32;
 const LINE = 18;
 const OF_SHAPES = [
@@ -17,12 +16,12 @@ const ruler = el("canvas").getContext("2d");
  * `picture` is a detached <svg> with a width and a height. `legend` is [{ name, sample }], where a
  * sample is a small shape around (0, 0). Whatever the page's theme, the result is for white paper.
  */
-export function standalone({ title, note = "", picture, legend = [] }) {
+export function standalone({ title, note = "", picture, legend = [] }, margin = 16) {
   const [width, height] = [picture.width.baseVal.value, picture.height.baseVal.value];
   const parts = [];
   const put = (x, y, ...children) =>
-    parts.push(el("svg:g", { transform: `translate(${MARGIN + x} ${y})` }, children));
-  let y = MARGIN;
+    parts.push(el("svg:g", { transform: `translate(${margin + x} ${y})` }, children));
+  let y = margin;
 
   for (const [words, size, weight, fill] of [
     [title, 15, 700, "var(--text)"],
@@ -48,7 +47,7 @@ export function standalone({ title, note = "", picture, legend = [] }) {
     [x, y] = [x + needed + 20, y + Math.max(lines.length - 1, 0) * LINE];
   }
 
-  const size = { width: width + 2 * MARGIN, height: y + MARGIN };
+  const size = { width: width + 2 * margin, height: y + margin };
   const sheet = el(
     "svg:svg",
     { ...size, viewBox: `0 0 ${size.width} ${size.height}`, "font-family": FONT },
