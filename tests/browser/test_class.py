@@ -15,15 +15,10 @@ MARKUP = "<b>heron</b>"
 
 @contextmanager
 def answering(page, *, yes):
-    questions = []
-
-    def answer(dialog):
-        questions.append(dialog.message)
-        dialog.accept() if yes else dialog.dismiss()
-
-    page.once("dialog", answer)
-    yield
-    assert len(questions) == 1
+    """Ends once the page has asked its question."""
+    page.once("dialog", lambda dialog: dialog.accept() if yes else dialog.dismiss())
+    with page.expect_event("dialog"):
+        yield
 
 
 def open_class(visit, url):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.hands import drag, draw_and_wait, settle
 from tests.drawings import data_url, png
-from tests.server import owner
+from tests.server import eventually, owner
 from tests.web.test_teaching import loose_four
 
 
@@ -22,6 +22,11 @@ def keep(server, strokes, label):
     owner(server).post(
         f"{server}/lab/examples", json={"image": data_url(png(strokes)), "label": label}
     )
+
+
+def kept_labels(server):
+    examples = owner(server).get(f"{server}/lab/examples").json()["examples"]
+    return sorted(example["label"] for example in examples)
 
 
 def test_a_race_on_each_axis_and_the_gradient_noise(visit, server):
@@ -111,8 +116,8 @@ def test_a_corrected_label_replaces_the_old_one_and_is_learned(visit, server):
     page = visit(f"{server}/?model=classic")
     draw_and_wait(page, "7")
     for digit in "51":
-        with page.expect_response("**/lab/examples*"):
-            page.dblclick(f"#correct [value='{digit}']")
+        page.dblclick(f"#correct [value='{digit}']")
+        eventually(lambda digit=digit: kept_labels(server) == [int(digit)])
     page.click("nav [data-view=teach]")
     expect(page.locator("#examples strong")).to_have_text(["1"])
     page.dblclick("#learn")
@@ -132,8 +137,8 @@ def test_a_four_read_as_two_digits_is_learned_whole_and_what_is_not_is_marked(vi
     expect(page.locator("#answer")).to_have_text(re.compile(r"^\d ?\d$"))
     settle(page)
     page.click("#scope [value=whole]")
-    with page.expect_response("**/lab/examples*"):
-        page.click("#correct [value='4']")
+    page.click("#correct [value='4']")
+    eventually(lambda: kept_labels(server) == [4, 7])
     page.click("nav [data-view=teach]")
     page.click("#learn")
     expect(page.locator("#teach-right")).to_have_text("0 before, 1 of 2 now")
@@ -154,9 +159,20 @@ def test_a_double_click_removes_one_example_and_undo_brings_it_back(visit, serve
     expect(labels).to_have_text(["1", "2", "3"])
 
 
+# The page has itself fetched each view's module, and all that those import has arrived too.
+HAS_ITS_MODULES = """async () => {
+    const links = [...document.querySelectorAll("a[data-module]")];
+    const urls = links.map((link) => new URL(link.dataset.module, location).href);
+    if (urls.some((url) => !performance.getEntriesByName(url).length)) return false;
+    await Promise.all(urls.map((url) => import(url)));
+    return true;
+}"""
+
+
 def test_each_view_first_opened_in_an_outage_fills_in_afterwards(visit, server):
     keep(server, "7", 7)
     page = visit(server)
+    eventually(lambda: page.evaluate(HAS_ITS_MODULES))
     for view, ready in (
         ("train", "#start:enabled"),
         ("race", "#experiments button"),
@@ -164,7 +180,6 @@ def test_each_view_first_opened_in_an_outage_fills_in_afterwards(visit, server):
         ("teach", "#examples figure"),
         ("models", "#shelf section"),
     ):
-        page.wait_for_load_state("networkidle")
         page.route("**/*", lambda route: route.abort())
         page.click(f"nav [data-view={view}]")
         expect(page.locator("#offline")).to_be_visible()

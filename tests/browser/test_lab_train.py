@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.hands import draw, draw_and_wait, pixels
+from tests.browser.test_class import answering
 from tests.server import eventually, owner
 
 
@@ -121,11 +122,13 @@ def test_save_download_upload_use_and_delete(training):
         card.get_by_text("Download").click()
     upload = {"name": "copy.npz", "mimeType": "application/zip"}
     page.set_input_files("#model-file", upload | {"buffer": download.value.path().read_bytes()})
-    for answer, left in (("dismiss", 1), ("accept", 0)):
-        page.once("dialog", lambda dialog, answer=answer: getattr(dialog, answer)())
-        card.get_by_text("Delete").click()
+    copy = page.get_by_role("region", name="copy")
+    expect(copy).to_be_visible()  # It redraws all the cards, which could swallow a click.
+    for yes, left in ((False, 1), (True, 0)):
+        with answering(page, yes=yes):
+            card.get_by_text("Delete").click()
         expect(card).to_have_count(left)
-    page.get_by_role("region", name="copy").get_by_text("Use").click()
+    copy.get_by_text("Use").click()
     expect(page.locator("#model")).to_have_value("copy")
 
 
@@ -240,9 +243,8 @@ def test_a_run_that_went_on_after_its_save_is_not_removed_unasked(training, serv
     page.click("#resume")
     expect(page.locator("#saved")).to_be_empty()
     page.click("#stop")
-    for answer, left in (("dismiss", 1), ("accept", 0)):
-        page.once("dialog", lambda dialog, answer=answer: getattr(dialog, answer)())
-        with page.expect_event("dialog"):
+    for yes, left in ((False, 1), (True, 0)):
+        with answering(page, yes=yes):
             page.click("#remove-run")
         eventually(lambda left=left: len(runs_on(server)) == left)
     expect(page.locator("#no-run")).to_be_visible()

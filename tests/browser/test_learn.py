@@ -82,6 +82,8 @@ def test_the_figures_work_by_keyboard(read):
     turn_to(page, "loss")
     page.press("[name=share]", "Home")
     assert tallied(page, "loss") == ["3", "1.0%", "4.61"]
+    page.press("#chapter-loss .chart [role=slider]", "End")
+    expect(page.locator("#chapter-loss .tip")).to_contain_text("100.0%")
 
     turn_to(page, "downhill")
     words, start = page.locator("#chapter-downhill .readout"), page.locator(".valley .start")
