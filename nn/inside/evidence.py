@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from nn.engine.arrays import Array
-from nn.engine.network import Network
+from nn.engine.network import Forward, Network
 from nn.errors import DigitlabError
 from nn.inside.tiles import tiles
 from nn.messages import say
@@ -44,6 +44,12 @@ def integrated_gradients(network: Network, image: Array, subject: int, rival: in
     forward = network.forward(fade[:, None, None] * image)
     dlogits = np.zeros_like(forward.logits)
     dlogits[subject], dlogits[rival] = 1, -1
+    slopes = pixel_slopes(network, forward, dlogits)
+    return image * (slopes @ np.diff(edges))
+
+
+def pixel_slopes(network: Network, forward: Forward, dlogits: Array) -> Array:
+    """Backpropagation taken one layer further than training needs: (height, width, batch)."""
     *_, (_, dy) = network.chain_rule(forward, dlogits)
     slopes = network.layers[0].backward(network.params[0], forward.saved[0], dy)
-    return image * (slopes.reshape(*image.shape, STEPS) @ np.diff(edges))
+    return slopes.reshape(*network.size, -1)

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from nn.engine.arrays import Array
-from nn.engine.layers import Conv
-from nn.inside.stages import Trace, incoming
+from nn.inside.stages import Trace, incoming, kinds_of
 from nn.inside.tiles import tiles
 
 MOST_VALUES = 30_000  # over all stages, which keeps a reply under 100 kB
@@ -20,10 +19,8 @@ def overview(trace: Trace, answer: int) -> list[dict[str, Any]]:
     sizes = [trace.after(stage.last).size for stage in stages]
     allowance = MOST_VALUES if sum(sizes) <= MOST_VALUES else MOST_VALUES // len(stages)
     described: list[dict[str, Any]] = []
-    for index, (first, last) in enumerate(stages):
+    for index, ((first, last), kind) in enumerate(zip(stages, kinds_of(network), strict=True)):
         values = trace.passed_on(index)
-        kind = "conv" if isinstance(network.layers[first], Conv) else "dense"
-        kind = "input" if index == 0 else "output" if index == len(stages) - 1 else kind
         most = MOST_MAPS * values[0].size if kind == "conv" else MOST_NEURONS
         stage: dict[str, Any] = {
             "kind": kind,

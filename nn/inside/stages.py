@@ -25,6 +25,12 @@ def stages_of(network: Network) -> list[Stage]:
     return [Stage(first, end - 1) for first, end in zip([0, *starts], ends, strict=True)]
 
 
+def kinds_of(network: Network) -> list[str]:
+    """What the page calls each stage."""
+    hidden = (network.layers[stage.first] for stage in stages_of(network)[1:-1])
+    return ["input", *("conv" if isinstance(each, Conv) else "dense" for each in hidden), "output"]
+
+
 class Trace:
     """One image's way through a network, in which the units in `off` pass on 0."""
 

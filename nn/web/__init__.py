@@ -14,6 +14,7 @@ from nn.store.files import ASSETS
 from nn.web import (
     access,
     api,
+    explore,
     inspect,
     key,
     lab,
@@ -62,8 +63,8 @@ def create_app(
     replies.install(app)
     language.install(app)
     app.add_url_rule("/", view_func=page)
-    for blueprint in (api.routes, inspect.routes, learn.routes, spreadsheet.routes, lab.routes):
-        app.register_blueprint(blueprint)
+    for module in (api, inspect, learn, spreadsheet, lab, explore):
+        app.register_blueprint(module.routes)
     app.before_request(visitors.guard_lab)
     turns.install(app)
     if origins := listed("DIGITLAB_ORIGINS"):

@@ -7,7 +7,7 @@ from flask import Blueprint
 from msgspec import Meta
 
 from nn.digits import DIGITS, REFUSE_ABOVE, SIDE, is_digit_model, shown_classes
-from nn.engine.arrays import as_float
+from nn.engine.arrays import Array, as_float
 from nn.engine.losses import softmax
 from nn.engine.network import Network
 from nn.inside.evidence import why
@@ -26,8 +26,18 @@ from nn.web.turns import turn
 routes = Blueprint("inspect", __name__)
 
 
-class Question(ImageBody):
-    prepared: bool = False  # The image is the network's input as it stands, as in a test set.
+class Drawing(ImageBody):
+    prepared: bool = False  # The image is a network's input as it stands, as in a test set.
+
+    def as_it_stands(self, network: Network) -> Array | None:
+        """None if it is yet to be prepared, as it is for a network of another size."""
+        if not self.prepared:
+            return None
+        image = np.asarray(decode(self.source()).image.convert("L"))
+        return image if image.shape == network.size else None
+
+
+class Question(Drawing):
     shape: Annotated[int, Meta(ge=0)] | None = None  # which to look into; None is the first digit
     off: Annotated[tuple[Unit, ...], Meta(max_length=2048)] = ()
     neuron: Unit | None = None
@@ -44,10 +54,9 @@ def inspect() -> dict[str, Any]:
     source = question.source() if question else one_image()
     question = question or Question()
     reader = silenced(network, question.off)
-    if question.prepared:
-        reading = read_prepared(np.asarray(decode(source).image.convert("L")), reader)
-    else:
-        reading = read(source, reader)
+    image = question.as_it_stands(network)
+    question.prepared = image is not None
+    reading = read(source, reader) if image is None else read_prepared(image, reader)
 
     reply: dict[str, Any] = reading.as_dict(name) | {
         "classes": shown_classes(network),

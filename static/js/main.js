@@ -4,8 +4,9 @@ import { $, $$ } from "./lib/dom.js";
 import { keepFocus } from "./lib/focus.js";
 import { connectLanguages } from "./lib/language.js";
 import { connectTheme } from "./lib/theme.js";
-import { Views } from "./lib/views.js";
+import { followOldLinks, Views } from "./lib/views.js";
 
+followOldLinks();
 keepFocus();
 connectLanguages();
 
@@ -20,8 +21,8 @@ for (const { dataset } of $$("a[data-module]")) {
 const views = new Views(setUps);
 connectTheme($("#theme"));
 
-/** Opens the first view on a model, and perhaps on a 28x28 image. */
-function lookInside(model, pixels) {
+/** Opens the first view on a model, and perhaps on an image of its [height, width]. */
+function lookInside(model, pixels, size) {
   views.go("draw");
-  draw.use(model, pixels);
+  draw.use(model, pixels, size);
 }

@@ -1,4 +1,4 @@
-"""Race, Mistakes, Teach and Models, and what holds for every view of the lab."""
+"""Race, Teach and Models, and what holds for every view of the lab."""
 
 import re
 
@@ -60,49 +60,10 @@ def test_a_race_starts_once_and_a_refused_one_leaves_it_alone(visit, server):
     expect(page.locator("#standings tbody th")).to_have_text(["He", "Weights times 0.01"])
 
 
-def test_a_mistake_opens_in_the_inside_view_and_back_and_reload_keep_its_cell(visit, server):
-    page = visit(f"{server}/?view=mistakes")
-    page.select_option("#mistakes-model", "classic")
-    cell = page.locator("#matrix:not(.stale) .hot").first
-    count, label, answer = re.findall(r"\d+", cell.get_attribute("aria-label"))
-
-    def check():
-        expect(page.locator("#gallery-title")).to_contain_text(f"{label} read as {answer}")
-        expect(page.locator("#mistakes button")).to_have_count(int(count))
-        expect(page.locator("#mistakes-model")).to_have_value("classic")
-        expect(cell).to_have_attribute("aria-pressed", "true")
-
-    cell.press("Enter")
-    check()
-    expect(cell).to_be_focused()
-    page.locator("#mistakes button").first.click()
-    expect(page.locator("#answer")).to_have_text(answer)
-    for move in (page.go_back, page.reload):
-        move()
-        check()
-    page.go_back()
-    expect(page.locator("#mistakes button")).to_have_count(48)
-    page.click("#more-mistakes")
-    expect(page.locator("#mistakes button").nth(48)).to_be_visible()
-    page.go_back()
-    expect(page.locator("#mistakes-model")).to_have_value("cnn")
-
-
 def test_a_model_that_is_gone_or_has_other_classes_is_explained(visit, server, shapes_model):
     page = visit(f"{server}/?view=models")
     classes = page.get_by_role("region", name="shapes").get_by_role("listitem")
     expect(classes).to_have_text(["circle", "square", "star"])
-    for model, words in (
-        ("gone", "no model named 'gone'"),
-        ("run:0123", "no such run"),
-        ("shapes", "own classes (circle, square, star)"),
-    ):
-        page.goto(f"{server}/?view=mistakes&model={model}")
-        expect(page.locator("#mistakes-error")).to_contain_text(words)
-        expect(page.locator("#mistakes-model")).to_have_value(model)
-        expect(page.locator("#confusion")).to_be_hidden()
-    page.select_option("#mistakes-model", "classic")
-    expect(page.locator("#confusion")).to_be_visible()
 
     keep(server, "7", 7)
     page.goto(f"{server}/?view=teach&model=gone")
@@ -176,7 +137,7 @@ def test_each_view_first_opened_in_an_outage_fills_in_afterwards(visit, server):
     for view, ready in (
         ("train", "#start:enabled"),
         ("race", "#experiments button"),
-        ("mistakes", "#mistakes button"),
+        ("explore", "#neighbours button"),
         ("teach", "#examples figure"),
         ("models", "#shelf section"),
     ):
@@ -210,7 +171,7 @@ def test_nothing_overflows_in_a_wide_font(width, visit, server, shapes_model):
     for view, ready in (
         ("train", "#update"),
         ("race", "#standings"),
-        ("mistakes", "#mistakes button"),
+        ("explore", "#neighbours button"),
         ("teach", "#examples figure"),
         ("models", "#shelf polyline"),
     ):

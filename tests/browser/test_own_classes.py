@@ -10,14 +10,8 @@ from playwright.sync_api import expect
 from nn import Conv, Dense, MaxPool, Network, ReLU
 from nn.store import registry
 from tests.browser.hands import drag, draw, fitted_to, numbers, settle
-from tests.drawings import GLYPHS, arc, png
+from tests.drawings import SHAPES, png
 from tests.server import ROOT
-
-SHAPES = {
-    "circle": [arc(50, 50, 50, 50)],
-    "square": [[(0, 0), (100, 0), (100, 100), (0, 100), (0, 0)]],
-    "star": GLYPHS["★"],
-}
 
 
 def test_a_model_of_three_shapes_from_folders(visit, server, tmp_path, rng):

@@ -7,6 +7,7 @@ from nn import languages, load
 from tests.browser.hands import drag, draw_and_wait, on_screen, pixels, settle, upload
 from tests.browser.test_accessibility import AXE
 from tests.browser.test_class import CLASS
+from tests.browser.test_explore import PARTS, calm_down
 from tests.browser.test_learn import calm
 from tests.drawings import png
 from tests.needs import lacking
@@ -111,12 +112,18 @@ def test_drawing_and_the_lab_are_all_spanish(phone, server):
     look(page, "#save-error:text('El nombre')")
     for view, sight in (
         ("race", "#standings td"),
-        ("mistakes", "#mistakes button"),
         ("teach", "#examples figure"),
         ("models", "#shelf polyline"),
     ):
         page.click(f"nav [data-view={view}]")
         look(page, sight)
+
+
+def test_explore_is_all_spanish(phone, server):
+    page = phone(f"{server}/?view=explore&model=classic")
+    for part, sight in PARTS.items():
+        page.click(f"#parts [value={part}]")
+        look(calm_down(page), sight)
 
 
 def test_the_lesson_is_all_spanish(phone, server):

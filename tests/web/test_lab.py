@@ -171,8 +171,8 @@ def test_mistakes_open_the_images_behind_a_cell(lab):
 def test_a_model_of_other_classes_is_described_and_never_tested_on_digits(lab, shapes_model):
     described = lab.get("/lab/models").json["models"][-1]
     assert (described["classes"], described["size"]) == (["circle", "square", "star"], [20, 32])
-    for refusal in (lab.get("/lab/mistakes?model=shapes"), lab.post("/lab/teach?model=shapes")):
-        assert "own classes (circle, square, star)" in refusal.json["error"]
+    assert "test images of its own" in lab.get("/lab/mistakes?model=shapes").json["error"]
+    assert "own classes (circle, square, star)" in lab.post("/lab/teach?model=shapes").json["error"]
 
 
 def upload(lab, data, name):

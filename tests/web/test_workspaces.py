@@ -64,6 +64,10 @@ def assert_private(holder, other):
     ]
     for name in (model, f"run:{run}"):
         tries += [other.get(f"/lab/mistakes?model={name}"), other.post(f"/lab/teach?model={name}")]
+        for part in ("model", "map", "robustness", "pruning"):
+            tries.append(other.get(f"/lab/explore/{part}?model={name}"))
+        for part in ("map", "robustness", "pruning", "fool", "images"):
+            tries.append(other.post(f"/lab/explore/{part}?model={name}"))
         for route in ("/predict", "/predict/batch", "/inspect"):
             tries.append(other.post(f"{route}?model={name}", data=png("1")))
         assert holder.post(f"/predict?model={name}", data=png("1")).status_code == 200

@@ -2,9 +2,9 @@
 
 from flask import Blueprint
 
-from nn.web.lab import classroom, mistakes, models, runs, teaching
+from nn.web.lab import classroom, models, runs, teaching
 
 routes = Blueprint("lab", __name__, url_prefix="/lab")
-for module in (runs, models, mistakes, teaching, classroom):
+for module in (runs, models, teaching, classroom):
     routes.register_blueprint(module.routes)
 routes.register_blueprint(classroom.students_routes)

@@ -47,6 +47,11 @@ export class Answer {
   }
 }
 
+export const howSure = (share) =>
+  share < 0.9995
+    ? say("{share} sure", { share: percent(share) })
+    : say("Over {share} sure", { share: percent(0.999) });
+
 /** A headline, and a sentence to go under it. */
 export function verdictOf({ status, error, confidence, digits, shares, answer }) {
   const plain = {
@@ -58,11 +63,7 @@ export function verdictOf({ status, error, confidence, digits, shares, answer })
   };
   if (status in plain) return plain[status];
   const isLone = digits.length === 1 && shares;
-  const sureness = isLone ? shares[answer] : confidence;
-  const headline =
-    sureness < 0.9995
-      ? say("{share} sure", { share: percent(sureness) })
-      : say("Over {share} sure", { share: percent(0.999) });
+  const headline = howSure(isLone ? shares[answer] : confidence);
   if (status === "unsure") return [headline, say("This is only its best guess.")];
   return [headline, isLone ? "" : say("that all of it is right")];
 }

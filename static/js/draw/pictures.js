@@ -21,15 +21,16 @@ export async function sheetOfBody(body) {
 }
 
 /** A data set's image, which goes into the network as it stands. */
-export function sheetOfPixels(pixels) {
-  const size = { width: SIDE, height: SIDE };
+export function sheetOfPixels(pixels, [height, width] = [SIDE, SIDE]) {
+  const size = { width, height };
   const [image, paper] = [pixels, pixels.map(() => 0)].map((greys) => {
     const canvas = el("canvas", size);
     const colours = Uint8ClampedArray.from(greys.flatMap((grey) => [grey, grey, grey, 255]));
-    canvas.getContext("2d").putImageData(new ImageData(colours, SIDE), 0, 0);
+    canvas.getContext("2d").putImageData(new ImageData(colours, width), 0, 0);
     return canvas;
   });
-  const original = { body: { pixels, prepared: true }, ...size };
+  const source = width === SIDE && height === SIDE ? { pixels } : { image: image.toDataURL() };
+  const original = { body: { ...source, prepared: true }, ...size };
   return { ...size, image, paper, original, isPrepared: true };
 }
 

@@ -77,9 +77,9 @@ export function drawView() {
   carryDrawing("draw", pad);
 
   return {
-    use(model, pixels) {
+    use(model, pixels, size) {
       state.set({ model, notice: "" });
-      if (pixels) lay(sheetOfPixels(pixels));
+      if (pixels) lay(sheetOfPixels(pixels, size));
     },
     /** The digit that is being looked into, as the network took it. */
     digit() {

@@ -4,6 +4,15 @@ import { $, $$ } from "./dom.js";
 import { turnTo, viewInAddress } from "./state.js";
 import { toast } from "./toast.js";
 
+/** Mistakes is a part of Explore, and links may name it as a view. */
+export function followOldLinks() {
+  const address = new URL(location);
+  if (address.searchParams.get("view") !== "mistakes") return;
+  address.searchParams.set("view", "explore");
+  address.searchParams.set("part", "mistakes");
+  history.replaceState(null, "", address);
+}
+
 export class Views {
   #setUps;
   #views = {};

@@ -1,33 +1,26 @@
-"""What a model gets wrong on the test digits."""
+"""What a model gets wrong on its test images."""
 
-from functools import lru_cache
-from hashlib import sha256
-from math import ceil
 from typing import Any
 
 import numpy as np
 from flask import Blueprint, request
 
-from nn.data import Dataset
+from nn.digits import is_digit_model
 from nn.engine.arrays import Array
-from nn.engine.network import Network
-from nn.engine.shapes import count_multiplications
 from nn.evaluation import Evaluation, of_digits
-from nn.web.catalogue import requested_digit_model
-from nn.web.turns import Allowance
-from nn.web.visitors import the_lab
+from nn.explore.sample import read_in_a_moment
+from nn.web.explore.shared import ONE_SLICE_AT_A_TIME, Shared
+from nn.web.explore.subject import Subject, requested_subject
 
 routes = Blueprint("mistakes", __name__)
-SLICE_MULTIPLICATIONS = 4e9  # about a tenth of a second
-ONE_SLICE_AT_A_TIME = Allowance(1)
+slices_so_far: Shared[list[Array]] = Shared(64)
 
 
 @routes.get("/mistakes")
 def mistakes() -> dict[str, Any]:
     """The confusion matrix, and `count` images from one of its cells, or else from the errors."""
-    datasets = the_lab().datasets
-    data = datasets.get(datasets.best(), "test")
-    found = evaluated(requested_digit_model()[1], data)
+    subject = requested_subject()
+    data, found = subject.data, evaluated(subject)
     label, answer = (request.args.get(name, -1, type=int) for name in ("label", "answer"))
     in_cell = (found.labels == label) & (found.answers == answer)
     matching = np.flatnonzero(found.labels != found.answers if label < 0 else in_cell)
@@ -45,18 +38,15 @@ def mistakes() -> dict[str, Any]:
     return found.as_dict() | {"data": data.name, "matching": len(matching), "images": images}
 
 
-def evaluated(network: Network, data: Dataset) -> Evaluation:
+def evaluated(subject: Subject) -> Evaluation:
     """A slice at a time, so that a large model holds up nobody. All who ask share the slices."""
-    numbers = b"".join(array.tobytes() for params in network.params for array in params.values())
-    slices = slices_so_far(network.layers, sha256(numbers).digest(), data.name)
-    size = ceil(SLICE_MULTIPLICATIONS / count_multiplications(network.layers))
+    network, data = subject.network, subject.data
+    slices, size = slices_so_far.get(subject.key, list), read_in_a_moment(network)
     while len(slices) * size < len(data):
         with ONE_SLICE_AT_A_TIME.taking():
             if len(images := data.images[len(slices) * size :][:size]):
                 slices.append(network.predict(images))
-    return of_digits(np.concatenate(slices), data.labels.astype(int))
-
-
-@lru_cache(maxsize=64)
-def slices_so_far(*model_and_data: object) -> list[Array]:
-    return []
+    probabilities, labels = np.concatenate(slices), data.labels.astype(int)
+    if is_digit_model(network):
+        return of_digits(probabilities, labels)
+    return Evaluation(network.classes, labels, probabilities.argmax(1), probabilities.max(1))

@@ -1,0 +1,27 @@
+"""Pruning: setting a network's smallest weights to zero, with no training afterwards."""
+
+import numpy as np
+
+from nn.engine.arrays import Array
+from nn.engine.network import Network
+
+SHARES = tuple(twentieths / 20 for twentieths in range(20))
+
+
+def weights_of(network: Network) -> list[Array]:
+    """Those of each convolution and dense layer. Biases and batch normalisation are spared."""
+    return [params["weights"] for params in network.params if "weights" in params]
+
+
+def pruned(network: Network, share: float) -> Network:
+    """A copy without that share of its weights: the smallest, whichever layers they are in."""
+    network = network.copy()
+    layers = weights_of(network)
+    sizes = np.abs(np.concatenate([weights.ravel() for weights in layers]))
+    count = round(share * len(sizes))
+    is_kept = np.ones(len(sizes), bool)
+    is_kept[np.argpartition(sizes, count)[:count]] = False
+    ends = np.cumsum([weights.size for weights in layers])
+    for weights, kept in zip(layers, np.split(is_kept, ends[:-1]), strict=True):
+        weights *= kept.reshape(weights.shape)
+    return network

@@ -1,0 +1,225 @@
+// Accuracy against a change to the images, for up to three models, and the drawing so changed.
+import { chart, swatch } from "../lab/chart.js";
+import { get, Offline, PATIENT, post } from "../lib/api.js";
+import { $, $$, el, setAria, setOptions, setText } from "../lib/dom.js";
+import { fixed, percent, signed } from "../lib/format.js";
+import { say } from "../lib/say.js";
+import { fromPixels, paint } from "../lib/tiles.js";
+import { keepAsking } from "./asking.js";
+import {
+  accuracyAxis,
+  imagesIn,
+  inWords,
+  onRefusals,
+  onSample,
+  showDial,
+  TESTING,
+} from "./parts.js";
+
+export const TWINS = {
+  "twin:plain": say("Twin without augmentation"),
+  "twin:augmented": say("Twin with augmentation"),
+};
+const RIVALS = ["second", "third"];
+
+// `setting` is the change's name in a recipe's augmentation, and `reach` writes that setting.
+const CHANGES = {
+  rotation: {
+    name: say("Rotation"),
+    axis: say("turned clockwise"),
+    format: (degrees) => `${fixed(degrees, 0)}°`,
+    setting: "rotate",
+    reach: (degrees) => `±${fixed(degrees, 0)}°`,
+    first: 30,
+  },
+  shift: {
+    name: say("Shift"),
+    axis: say("pixels to the right"),
+    format: (pixels) => signed(pixels, 0),
+    setting: "shift",
+    reach: (pixels) => `±${fixed(pixels, 1)} px`,
+    first: 4,
+  },
+  scale: {
+    name: say("Scale"),
+    axis: say("size"),
+    format: (factor) => percent(factor, 0),
+    setting: "scale",
+    reach: (log) => `${percent(Math.exp(-log), 0)}–${percent(Math.exp(log), 0)}`,
+    first: 1.4,
+  },
+  noise: {
+    name: say("Noise"),
+    axis: say("deviation, as a share of white"),
+    format: (deviation) => percent(deviation, 0),
+    first: 0.2,
+  },
+  pen: {
+    name: say("Pen width"),
+    axis: say("pixels wider"),
+    format: (pixels) => signed(pixels, 1),
+    setting: "pen",
+    reach: (pixels) => `±${fixed(pixels, 1)} px`,
+    first: 2,
+  },
+};
+
+const changeOf = ({ change }) => (Object.hasOwn(CHANGES, change) ? change : "rotation");
+const rivalChoices = ({ facts, choices }) => [
+  ["", say("none")],
+  ...(facts.reads_digits ? Object.entries(TWINS) : []),
+  ...choices.filter(([model]) => facts.comparable.includes(model) || isRunFor(facts, model)),
+];
+const isRunFor = (facts, model) => facts.reads_digits && model.startsWith("run:");
+
+/** The model and its rivals, as { model, name, series }. One that is not on offer is left out. */
+function contenders(now) {
+  const names = new Map(rivalChoices(now).slice(1));
+  return [now.facts.model, ...RIVALS.map((field) => now[field])]
+    .map((model, series) => ({ model, series, name: names.get(model) ?? model }))
+    .filter(({ model, series }) => !series || names.has(model));
+}
+
+/** Each contender with its reply, or with the `error` that it met. */
+const askEach = (now, send) =>
+  Promise.all(
+    contenders(now).map(async (each) => {
+      try {
+        return { ...each, ...(await send({ model: each.model, change: changeOf(now) })) };
+      } catch (error) {
+        if (error instanceof Offline) throw error;
+        return { ...each, error: error.message };
+      }
+    }),
+  );
+
+export function connectRobustness(state) {
+  const fields = ["change", ...RIVALS];
+  const rows = $$("#contenders li");
+  rows.forEach((row, series) => row.prepend(swatch(series)));
+  const buttons = Object.entries(CHANGES).map(([change, { name }]) => {
+    const onclick = () => state.set({ change }, { asNewPage: true });
+    return el("button", { value: change, onclick }, name);
+  });
+  $("#changes").append(...buttons);
+  for (const field of RIVALS) {
+    $(`#${field}-model`).onchange = ({ target }) =>
+      state.set({ [field]: target.value }, { asNewPage: true });
+  }
+
+  function showChoices(now) {
+    if (!now.facts) return;
+    for (const button of buttons) setAria(button, { pressed: button.value === changeOf(now) });
+    const shown = contenders(now);
+    setText($("b", rows[0]), shown[0].name);
+    RIVALS.forEach((field, at) => {
+      const chosen = shown.find(({ series }) => series === at + 1)?.model ?? "";
+      setOptions($(`#${field}-model`), rivalChoices(now), chosen);
+    });
+    const hasTwins = Object.keys(TWINS).every((twin) => shown.some(({ model }) => model === twin));
+    setText($("#twins-words"), lessonOf(changeOf(now), hasTwins));
+  }
+  state.watch(showChoices, ["facts", "choices", ...fields]);
+  state.watch(() => state.set({ amount: null }), ["change"]);
+
+  keepAsking(state, {
+    part: "robustness",
+    holder: $("#robustness-chart"),
+    fields,
+    ask(now) {
+      setText($("#robustness-words"), TESTING);
+      const test = (query) => get("lab/explore/robustness", query, PATIENT);
+      return now.facts.sample ? askEach(now, test) : [];
+    },
+    show(replies, asked) {
+      const change = CHANGES[changeOf(asked)];
+      rows.forEach((row, at) => {
+        const reply = replies.find(({ series }) => series === at);
+        setText($(".note", row), reply?.error ?? trainingOf(reply?.augmentation, change));
+      });
+      const lines = replies.filter(({ points }) => points);
+      const note = [...new Set(lines.map(({ count }) => onSample(asked.facts, count)))].join("; ");
+      setText($("#robustness-words"), note && `${note}. ${onRefusals(asked.facts)}`);
+      $("#robustness-chart").hidden = !lines.length;
+      if (!lines.length) return;
+      chart($("#robustness-chart"), lines, {
+        ...accuracyAxis,
+        title: say("Robustness: {change}", { change: change.name }),
+        note,
+        xLabel: change.axis,
+        xRange: [lines[0].points[0][0], lines[0].points.at(-1)[0]],
+        xFormat: change.format,
+        onPoint: (amount) => amount !== null && state.set({ amount }),
+      });
+    },
+  });
+  connectSpecimen(state, fields);
+}
+
+/** The server changes the drawing by every amount at once, so that it can follow the pointer. */
+function connectSpecimen(state, fields) {
+  let shown = null;
+
+  function showAmount() {
+    for (const part of $("#beside-robustness").children) part.hidden = !shown;
+    if (!shown) return;
+    const { facts, change, replies, amounts, images } = shown;
+    const at = amounts.indexOf(
+      amounts.includes(state.now.amount) ? state.now.amount : change.first,
+    );
+    $("#amount").max = amounts.length - 1;
+    setText($("#beside-robustness .dial span"), change.name);
+    showDial($("#amount"), at, change.format(amounts[at]));
+    paint($("#changed"), fromPixels(images[at], facts.size));
+    $("#changed-answers").replaceChildren(
+      ...replies.map(({ name, series, classes, readings }) =>
+        el(
+          "li",
+          { class: "reading", title: name },
+          swatch(series),
+          el("span", { class: "unseen" }, `${name}: `),
+          inWords({ classes }, readings[at]),
+        ),
+      ),
+    );
+  }
+
+  keepAsking(state, {
+    part: "robustness",
+    holder: $("#beside-robustness"),
+    fields: [...fields, "drawing"],
+    ask(now) {
+      const read = (query) => post("lab/explore/robustness", now.drawing.body, query, PATIENT);
+      return now.drawing.isEmpty ? [] : askEach(now, read);
+    },
+    show(all, asked) {
+      const [replies, { facts }] = [all.filter(({ readings }) => readings), asked];
+      shown = replies.length && {
+        ...{ facts, replies, change: CHANGES[changeOf(asked)], amounts: replies[0].amounts },
+        images: imagesIn(replies[0].pixels, facts.size),
+      };
+      showAmount();
+    },
+  });
+  state.watch(showAmount, ["amount"]);
+  $("#amount").oninput = ({ target }) => state.set({ amount: shown.amounts[target.value] });
+}
+
+function lessonOf(change, hasTwins) {
+  if (!hasTwins) return say("A network tends to cope best with what it met in training.");
+  if (["noise", "pen"].includes(change)) {
+    return say("Neither twin was trained with this change, so augmentation promises nothing here.");
+  }
+  return say(
+    "The twins are one small network, trained with and without turned, shifted and scaled " +
+      "images. The gap between their curves is what augmentation buys.",
+  );
+}
+
+function trainingOf(augmentation, { setting, reach }) {
+  if (!augmentation) return "";
+  const amount = Number(augmentation[setting]);
+  return amount
+    ? say("augmented by {reach}", { reach: reach(amount) })
+    : say("not augmented in this way");
+}

@@ -1,0 +1,234 @@
+"""The Explore view. `classic` stands in for any model of digits, since it is the quickest."""
+
+import csv
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+from playwright.sync_api import expect
+
+import nn
+from nn.explore.pruning import pruned
+from nn.explore.robustness import CHANGES
+from nn.explore.sample import sample_for
+from tests.browser.hands import drag, draw, draw_and_wait, fitted_to, pixels
+from tests.drawings import SHAPES
+from tests.web.test_explore import save_shapes
+
+PARTS = {
+    "map": "#neighbours button",
+    "robustness": "#robustness-chart polyline >> visible=true",
+    "pruning": "#pruning-chart polyline",
+    "fool": "#trick-before .reading",
+    "mistakes": "#mistakes button",
+}
+CLASSIC = "view=explore&model=classic"
+
+
+def calm_down(page):
+    """Waits until the part that is shown has all of its answers."""
+    expect(page.locator("#experiment:not(.stale)")).to_be_visible()
+    shown = "#experiment [aria-busy=true]:not([hidden][data-part], [hidden][data-part] *)"
+    expect(page.locator(shown)).to_have_count(0)
+    return page
+
+
+def saved(page, holder, kind):
+    if not page.locator(f"{holder} .saving[open]").count():
+        page.click(f"{holder} summary")
+    with page.expect_download() as download:
+        page.press(f"{holder} .saving button:text('{kind}')", "Enter")
+    return download.value.path().read_bytes()
+
+
+def saved_rows(page, holder):
+    return list(csv.reader(saved(page, holder, "CSV").decode("utf-8-sig").splitlines()))
+
+
+def test_the_drawing_moves_on_the_map_while_the_pen_is_down(visit, server):
+    page = calm_down(visit(f"{server}/?{CLASSIC}&layer=2"))
+    before = pixels(page, "#map")
+    draw(page, "0", "#explore-canvas", lift=False)
+    expect(page.locator("#neighbours button")).to_have_text(["0"] * 6)
+    assert pixels(page, "#map") != before
+    page.mouse.up()
+    page.click("#explore-clear")
+    expect(page.locator("#neighbours button")).to_have_count(0)
+
+
+def test_the_layers_play_and_a_reload_keeps_the_last(visit, server, starter_test):
+    page = calm_down(visit(f"{server}/?{CLASSIC}"))
+    words, first = page.text_content("#map-words"), pixels(page, "#map")
+    page.click("#map-play")
+    expect(page.locator("#map-layer")).to_have_value("2")
+    expect(page.locator("#map-play")).to_have_text("Play the layers")
+    expect(page.locator("#map-words")).not_to_have_text(words)
+    assert pixels(calm_down(page), "#map") != first
+    page.reload()
+    expect(page.locator("#map-layer")).to_have_attribute("aria-valuetext", "2. Output")
+    _, *points = saved_rows(calm_down(page), "#map-foot")
+    labels = sample_for(nn.load("classic"), starter_test).labels
+    assert [int(point[0]) for point in points] == labels.tolist()
+    picture = ElementTree.fromstring(saved(page, "#map-foot", "SVG"))
+    assert len(picture.findall(".//{*}circle")) == len(labels) + 10
+
+
+def test_a_point_opens_by_keyboard_mouse_and_two_taps(visit, server):
+    page = calm_down(visit(f"{server}/?{CLASSIC}&layer=2", has_touch=True))
+    x, y = map(float, saved_rows(page, "#map-foot")[1][1:])
+    box = page.locator("#map").bounding_box()
+    margin = min(box["width"], box["height"]) / 18
+    half = box["width"] / 2, box["height"] / 2
+    place = {"x": half[0] + x * (half[0] - margin), "y": half[1] - y * (half[1] - margin)}
+
+    def check_opened():
+        expect(page.locator("#model")).to_have_value("classic")
+        expect(page.locator("#paper.picture")).to_be_visible()
+        page.go_back()
+        expect(page.locator("#map-layer")).to_have_value("2")
+        calm_down(page)
+
+    page.press("#map", "ArrowLeft")
+    expect(page.locator("#map-tip")).to_have_text(re.compile(r"\d Look inside"))
+    page.press("#map", "Enter")
+    check_opened()
+    page.tap("#map", position=place)
+    expect(page.locator("#map-tip")).to_be_visible()
+    page.tap("#map", position=place)
+    check_opened()
+    page.click("#map", position=place)
+    check_opened()
+
+
+def test_robustness_charts_each_model_and_the_sample_follows(visit, server, starter_test):
+    page = calm_down(visit(f"{server}/?{CLASSIC}&part=robustness&second=&third="))
+    page.click("#changes [value=shift]")
+    page.select_option("#second-model", "classic")
+    expect(page.locator("#changed-answers li")).to_have_count(2)
+    network = nn.load("classic")
+    sample = sample_for(network, starter_test)
+    _, first, *_ = saved_rows(calm_down(page), "#robustness-chart")
+    expected = network.accuracy(CHANGES["shift"].apply(sample.images, -6), sample.labels)
+    assert np.allclose(list(map(float, first)), [-6, expected, expected], atol=1e-4)
+
+    before = pixels(page, "#changed")
+    page.hover("#robustness-chart", position={"x": 45, "y": 100})
+    expect(page.locator("#amount")).to_have_attribute("aria-valuetext", "−6")
+    assert pixels(page, "#changed") != before
+    page.go_back()
+    expect(page.locator("#changed-answers li")).to_have_count(1)
+    page.reload()
+    expect(page.locator("#changes [aria-pressed=true]")).to_have_text("Shift")
+
+
+def test_the_slider_prunes_and_what_is_left_reads_the_drawing(visit, server, starter_test):
+    page = visit(f"{server}/?{CLASSIC}&part=pruning&removed=3000")
+    expect(page.locator("#removed")).to_have_attribute("aria-valuetext", "95%")
+    page.press("#removed", "ArrowLeft")
+    network = pruned(nn.load("classic"), 0.9)
+    sample = sample_for(network, starter_test)
+    accuracy = network.accuracy(sample.images, sample.labels)
+    expect(page.locator("#pruning-words")).to_contain_text(f"{accuracy:.1%} right with 90%")
+    expect(page.locator("#weights-left .total")).to_contain_text("10%")
+    sure = network.predict(sample.images[0]).max()  # The pad starts with this image.
+    expect(page.locator("#pruned-answer")).to_contain_text(f"{min(sure, 0.999):.1%} sure")
+    page.press("#removed", "Home")
+    draw(page, "7", "#explore-canvas")
+    expect(page.locator("#pruned-answer b")).to_have_text("7")
+
+
+def test_the_digit_from_draw_is_fooled_and_draw_agrees(visit, server):
+    page = visit(f"{server}/?model=classic")
+    draw_and_wait(page, "7")
+    page.click("nav [data-view=explore]")
+    page.click("#parts [value=fool]")
+    expect(page.locator("#trick-before b")).to_have_text("7")
+    page.click("#targets [value='7']")
+    expect(page.locator("#fool-words")).to_contain_text("It reads 7 already")
+    page.click("#targets [value='3']")
+    expect(page.locator("#trick-after b")).to_have_text("3")
+    expect(page).to_have_url(re.compile("target=3"))
+    calm_down(page).click("#trick-after button")
+    expect(page.locator("#answer")).to_have_text("3")
+
+
+def test_a_mistake_opens_in_the_inside_view_and_back_and_reload_keep_its_cell(visit, server):
+    page = visit(f"{server}/?view=mistakes")
+    page.select_option("#explore-model", "classic")
+    calm_down(page)
+    cell = page.locator("#matrix:not(.stale) .hot").first
+    count, label, answer = re.findall(r"\d+", cell.get_attribute("aria-label"))
+
+    def check():
+        expect(page.locator("#gallery-title")).to_contain_text(f"{label} read as {answer}")
+        expect(page.locator("#mistakes button")).to_have_count(int(count))
+        expect(page.locator("#explore-model")).to_have_value("classic")
+        expect(cell).to_have_attribute("aria-pressed", "true")
+
+    cell.press("Enter")
+    check()
+    expect(cell).to_be_focused()
+    page.locator("#mistakes button").first.click()
+    expect(page.locator("#answer")).to_have_text(answer)
+    for move in (page.go_back, page.reload):
+        move()
+        check()
+    page.go_back()
+    expect(page.locator("#mistakes button")).to_have_count(48)
+    page.click("#more-mistakes")
+    expect(page.locator("#mistakes button").nth(48)).to_be_visible()
+    page.go_back()
+    expect(page.locator("#explore-model")).to_have_value("cnn")
+
+
+def test_the_matrix_tells_its_values_and_saves(visit, server, starter_test):
+    page = calm_down(visit(f"{server}/?view=mistakes&model=classic&label=4&answer=4"))
+    expect(page.locator("#gallery-title")).to_contain_text("4 read as 4")
+    confusion = nn.evaluate(nn.load("classic"), starter_test).confusion
+    page.hover("[data-key='4 as 4']")
+    share = confusion[4, 4] / confusion[4].sum()
+    words = f"{confusion[4, 4]} times, 4 was read as 4: {share:.1%} of that row"
+    expect(page.locator("#matrix-tip")).to_have_text(words)
+    _, *rows = saved_rows(page, "#matrix-foot")
+    assert np.array(rows, int)[:, 1:].tolist() == confusion.tolist()
+    assert (
+        str(confusion[4, 4])
+        in ElementTree.fromstring(saved(page, "#matrix-foot", "SVG")).itertext()
+    )
+    assert saved(page, "#matrix-foot", "PNG").startswith(b"\x89PNG")
+
+
+def test_a_model_that_is_gone_is_explained(visit, server):
+    page = visit(server)
+    for model, words in (("gone", "no model named 'gone'"), ("run:0123", "no such run")):
+        page.goto(f"{server}/?view=mistakes&model={model}")
+        expect(page.locator("#explore-error")).to_contain_text(words)
+        expect(page.locator("#explore-model")).to_have_value(model)
+        expect(page.locator("#confusion")).to_be_hidden()
+    page.select_option("#explore-model", "classic")
+    expect(page.locator("#confusion")).to_be_visible()
+
+
+def test_a_model_of_own_classes_and_size_in_every_part(visit, server, tmp_path):
+    images = save_shapes(tmp_path)
+    page = visit(f"{server}/?view=explore&model=shapes&part=fool&target=2")
+    expect(page.locator("#fool-words")).to_have_text("Draw something first.")
+    drag(page, *fitted_to(page.locator("#explore-canvas").bounding_box(), SHAPES["circle"]))
+    expect(page.locator("#trick b")).to_have_text(["circle", "star"])
+
+    page.click("#parts [value=map]")
+    expect(page.locator("#own-images")).to_contain_text("a model file holds no images")
+    page.set_input_files("#images-file", {"name": "a.zip", "mimeType": "", "buffer": b"junk"})
+    expect(page.locator("#images-error")).to_contain_text("damaged")
+    page.set_input_files("#images-file", images)
+    expect(page.locator("#map-key li")).to_have_text(list(SHAPES))
+    expect(page.locator("#neighbours button")).to_have_text(["circle"] * 6)
+    for part, answer in (("robustness", "#changed-answers b"), ("pruning", "#pruned-answer b")):
+        page.click(f"#parts [value={part}]")
+        expect(page.locator(PARTS[part])).to_have_count(1)
+        expect(page.locator(answer)).to_have_text("circle")
+    page.click("#parts [value=mistakes]")
+    page.click("[data-key='2 as 2']")
+    expect(page.locator("#gallery-title")).to_contain_text("“star” read as “star”")
+    page.locator("#mistakes button").first.click()
+    expect(page.locator("#answer")).to_have_text("star")
