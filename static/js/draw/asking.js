@@ -15,10 +15,11 @@ const MOST_ZOOM = 8;
 export function keepAsking(state, withdraw) {
   let asked;
   let lateness = null;
+  let isAskedAgain = false;
   const hasMovedOn = () => ASKED.some((name) => state.now[name] !== asked[name]);
 
   async function read() {
-    asked = state.now;
+    [asked, isAskedAgain] = [state.now, false];
     if (asked.drawing.isPicture && asked.isPenDown) return; // A photo is too large to send live.
     lateness ??= setTimeout(() => state.set({ isLate: true }), LATE_MS);
     const reply = await inspect(asked.model, asked, insideQuestion(asked));
@@ -29,7 +30,7 @@ export function keepAsking(state, withdraw) {
     const isSameSheet = drawing.sheet === asked.drawing.sheet;
     if (!isSameSheet || model !== asked.model || compare !== asked.compare) return;
     if (isUnread(drawing)) drawing.sheet.writing = writingIn(reply);
-    settle({ reply, rival, isBusy: hasMovedOn(), writing: drawing.sheet.writing ?? null });
+    settle({ reply, rival, isBusy: isAskedAgain, writing: drawing.sheet.writing ?? null });
   }
 
   function recover({ status, message, model }) {
@@ -53,6 +54,7 @@ export function keepAsking(state, withdraw) {
 
   const ask = newestWins(read, recover);
   const askAgain = () => {
+    isAskedAgain = true;
     state.set({ isBusy: true });
     ask();
   };
