@@ -15,8 +15,9 @@ from nn.store import registry
 from tests.server import ROOT
 from tests.web.test_lab import ended
 
+# Work enough for a batch to be shared among threads, whose number then decides the weights.
 OWN_LAYERS = [
-    {"kind": "conv", "filters": 6, "size": [3, 5], "padding": 1, "stride": 2},
+    {"kind": "conv", "filters": 12, "size": [3, 5], "padding": 1, "stride": 2},
     {"kind": "batchnorm"},
     {"kind": "tanh"},
     {"kind": "dropout", "rate": 0.3},

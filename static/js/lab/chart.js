@@ -3,7 +3,7 @@ import { saveMenu } from "../lib/saving.js";
 import { plot, sampleOf } from "./plot.js";
 import { Probe, stopsOf, worthNaming } from "./probe.js";
 
-export { seriesColour, swatch } from "./plot.js";
+export { swatch } from "./plot.js";
 
 const SAVED_SIZE = [640, 340];
 
@@ -41,7 +41,7 @@ function draw(holder) {
   if (width) probe.show(subject, plot(subject, width, height));
 }
 
-/** A chart as a figure that stands alone: see `lib/saving.js`. */
+/** A chart as a figure that stands alone: what `saveMenu` wants. */
 export function chartFigure(subject, width, height) {
   const { title, note, lines, xLabel, yLabel } = subject;
   const named = worthNaming(lines).filter(({ name }) => name);

@@ -1,4 +1,4 @@
-// The list of models in Mistakes and Teach.
+// The list of models in Explore and Teach.
 import { get } from "../lib/api.js";
 import { setOptions } from "../lib/dom.js";
 import { say } from "../lib/say.js";

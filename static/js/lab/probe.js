@@ -136,7 +136,9 @@ export class Probe {
     const { offsetWidth: width, offsetHeight: height } = this.#tip;
     const beside = toX(x) > room / 2 ? toX(x) - GAP - width : toX(x) + GAP;
     const left = Math.min(Math.max(beside, 0), room - width);
-    const down = left === beside ? top : top - height;
+    const areHigh = found.every(({ point }) => toY(point[1]) < (top + bottom) / 2);
+    const clearOfLines = areHigh ? Math.max(top, bottom - height) : top;
+    const down = left === beside ? clearOfLines : top - height;
     setStyle(this.#tip, { left: `${left}px`, top: `${Math.max(down, -fromTop)}px` });
   }
 }

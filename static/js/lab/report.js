@@ -60,18 +60,9 @@ function partsOf({ title, words, runs, charts }, size) {
 function settingsOf(runs) {
   const settings = runs.map(({ summary, data }) => [...summary, dataName(data)]);
   const shared = settings[0].filter((phrase) => settings.every((its) => its.includes(phrase)));
+  const chip = (phrase) => el("span", {}, phrase);
   const line = (sign, phrases) =>
-    phrases.length > 0 &&
-    el(
-      "li",
-      {},
-      sign,
-      el(
-        "p",
-        {},
-        phrases.map((phrase) => el("span", {}, phrase)),
-      ),
-    );
+    phrases.length > 0 && el("li", {}, sign, el("p", {}, phrases.map(chip)));
   const apart = (its) => its.filter((phrase) => !shared.includes(phrase));
   return el(
     "ol",
