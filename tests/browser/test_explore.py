@@ -17,8 +17,8 @@ from tests.web.test_explore import save_shapes
 
 PARTS = {
     "map": "#neighbours button",
-    "robustness": "#robustness-chart polyline >> visible=true",
-    "pruning": "#pruning-chart polyline",
+    "robustness": "#robustness-chart [role=slider]",
+    "pruning": "#pruning-chart [role=slider]",
     "fool": "#trick-before .reading",
     "mistakes": "#mistakes button",
 }
@@ -225,7 +225,7 @@ def test_a_model_of_own_classes_and_size_in_every_part(visit, server, tmp_path):
     expect(page.locator("#neighbours button")).to_have_text(["circle"] * 6)
     for part, answer in (("robustness", "#changed-answers b"), ("pruning", "#pruned-answer b")):
         page.click(f"#parts [value={part}]")
-        expect(page.locator(PARTS[part])).to_have_count(1)
+        expect(page.locator(PARTS[part])).to_be_visible()
         expect(page.locator(answer)).to_have_text("circle")
     page.click("#parts [value=mistakes]")
     page.click("[data-key='2 as 2']")

@@ -2,7 +2,9 @@
 
 import base64
 import io
+import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -17,6 +19,7 @@ from nn.explore.robustness import CHANGES
 from nn.explore.sample import MOST_IMAGES, sample_for
 from nn.store import registry
 from nn.web.explore import uploads
+from nn.web.explore.shared import Shared
 from tests.drawings import SHAPES, png
 
 
@@ -201,6 +204,23 @@ def test_results_go_by_the_weights_and_never_by_the_name(lab, classic):
         return points
 
     assert curve(classic) != curve(Network([Dense(256), nn.Sigmoid(), Dense(10)]))
+
+
+def test_a_class_shares_one_piece_of_work_and_old_results_make_room():
+    shared, done = Shared(most=2), []
+
+    def ask(key):
+        def work():
+            time.sleep(0.01)  # The others arrive meanwhile.
+            done.append(key)
+            return key
+
+        return shared.get(key, work)
+
+    with ThreadPoolExecutor(30) as pool:
+        assert set(pool.map(ask, "a" * 30)) == {"a"}
+    assert list(map(ask, "bca")) == ["b", "c", "a"]
+    assert done == ["a", "b", "c", "a"]
 
 
 def test_a_large_model_gets_fewer_images_and_a_huge_one_is_refused(lab, starter_test):

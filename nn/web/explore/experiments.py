@@ -32,7 +32,7 @@ routes = Blueprint("experiments", __name__)
 Reply = dict[str, Any]
 maps: Shared[Map] = Shared(48)  # of at most 2.5 MB each
 accuracies: Shared[float] = Shared(8192)
-MOST_WEIGHTS_SHOWN = 16 * 28 * 28
+MOST_WEIGHTS_SHOWN = 18 * 28 * 28
 
 
 @routes.get("/model")

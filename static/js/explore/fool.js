@@ -30,7 +30,7 @@ export function connectFool(state, open) {
 
   keepAsking(state, {
     part: "fool",
-    holder: $("#trick"),
+    holders: "#trick, #beside-fool",
     fields: ["target", "drawing", "isPenDown"],
     ask({ facts: { model }, target, drawing, isPenDown }) {
       if (drawing.isEmpty || isPenDown) return; // A search is too much work to follow the pen.

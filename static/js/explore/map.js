@@ -23,7 +23,7 @@ export function connectMap(state, open) {
 
   keepAsking(state, {
     part: "map",
-    holder: $("#atlas"),
+    holders: "#atlas",
     fields: ["layer"],
     ask: (now) => now.facts.sample && get("lab/explore/map", queryOf(now), PATIENT),
     show(reply, asked, error) {
@@ -42,7 +42,7 @@ export function connectMap(state, open) {
 
   keepAsking(state, {
     part: "map",
-    holder: $("#beside-map"),
+    holders: "#beside-map",
     fields: ["layer", "drawing"],
     ask(now) {
       if (!now.facts.sample || now.drawing.isEmpty) return;
@@ -145,7 +145,7 @@ function figureOf(shown) {
   const { facts, layer, places } = shown;
   const { labels } = facts.sample;
   return {
-    title: say("Map of {model}: {layer}", { model: facts.model, layer: layerName(facts, layer) }),
+    title: say("Map of {model}: {layer}", { model: facts.name, layer: layerName(facts, layer) }),
     note: summaryOf(shown),
     picture: mapPicture(places, labels),
     legend: classesIn(facts.sample).map((at) => ({ name: facts.classes[at], sample: dot(at) })),

@@ -20,7 +20,7 @@ export function connectMistakes(state, open) {
 
   keepAsking(state, {
     part: "mistakes",
-    holder: $("#matrix"),
+    holders: "#matrix, #gallery",
     fields: Object.keys(ALL_ERRORS),
     ask({ facts, label, answer, pages }) {
       if (!facts.sample) return;
@@ -43,7 +43,7 @@ export function connectMistakes(state, open) {
   $("#more-mistakes").onclick = () => state.set({ pages: state.now.pages + 1 });
   $("#matrix-foot").append(
     saveMenu(() => ({
-      title: say("Confusion matrix of {model}", shown.facts),
+      title: say("Confusion matrix of {model}", { model: shown.facts.name }),
       note: shown.note,
       ...matrixFigure(shown),
     })),
@@ -57,7 +57,8 @@ const scoreOf = (facts, found) =>
   });
 
 function showGallery({ images, matching }, { facts, label, answer }, open) {
-  const subject = label < 0 ? say("Errors") : readAs(quoted(facts, label), quoted(facts, answer));
+  const name = (index) => (index in facts.classes ? quoted(facts, index) : index);
+  const subject = label < 0 ? say("Errors") : readAs(name(label), name(answer));
   const total = count(matching);
   setText(
     $("#gallery-title"),

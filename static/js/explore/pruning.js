@@ -19,7 +19,6 @@ import {
 } from "./parts.js";
 
 const STEP = 5; // per cent
-const WEIGHT_COLUMNS = 8;
 
 const shareOf = ({ removed }) => within(STEP * Math.round(removed / STEP), 0, 100 - STEP) / 100;
 const wholePercent = (share) => percent(share, 0);
@@ -39,9 +38,9 @@ export function connectPruning(state) {
       images: onSample(facts),
     });
     setText($("#pruning-words"), `${words} ${onRefusals(facts)}`);
-    chart($("#pruning-chart"), [{ points, series: 0, name: facts.model }], {
+    chart($("#pruning-chart"), [{ points, series: 0, name: facts.name }], {
       ...accuracyAxis,
-      title: say("Pruning {model}", facts),
+      title: say("Pruning {model}", { model: facts.name }),
       note: onSample(facts),
       xLabel: say("weights removed"),
       xFormat: wholePercent,
@@ -51,7 +50,7 @@ export function connectPruning(state) {
 
   keepAsking(state, {
     part: "pruning",
-    holder: $("#pruning-chart"),
+    holders: "#pruning-chart",
     ask({ facts: { model, sample } }) {
       curve = null;
       setText($("#pruning-words"), TESTING);
@@ -67,7 +66,7 @@ export function connectPruning(state) {
 
   keepAsking(state, {
     part: "pruning",
-    holder: $("#beside-pruning"),
+    holders: "#beside-pruning, #weights-left, #pruned-weights",
     fields: ["removed", "drawing"],
     ask(now) {
       const body = now.drawing.isEmpty ? undefined : now.drawing.body;
@@ -81,7 +80,7 @@ export function connectPruning(state) {
       if (!reply) return;
       showWeightsLeft(facts, reply.left);
       const weights = unpack(reply.weights);
-      paint($("#pruned-weights"), weights, Math.min(weights.count, WEIGHT_COLUMNS));
+      paint($("#pruned-weights"), weights, Math.ceil(Math.sqrt(2 * weights.count)));
     },
   });
 

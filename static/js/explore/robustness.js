@@ -2,10 +2,10 @@
 import { chart, swatch } from "../lab/chart.js";
 import { get, Offline, PATIENT, post } from "../lib/api.js";
 import { $, $$, el, setAria, setOptions, setText } from "../lib/dom.js";
-import { fixed, percent, signed } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { fromPixels, paint } from "../lib/tiles.js";
 import { keepAsking } from "./asking.js";
+import { changeOf, CHANGES, lessonOf, trainingOf } from "./changes.js";
 import {
   accuracyAxis,
   imagesIn,
@@ -22,49 +22,6 @@ export const TWINS = {
 };
 const RIVALS = ["second", "third"];
 
-// `setting` is the change's name in a recipe's augmentation, and `reach` writes that setting.
-const CHANGES = {
-  rotation: {
-    name: say("Rotation"),
-    axis: say("turned clockwise"),
-    format: (degrees) => `${fixed(degrees, 0)}°`,
-    setting: "rotate",
-    reach: (degrees) => `±${fixed(degrees, 0)}°`,
-    first: 30,
-  },
-  shift: {
-    name: say("Shift"),
-    axis: say("pixels to the right"),
-    format: (pixels) => signed(pixels, 0),
-    setting: "shift",
-    reach: (pixels) => `±${fixed(pixels, 1)} px`,
-    first: 4,
-  },
-  scale: {
-    name: say("Scale"),
-    axis: say("size"),
-    format: (factor) => percent(factor, 0),
-    setting: "scale",
-    reach: (log) => `${percent(Math.exp(-log), 0)}–${percent(Math.exp(log), 0)}`,
-    first: 1.4,
-  },
-  noise: {
-    name: say("Noise"),
-    axis: say("deviation, as a share of white"),
-    format: (deviation) => percent(deviation, 0),
-    first: 0.2,
-  },
-  pen: {
-    name: say("Pen width"),
-    axis: say("pixels wider"),
-    format: (pixels) => signed(pixels, 1),
-    setting: "pen",
-    reach: (pixels) => `±${fixed(pixels, 1)} px`,
-    first: 2,
-  },
-};
-
-const changeOf = ({ change }) => (Object.hasOwn(CHANGES, change) ? change : "rotation");
 const rivalChoices = ({ facts, choices }) => [
   ["", say("none")],
   ...(facts.reads_digits ? Object.entries(TWINS) : []),
@@ -124,7 +81,7 @@ export function connectRobustness(state) {
 
   keepAsking(state, {
     part: "robustness",
-    holder: $("#robustness-chart"),
+    holders: "#robustness-chart",
     fields,
     ask(now) {
       setText($("#robustness-words"), TESTING);
@@ -186,7 +143,7 @@ function connectSpecimen(state, fields) {
 
   keepAsking(state, {
     part: "robustness",
-    holder: $("#beside-robustness"),
+    holders: "#beside-robustness",
     fields: [...fields, "drawing"],
     ask(now) {
       const read = (query) => post("lab/explore/robustness", now.drawing.body, query, PATIENT);
@@ -203,23 +160,4 @@ function connectSpecimen(state, fields) {
   });
   state.watch(showAmount, ["amount"]);
   $("#amount").oninput = ({ target }) => state.set({ amount: shown.amounts[target.value] });
-}
-
-function lessonOf(change, hasTwins) {
-  if (!hasTwins) return say("A network tends to cope best with what it met in training.");
-  if (["noise", "pen"].includes(change)) {
-    return say("Neither twin was trained with this change, so augmentation promises nothing here.");
-  }
-  return say(
-    "The twins are one small network, trained with and without turned, shifted and scaled " +
-      "images. The gap between their curves is what augmentation buys.",
-  );
-}
-
-function trainingOf(augmentation, { setting, reach }) {
-  if (!augmentation) return "";
-  const amount = Number(augmentation[setting]);
-  return amount
-    ? say("augmented by {reach}", { reach: reach(amount) })
-    : say("not augmented in this way");
 }

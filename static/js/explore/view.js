@@ -44,7 +44,8 @@ export default async function exploreView({ lookInside, drawnDigit }) {
       const signature = JSON.stringify([model, facts]);
       if (model !== state.now.model || signature === state.now.facts?.signature) return;
       if (facts.sample) facts.sample.images = imagesIn(facts.sample.pixels, facts.size);
-      state.set({ facts: { ...facts, model, signature }, failure: "" });
+      const name = new Map(state.now.choices).get(model) ?? model; // A run's is in words.
+      state.set({ facts: { ...facts, model, name, signature }, failure: "" });
     },
     ({ message }) => state.set({ facts: null, failure: message }),
   );
@@ -81,8 +82,8 @@ export default async function exploreView({ lookInside, drawnDigit }) {
     show: newestWins(async () => {
       isShown = true;
       takeUpDigit();
-      describeModel();
       state.set({ choices: await fetchChoices() });
+      describeModel();
     }),
     hide() {
       isShown = false;
