@@ -1,6 +1,7 @@
 """The line network's recipe, and its training on lines that are made up as it goes."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +16,9 @@ from nn.engine.network import Network
 from nn.engine.progress import Progress
 from nn.engine.recipes import Recipe
 from nn.engine.training import descend
+from nn.errors import DigitlabError
 from nn.reading.alphabet import ALPHABET, COLUMNS_A_STEP, STRIP_HEIGHT, by_column
+from nn.store import modelfile
 
 
 def block(
@@ -49,18 +52,27 @@ def untrained() -> Network:
     return LINES.build((STRIP_HEIGHT, STRIP_WIDTH))
 
 
+def opened(path: Path) -> Network:
+    network = modelfile.load(path)
+    if network.layers != LINES.layers:
+        raise DigitlabError(f"{path} is not a line network.")
+    return network
+
+
 def train(
     network: Network,
     data: Dataset,
     typefaces: Sequence[Typeface],
     steps: int,
+    learning_rate: float | None = None,
     threads: int | None = None,
 ) -> Iterator[Progress]:
     """Train the network in place, on lines set from the data's digits and doodles."""
-    rng = np.random.default_rng(LINES.seed)
+    rng = np.random.default_rng(LINES.seed + len(network.history))  # Going on, it meets new lines.
     network.about["data"] = f"lines made from {data.name} and {len(typefaces)} typefaces"
     strips = batches(collect(data, typefaces, rng), typefaces, LINES.batch_size, rng)
-    return descend(network, strips, steps, LINES, line_loss, threads)
+    recipe = LINES.replace(learning_rate=learning_rate or LINES.learning_rate)
+    return descend(network, strips, steps, recipe, line_loss, threads)
 
 
 def line_loss(maps: Array, labels: Array) -> tuple[Array, Array]:

@@ -62,5 +62,15 @@ def test_the_command_trains_a_network_like_the_shipped_one(starter, tmp_path):
     assert network.about["history"][-1]["loss"] < network.about["history"][0]["loss"] / 2
 
 
+def test_the_command_goes_on_from_a_line_network_and_from_no_other(starter, tmp_path):
+    data, out = tmp_path / "few.npz", tmp_path / "lines.npz"
+    np.savez(data, x=starter.images[:200], y=starter.labels[:200])
+    words = "train-lines", "--data", data, "--steps", "1", "--lr", "1e-6", "--out", out, "--from"
+    refused = CliRunner().invoke(main, map(str, [*words, SHIPPED / "cnn.npz"]))
+    assert "is not a line network" in refused.output
+    assert CliRunner().invoke(main, map(str, [*words, SHIPPED / "lines.npz"])).exit_code == 0
+    assert 0 < np.abs(nn.load(out).vector - line_network().vector).max() < 1e-5
+
+
 def test_all_shipped_weights_stay_under_5_mb():
     assert sum(path.stat().st_size for path in SHIPPED.glob("*.npz")) < 5_000_000

@@ -11,6 +11,8 @@ from nn.data.synthesis.glyphs import curve
 from nn.engine.arrays import Array
 
 OPERATORS = "+-=/"
+STEADY = 0.14  # of the lines that are not hasty
+STEM = 0.15  # A narrower 1 has no flag or foot to be known by.
 WIDEST_GAP = 0.9  # The reader closes up any that are wider.
 
 
@@ -21,20 +23,24 @@ class Written(NamedTuple):
 
 def write(text: str, specimens: Specimens, is_hasty: bool, rng: Generator) -> Written:
     """A hasty hand leans, crowds its digits, shrinks its zeros and does not lift the pen."""
-    shapes = chosen(text, specimens, is_hasty, rng)
-    count, unevenness = len(text), rng.uniform(0.03, 0.17)
+    is_steady = not is_hasty and rng.random() < STEADY
+    shapes, wobble = chosen(text, specimens, is_hasty, is_steady, rng), 0.2 if is_steady else 1
+    count, unevenness = len(text), rng.uniform(0.03, 0.17) * wobble
     sizes = np.exp(rng.normal(0, unevenness, count))
     sizes[1:] *= np.linspace(1, rng.uniform(0.65, 1) if rng.random() < 0.25 else 1, count)[1:]
     if rng.random() < (0.5 if is_hasty else 0.25):
         sizes[[c == "0" for c in text]] *= rng.uniform(0.48, 0.9)
-    stretch = np.exp(rng.normal(0.17 if is_hasty else 0.03, 0.21) + rng.normal(0, 0.14, count))
-    leans, tilts = rng.normal(0, 0.08, count), rng.normal(0, 0.06, count)
-    drops = rng.normal(0, unevenness / 2.5, count) + rng.normal(0, 0.025, count).cumsum()
+    if rng.random() < 0.15:  # A bare 1 may tower over its neighbours, as a slash does.
+        sizes[[c == "1" for c in text]] *= rng.uniform(1, 1.35)
+    stretch = np.exp(rng.normal(0.2 if is_hasty else 0.03, 0.24) + rng.normal(0, 0.14, count))
+    leans, tilts = wobble * rng.normal(0, (0.08, 0.06), (count, 2)).T
+    drops = rng.normal(0, unevenness / 2.5, count) + rng.normal(0, 0.025 * wobble, count).cumsum()
     is_tight = rng.random() < (0.55 if is_hasty else 0.18)
     usual = rng.uniform(-0.08, 0.12) if is_tight else 0.08 + 0.7 * rng.random() ** 2
     gaps = usual + rng.normal(0, 0.04 + 0.22 * abs(usual), count)
     airy, anchor = rng.uniform(0, 0.8) * (rng.random() < 0.7), rng.uniform(0.5, 1)
 
+    widths = [np.ptp(p[:, 0]) if c == "1" else 1 for c, p in zip(text, shapes, strict=True)]
     characters, right = [], 0.0
     for index, (character, points) in enumerate(zip(text, shapes, strict=True)):
         if character == " ":
@@ -46,6 +52,8 @@ def write(text: str, specimens: Specimens, is_hasty: bool, rng: Generator) -> Wr
         pair, gap = text[max(index - 1, 0) : index + 1], gaps[index]
         if any(c in OPERATORS for c in pair):
             gap = min(max(gap, 0.02) + airy * rng.uniform(0.4, 1.2), WIDEST_GAP)
+        elif is_steady or min(widths[max(index - 1, 0) : index + 1]) < STEM:
+            gap = max(gap, rng.uniform(0.14, 0.3))  # Or a stem would vanish into its neighbour.
         elif not pair.isdigit():
             gap = max(gap, rng.uniform(0.03, 0.2))
         left = right + gap
@@ -54,17 +62,17 @@ def write(text: str, specimens: Specimens, is_hasty: bool, rng: Generator) -> Wr
         characters.append(points)
 
     joins, readiness = [], rng.uniform(0.3, 1) * (rng.random() < (0.45 if is_hasty else 0.06))
-    written = text.replace(" ", "")
+    written, is_low = text.replace(" ", ""), rng.random() < 0.25
     for index in range(1, len(written)):
         pair = written[index - 1 : index + 1]
         habit = 1 if pair == "00" else 0.6 if pair[0] in "05" or pair.isalpha() else 0.2
         if pair.isalnum() and rng.random() < readiness * habit:
-            joins.append(join(pair[0], characters[index - 1], characters[index], rng))
+            joins.append(join(pair[0], characters[index - 1], characters[index], is_low, rng))
 
-    slant = rng.normal(0.25, 0.25) if is_hasty else rng.normal(0.1, 0.16)
+    slant = rng.normal(0.25, 0.25) if is_hasty else rng.normal(0.1, 0.16) * wobble**0.5
     frame = np.array([[1, rng.normal(-0.005, 0.025)], [-slant * (text != DOODLE), 1]])
     waves, phases = rng.normal(0, 3.2, (2, 4)), rng.uniform(0, 2 * np.pi, 4)
-    pushes = rng.normal(0, rng.uniform(0.01, 0.035), (4, 2))
+    pushes = rng.normal(0, rng.uniform(0.01, 0.045 if is_hasty else 0.035) * wobble, (4, 2))
 
     def bent(shapes: list[Array]) -> list[Array]:
         return [(p + np.sin((p @ waves + phases).astype("f")) @ pushes) @ frame for p in shapes]
@@ -72,11 +80,15 @@ def write(text: str, specimens: Specimens, is_hasty: bool, rng: Generator) -> Wr
     return Written(bent(characters), bent(joins))
 
 
-def chosen(text: str, specimens: Specimens, is_hasty: bool, rng: Generator) -> list[Array]:
+def chosen(
+    text: str, specimens: Specimens, is_hasty: bool, is_steady: bool, rng: Generator
+) -> list[Array]:
     """A specimen for each character. People write a digit much the same way each time."""
     writer, letters = pick(specimens.writers, rng), pick(specimens.alphabets, rng)
-    hands = pick(([writer], [specimens.crowd], [writer, specimens.crowd, specimens.made_up]), rng)
-    hands = hands * 2 + [specimens.made_up] * (1 + is_hasty)
+    hands = pick(([writer], [specimens.crowd], [writer, specimens.crowd]), rng)
+    hands = hands * (6 // len(hands)) + [specimens.made_up] * 2
+    hands += [specimens.hasty] * (6 if is_hasty else 1)
+    hands = [specimens.steady] if is_steady else hands
     habits: dict[str, Array] = {" ": np.zeros((1, 2))}
     shapes = []
     for character in text:
@@ -87,10 +99,11 @@ def chosen(text: str, specimens: Specimens, is_hasty: bool, rng: Generator) -> l
     return shapes
 
 
-def join(character: str, before: Array, after: Array, rng: Generator) -> Array:
-    """The pen's trail from where one character ends to where the next begins."""
+def join(character: str, before: Array, after: Array, is_low: bool, rng: Generator) -> Array:
+    """The pen's trail from where one character ends to where the next begins, or along the line."""
     rise = 1.5 if character in "05869" else 0 if character in "47" else -1.5
+    rise, entry = (-1.5, 1) if is_low else (rise, -1)
     start = before[np.argmax(before @ (1, -rise))]
-    end = after[np.argmax(after @ (rng.uniform(-0.8, 0.3), -1))]
+    end = after[np.argmax(after @ (rng.uniform(-0.8, 0.3), entry))]
     middle = (start + end) / 2 + (0, rng.normal(0.03, 0.05))
     return along([curve(np.array([start, middle, end]))])

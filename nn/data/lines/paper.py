@@ -8,6 +8,8 @@ from nn.data.lines.specimens import along
 from nn.data.lines.text import pick
 from nn.engine.arrays import Array
 
+CLEAR_OF_A_SIGN = 11  # pixels. A speck any nearer to a digit could be its point or its minus.
+
 
 def furniture(spans: Array, top: float, bottom: float, rng: Generator) -> Array:
     """Points along an underline, a box, a comb or a ring, for characters with these spans."""
@@ -15,7 +17,9 @@ def furniture(spans: Array, top: float, bottom: float, rng: Generator) -> Array:
     left, right = spans.min() - rng.uniform(0.1, 0.5), spans.max() + rng.uniform(0.1, 0.5)
     above, below = top - height * rng.uniform(-0.03, 0.25), bottom + height * rng.uniform(-0.2, 0.2)
     under, over = [(left, below), (right, below)], [(left, above), (right, above)]
-    kind = pick(("under",) * 7 + ("both", "corner", "box", "comb", "cells", "ring", "through"), rng)
+    kind = pick(
+        ("under",) * 7 + ("both", "corner") * 2 + ("box", "comb", "cells", "ring", "through"), rng
+    )
     if kind == "ring":
         turn = np.linspace(0, rng.uniform(6, 6.8), 40) + rng.uniform(0, 6)
         reach = (right - left) / 2 + 0.2 * height, height * rng.uniform(0.62, 0.85)
@@ -50,9 +54,25 @@ def pattern(shape: tuple[int, ...], rng: Generator) -> Array:
     return np.prod(families, axis=0) if rng.random() < 0.25 else np.max(families, axis=0)
 
 
+def dirtied(ink: Array, spans: Array, rng: Generator) -> Array:
+    """With specks, blots and stubs of a grid, which keep clear of the characters at `spans`."""
+    (height, width), (left, right) = ink.shape, spans.T
+    y, x = np.indices((height, width), np.float32, sparse=True)
+    for across, down in rng.uniform(0, (width, height), (rng.integers(3, 14), 2)).tolist():
+        is_smudge = rng.random() < 0.2
+        wide, tall = np.exp(rng.normal(*(2.15, 0.2) if is_smudge else (0.3, 0.5), 2)).tolist()
+        clearance = wide + (2 if is_smudge or down < height / 3 else CLEAR_OF_A_SIGN)
+        if np.all((across < left - clearance) | (across > right + clearance)):
+            blot = np.exp(-(np.hypot((x - across) / wide, (y - down) / tall) ** 3))
+            ink = np.maximum(ink, blot * ink.max() * rng.uniform(0.2, 0.5 if is_smudge else 1))
+    return ink
+
+
 def photographed(ink: Array, rng: Generator) -> Array:
     """The ink as it is found in a photo: blurred, on what is left of the grain and the print."""
-    ink = ndimage.gaussian_filter(ink, rng.uniform(0.1, 0.75), truncate=2)
+    ink = ndimage.gaussian_filter(
+        ink, rng.uniform(0.1, 0.75 if rng.random() < 0.85 else 1.2), truncate=2
+    )
     ink /= max(ink.max(), 1e-6)
     paper = rng.standard_normal(ink.shape, np.float32) * (0.01 + 0.1 * rng.random() ** 2)
     if rng.random() < 0.5:

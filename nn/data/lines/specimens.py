@@ -12,7 +12,8 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.data.dataset import Dataset, Strokes
-from nn.data.lines.signs import HASTY_GLYPHS, sign
+from nn.data.lines.cursive import HASTY_GLYPHS
+from nn.data.lines.signs import sign
 from nn.data.lines.skeletons import ZOOM, skeletons
 from nn.data.lines.text import APOSTROPHE, DOODLE, LETTER, pick
 from nn.data.lines.typeface import CAPITAL_HEIGHT, CAPITAL_TOP, Typeface
@@ -33,6 +34,8 @@ class Specimens(NamedTuple):
     writers: list[Hand]  # the digits of each named writer
     crowd: Hand  # the digits of nameless writers, as in MNIST
     made_up: Hand  # digits, signs, lone letters and doodles
+    hasty: Hand  # the same, with cursive digits
+    steady: Hand  # the same, with digits as a careful mouse draws them
     alphabets: list[Hand]  # letters, along the middle of each typeface's
 
 
@@ -44,27 +47,40 @@ def collect(data: Dataset, typefaces: Sequence[Typeface], rng: Generator) -> Spe
         if len(points := along(normalised(strokes)) if strokes else paths[index]) > 10:
             hands[data.writers[index]][str(data.labels[index])].append(as_digit(points))
     doodles = [strokes for index, strokes in data.drawings.items() if data.labels[index] >= DIGITS]
-    invented = made_up(min(MADE_UP, len(data) // 10 + 1), doodles, rng)
+    count = min(MADE_UP, len(data) // 10 + 1)
+    invented = made_up(count, doodles, rng)
+    hasty = invented | {
+        digit: [as_digit(traced(paths, rng)) for _ in range(2 * count)]
+        for digit, paths in HASTY_GLYPHS.items()
+    }
+    steady = invented | {
+        str(digit): [as_digit(along(normalised(trace(path, rng, wander=0)))) for path in paths]
+        for digit, paths in DIGIT_GLYPHS.items()
+    }
+    steady["1"] += [along([np.array([(0, 0), (0, 1)])])] * len(steady["1"])  # Most are a bare stem.
     crowd = invented | hands.pop("", {})
     writers = [invented | hand for hand in hands.values()]
-    return Specimens(writers or [crowd], crowd, invented, list(map(alphabet, typefaces)))
+    return Specimens(
+        writers or [crowd], crowd, invented, hasty, steady, list(map(alphabet, typefaces))
+    )
 
 
 def made_up(count: int, doodles: list[Strokes], rng: Generator) -> Hand:
-    def traced(paths: Sequence[str]) -> Array:
-        strokes = trace(pick(paths, rng), rng, wander=rng.uniform(1, 4.5))
-        return along(restyle(strokes, rng) if rng.random() < 0.3 else normalised(strokes))
-
     hand: Hand = {}
-    for digit in range(DIGITS):
-        kinds = DIGIT_GLYPHS[digit], HASTY_GLYPHS[str(digit)]
-        hand[str(digit)] = [as_digit(traced(pick(kinds, rng))) for _ in range(2 * count)]
+    for digit, paths in DIGIT_GLYPHS.items():
+        hand[str(digit)] = [as_digit(traced(paths, rng)) for _ in range(2 * count)]
     for character in SIGNS + APOSTROPHE:
         hand[character] = [along(sign(character, rng)) for _ in range(count)]
-    hand[LETTER] = [boxed(traced(OTHER_GLYPHS)) for _ in range(count)]
+    hand[LETTER] = [boxed(traced(OTHER_GLYPHS, rng)) for _ in range(count)]
     scribbles = [sketches.scribble(rng) for _ in range(count // 2 + 1)]
-    hand[DOODLE] = [boxed(along(normalised(strokes))) for strokes in doodles + scribbles]
+    reposed = [sketches.reposed(doodle, rng) for doodle in doodles]
+    hand[DOODLE] = [boxed(along(normalised(each))) for each in doodles + reposed + scribbles]
     return hand
+
+
+def traced(paths: Sequence[str], rng: Generator) -> Array:
+    strokes = trace(pick(paths, rng), rng, wander=rng.uniform(1, 5))
+    return along(restyle(strokes, rng) if rng.random() < 0.3 else normalised(strokes))
 
 
 def alphabet(typeface: Typeface) -> Hand:

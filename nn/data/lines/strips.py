@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from PIL import Image, ImageFilter
+from PIL import Image
 
 from nn.data.lines.handwriting import write
-from nn.data.lines.paper import furniture, photographed
+from nn.data.lines.paper import dirtied, furniture, photographed
 from nn.data.lines.specimens import Specimens
 from nn.data.lines.text import any_text, pick
-from nn.data.lines.typeface import Typeface
+from nn.data.lines.typeface import CAPITAL_HEIGHT, Typeface
 from nn.engine.arrays import Array
 from nn.reading.alphabet import (
     ALPHABET,
@@ -22,12 +22,13 @@ from nn.reading.alphabet import (
     WRITING_HEIGHT,
     at_full_strength,
 )
+from nn.reading.ink import FAINT
 
 STRIP_WIDTH = 256
 BETWEEN_LINES = 18  # pixels: with their margins, wider than any gap within a line
 MARGIN = 4
 OVERSAMPLING = 3
-PRINTED, PHOTOGRAPHED = 0.09, 0.45  # of the lines
+PRINTED, PHOTOGRAPHED = 0.17, 0.5  # of the lines
 WIDEST_WINDOW = 7  # columns
 
 
@@ -52,6 +53,8 @@ def any_line(specimens: Specimens, typefaces: Sequence[Typeface], rng: Generator
     if is_photo:
         ink = photographed(ink, rng)
     said = "".join(c if c in ALPHABET else UNKNOWN for c in text if c != " ")
+    if is_photo and rng.random() < 0.15:  # A tight crop, which may cut the writing.
+        ink[: rng.integers(2, 5)] = ink[-rng.integers(2, 5) :] = 0
     return Line(at_full_strength(ink), said, spans)
 
 
@@ -60,17 +63,27 @@ def top_margin(height: float, rng: Generator) -> float:
 
 
 def printed(text: str, typeface: Typeface, height: float, rng: Generator) -> tuple[Array, Array]:
-    image, spans = typeface.set(text, rng)
-    if rng.random() < 0.3:  # small print, enlarged
-        image = image.filter(ImageFilter.BoxBlur(rng.uniform(0.5, 1.8)))
+    # Between digits that stand in the cells of a grid, a dot is dirt and no point.
+    is_in_cells = text.isdigit() and 1 < len(text) < 6 and rng.random() < 0.5
+    if is_in_cells:
+        text = "".join(digit + pick(("", "", "   "), rng) for digit in text)
+        height *= min(rng.uniform(0.55, 1.3), 1)
+    loosest = CAPITAL_HEIGHT if is_in_cells else pick((1, 1, 1, 9), rng)
+    image, spans = typeface.set(text, rng.uniform(14 if is_in_cells else -2, loosest), rng)
+    if rng.random() < 0.4:  # small print, enlarged
+        coarse = np.divide(image.size, rng.uniform(1.8, 3.4)).astype(int).tolist()
+        image = image.resize(coarse, Image.Resampling.BOX).resize(image.size)
+        image = image.point(lambda grey: grey * (grey > FAINT))
     left, top, right, bottom = map(float, image.getbbox() or (0, 0, 1, 1))
     down = max(bottom - top, 16) / height
     across = down * float(np.exp(rng.normal(0, 0.12)))
-    size = int((right - left) / across) + 2 * MARGIN, STRIP_HEIGHT
-    left, top = left - MARGIN * across, top - top_margin(height, rng) * down
+    margin = rng.integers(MARGIN, 34) if is_in_cells else MARGIN
+    size = int((right - left) / across + 2 * margin), STRIP_HEIGHT
+    left, top = left - margin * across, top - top_margin(height, rng) * down
     region = left, top, left + size[0] * across, top + size[1] * down
     image = image.transform(size, Image.Transform.EXTENT, region, Image.Resampling.BILINEAR)
-    return np.asarray(image, np.float32), (spans - left) / across
+    ink, spans = np.asarray(image, np.float32), (spans - left) / across
+    return dirtied(ink, spans, rng) if is_in_cells else ink, spans
 
 
 def handwritten(

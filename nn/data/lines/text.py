@@ -9,6 +9,7 @@ Item = TypeVar("Item")
 
 # Stand-ins for what is drawn but is no character of the alphabet.
 DOODLE, LETTER, APOSTROPHE = "\x01", "\x02", "'"
+FLOURISHES = (".", ".", ".", ",", ".-", ".-", ",-", "-", "=", ".=", "..", ":", "''")  # after a sum
 ENGLISH_LETTERS = "eeeeetttaaaaooooiiinnnsssrrrhhlllddccuummfpgwybvkxjqz"  # roughly by frequency
 
 
@@ -29,6 +30,8 @@ def whole(rng: Generator, lengths: Sequence[int] = (1, 2, 2, 3, 3)) -> str:
 
 def plain(rng: Generator) -> str:
     text = whole(rng, (2, 2, 3, 3, 4, 4, 5, 5, 6, 7))
+    if rng.random() < 0.06:  # A row of stems is no word.
+        return "".join(pick(("1", "1", digit), rng) for digit in text)
     if rng.random() < 0.22:  # a round number
         kept = rng.integers(1, len(text))
         return text[:kept].ljust(len(text), "0")
@@ -40,7 +43,7 @@ def amount(rng: Generator) -> str:
     text = f"{int(plain(rng)):,}".replace(",", thousands)
     if rng.random() < 0.2:
         return text + point + pick(("00", digits(2, rng)), rng)
-    return text + pick(("", "", "", "", "", ".", ".", ",", ".-", ",-", "-", "=", ".="), rng)
+    return text + pick(("",) * 6 + FLOURISHES, rng)
 
 
 def decimal(rng: Generator) -> str:
@@ -111,7 +114,7 @@ KINDS: tuple[Callable[[Generator], str], ...] = (
     *[date_or_measure] * 4,
     *[spaced, labelled, labelled, with_a_stranger] * 2,
     *[lambda rng: digits(1, rng)] * 3,
-    *[lambda rng: DOODLE] * 2,
+    *[lambda rng: DOODLE] * 6,
 )
 
 

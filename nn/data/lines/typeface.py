@@ -39,9 +39,11 @@ class Typeface:
         left, _, right, _ = cell.getbbox() or (0, 0, 0, 0)
         return Glyph(np.asarray(cell), self.font.getlength(character), left, right)
 
-    def set(self, text: str, rng: Generator) -> tuple[Image.Image, Array]:
-        """The ink, and the left and right of each character but the spaces."""
-        tracking = rng.uniform(-2, 2) if rng.random() < 0.75 else rng.uniform(2, CAPITAL_HEIGHT)
+    def set(self, text: str, tracking: float, rng: Generator) -> tuple[Image.Image, Array]:
+        """The ink, and the left and right of each character but the spaces.
+
+        `tracking` is the extra room after each, in pixels.
+        """
         ink, spans, at = np.zeros((CELL, 2 * CELL * len(text)), np.uint8), [], 0.0
         for character in text:
             glyph = self.glyphs[pick(STRANGERS, rng) if character in DOODLE + LETTER else character]
