@@ -6,11 +6,11 @@ from PIL import ImageFont
 
 from nn import RECIPES
 from nn.data.dataset import Dataset, joined
-from nn.data.synthesis import enrichment, sketches
+from nn.data.synthesis import enrichment, sketches, weeding
 from nn.data.synthesis.enrichment import enrich, hold_back
+from nn.data.synthesis.hand import normalised
 from nn.data.synthesis.pen import draw
 from nn.data.synthesis.printed import printed
-from nn.data.synthesis.weeding import weeded
 from nn.digits import DIGITS, OTHER, SEVERAL
 from nn.fitting import train
 from nn.store.registry import open_model
@@ -73,14 +73,35 @@ def test_printed_digits_show_their_labels():
     assert open_model("cnn").accuracy(digits.images, digits.labels) > 0.95
 
 
-def test_weeding_drops_the_doodles_that_are_digits_and_nothing_else(starter, starter_test, rng):
+def test_weeding_drops_the_doodles_that_are_digits(starter, starter_test, rng, monkeypatch):
+    monkeypatch.setattr(weeding, "EASY_KEPT", 1)
     zeros = starter_test.images[starter_test.labels == 0][:30]
     potatoes = Dataset("", zeros, np.full(30, OTHER), np.full(30, "potato"))
     scribbles = enrichment.prepared((draw(sketches.scribble(rng)), OTHER) for _ in range(400))
-    kept = weeded(joined([starter, potatoes, scribbles]))
-    assert np.sum(kept.writers == "potato") <= 3
+    kept = weeding.weeded(joined([starter, potatoes, scribbles]), 0, rng)
+    assert np.sum(kept.writers == "potato") <= 5
     assert np.sum(kept.labels == OTHER) > 0.9 * len(scribbles)
     assert np.sum(kept.labels < DIGITS) == len(starter)
+
+
+def test_weeding_leaves_the_harder_digits(starter, rng):
+    kept, classic = weeding.weeded(starter, 0, rng), open_model("classic")
+    before, after = (np.sum(classic.classify(d.images) != d.labels) for d in (starter, kept))
+    assert len(kept) < 0.8 * len(starter)
+    assert after > 0.85 * before
+
+
+def test_weeding_repeats_the_real_digits_that_might_be_refused(starter, rng):
+    scribbles = enrichment.prepared((draw(sketches.scribble(rng)), OTHER) for _ in range(400))
+    lumpy = Dataset("", scribbles.images[:5], np.full(5, 8), np.full(5, "lumpy"))
+    kept = weeding.weeded(joined([lumpy, starter, scribbles]), 3, rng)
+    assert np.sum(kept.writers == "lumpy") == 3 * weeding.LUMPY_COPIES + 2
+
+
+def test_a_doodle_made_symmetrical_is_its_own_mirror_image(rng):
+    doodle = sketches.symmetrical(normalised(sketches.scribble(rng)), rng)
+    xs = np.sort(np.concatenate(doodle)[:, 0])
+    assert np.ptp(xs + xs[::-1]) < 1e-9 < np.ptp(xs)
 
 
 def test_the_cnn_recipe_learns_from_digits_alone(starter, starter_test):

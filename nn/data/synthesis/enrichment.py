@@ -20,9 +20,9 @@ from nn.reading.pieces import Piece
 from nn.reading.prepare import prepare
 
 # Synthesised images for each image of the sources, so that a small trial run stays small.
-MADE_UP_DIGITS, CUT_DIGITS, RULED_DIGITS = 0.6, 0.06, 0.05
-LETTERS, RULED_LETTERS, SCRIBBLES, NUMBERS = 0.08, 0.015, 0.04, 0.15
-REDRAWN_DIGIT, REDRAWN_DOODLE = 3, 7  # times each
+MADE_UP_DIGITS, CUT_DIGITS, RULED_DIGITS = 0.8, 0.06, 0.05
+LETTERS, RULED_LETTERS, SCRIBBLES, NUMBERS = 0.08, 0.015, 0.04, 0.2
+REDRAWN_DIGIT, REDRAWN_DOODLE = 5, 12  # times each
 WRITERS_HELD_BACK = 1 / 10
 ANONYMOUS_HELD_BACK = 1 / 50
 
@@ -44,7 +44,7 @@ def enrich(data: Dataset, rng: Generator) -> Dataset:
     made = [prepared(made_up(data, rng)), printed(font)]
     varied = [scans, as_if_drawn(pictures, rng), redrawn(data, rng)]
     enriched = joined([data, *varied, *made])
-    return weeded(enriched) if OTHER in data.labels else enriched
+    return weeded(enriched, len(data), rng) if OTHER in data.labels else enriched
 
 
 def as_if_drawn(data: Dataset, rng: Generator) -> Dataset:

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.data.dataset import Strokes
+from nn.data.lines.signs import sign
+from nn.data.lines.text import pick
 from nn.data.synthesis.glyphs import (
     DIGIT_GLYPHS,
     OTHER_GLYPHS,
@@ -69,11 +71,33 @@ def scribble(rng: Generator) -> Strokes:
 
 
 def reposed(doodle: Strokes, rng: Generator) -> Strokes:
-    """A doodle mirrored and turned is a new one. A long one stays level, or it might make a 1."""
+    """A new doodle from an old one. A long one stays level, or it might make a 1."""
+    doodle, change = normalised(doodle), rng.random()
+    if change < 0.2 and len(doodle) > 3:  # simpler
+        doodle = [doodle[index] for index in rng.permutation(len(doodle))[: -len(doodle) // 3]]
+    elif change > 0.8:
+        doodle = symmetrical(turned(doodle, rng), rng)
     width, height = np.ptp(np.concatenate(doodle), axis=0)
-    mirror = rng.choice([-1, 1]), 1
+    mirror = rng.choice([-1, 1]) * np.exp(rng.normal(-0.05, 0.22)), 1
     may_spin = width < 2.2 * height and rng.random() < 0.4
     return turned([stroke * mirror for stroke in doodle], rng, np.pi if may_spin else 0.2)
+
+
+def symmetrical(strokes: Strokes, rng: Generator) -> Strokes:
+    """The left part and its mirror image. Most things that people draw are so, and few digits."""
+    axis = np.concatenate(strokes)[:, 0].max() * rng.uniform(0.3, 0.7)
+    half = short_of(axis, strokes) or strokes
+    return half + [stroke * (-1, 1) + (2 * axis, 0) for stroke in half]
+
+
+def short_of(cut: float, strokes: Strokes, side: int = 1) -> Strokes:
+    """The parts of the strokes where `side` times x is at most `cut`."""
+    parts = []
+    for stroke in strokes:
+        points = resampled(stroke, 0.02)
+        runs = np.split(points, np.flatnonzero(np.diff(side * points[:, 0] <= cut)) + 1)
+        parts += [run for run in runs if side * run[0, 0] <= cut]
+    return parts
 
 
 def turned(strokes: Strokes, rng: Generator, most: float = np.pi) -> Strokes:
@@ -84,17 +108,18 @@ def turned(strokes: Strokes, rng: Generator, most: float = np.pi) -> Strokes:
 
 def several(any_digit: Sketcher, any_other: Sketcher, rng: Generator) -> Strokes:
     """A number: touching or spaced, at times with a sign, a point, a doodle or a second line."""
-    count = rng.choice([2, 3, 4, 5], p=[0.68, 0.2, 0.08, 0.04])
+    count = rng.choice([2, 3, 4, 5, 7, 10], p=[0.55, 0.23, 0.09, 0.05, 0.05, 0.03])
     shapes = [in_line(any_digit(), rng) for _ in range(count)]
     gaps = rng.uniform(-0.08, 0.1 if rng.random() < 0.6 else 0.5, count + 1)
     extra = rng.random()
-    if extra < 0.05:
-        shapes[0], gaps = [np.array([[0, 0.55], [rng.uniform(0.25, 0.6), 0.52]])], gaps.clip(0.15)
-    elif extra < 0.1:
-        shapes.insert(1, [np.array([[0, 0.97], [0, rng.uniform(0.98, 1.15)]])])
-        gaps = gaps.clip(0.16)
-    elif extra < 0.17:
+    if extra < 0.04:
         shapes[rng.integers(count)], gaps = normalised(any_other()), gaps.clip(0) + 0.25
+    elif extra < 0.07:
+        shapes, gaps = [sign("(", rng), *shapes[1:], sign(")", rng)], gaps.clip(0) + 0.1
+    elif extra < 0.07 * (count + 1):  # The longer the row, the likelier it is a sum.
+        for index in range(rng.integers(2) if count > 2 else 0, count - 1, 3):
+            shapes[index] = sign(pick(".,--+/=" if index else "--+", rng), rng)
+        gaps = gaps.clip(0) + rng.uniform(0.1, 0.4)
     row, right = [], 0.0
     for shape, gap in zip(shapes, gaps, strict=False):
         xs = np.concatenate(shape)[:, 0]
@@ -116,12 +141,7 @@ def cut_from_a_number(digit: Strokes, neighbour: Strokes, rng: Generator) -> Str
     shift = np.array([side * (own.max() - other.min()), 0])
     # By the narrower one's width, or a whole 1 could be lost, or come along.
     cut = own.max() + rng.uniform(-0.12, 0.16) * min(np.ptp(own), np.ptp(other))
-    parts = []
-    for stroke in digit + [stroke + shift for stroke in neighbour]:
-        points = resampled(stroke, 0.02)
-        runs = np.split(points, np.flatnonzero(np.diff(side * points[:, 0] <= cut)) + 1)
-        parts += [run for run in runs if side * run[0, 0] <= cut]
-    return parts
+    return short_of(cut, digit + [stroke + shift for stroke in neighbour], side)
 
 
 def in_line(strokes: Strokes, rng: Generator) -> Strokes:
