@@ -3,20 +3,18 @@
 import numpy as np
 
 from nn.reading.alphabet import ALPHABET, UNKNOWN, WRITING_HEIGHT
-from nn.reading.pieces import Piece, writing_height
+from nn.reading.pieces import Piece
 from nn.reading.spotting import Spot
 
 UNLIKELY, LIKELY = 0.1, 3  # A reading's odds are multiplied by these.
-LEANS, TOWERS = 0.2, 1.15  # A slash is wider than this for its height, and taller among digits.
+LEANS = 0.2  # A slash is wider than this for its height.
 INDEX = {character: index for index, character in enumerate(ALPHABET[1:])}
 
 
 def in_context(spots: list[Spot], inks: list[Piece]) -> list[Spot]:
     """A bracket has a partner, a letter is among letters, and a slash leans between things."""
     chances, xs = np.array([spot.chances for spot in spots]), np.array([spot.x for spot in spots])
-    lean = np.array([(ink.width - ink.pen) / ink.height for ink in inks])
-    towers = np.array([ink.height for ink in inks]) > TOWERS * writing_height(inks)
-    is_stem = (lean < LEANS) & ~towers
+    is_stem = np.array([ink.width - ink.pen < LEANS * ink.height for ink in inks])
 
     opening, closing = chances[:, INDEX["("]], chances[:, INDEX[")"]]
     in_a_sum = chances[:, [INDEX[sign] for sign in "+-="]].max() / 2  # Its partner may be cut off.
@@ -28,23 +26,7 @@ def in_context(spots: list[Spot], inks: list[Piece]) -> list[Spot]:
     for character, support in (("(", closed), (")", opened), (UNKNOWN, in_a_word)):
         chances[:, INDEX[character]] *= UNLIKELY + LIKELY * support**2
 
-    chances[is_stem & (in_a_word < 0.5), INDEX[UNKNOWN]] *= UNLIKELY
     chances[is_stem, INDEX["/"]] *= UNLIKELY**2
-    chances[(lean > 1.5 * LEANS) & towers, INDEX["/"]] *= LIKELY**2
     chances[[0, -1], INDEX["/"]] *= UNLIKELY
     chances /= chances.sum(axis=1, keepdims=True)
     return list(map(Spot, xs.tolist(), chances))
-
-
-def smudges(spots: list[Spot], inks: list[Piece]) -> list[bool]:
-    """Which are far paler than the writing, shapeless, and no point between two characters."""
-    boldest, reach = max(inks, key=lambda ink: ink.boldest), writing_height(inks) / 2
-
-    def is_smudge(at: int, ink: Piece) -> bool:
-        neighbours = inks[at - 1 : at + 2 : 2] if at else []
-        is_between = len(neighbours) == 2 and min(map(ink.gap, neighbours)) < reach
-        is_shapeless = ink.size < reach or (spots[at].character != "-" and not ink.is_legible)
-        is_point = is_between and spots[at].character in ".,"
-        return ink.is_paler_than(boldest) and is_shapeless and not is_point
-
-    return [is_smudge(at, ink) for at, ink in enumerate(inks)]

@@ -15,6 +15,8 @@ Box = tuple[int, int, int, int]  # x, y, width and height in the upright picture
 
 LEAST_CONTRAST = 12  # of 255. Anything fainter is an even fill.
 FAINT = 40  # of 255. Below it lie a stroke's fringe and JPEG's ringing.
+BARE, SHADED = 0.2, 0.02  # of a drawing: more is its paper's very colour, and less a shade off it
+RIPPLE = 3  # of 255. JPEG leaves this much on flat paper.
 MOSTLY = 0.7  # Paper, or a panel, covers at least this much of its rectangle.
 
 
@@ -89,10 +91,10 @@ def plain_paper(image: Image.Image) -> Colour | None:
         paper = int(np.argmax(votes + 2 * counts / grey.size))
     # Shading leaves wide areas that are a little off the paper. A pen leaves only thin fringes.
     off = np.abs(np.subtract(grey, paper, dtype=np.int16))
-    shaded = (off > 3) & (off < max(int(off.max()) // 2, 2 * LEAST_CONTRAST))
+    shaded = (off > RIPPLE) & (off < max(int(off.max()) // 2, 2 * LEAST_CONTRAST))
     shaded = shaded[1:] & shaded[:-1]
     wide_areas = np.count_nonzero(shaded[:, 1:] & shaded[:, :-1])
-    if counts[paper] < 0.2 * grey.size or wide_areas > 0.02 * grey.size:
+    if counts[paper] < BARE * grey.size or wide_areas > SHADED * grey.size:
         return None
     y, x = divmod(int(off.argmin()), sample.width)
     return sample.getpixel((x, y))

@@ -8,6 +8,7 @@ from nn.reading.pieces import Piece, writing_height
 TALL = 0.6  # A piece this tall can carry a line. A lower one joins the nearest.
 SAME_LINE = 0.25  # Neighbours in a line share at least this much of their height.
 NEAR = 0.7  # how far above or below its line the middle of a point or a comma may be
+ASIDE = 4  # A mark belongs rather to what is this many times further away, but level with it.
 SMALL_PRINT = 0.2  # What is smaller still, and near no line, is dirt.
 SLOPES = np.array(sorted(np.arange(-20, 21) / 100, key=abs))  # of a page that is held askew
 
@@ -28,7 +29,7 @@ def find_lines(pieces: list[Piece]) -> list[list[Piece]]:
         if piece not in line_of:
             across = np.maximum(left - piece.right, piece.left - right).clip(0)
             down = np.maximum(top - piece.y, piece.y - bottom).clip(0)
-            nearest = int(np.argmin(across + 4 * down))
+            nearest = int(np.argmin(across + ASIDE * down))
             if down[nearest] + (piece.height >= TALL * height) * piece.height / 3 < NEAR * height:
                 line_of[carriers[nearest]].append(piece)
             elif piece.is_legible and piece.height > SMALL_PRINT * height:

@@ -1,11 +1,11 @@
 """Reading lines of writing: spot the characters, part their ink, name them, and space them."""
 
-from itertools import chain, compress, pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
 from nn.digits import DIGITS
-from nn.reading.context import in_context, smudges
+from nn.reading.context import in_context
 from nn.reading.ink import Ink
 from nn.reading.lines import find_lines
 from nn.reading.naming import named, voted
@@ -49,9 +49,7 @@ def read_line(
         return []
     xs = np.interp([spot.x for spot in spots], np.arange(len(strip.xs)), strip.xs).tolist()
     inks = part(line, xs, [spot.character not in SMALL_SIGNS for spot in spots], strip)
-    is_writing = np.logical_not(smudges(spots, inks))
-    inks = list(compress(inks, is_writing))
-    spots = in_context(list(compress(spots, is_writing)), inks)
+    spots = in_context(spots, inks)
     text, places = "".join(spot.character for spot in spots), np.array([spot.x for spot in spots])
     characters = list(map(voted, named(inks, ink, open_model()), spots))
 

@@ -11,6 +11,7 @@ SLANTS = np.array([0, 0.2, 0.4, -0.2, 0.6])  # columns a row; handwriting leans 
 ASTRAY = 0.4  # the cost, in pixels of ink crossed, of a pixel away from an upright cut at halfway
 # Lengths are in the writing's heights.
 REACH = 0.3  # A character's ink lies no further than this from where it was spotted.
+LOW = 0.5  # A lower piece is seldom a digit, even if one was spotted right over it.
 LOOSE = 0.35  # A stroke that is this near belongs to a character, as a 5's top does.
 
 
@@ -22,7 +23,7 @@ def part(line: list[Piece], xs: list[float], are_tall: list[bool], strip: Strip)
     for index, (x, is_tall) in enumerate(zip(xs, are_tall, strict=True)):
         outside = np.maximum(left - x, x - right).clip(0) / height
         off_centre = np.minimum(np.abs((left + right) / 2 - x) / height, REACH)
-        best = int(np.argmin(2 * outside + off_centre + is_tall * (0.5 - size).clip(0) * 2))
+        best = int(np.argmin(2 * outside + off_centre + is_tall * (LOW - size).clip(0) * 2))
         if outside[best] < REACH:
             claims.setdefault(line[best], []).append(index)
 

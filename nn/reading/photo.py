@@ -14,6 +14,9 @@ PAPER_SIDE = 400  # Light changes slowly, so the paper is worked out on a copy a
 DEEPEST_SHADE = 0.4  # of the brightest paper. What is darker is more likely the table.
 FINE = 100  # pixels. In a smaller picture, smoothing the grain would smooth the strokes away.
 WORTH_WIDENING = 1.15  # A wider window also takes more of the shadows for ink.
+LEAST_INK = 1 / 20_000  # of the pixels. Less is dust.
+HIGHEST_FLOOR = 0.45  # of the boldest ink. However rough the paper, the strokes must stay whole.
+DARK, GLARE = 100, 4  # In a brighter picture, chalk needs this many times the evidence of a pen.
 STANDS_OUT = 3  # times the grain. Bare paper does so in places, but hardly ever half as much again.
 
 
@@ -31,11 +34,11 @@ def ink_on_paper(image: Image.Image) -> tuple[Array, int] | None:
     darkening -= level
     inked = darkening[darkening > max(STANDS_OUT * grain, darkening.max() / 3)]
     standing_out = np.count_nonzero(darkening > max(1.5 * STANDS_OUT * grain, LEAST_DARKENING))
-    if standing_out < max(darkening.size / 20_000, 3) or not inked.size:
+    if standing_out < max(LEAST_INK * darkening.size, 3) or not inked.size:
         return None
     boldest = float(np.percentile(inked, 90))
     strength = (darkening * (255 / boldest)).clip(0, 255).astype(np.uint8)
-    return strength, int(255 * min(STANDS_OUT * grain / boldest, 0.45))
+    return strength, int(255 * min(STANDS_OUT * grain / boldest, HIGHEST_FLOOR))
 
 
 def darkening_of(image: Image.Image) -> Array:
@@ -82,5 +85,4 @@ def is_light_on_dark(grey: Image.Image) -> bool:
         thin = (closing(tones, window) - tones).reshape(-1, 2).T.astype(np.float32, order="C")
         evidence += np.vecdot(thin * thin, thin) / window**4
     light, dark = evidence.tolist()
-    # A dark picture needs less evidence than a bright one, where glare can look like chalk.
-    return light > dark * (1 if np.median(small) < 100 else 4)
+    return bool(light > dark * (1 if np.median(small) < DARK else GLARE))

@@ -15,6 +15,7 @@ from nn.messages import say
 MOST_SHAPES = 2000
 MOST_PATCHES = 100_000  # specks included
 BOLD = 1.55  # A piece is a patch of ink above the floor, and this many times the floor somewhere.
+BOLD_ANYWAY = 200  # of 255, however high the floor is
 BOLD_DOT = 112  # of 255. Pale writing is still writing, but a pale dot is dirt.
 SPECK = 0.3  # of the square of the pen's width. The pen's own dot is 0.8.
 DOT = 3  # pens across. Nothing smaller has a shape to be read by.
@@ -99,7 +100,9 @@ def find_pieces(strength: Array, floor: int) -> list[Piece]:
     if count > MOST_PATCHES:
         raise too_many_shapes()
     boxes = ndimage.find_objects(labels)
-    bold = np.flatnonzero(np.bincount(labels[strength > int(min(BOLD * floor, 200))])).tolist()
+    bold = np.flatnonzero(
+        np.bincount(labels[strength > int(min(BOLD * floor, BOLD_ANYWAY))])
+    ).tolist()
     # Nested outlines have few pixels but boxes that add up to many times the picture.
     if sum(labels[boxes[label - 1]].size for label in bold) > 8 * labels.size + 10**6:
         raise too_many_shapes()

@@ -18,7 +18,7 @@ BOX = 20 * ZOOM
 FIELD = SIDE * ZOOM
 CENTRE = 14 * ZOOM + ZOOM // 2  # MNIST's centre of mass is on pixel 14, counting from 0.
 THINNEST, THICKEST = 2.0 * ZOOM, 3.3 * ZOOM
-POWERS = np.arange(FIELD, dtype=np.float32) ** np.float32([[0], [1]])  # 1s, and positions
+POWERS = np.vander(np.arange(FIELD), 2, increasing=True).T.astype(np.float32)  # 1s, and positions
 
 
 def prepare(piece: Piece, size: tuple[int, int] = (SIDE, SIDE)) -> Array:

@@ -17,7 +17,7 @@ from nn.store.files import SHIPPED
 STRETCH, CONTEXT = 2048, 48  # pixels read at a time, and the reach of the network beyond them
 FLICKER = 0.01  # A weaker sign of a character is not worth following.
 BEAM = 12  # readings that are followed at once
-TEMPERATURE = 1.1  # Real writing is a little harder than the made-up lines that it learned from.
+TEMPERATURE = 1.17  # Real writing is a little harder than the made-up lines that it learned from.
 
 Spelling = tuple[int, ...]  # indices into the alphabet
 

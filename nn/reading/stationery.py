@@ -17,6 +17,10 @@ BOX = 1.15  # A box is at least this much larger than what is written in it.
 PAGE = 5  # A picture this tall is no tight crop, so its writing keeps off its border.
 SLENDER = 20  # pens: the least length of a rule
 WHOLE_LENGTH, MARGIN = 0.97, 0.1  # of the picture: a dark edge is longer, and thinner
+LETTERING = 2 / 3  # What is lower is small print.
+FEATURE = 0.5  # What holds nothing taller is no frame, but a face among the digits.
+ALIKE = 0.1  # The boxes of one form differ in size by less than this share.
+FAINTEST = 1 / 3  # of a frame's strength: what is paler inside it is paper, not writing
 MOST_FRAMES = 100  # the largest pieces, which are looked into
 
 
@@ -57,11 +61,11 @@ def without_frames(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
     if not frames:
         return ink, pieces
     height = writing_height([piece for held in frames.values() for piece in held])
-    if height < writing_height(others) / 2:  # It is a face among the digits, and holds a mouth.
+    if height < FEATURE * writing_height(others):
         return ink, pieces
 
     def is_like_a_frame(piece: Piece) -> bool:  # as a form's empty boxes are
-        return any(np.allclose(piece.ink.shape, frame.ink.shape, rtol=0.1) for frame in frames)
+        return any(np.allclose(piece.ink.shape, frame.ink.shape, rtol=ALIKE) for frame in frames)
 
     ink, pieces = without([p for p in largest if is_like_a_frame(p) and is_hollow(p)], ink, pieces)
     if not (grids := [frame for frame in frames if frame in pieces]):
@@ -84,7 +88,7 @@ def held_by(frame: Piece, pieces: list[Piece]) -> list[Piece]:
             return False
         x, y = int(piece.x) - frame.left, int(piece.y) - frame.top
         sides = frame.ink[y, :x], frame.ink[y, x:], frame.ink[:y, x], frame.ink[y:, x]
-        is_writing = piece.height > DOT * frame.pen and piece.boldest > frame.boldest / 3
+        is_writing = piece.height > DOT * frame.pen and piece.boldest > FAINTEST * frame.boldest
         return is_writing and all(map(np.any, sides))
 
     return list(filter(is_held, pieces))
@@ -118,7 +122,7 @@ def without_surroundings(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece
 
     def is_beyond(piece: Piece) -> bool:
         room = min(piece.left, piece.top, width - piece.right, rows - piece.bottom)
-        return room <= (height / 2 if piece.height < 2 / 3 * height else FRINGE)
+        return room <= (height / 2 if piece.height < LETTERING * height else FRINGE)
 
     is_page = ink.is_photo and height < rows / PAGE
     return without(list(filter(is_beyond, pieces)) if is_page else [], ink, pieces)

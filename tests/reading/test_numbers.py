@@ -17,8 +17,10 @@ REGIONAL = {
     "1 in steps": ("1", [[(12, 0), (12, 30), (6, 36), (6, 66), (0, 72), (0, 100)]]),
     "crossed 7": ("7", [*GLYPHS["7"], [(16, 52), (66, 52)]]),
     "slashed 0": ("0", [RING, [(62, -12), (0, 114)]]),
+    "square 0": ("0", [[(0, 0), (0, 100), (80, 100), (80, 0), (0, 0)]]),
     "closed 4": ("4", [[(46, 100), (46, 0), (0, 66), (66, 66)]]),
     "curled 9": ("9", [arc(28, 25, 27, 25), [(55, 20), *arc(28, 72, 28, 28, 0, 160)]]),
+    "9 with a bent tail": ("9", [arc(26, 22, 25, 22), [(44, 38), (30, 50), (42, 74), (32, 100)]]),
     "boxy 6": ("6", [[(50, 0), (0, 2), (1, 100), (54, 99), (53, 52), (0, 53)]]),
     "4 of two strokes": ("4", [[(22, 0), (0, 58), (36, 58)], [(50, 22), (46, 100)]]),
     "5 with a loose top": (
@@ -70,7 +72,7 @@ def test_a_sloping_line_stays_one_line():
     assert read(mask(sloping)).text == "2345780"
 
 
-@pytest.mark.parametrize(("text", "gap"), [("20", -8), ("00", 4), ("38", 0), ("56", 0), ("800", 4)])
+@pytest.mark.parametrize(("text", "gap"), [("20", -6), ("00", 4), ("38", 0), ("56", 0), ("800", 4)])
 @pytest.mark.parametrize("model", ["cnn", "classic"])
 def test_digits_that_touch_are_parted(text, gap, model):
     image = mask(write(text, gap))

@@ -75,11 +75,20 @@ def test_a_table(ruled, angle):
 
 
 @pytest.mark.parametrize("size", [16, 60])
-@pytest.mark.parametrize("text", ["7,480.15", "-38.06", "09/31 47", "12:45", "(3+4)=7"])
+@pytest.mark.parametrize("text", ["7,480.15", "-38.06", "09/31 47", "12:45", "(3+4)=7", "387 423"])
 def test_print(text, size):
     page = Image.new("L", (8 * size, 2 * size), 255)
     ImageDraw.Draw(page).text((size // 2, size // 3), text, 0, ImageFont.load_default(size))
     assert read(page).text == text
+
+
+def test_dirt_between_printed_digits_that_stand_in_cells_is_no_sign():
+    page = Image.new("L", (760, 120), 255)
+    pen = ImageDraw.Draw(page)
+    for cell, digit in ((1, "4"), (2, "9"), (4, "6"), (5, "5"), (7, "7")):
+        pen.text((20 + 80 * cell, 30), digit, 0, ImageFont.load_default(48))
+    pen.ellipse((272, 76, 277, 80), 60)
+    assert read(page).text.replace(" ", "") == "49657"
 
 
 def test_a_page_with_words_on_it_still_gives_its_numbers():
