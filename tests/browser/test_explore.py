@@ -124,6 +124,7 @@ def test_robustness_charts_each_model_and_the_sample_follows(visit, server, star
 def test_the_slider_prunes_and_what_is_left_reads_the_drawing(visit, server, starter_test):
     page = visit(f"{server}/?{CLASSIC}&part=pruning&removed=3000")
     expect(page.locator("#removed")).to_have_attribute("aria-valuetext", "95%")
+    expect(page.locator("#removed")).to_be_visible()  # A key, unlike a click, does not wait.
     page.press("#removed", "ArrowLeft")
     network = pruned(nn.load("classic"), 0.9)
     sample = sample_for(network, starter_test)
