@@ -92,7 +92,7 @@ def test_onnx_runtime_gives_the_same_probabilities(name, starter_test):
     np.testing.assert_allclose(found, network.predict(images), atol=1e-5)
 
 
-@pytest.mark.parametrize(("name", "least"), [("classic", 0.96), ("cnn", 0.985)])
+@pytest.mark.parametrize(("name", "least"), [("classic", 0.96), ("cnn", 0.99)])
 def test_the_shipped_weights_read_mnist_and_came_from_their_recipe(name, least, starter_test):
     network = open_model(name)
     assert network.accuracy(starter_test.images, starter_test.labels) > least
