@@ -18,6 +18,7 @@ EVEN = 0.5
 ACCIDENT = dict.fromkeys("23456789", 0.5) | dict.fromkeys("01", 0.65)
 ANY_MARK, IN_A_TANGLE, PILED_UP = 0.85, 1.5, 2  # The last two multiply those.
 STACKED = 0.12  # of its height. No digit has so many blank rows between its tall strokes.
+FULL = 0.85  # of its height. A digit seldom has two strokes so tall that do not touch.
 MARK = 1 / 3  # of the whole's height: a lower piece may be a point or a minus
 
 
@@ -52,7 +53,9 @@ def by_accident(reading: Reading, is_one_piece: bool, as_a_drawing: float) -> fl
 
 
 def has_company(whole: Piece, pieces: list[Piece]) -> bool:
-    """Whether there is more than a glance would notice: as in .5, -5, or a 1 over a 1."""
+    """Whether there is more than a glance would notice: as in .5, -5, 71, or a 1 over a 1."""
+    if sum(piece.height > FULL * whole.height for piece in pieces) > 1:
+        return True
     marks = [piece for piece in pieces if piece.height < MARK * whole.height]
     body = merged([piece for piece in pieces if piece not in marks] or [whole])
     low = [mark for mark in marks if mark.y > body.top + MARK * body.height]  # unlike a 5's top

@@ -67,6 +67,13 @@ def test_numbers_are_read_in_order(text, model):
     assert reading.status == "ok" or model == "classic"
 
 
+@pytest.mark.parametrize("pen", [6, 10, 14])
+@pytest.mark.parametrize("gap", [20, 30, 40])
+def test_a_bare_1_is_not_taken_for_a_part_of_the_digit_before_it(gap, pen):
+    texts = [f"{digit}1" for digit in range(10)]
+    assert [read(mask(write(text, gap), pen=pen)).text for text in texts] == texts
+
+
 def test_a_sloping_line_stays_one_line():
     sloping = [stroke + np.outer(stroke[:, 0], (0, 0.2)) for stroke in write("2345780")]
     assert read(mask(sloping)).text == "2345780"

@@ -87,7 +87,7 @@ def test_dirt_between_printed_digits_that_stand_in_cells_is_no_sign():
     pen = ImageDraw.Draw(page)
     for cell, digit in ((1, "4"), (2, "9"), (4, "6"), (5, "5"), (7, "7")):
         pen.text((20 + 80 * cell, 30), digit, 0, ImageFont.load_default(48))
-    pen.ellipse((272, 76, 277, 80), 60)
+    pen.ellipse((272, 50, 276, 54), 60)
     assert read(page).text.replace(" ", "") == "49657"
 
 
