@@ -11,6 +11,7 @@ from nn.reading.ink import Box
 
 MODEL = "rapidocr/models/PP-OCRv6_rec_small.onnx"
 HEIGHT = 48
+NARROWEST = 96  # RapidOCR pads to 320, which is slower. With less than this it misses lone digits.
 MARGIN = 0.15  # of the writing's height
 
 
@@ -39,5 +40,6 @@ class Recogniser:
         if np.median(crop) < np.mean(crop):  # light on dark
             crop = ImageOps.invert(crop)
         pixels = np.tile(np.asarray(crop, np.float32) / 127.5 - 1, (1, 3, 1, 1))
+        pixels = np.pad(pixels, [(0, 0)] * 3 + [(0, max(NARROWEST - crop.width, 0))])
         best = self.session.run(None, {"x": pixels})[0][0][:, self.outputs].argmax(axis=1)
         return "".join(self.alphabet[index] for index in best[np.diff(best, prepend=0) != 0])
