@@ -5,7 +5,9 @@ Each imports only what it needs, so start-up time and peak memory are its own.
 
 import gzip
 import json
+import os
 import sys
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -56,6 +58,28 @@ def pytorch(job: Job) -> Job:
     return {"seconds": seconds, "accuracy": torch_peer.accuracy(model, *mnist(job, "t10k"))}
 
 
+def ours_lines(job: Job) -> Job:
+    from nn.engine.training import run_epochs
+    from nn.line_training import LINES, line_loss, untrained
+
+    with np.load(job["strips"]) as file:
+        updates = run_epochs(untrained(), *file.values(), LINES.replace(epochs=1), line_loss)
+    return {"seconds": timed(lambda: sum(1 for _ in updates))}
+
+
+def pytorch_lines(job: Job) -> Job:
+    import torch
+
+    from benchmarks import torch_peer
+
+    torch.set_num_threads(job["threads"])
+    with np.load(job["strips"]) as file:
+        (strips, labels), recipe = file.values(), job["recipe"]
+    model, few = torch_peer.build(recipe["layers"], strips.shape[1:]), recipe["batch_size"]
+    torch_peer.train(model, strips[:few], labels[:few], recipe)
+    return {"seconds": timed(lambda: torch_peer.train(model, strips, labels, recipe))}
+
+
 def image_by_image(job: Job) -> Job:
     """The same network and batches, with each image turned and shifted by scipy."""
     from scipy import ndimage
@@ -100,20 +124,7 @@ def ours_reading(job: Job) -> Job:
     network, (images, labels) = load(job["model"]), mnist(job, "t10k")
     some = images[: job["images"]] / np.float32(255)
     seconds = timed(lambda: network.predict(some), job["repeats"])
-    return {"seconds": seconds, "accuracy": network.accuracy(images, labels)}
-
-
-def pytorch_reading(job: Job) -> Job:
-    import torch
-
-    from benchmarks import torch_peer
-
-    torch.set_num_threads(job["threads"])
-    model, (images, labels) = torch_peer.from_model_file(job["model"]), mnist(job, "t10k")
-    frozen, some = torch_peer.for_reading(model), torch_peer.as_input(images[: job["images"]])
-    with torch.inference_mode():
-        seconds = timed(lambda: frozen(some).softmax(1), job["repeats"])
-    return {"seconds": seconds, "accuracy": torch_peer.accuracy(model, images, labels)}
+    return {"seconds": seconds, "accuracy": np.mean(network.predict(images).argmax(1) == labels)}
 
 
 def onnx_runtime(job: Job) -> Job:
@@ -125,12 +136,15 @@ def onnx_runtime(job: Job) -> Job:
     images, labels = mnist(job, "t10k")
     images = images[:, None] / np.float32(255)
 
-    def read(size: int) -> np.ndarray:
-        chunks = (images[start : start + size] for start in range(0, len(images), size))
-        return np.concatenate([session.run(None, {"images": chunk})[0] for chunk in chunks])
+    def read(images: np.ndarray, size: int) -> np.ndarray:
+        if len(images) <= size:
+            return session.run(None, {"images": images})[0]
+        starts = range(0, len(images), size)
+        return np.concatenate([read(images[start : start + size], size) for start in starts])
 
-    seconds = min(timed(lambda size=size: read(size), job["repeats"]) for size in (64, 256, 10_000))
-    return {"seconds": seconds, "accuracy": float(np.mean(read(256).argmax(1) == labels))}
+    some = images[: job["images"]]
+    seconds = min(timed(partial(read, some, size), job["repeats"]) for size in (64, 256, 10_000))
+    return {"seconds": seconds, "accuracy": float(np.mean(read(images, 256).argmax(1) == labels))}
 
 
 def peak_megabytes() -> float:
@@ -140,5 +154,7 @@ def peak_megabytes() -> float:
 
 
 if __name__ == "__main__":
-    result = globals()[sys.argv[1]](json.loads(sys.argv[2]))
+    job = json.loads(sys.argv[2])
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: job.get("cores")])
+    result = globals()[sys.argv[1]](job)
     print(json.dumps(result | {"megabytes": peak_megabytes()}))

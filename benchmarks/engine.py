@@ -2,15 +2,26 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from benchmarks.contestants import Job
 from benchmarks.race import HEADINGS, measure, medians, race, report
 from benchmarks.report import row, table, timed
 from nn import RECIPES
+from nn.data import load
+from nn.data.lines import strips
+from nn.data.lines.specimens import collect
+from nn.data.lines.typeface import typefaces_in
+from nn.line_training import LINES
+from nn.store import registry
+
+CNN_IMAGES, STRIPS = 4096, 256
 
 
 def epoch(name: str, **changes: object) -> Job:
@@ -41,6 +52,31 @@ def from_the_command(folder: Path) -> tuple[Job, Job]:
     return medians(ours), medians(theirs)
 
 
+def race_the_large_networks(folder: Path) -> None:
+    rng, typefaces = np.random.default_rng(0), typefaces_in(None)
+    made = strips.batches(collect(load("starter"), typefaces, rng), typefaces, STRIPS, rng)
+    ink, labels = next(made)
+    np.savez(folder / "strips.npz", (255 * ink).astype(np.uint8), labels)
+    lines = {"recipe": LINES.replace(epochs=1).as_dict(), "strips": str(folder / "strips.npz")}
+    cnn = epoch("cnn", augmentation=RECIPES["quick"].augmentation) | {"count": CNN_IMAGES}
+    for cores, words in ((1, "one core"), (2, "two cores")):
+        both = race("ours", "pytorch", cnn | {"cores": cores})
+        report(f"`cnn`, {CNN_IMAGES:,} images, {words}", "PyTorch", *both)
+        both = race("ours_lines", "pytorch_lines", lines | {"cores": cores})
+        report(f"the line network, {STRIPS} strips, {words}", "PyTorch", *both)
+
+
+def race_reading(folder: Path) -> None:
+    models = {"quick": folder / "quick-0.npz", "cnn": shutil.copy(registry.find("cnn"), folder)}
+    for model in models.values():
+        digitlab("export", str(model), f"{model}.onnx")
+    for name, images, repeats in (("quick", 1, 3000), ("cnn", 1, 1000), ("quick", 10_000, 7)):
+        job = {"model": str(models[name]), "images": images, "repeats": repeats}
+        work = f"{images:,} images" if images > 1 else "one image"
+        both = race("ours_reading", "onnx_runtime", job)
+        report(f"{work} through `{name}`", "ONNX Runtime", *both)
+
+
 def main() -> None:
     table("The engine: time and accuracy", *HEADINGS)
     augmented, plain = epoch("classic"), epoch("classic", augmentation={})
@@ -52,15 +88,8 @@ def main() -> None:
     report("`quick` epoch, augmented", "PyTorch", *quick)
     with TemporaryDirectory() as folder:
         report("from the command to a tested `quick`", "PyTorch", *from_the_command(Path(folder)))
-        model = f"{folder}/quick-0.npz"
-        digitlab("export", model, f"{model}.onnx")
-        one = {"model": model, "images": 1, "repeats": 3000}
-        report(
-            "one image through `quick`", "PyTorch", *race("ours_reading", "pytorch_reading", one)
-        )
-        many = {"model": model, "images": 10_000, "repeats": 7}
-        work = "10,000 images through `quick`"
-        report(work, "ONNX Runtime", *race("ours_reading", "onnx_runtime", many))
+        race_the_large_networks(Path(folder))
+        race_reading(Path(folder))
     ours, theirs = (side["megabytes"] for side in quick)
     work = "peak memory, training `quick`"
     row(work, "PyTorch", f"{ours:.0f} MB", f"{theirs:.0f} MB", f"{theirs / ours:.2f}x")

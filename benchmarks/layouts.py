@@ -1,31 +1,41 @@
-"""Networks and conditions that nothing was tuned for."""
+"""Networks and conditions that nothing was tuned for. ARGS may give the layouts' seed."""
 
+import random
 import subprocess
 import sys
 
+from benchmarks.contestants import Job
 from benchmarks.engine import epoch
 from benchmarks.race import HEADINGS, measure, race, report
 from benchmarks.report import duration, row, table
-from nn import Conv, Dense, MaxPool, ReLU
+from nn import BatchNorm, Conv, Dense, Layer, MaxPool, ReLU, Sigmoid
 
-SMALL_KERNELS = [Conv(16), ReLU(), MaxPool(), Conv(32), ReLU(), MaxPool(), Dense(10)]
-LAYOUTS = {
-    "784-64-32-10": epoch("classic", layers=[Dense(64), ReLU(), Dense(32), ReLU(), Dense(10)]),
-    "784-800-10": epoch("classic", layers=[Dense(800), ReLU(), Dense(10)]),
-    "3x3 kernels, 16 and 32 maps": epoch("quick", layers=SMALL_KERNELS),
-    "`classic`, batch 1, 10,000 images": epoch("classic", batch_size=1, learning_rate=0.01)
-    | {"count": 10_000},
-    "`classic`, batch 8": epoch("classic", batch_size=8),
-    "`classic`, batch 512": epoch("classic", batch_size=512),
-    "`quick`, batch 8, 10,000 images": epoch("quick", batch_size=8) | {"count": 10_000},
-    "`quick`, batch 512": epoch("quick", batch_size=512),
-}
+LAYOUTS, IMAGES = 5, 12_000
+BATCH_SIZES = (8, 16, 32, 64, 128, 256, 512)
 
 
-def main() -> None:
-    table("Other layouts, one epoch", *HEADINGS)
-    for name, job in LAYOUTS.items():
-        report(name, "PyTorch", *race("ours", "pytorch", job, rounds=1))
+def any_layout(rng: random.Random) -> tuple[str, Job]:
+    """A network and a batch size such as a student might put together, and their description."""
+    kernels = [(rng.randint(4, 32), rng.choice((3, 5))) for _ in range(rng.randrange(3))]
+    widths = [rng.randint(16, 512) for _ in range(rng.randint(0 if kernels else 1, 2))]
+    bend = rng.choice(([ReLU()], [Sigmoid()], [BatchNorm(), ReLU()]))
+    layers: list[Layer] = []
+    for maps, size in kernels:
+        layers += [Conv(maps, size), MaxPool(), *bend]
+    for width in widths:
+        layers += [Dense(width), *bend]
+    like, batch = "quick" if kernels else "classic", rng.choice(BATCH_SIZES)
+    words = [f"{maps} maps {size}x{size}" for maps, size in kernels]
+    words += [*(f"dense {width}" for width in widths), *(type(each).__name__ for each in bend)]
+    job = epoch(like, layers=[*layers, Dense(10)], batch_size=batch) | {"count": IMAGES}
+    return ", ".join([*words, f"batch {batch}"]), job
+
+
+def main(seed: int) -> None:
+    table(f"Layouts drawn from seed {seed}, on {IMAGES:,} images", *HEADINGS)
+    rng = random.Random(seed)
+    for name, job in (any_layout(rng) for _ in range(LAYOUTS)):
+        report(name, "PyTorch", *race("ours", "pytorch", job))
 
     table("One epoch", "recipe", "MNIST", "with one core taken", "ten times the images")
     for name in ("classic", "quick"):
@@ -45,4 +55,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]) if sys.argv[1:] else random.randrange(10_000))

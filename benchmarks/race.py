@@ -37,7 +37,7 @@ def medians(results: list[Job]) -> Job:
 
 def race(ours: str, peer: str, job: Job, rounds: int = ROUNDS) -> tuple[Job, Job]:
     """The medians of both. The peer runs at the count of threads that suits it best."""
-    counts = [1] if peer == "image_by_image" else sorted({1, os.cpu_count() or 1})
+    counts = [1] if peer == "image_by_image" else sorted({1, job.get("cores", os.cpu_count())})
     our_results = [measure(ours, job)]
     trials = {count: measure(peer, job | {"threads": count}) for count in counts}
     best = min(trials, key=lambda count: trials[count]["seconds"])
@@ -49,5 +49,8 @@ def race(ours: str, peer: str, job: Job, rounds: int = ROUNDS) -> tuple[Job, Job
 
 
 def report(work: str, peer: str, ours: Job, theirs: Job) -> None:
-    cells = [f"{duration(side['seconds'])}, {side['accuracy']:.2%}" for side in (ours, theirs)]
+    cells = [
+        duration(side["seconds"]) + (f", {side['accuracy']:.2%}" if "accuracy" in side else "")
+        for side in (ours, theirs)
+    ]
     row(work, peer, *cells, f"{theirs['seconds'] / ours['seconds']:.2f}x")

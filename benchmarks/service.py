@@ -2,7 +2,6 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from statistics import median
 from time import perf_counter
 
 import numpy as np
@@ -40,15 +39,16 @@ def requests_a_second(server: Server, path: str, bodies: list[bytes], clients: i
         return sum(pool.map(keep_asking, range(clients))) / (perf_counter() - start)
 
 
-def compare(work: str, ours: Server, usual: Server, bodies: list[bytes], clients: int) -> float:
-    """Prints the row, and returns the usual stack's rate."""
+def compare(
+    work: str, servers: list[Server], bodies: list[bytes], clients: int, images: int
+) -> None:
+    path = "/predict/batch" if images > 1 else "/predict"
     rounds = [
-        [requests_a_second(server, "/predict", bodies, clients) for server in (ours, usual)]
+        [images * requests_a_second(server, path, bodies, clients) for server in servers]
         for _ in range(ROUNDS)
     ]
     mine, theirs = np.median(rounds, axis=0)
-    row(f"requests a second, {work}", f"{mine:.0f}", f"{theirs:.0f}", f"{mine / theirs:.2f}x")
-    return theirs
+    row(f"images a second, {work}", f"{mine:.0f}", f"{theirs:.0f}", f"{mine / theirs:.2f}x")
 
 
 def first_answer(command: tuple[str, ...]) -> float:
@@ -62,16 +62,14 @@ def side_by_side() -> None:
     batches = [json.dumps({"images": images[at::4]}).encode() for at in range(4)]
     table("The service", "measure", "ours", "the usual stack", "ratio")
     with started(OURS) as ours, started(USUAL) as usual:
-        best = max(compare(f"waitress, {n} at once", ours, usual, singles, n) for n in CLIENTS)
+        for clients in CLIENTS:
+            compare(f"waitress, {clients} at once", [ours, usual], singles, clients, 1)
         mine, theirs = ours.megabytes, usual.megabytes
         row("memory after those", f"{mine:.0f} MB", f"{theirs:.0f} MB", f"{theirs / mine:.2f}x")
-        rates = [requests_a_second(ours, "/predict/batch", batches, 1) for _ in range(ROUNDS)]
-        batched = BATCH * median(rates)
-        work = f"images a second, in batches of {BATCH}"
-        row(work, f"{batched:.0f}", f"{best:.0f} (its best above)", f"{batched / best:.2f}x")
+        compare(f"waitress, in batches of {BATCH}", [ours, usual], batches, 1, BATCH)
     with started(OURS_IN_WORKERS) as ours, started(USUAL_IN_WORKERS) as usual:
         for clients in CLIENTS:
-            compare(f"two gunicorn workers, {clients} at once", ours, usual, singles, clients)
+            compare(f"two gunicorn workers, {clients} at once", [ours, usual], singles, clients, 1)
     starts = [[first_answer(OURS), first_answer(USUAL)] for _ in range(ROUNDS)]
     mine, theirs = np.median(starts, axis=0)
     work = "from the command to the first answer"

@@ -13,13 +13,13 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-AUGMENTED_AT_ONCE = 2048
+AUGMENTED_AT_ONCE, WARPS = 2048, 32
 WARM_UP = 0.15
 PLAIN_LAYERS = {"relu": nn.ReLU, "sigmoid": nn.Sigmoid, "tanh": nn.Tanh}
 
 
-def build(layers: list[dict[str, Any]]) -> nn.Sequential:
-    model, x = nn.Sequential(), torch.zeros(2, 1, 28, 28)
+def build(layers: list[dict[str, Any]], size: tuple[int, ...] = (28, 28)) -> nn.Sequential:
+    model, x = nn.Sequential(), torch.zeros(2, 1, *size)
     for layer in layers:
         kind, start = layer["kind"], len(model)
         if kind == "dense":
@@ -82,12 +82,15 @@ def as_input(images: np.ndarray) -> torch.Tensor:
 
 
 def augment(x: torch.Tensor, limits: dict[str, float]) -> torch.Tensor:
-    """Batched `grid_sample`. The recipes that are raced use no elastic or pen changes."""
+    """Images that share a warp are the channels of one `grid_sample`: the saving that we make.
+
+    The recipes that are raced use no elastic or pen changes.
+    """
     if not any(limits.values()):
         return x
 
     def draw(name: str, *shape: int) -> torch.Tensor:
-        return (2 * torch.rand(len(x), *shape) - 1) * limits[name]
+        return (2 * torch.rand(WARPS, *shape) - 1) * limits[name]
 
     angle = draw("rotate") * math.pi / 180
     turn = torch.stack([angle.cos(), -angle.sin(), angle.sin(), angle.cos()], 1).view(-1, 2, 2)
@@ -98,7 +101,10 @@ def augment(x: torch.Tensor, limits: dict[str, float]) -> torch.Tensor:
     axis = (torch.arange(28) - 13.5) / 14
     points = torch.stack([axis.repeat(28), axis.repeat_interleave(28), torch.ones(784)])
     grid = (theta.view(-1, 3) @ points).view(-1, 2, 28, 28).permute(0, 2, 3, 1)
-    return functional.grid_sample(x, grid, align_corners=False)
+    filled = functional.pad(x[:, 0], (0, 0, 0, 0, 0, -len(x) % WARPS)) if len(x) % WARPS else x
+    stacks = filled.view(-1, WARPS, 28, 28).transpose(0, 1)
+    warped = functional.grid_sample(stacks, grid, align_corners=False).transpose(0, 1)
+    return warped.reshape(-1, 1, 28, 28)[: len(x)].to(memory_format=torch.channels_last)
 
 
 def batches(
@@ -125,7 +131,10 @@ def train(
         pace = pace if recipe["schedule"] == "linear" else 1
         optimiser.param_groups[0]["lr"] = recipe["learning_rate"] * pace
         optimiser.zero_grad()
-        functional.cross_entropy(model(x), y, label_smoothing=recipe["label_smoothing"]).backward()
+        logits = model(x)
+        if logits.ndim == 4:  # A line's, for which a loss by column stands in for the dearer CTC.
+            logits, y = logits.permute(0, 2, 3, 1).reshape(y.numel(), -1), y.ravel()
+        functional.cross_entropy(logits, y, label_smoothing=recipe["label_smoothing"]).backward()
         optimiser.step()
 
 

@@ -18,15 +18,26 @@ model = torch_peer.for_reading(torch_peer.from_model_file("weights/cnn.npz"))
 app = Flask(__name__)
 
 
+def read(data_urls: list[str]) -> list[dict[str, Any]]:
+    def pixels(data_url: str) -> np.ndarray:
+        image = Image.open(io.BytesIO(base64.b64decode(data_url.partition(",")[2])))
+        ink = image.getchannel("A") if image.mode == "RGBA" else image.convert("L")
+        return np.asarray(ink.resize((28, 28)))
+
+    with torch.inference_mode():
+        x = torch_peer.as_input(np.array(list(map(pixels, data_urls))))
+        rows = model(x)[:, :10].softmax(1).tolist()
+    return [{"prediction": row.index(max(row)), "probabilities": row} for row in rows]
+
+
 @app.post("/predict")
 def predict() -> dict[str, Any]:
-    data = base64.b64decode(request.get_json()["image"].partition(",")[2])
-    image = Image.open(io.BytesIO(data))
-    ink = image.getchannel("A") if image.mode == "RGBA" else image.convert("L")
-    with torch.inference_mode():
-        x = torch_peer.as_input(np.array(ink.resize((28, 28)))[None])
-        probabilities = model(x)[0, :10].softmax(0)
-    return {"prediction": int(probabilities.argmax()), "probabilities": probabilities.tolist()}
+    return read([request.get_json()["image"]])[0]
+
+
+@app.post("/predict/batch")
+def predict_batch() -> dict[str, Any]:
+    return {"results": read(request.get_json()["images"])}
 
 
 if __name__ == "__main__":
