@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Shape = tuple[int, ...]
 Size = tuple[int, int]  # down and across, or height and width
+Geometry = tuple[Size, Size, Size]  # a kernel's size, padding and stride
 
 DEFAULT_SIZE = (28, 28)
 

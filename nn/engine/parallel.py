@@ -34,6 +34,7 @@ TRAINING_VALUES = 5_000_000
 MOST_VALUES = 32_000_000  # read at once by a thread, however large the images
 # Below any of these, a shard of its own costs more than it saves.
 FEWEST_IMAGES = 16
+FEWEST_SCENES = 4  # for a network that scores places, as each place is an example to BatchNorm
 LEAST_WORK = 8e6  # multiplications in a forward pass
 LEAST_REUSE = 48  # uses of each weight, since every shard has a whole gradient to write and add
 
@@ -134,7 +135,8 @@ class Cores:
         self.network, self.pool, self.rngs = network, pool, rngs
         layers, size = network.layers, network.size
         worthwhile = max(LEAST_WORK, LEAST_REUSE * network.vector.size)
-        self.smallest = max(FEWEST_IMAGES, int(worthwhile / count_multiplications(layers, size)))
+        fewest = FEWEST_SCENES if network.scores_places else FEWEST_IMAGES
+        self.smallest = max(fewest, int(worthwhile / count_multiplications(layers, size)))
         self.largest = max(self.smallest, TRAINING_VALUES // count_activations(layers, size))
 
     def __call__(self, work: Work, images: Array, labels: Array) -> tuple[float, Array]:

@@ -64,7 +64,8 @@ class BatchNorm(Layer, frozen=True):
             effects = saved.centred * (total_product(dx, saved.centred) / (count * variance))
             effects += total(dx) / count
             dx = np.subtract(dx, effects, out=effects)
-        return (dx * (params["gain"] / np.sqrt(variance))).reshape(dy.shape)
+        scale = params["gain"] / np.sqrt(variance)
+        return np.multiply(dx, scale, out=dx if saved.from_batch else None).reshape(dy.shape)
 
     def gradients(self, saved: Saved, dy: Array, out: Arrays) -> None:
         dy = by_channel(dy)

@@ -1,26 +1,24 @@
-"""Convolution, as matrix products."""
+"""The convolutional layer."""
 
 import numpy as np
 from numpy.random import Generator
 
-from nn.engine.arrays import Array, Shape, Size
+from nn.engine.arrays import Array, Geometry, Shape, Size
+from nn.engine.convolution.patches import Patches
+from nn.engine.convolution.winograd import Tiles, tiles_if_quicker
 from nn.engine.layers.base import Arrays, Initialisation, Layer, check_pair, pair, randomise
 from nn.engine.settings import Count
 from nn.errors import DigitlabError
 from nn.messages import say
 
-NARROW = 16
-
-Saved = tuple[Array, Shape]  # the patches, and the input's shape
+Cut = Patches | Tiles
 
 
 class Conv(Layer, frozen=True):
     """Slides small kernels over the maps. Weights are (filters, down, channels, across).
 
-    One output row is a dense layer applied to all the patches under that row: `W @ patches`.
-    Writing out every patch would copy each pixel size² times. We copy it `size` times, once for
-    each step across, and get the steps down for free as overlapping views of those rows.
-    examples/convolution.py has the same arithmetic as plain loops.
+    Each output is a neuron that sees one patch of the maps, and all places share its weights.
+    examples/convolution.py has that as plain loops, and nn/engine/convolution makes it fast.
 
     `size`, `padding` and `stride` are each one number, or a pair: (down, across).
     """
@@ -38,8 +36,7 @@ class Conv(Layer, frozen=True):
         check_pair("stride", self.stride)
 
     @property
-    def geometry(self) -> tuple[Size, Size, Size]:
-        """The size, padding and stride, each as (down, across)."""
+    def geometry(self) -> Geometry:
         return pair(self.size), pair(self.padding), pair(self.stride)
 
     def output_shape(self, shape: Shape) -> Shape:
@@ -71,86 +68,18 @@ class Conv(Layer, frozen=True):
     def initialise(self, params: Arrays, rng: Generator, scheme: Initialisation) -> None:
         randomise(params["weights"], rng, scheme)
 
-    def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Saved]:
-        (down, across), (top, left), stride = self.geometry
-        rows = shifts_across(pad(x, top, left), across, stride[1])
-        patches = windows_down(rows, down, stride[0])
-        y = times_each(params["weights"].reshape(self.filters, -1), patches)
+    def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Cut]:
+        geometry = self.geometry
+        cut = tiles_if_quicker(x, self.filters, geometry) or Patches(x, geometry)
+        y = cut.forward(params["weights"])
         if self.bias:
-            y += params["bias"]
-        return y.reshape(len(y), self.filters, -1, x.shape[-1]), (patches, x.shape)
+            y += params["bias"][:, np.newaxis]
+        return y, cut
 
-    def backward(self, params: Arrays, saved: Saved, dy: Array) -> Array:
-        """`forward` in reverse: undo the windows down, and then the shifts across."""
-        size, padding, stride = self.geometry
-        _, (height, channels, width, batch) = saved
-        rows = range(padding[0], padding[0] + height)
-        shifted = gather_down(params["weights"], dy, rows, stride[0])
-        shifted = shifted.reshape(height, channels, size[1], -1, batch)
-        dx = np.zeros((height, channels, width + 2 * padding[1], batch), dy.dtype)
-        for step in range(size[1]):
-            dx[:, :, step : step + stride[1] * dy.shape[2] : stride[1]] += shifted[:, :, step]
-        return dx[:, :, padding[1] : padding[1] + width]
+    def backward(self, params: Arrays, cut: Cut, dy: Array) -> Array:
+        return cut.backward(params["weights"], dy)
 
-    def gradients(self, saved: Saved, dy: Array, out: Arrays) -> None:
-        patches, _ = saved
-        dy = dy.reshape(len(dy), self.filters, -1)
-        by_row = patches @ dy.transpose(0, 2, 1)
-        out["weights"].reshape(self.filters, -1)[:] = by_row.sum(axis=0).T
+    def gradients(self, cut: Cut, dy: Array, out: Arrays) -> None:
+        cut.gradient(dy, out["weights"])
         if self.bias:
-            out["bias"][:, 0] = np.einsum("hcn->c", dy)
-
-
-def times_each(weights: Array, matrices: Array) -> Array:
-    """`weights @ matrices`. For a lone image they are so narrow that one wide product is faster."""
-    count, depth, width = matrices.shape
-    if width >= NARROW or depth < 12 * NARROW:
-        return weights @ matrices
-    wide = matrices.transpose(0, 2, 1).reshape(-1, depth)
-    return (wide @ weights.T).reshape(count, width, -1).transpose(0, 2, 1).copy()
-
-
-def pad(maps: Array, down: int, across: int) -> Array:
-    """The maps inside a border of zeros, in one block of memory."""
-    if not (down or across):
-        return np.ascontiguousarray(maps)
-    height, channels, width, batch = maps.shape
-    padded = np.zeros((height + 2 * down, channels, width + 2 * across, batch), maps.dtype)
-    padded[down : down + height, :, across : across + width] = maps
-    return padded
-
-
-def shifts_across(maps: Array, size: int, stride: int) -> Array:
-    """A copy of each row for each step across: (height, channels·size, out_width·batch)."""
-    height, channels, width, batch = maps.shape
-    shape = (height, channels, size, (width - size) // stride + 1, batch)
-    pixel = batch * maps.itemsize
-    strides = (maps.nbytes // height, width * pixel, pixel, stride * pixel, maps.itemsize)
-    # The constructor is `as_strided` with a bounds check, at a tenth of the cost for one image.
-    view = np.ndarray(shape, maps.dtype, maps, strides=strides)
-    return np.ascontiguousarray(view).reshape(height, channels * size, -1)
-
-
-def windows_down(rows: Array, size: int, stride: int) -> Array:
-    """A view of each run of `size` rows as one matrix: (out_height, size·depth, length)."""
-    height, depth, length = rows.shape
-    shape = ((height - size) // stride + 1, size * depth, length)
-    strides = (stride * rows.nbytes // height, length * rows.itemsize, rows.itemsize)
-    return np.ndarray(shape, rows.dtype, rows, strides=strides)
-
-
-def gather_down(weights: Array, dy: Array, rows: range, stride: int) -> Array:
-    """The gradient by each of these shifted rows: Wᵀ dy, over the windows that hold the row."""
-    filters, size, channels, across = weights.shape
-    depth, length = channels * across, dy[0, 0].size
-    # Each later window holds the row `stride` higher up, so the kernel is met from the bottom.
-    upwards = weights[:, ::-1].swapaxes(0, 1)
-    kernels = [upwards[start::stride].reshape(-1, depth).T for start in range(stride)]
-    dy, gathered = dy.reshape(-1, length), np.empty((len(rows), depth, length), dy.dtype)
-    for row, out in zip(rows, gathered, strict=True):
-        first = max((row - size) // stride + 1, 0)
-        windows = dy[first * filters : (row // stride + 1) * filters]
-        skipped, start = divmod(size - 1 - row + first * stride, stride)
-        kernel = kernels[start][:, skipped * filters : skipped * filters + len(windows)]
-        np.matmul(kernel, windows, out=out)
-    return gathered
+            out["bias"][:, 0] = np.einsum("hcn->c", dy.reshape(len(dy), self.filters, -1))
