@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
+from functools import partial
 from math import prod
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from nn.engine import inputs, parallel
+from nn.engine import few_images, inputs, parallel
 from nn.engine.arrays import DEFAULT_SIZE, Array, Size, as_float, batch_last
 from nn.engine.layers import Arrays, Conv, Dense, Layer
 from nn.engine.layers.base import Initialisation, as_layer
@@ -75,6 +76,7 @@ class Network(Displayed):
             )
         self.decide: Callable[[Array], Array] = likeliest
         self.about: dict[str, Any] = {}
+        self._shortcut: few_images.Shortcut | None = None
 
         placed = list(zip(layers, self.shapes, strict=False))
         self.parameter_shapes = [layer.parameter_shapes(shape) for layer, shape in placed]
@@ -109,11 +111,16 @@ class Network(Displayed):
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickled, a view of `vector` would come back as an array apart. So they are cut anew."""
+        writeable = partial(np.require, requirements="W")
         statistics = [
-            {name: None if name in learned else array for name, array in ours.items()}
+            {name: None if name in learned else writeable(array) for name, array in ours.items()}
             for learned, ours in zip(self.parameter_shapes, self.params, strict=True)
         ]
-        return vars(self) | {"params": statistics}
+        return vars(self) | {
+            "vector": writeable(self.vector),
+            "params": statistics,
+            "_shortcut": None,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -126,6 +133,12 @@ class Network(Displayed):
 
     def copy(self) -> "Network":
         return deepcopy(self)
+
+    def locked(self) -> "Network":
+        """This network, made read-only so that many can share it. A `copy` can be trained."""
+        for array in (self.vector, *(array for ours in self.params for array in ours.values())):
+            array.flags.writeable = False
+        return self
 
     def forward(self, images: Array, rng: Generator | None = None) -> Forward:
         """Run float images through every layer. Passing `rng` makes it a training pass."""
@@ -177,8 +190,13 @@ class Network(Displayed):
     def _logits(self, images: Array) -> Array:
         """`forward`, keeping nothing for a way back."""
         x = batch_last(as_float(inputs.as_pixels(images)))
-        for layer, params in zip(self.layers, self.params, strict=True):
-            x = layer.forward(params, x, None)[0]
+        if few_images.suits(images):
+            if not (self._shortcut and self._shortcut.holds()):
+                self._shortcut = few_images.Shortcut(self.layers, self.params)
+            x = self._shortcut(x)
+        else:
+            for layer, params in zip(self.layers, self.params, strict=True):
+                x = layer.forward(params, x, None)[0]
         return x.transpose(3, 0, 2, 1) if self.scores_places else x.T
 
     def predict(self, images: ArrayLike) -> Array:

@@ -50,7 +50,7 @@ class Stir(NamedTuple):
 
 @cache
 def line_network() -> Network:
-    return modelfile.load(SHIPPED / "lines.npz")
+    return modelfile.load(SHIPPED / "lines.npz").locked()
 
 
 def column_chances(strip: Array) -> Array:

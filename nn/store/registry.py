@@ -69,7 +69,7 @@ def cached(path: Path) -> Network:
 
 @lru_cache(maxsize=8)
 def _load(path: Path, *version: int) -> Network:
-    return modelfile.load(path)
+    return modelfile.load(path).locked()
 
 
 def path_for_new(name: str, folder: Path | None = None) -> Path:

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,6 +8,8 @@ from hypothesis import strategies as st
 from examples import convolution
 from nn import BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid, Tanh, check_gradients
 from nn.engine.checking import finite_differences
+from nn.engine.convolution import winograd
+from nn.engine.convolution.patches import Patches
 from nn.engine.losses import cross_entropy, softmax
 
 MAPS, ODD_MAPS, NEURONS = (6, 2, 6), (5, 2, 5), (7,)
@@ -34,13 +38,17 @@ def pairs(least, most):
     return st.tuples(st.integers(least, most), st.integers(least, most))
 
 
-@given(pairs(1, 5), pairs(0, 2), pairs(1, 3), pairs(5, 8), pairs(1, 3))
-def test_fast_convolution_matches_the_plain_one(size, padding, stride, sides, counts):
+@given(pairs(1, 5), pairs(0, 2), pairs(1, 3), pairs(5, 8), pairs(1, 3), st.none() | pairs(0, 9))
+def test_fast_convolution_matches_the_plain_one(size, padding, stride, sides, counts, tiles):
     rng, (channels, batch) = np.random.default_rng(0), counts
     layer = Conv(2, size, np.minimum(padding, np.subtract(size, 1)), stride=stride)
     x = rng.normal(size=(sides[0], channels, sides[1], batch))
     params = {n: rng.normal(size=at) for n, at in layer.parameter_shapes(x.shape[:3]).items()}
-    y, saved = layer.forward(params, x, None)
+    ways = [list(winograd.ways_to_tile(*each)) for each in zip(sides, *layer.geometry, strict=True)]
+    axes = tiles and [way[pick % len(way)] for way, pick in zip(ways, tiles, strict=True)]
+    with patch.multiple(winograd, FEWEST_IMAGES=1, best_tiles=lambda *_: axes):
+        y, saved = layer.forward(params, x, None)
+    assert isinstance(saved, winograd.Tiles) == bool(tiles)
     dy, out = rng.normal(size=y.shape), {name: np.empty_like(params[name]) for name in params}
     layer.gradients(saved, dy, out)
 
@@ -49,11 +57,23 @@ def test_fast_convolution_matches_the_plain_one(size, padding, stride, sides, co
 
     plain = batch_first(x), params["weights"].swapaxes(1, 2)
     expected = convolution.forward(*plain, params["bias"][:, 0], layer.padding, stride)
-    np.testing.assert_allclose(batch_first(y), expected, atol=1e-12)
+    np.testing.assert_allclose(batch_first(y), expected, atol=1e-10)
     dx, dweights, dbias = convolution.backward(*plain, batch_first(dy), layer.padding, stride)
-    np.testing.assert_allclose(batch_first(layer.backward(params, saved, dy)), dx, atol=1e-12)
-    np.testing.assert_allclose(out["weights"].swapaxes(1, 2), dweights, atol=1e-12)
-    np.testing.assert_allclose(out["bias"][:, 0], dbias, atol=1e-12)
+    np.testing.assert_allclose(batch_first(layer.backward(params, saved, dy)), dx, atol=1e-10)
+    np.testing.assert_allclose(out["weights"].swapaxes(1, 2), dweights, atol=1e-10)
+    np.testing.assert_allclose(out["bias"][:, 0], dbias, atol=1e-10)
+
+
+@pytest.mark.parametrize("layer", [Conv(64, 3, 1), Conv(64, 4, 1, stride=2), Conv(96, (1, 7))])
+def test_a_large_batch_goes_by_tiles_and_loses_little_precision(layer, rng):
+    x = rng.random((16, 64, 16, 32), np.float32)
+    shapes = layer.parameter_shapes(x.shape[:3])
+    params = {name: rng.standard_normal(shape, np.float32) for name, shape in shapes.items()}
+    params["bias"][:] = 0
+    y, saved = layer.forward(params, x, None)
+    exact = Patches(x.astype(float), layer.geometry).forward(params["weights"])
+    assert isinstance(saved, winograd.Tiles)
+    assert np.abs(y - exact).max() < 3e-5 * np.abs(exact).max()
 
 
 @given(pairs(1, 3), pairs(3, 7))

@@ -1,11 +1,14 @@
+import pickle
 import subprocess
 import sys
 
 import numpy as np
 import onnxruntime
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from nn import RECIPES, Conv, Dense, DigitlabError, MaxPool, Network, Recipe, ReLU, Tanh
+from nn import RECIPES, BatchNorm, Conv, Dense, DigitlabError, MaxPool, Network, Recipe, ReLU, Tanh
 from nn.engine import parallel
 from nn.engine.calibration import calibrate
 from nn.engine.losses import cross_entropy
@@ -52,6 +55,35 @@ def test_one_image_and_a_batch_give_the_same_probabilities(starter_test):
     network, images = open_model("cnn"), starter_test.images[:150]
     alone = np.concatenate([network.predict(image) for image in images])
     np.testing.assert_allclose(network.predict(images), alone, atol=1e-5)
+
+
+@given(st.randoms(), st.integers(1, 3))
+def test_a_few_images_take_a_shortcut_to_the_same_logits(random, count):
+    def block():
+        pool = MaxPool(random.choice([2, (1, 3)]))
+        size, stride = random.choice([3, (2, 4)]), random.choice([1, (2, 1)])
+        conv = Conv(3, size, random.randrange(2), random.random() < 0.5, stride)
+        after = [pool, BatchNorm(), ReLU(), Tanh(), BatchNorm()]
+        return [conv, *(layer for layer in after if random.random() < 0.6)]
+
+    network = Network([*block(), *block(), Dense(5), BatchNorm(), Dense(4)], size=(27, 40))
+    rng = np.random.default_rng(0)
+    images = rng.random((count, 27, 40), np.float32)
+    for name in ("gain", "mean", "weights", "bias"):  # It must notice each change.
+        for params in network.params:
+            if name in params:
+                params[name][:] = rng.normal(0, 0.3, params[name].shape)
+        expected = network.forward(images).logits.T
+        np.testing.assert_allclose(network.logits(images), expected, atol=1e-4)
+
+
+def test_a_shared_model_cannot_be_changed_but_its_copies_can():
+    shared = open_model("cnn")
+    with pytest.raises(ValueError, match="read-only"):
+        shared.params[0]["weights"][:] = 0
+    for own in (shared.copy(), pickle.loads(pickle.dumps(shared, 5))):
+        own.params[0]["weights"][:] = own.params[2]["mean"][:] = 0
+        assert own.vector[0] == 0 != shared.vector[0]
 
 
 def test_initialisation_has_the_stated_spread():

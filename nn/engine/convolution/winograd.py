@@ -159,18 +159,18 @@ def ways_to_tile(side: int, size: int, padding: int, stride: int) -> Iterator[Ax
 
 
 @lru_cache(maxsize=256)
-def best_tiles(shape: Shape, filters: int, geometry: Geometry) -> tuple[Axis, Axis] | None:
+def best_tiles(shape: Shape, filters: int, geometry: Geometry) -> tuple[Axis, ...] | None:
     """The quickest tiles for this batch, or None if patches are quicker still."""
     height, channels, width, batch = shape
     ways = [list(ways_to_tile(*each)) for each in zip((height, width), *geometry, strict=True)]
 
-    def cost(axes: tuple[Axis, Axis]) -> float:
+    def cost(axes: tuple[Axis, ...]) -> float:
         down, across = axes
         points, reach = down.points * across.points, down.reach * across.reach
         depth, move = down.depth * channels * across.depth, MOVE + RUN / batch
-        a_tile = points * filters * depth
-        a_tile += points * depth * (points + MOVE + move) + filters * (points + move) * reach
-        a_tile += points * filters * MOVE
+        there = points * depth * (move + points + MOVE)
+        back = filters * (points * MOVE + reach * (points + move))
+        a_tile = there + points * filters * depth + back
         return a_tile * down.tiles * across.tiles * batch + KERNEL * points * filters * depth
 
     down, across = ways[0][0], ways[1][0]

@@ -44,10 +44,9 @@ class BatchNorm(Layer, frozen=True):
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Saved]:
         values = by_channel(x)
         if rng is None or (count := len(values) * values.shape[2]) < FEWEST_VALUES:
-            # With the mean and variance fixed, the formula is one product and one sum.
-            scale = params["gain"] / np.sqrt(params["variance"] + EPSILON)
+            scale, shift = scale_and_shift(params)
             y = values * scale
-            y += params["bias"] - params["mean"] * scale
+            y += shift
             return y.reshape(x.shape), Saved(values, params["mean"], params["variance"], False)
         mean = total(values) / count
         centred = values - mean
@@ -75,6 +74,12 @@ class BatchNorm(Layer, frozen=True):
     def track(self, params: Arrays, saved: Saved) -> None:
         params["mean"] += TRACKING_RATE * (saved.mean - params["mean"])
         params["variance"] += TRACKING_RATE * (saved.variance - params["variance"])
+
+
+def scale_and_shift(params: Arrays) -> tuple[Array, Array]:
+    """With the mean and variance fixed, the formula is one product and one sum."""
+    scale = params["gain"] / np.sqrt(params["variance"] + EPSILON)
+    return scale, params["bias"] - params["mean"] * scale
 
 
 def by_channel(x: Array) -> Array:
