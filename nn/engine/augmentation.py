@@ -4,16 +4,18 @@ Turning, shifting or bending an image makes each new pixel a blend of four old o
 sparse matrix with a row for each pixel, so one sparse product warps a whole stack of images.
 """
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import numpy as np
 from numpy.random import Generator
-from scipy import sparse
 
 from nn.engine.arrays import Array, Size, as_float
 from nn.engine.settings import Fraction, Settings
 from nn.errors import DigitlabError
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 WARPS = 32  # Drawn for each call. Neighbouring images get different ones, so a batch mixes them.
 KNOTS = 5  # An elastic bend pushes at 5x5 points.
@@ -71,6 +73,8 @@ def bumps(side: int) -> Array:
 
 def sampling_matrix(sources: Array, size: Size) -> "sparse.csr_array[np.float32]":
     """Bilinear sampling as one block-diagonal matrix, with a block for each warp."""
+    from scipy import sparse  # It would take half of the time that a command needs to start.
+
     height, width = size
     corner = np.clip(np.floor(sources), 0, np.array([[height - 2], [width - 2]], np.float32))
     # A pixel's weight falls to 0 one pixel away from it, so outside the image is black.

@@ -138,6 +138,7 @@ class Network(Displayed):
         """This network, made read-only so that many can share it. A `copy` can be trained."""
         for array in (self.vector, *(array for ours in self.params for array in ours.values())):
             array.flags.writeable = False
+        self._shortcut = None  # The next one has nothing to watch.
         return self
 
     def forward(self, images: Array, rng: Generator | None = None) -> Forward:

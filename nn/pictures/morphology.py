@@ -25,10 +25,24 @@ def within(pick: Pick, image: Array, size: int, axis: int) -> Array:
     return image.swapaxes(0, axis)
 
 
+def around(pick: Pick, image: Array, window: int) -> Array:
+    """The pick of the square about each pixel."""
+    return in_squares(pick, extended(image, window // 2), window)
+
+
 def closing(image: Array, window: int) -> Array:
     """The image with all that is dark, and narrower than the window, painted over."""
-    for axis in (0, 1):  # Its edges go on outwards.
-        image = image.take(np.arange(1 - window, image.shape[axis] + window - 1), axis, mode="clip")
-    for pick in (np.maximum, np.minimum):
-        image = within(pick, within(pick, image, window, 0), window, 1)
+    return in_squares(
+        np.minimum, in_squares(np.maximum, extended(image, window - 1), window), window
+    )
+
+
+def in_squares(pick: Pick, image: Array, window: int) -> Array:
+    return within(pick, within(pick, image, window, 0), window, 1)
+
+
+def extended(image: Array, margin: int) -> Array:
+    """With its edges going on outwards."""
+    for axis in (1, 0):
+        image = image.take(np.arange(-margin, image.shape[axis] + margin), axis, mode="clip")
     return image

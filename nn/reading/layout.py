@@ -1,5 +1,6 @@
 """Is the ink one shape, or lines of writing? A glance at all of it is weighed against the lines."""
 
+from collections.abc import Callable
 from math import prod
 
 from nn.digits import DIGITS, OTHER, SEVERAL
@@ -22,17 +23,19 @@ FULL = 0.85  # of its height. A digit seldom has two strokes so tall that do not
 MARK = 1 / 3  # of the whole's height: a lower piece may be a point or a minus
 
 
-def as_lines(ink: Ink, pieces: list[Piece], whole: Piece, glance: Array) -> Reading | None:
+def as_lines(
+    ink: Ink, pieces: list[Piece], whole: Piece, glance: Callable[[], Array]
+) -> Reading | None:
     """The lines, or None if the ink is one shape. `glance` is a digit model's view of `whole`."""
     is_alone, is_one_piece = not has_company(whole, pieces), len(pieces) == 1
-    as_one_digit = is_alone * glance[:DIGITS].max()
+    as_one_digit = glance()[:DIGITS].max() if is_alone else 0
     if as_one_digit > (PLAIN if is_one_piece else PLAIN_IN_PIECES):
         return None
     ink, writing = writing_on(ink, pieces)
     if not writing:
         return Reading([]) if ink.is_photo else None
     is_fair = is_alone and writing == pieces  # The glance took in the writing, and nothing else.
-    if is_fair and is_one_piece and glance[SEVERAL] < MAYBE_SEVERAL:
+    if is_fair and is_one_piece and glance()[SEVERAL] < MAYBE_SEVERAL:
         return None
 
     reading = read_lines(ink, writing)
@@ -41,15 +44,20 @@ def as_lines(ink: Ink, pieces: list[Piece], whole: Piece, glance: Array) -> Read
         return None
     if len(reading.digits) == 1:  # The rest was a frame or dirt.
         return reading if confidence > SURE and not is_fair else None
-    return reading if confidence > by_accident(reading, is_one_piece, glance[OTHER]) else None
+    # The more it looks like a drawing, the surer its reading must be. Most pass at the worst.
+    accident = by_accident(reading, is_one_piece)
+    is_writing = (
+        confidence > (EVEN + 1) * accident or confidence > (EVEN + glance()[OTHER]) * accident
+    )
+    return reading if is_writing else None
 
 
-def by_accident(reading: Reading, is_one_piece: bool, as_a_drawing: float) -> float:
+def by_accident(reading: Reading, is_one_piece: bool) -> float:
     """The confidence that such a reading could have if it were a drawing's wheels and poles."""
     each = [ACCIDENT.get(found.character, ANY_MARK) for found in reading.digits]
     tangle = IN_A_TANGLE if is_one_piece else 1
     pile = PILED_UP if len(reading.strips) > 1 else 1
-    return (EVEN + as_a_drawing) * pile * prod(tangle * chance for chance in each)
+    return pile * prod(tangle * chance for chance in each)
 
 
 def has_company(whole: Piece, pieces: list[Piece]) -> bool:

@@ -1,5 +1,7 @@
 """Sorting pieces into lines of writing."""
 
+from statistics import median
+
 import numpy as np
 
 from nn.reading.pieces import Piece, writing_height
@@ -36,7 +38,7 @@ def find_lines(pieces: list[Piece]) -> list[list[Piece]]:
                 apart.append(piece)
 
     lines += find_lines(apart) if apart else []
-    lines.sort(key=lambda line: float(np.median([piece.y - slope * piece.x for piece in line])))
+    lines.sort(key=lambda line: median(piece.y - slope * piece.x for piece in line))
     return [sorted(line, key=lambda piece: piece.x) for line in lines]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -40,38 +41,40 @@ def as_characters(
         )
     classes = DIGIT_NAMES if is_digit_model(network) else network.classes
     return [
-        decided(Character(UNKNOWN, None, 0, [], 0, box, piece, image, outputs), classes)
+        Character(**decision(outputs, classes), box=box, piece=piece, image=image)
         for piece, image, box, outputs in zip(
             pieces, images, boxes, softmax(logits) + TINY, strict=True
         )
     ]
 
 
-def decided(character: Character, classes: Sequence[str] = DIGIT_NAMES) -> Character:
-    """With its answer taken from its `outputs`. Those beyond the classes are refusals."""
-    known, refusal = character.outputs[: len(classes)], character.outputs[len(classes) :].sum()
+def decision(outputs: Array, classes: Sequence[str] = DIGIT_NAMES) -> dict[str, Any]:
+    """The fields of a Character that follow from `outputs`. Those past the classes are refusals."""
+    known, refusal = outputs[: len(classes)], float(outputs[len(classes) :].sum())
     best = None if refusal > REFUSE_ABOVE else int(known.argmax())
-    return replace(
-        character,
-        character=UNKNOWN if best is None else classes[best],
-        prediction=best,
-        confidence=min(float(refusal if best is None else known[best]), 1),
-        probabilities=(known / known.sum()).tolist(),
-        not_a_digit=min(float(refusal), 1),
-    )
+    return {
+        "character": UNKNOWN if best is None else classes[best],
+        "prediction": best,
+        "confidence": min(refusal if best is None else float(known[best]), 1),
+        "probabilities": (known / known.sum()).tolist(),
+        "not_a_digit": min(refusal, 1),
+        "outputs": outputs,
+    }
 
 
 def voted(character: Character, spot: Spot) -> Character:
     """The line network says which characters are digits. Which digits, the two say together."""
-    character = replace(character, place=spot.x)
     if not spot.character.isdigit():
-        return replace(character, character=spot.character, prediction=None, confidence=spot.chance)
+        sign, chance = spot.character, spot.chance
+        return replace(character, character=sign, prediction=None, confidence=chance, place=spot.x)
     # Where the model sees no one digit the cut may be at fault, so it has no favourite.
     opinion = character.outputs[:DIGITS] + character.not_a_digit / DIGITS
     votes = (spot.chances[:DIGITS] + TINY) * (opinion + HUMILITY)
-    outputs = np.pad(votes / votes.sum(), (0, len(character.outputs) - DIGITS))
-    joint = decided(replace(character, outputs=outputs))
-    return replace(joint, tipped=joint.prediction != character.prediction)
+    outputs = np.zeros_like(character.outputs)
+    outputs[:DIGITS] = votes / votes.sum()
+    joint = decision(outputs)
+    tipped = joint["prediction"] != character.prediction
+    return replace(character, **joint, tipped=tipped, place=spot.x)
 
 
 def renamed(reading: Reading, network: Network) -> Reading:

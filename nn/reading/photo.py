@@ -4,10 +4,9 @@ from functools import reduce
 
 import numpy as np
 from PIL import Image, ImageChops, ImageFilter, ImageOps
-from scipy import ndimage
 
 from nn.engine.arrays import Array
-from nn.pictures.morphology import closing
+from nn.pictures.morphology import around, closing
 
 LEAST_DARKENING = 0.06  # Ink takes at least this share of the paper's light.
 PAPER_SIDE = 400  # Light changes slowly, so the paper is worked out on a copy about this large.
@@ -29,16 +28,22 @@ def ink_on_paper(image: Image.Image) -> tuple[Array, int] | None:
     darkening = darkening_of(image)
     sample = darkening[:: 1 + image.height // 200, :: 1 + image.width // 200]
     # Grain is judged from the lighter half of the pixels, which no ink reaches.
-    low, level = np.percentile(sample, (16, 50)).tolist()
+    low, level = quantiles(sample, 0.16, 0.5)
     grain = level - low + 0.002
     darkening -= level
     inked = darkening[darkening > max(STANDS_OUT * grain, darkening.max() / 3)]
     standing_out = np.count_nonzero(darkening > max(1.5 * STANDS_OUT * grain, LEAST_DARKENING))
     if standing_out < max(LEAST_INK * darkening.size, 3) or not inked.size:
         return None
-    boldest = float(np.percentile(inked, 90))
+    (boldest,) = quantiles(inked, 0.9)
     strength = (darkening * (255 / boldest)).clip(0, 255).astype(np.uint8)
     return strength, int(255 * min(STANDS_OUT * grain / boldest, HIGHEST_FLOOR))
+
+
+def quantiles(values: Array, *shares: float) -> list[float]:
+    """The values that have these shares of all below them. numpy's own is several times slower."""
+    ordered = np.sort(values, axis=None)
+    return [float(ordered[round(share * (values.size - 1))]) for share in shares]
 
 
 def darkening_of(image: Image.Image) -> Array:
@@ -64,7 +69,7 @@ def darkening_of(image: Image.Image) -> Array:
             break
         paper, boldest = wider, bolder
     if step > 1:  # At a shadow's edge take the darker side, or the edge would pass for a line.
-        paper = ndimage.grey_erosion(paper, (3, 3, 1))
+        paper = around(np.minimum, paper, 3)
     bare = Image.frombytes(image.mode, size, paper.tobytes())
     covered = 0, 0, image.width / step, image.height / step
     bare = bare.resize(image.size, Image.Resampling.BILINEAR, covered)
@@ -85,4 +90,4 @@ def is_light_on_dark(grey: Image.Image) -> bool:
         thin = (closing(tones, window) - tones).reshape(-1, 2).T.astype(np.float32, order="C")
         evidence += np.vecdot(thin * thin, thin) / window**4
     light, dark = evidence.tolist()
-    return bool(light > dark * (1 if np.median(small) < DARK else GLARE))
+    return bool(light > dark * (1 if np.count_nonzero(small < DARK) > small.size / 2 else GLARE))

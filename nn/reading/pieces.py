@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
-from scipy import ndimage
 
 from nn.engine.arrays import Array
 from nn.errors import TooLarge
 from nn.messages import say
+from nn.pictures.components import Components
 
 MOST_SHAPES = 2000
 MOST_PATCHES = 100_000  # specks included
@@ -20,7 +20,6 @@ BOLD_DOT = 112  # of 255. Pale writing is still writing, but a pale dot is dirt.
 SPECK = 0.3  # of the square of the pen's width. The pen's own dot is 0.8.
 DOT = 3  # pens across. Nothing smaller has a shape to be read by.
 SMALLEST_WRITING = 7  # pixels
-EIGHT_NEIGHBOURS = np.ones((3, 3), bool)
 
 
 class Piece:
@@ -93,13 +92,13 @@ def merged(pieces: Sequence[Piece]) -> Piece:
 def find_pieces(strength: Array, floor: int) -> list[Piece]:
     """The patches of ink, less the specks."""
     inked = strength > floor
-    labels, count = ndimage.label(inked, EIGHT_NEIGHBOURS)
-    if count == 1:
+    patches = Components(inked, corners=True)
+    if patches.count == 1:
         piece = cropped(strength * inked)
         return [piece] if piece and piece.size > 2 else []
-    if count > MOST_PATCHES:
+    if patches.count > MOST_PATCHES:
         raise too_many_shapes()
-    boxes = ndimage.find_objects(labels)
+    labels, boxes = patches.labels, patches.boxes()
     bold = np.flatnonzero(
         np.bincount(labels[strength > int(min(BOLD * floor, BOLD_ANYWAY))])
     ).tolist()

@@ -24,18 +24,16 @@ POWERS = np.vander(np.arange(FIELD), 2, increasing=True).T.astype(np.float32)  #
 def prepare(piece: Piece, size: tuple[int, int] = (SIDE, SIDE)) -> Array:
     """The uint8 image, of this height and width, that a network is given."""
     if size == (SIDE, SIDE):
-        return steps(piece)[-1]
-    field = Image.fromarray(steps(piece)[1])
-    return np.asarray(ImageOps.pad(field, size[::-1], Image.Resampling.HAMMING))
+        return np.asarray(steps(piece)[1].reduce(ZOOM))
+    return np.asarray(ImageOps.pad(steps(piece)[1], size[::-1], Image.Resampling.HAMMING))
 
 
-def steps(piece: Piece) -> tuple[Array, Array, Array]:
-    """The shape fitted to the box; with MNIST's pen and centred; and at its final size."""
+def steps(piece: Piece) -> tuple[Array, Image.Image]:
+    """The shape fitted to the box, and then with MNIST's pen and centred."""
     growth = pen_growth(piece)
     fitted = fit(piece, BOX - 2 * growth)
     inked = spread(fitted, growth, np.maximum) if growth >= 0 else thinned(fitted, -growth)
-    placed = centred(inked)
-    return fitted, np.asarray(placed), np.asarray(placed.reduce(ZOOM))
+    return fitted, centred(inked)
 
 
 def pen_growth(piece: Piece) -> int:

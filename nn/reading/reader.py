@@ -1,19 +1,21 @@
 """Reading images: the one path that the page, the API and the command line all take."""
 
 from collections.abc import Sequence
+from functools import cache
 from os import PathLike
 
 import numpy as np
 
 from nn.digits import SEVERAL, is_digit_model
 from nn.engine import parallel
+from nn.engine.arrays import Array
 from nn.engine.network import Network
 from nn.errors import DigitlabError
 from nn.pictures.decode import Picture, Source, decode
 from nn.reading.ink import find_ink
 from nn.reading.layout import as_lines
 from nn.reading.naming import named, renamed
-from nn.reading.result import Reading
+from nn.reading.result import Character, Reading
 from nn.reading.single import one_shape, read_whole
 from nn.store.registry import DEFAULT, open_model
 
@@ -38,18 +40,23 @@ def read_picture(picture: Picture, network: Network) -> Reading:
     ink = find_ink(picture)
     if not ink or not (pieces := ink.pieces()):
         return Reading([])
-    (whole,) = named([one_shape(pieces)], ink, network)
-    is_narrow = len(pieces) == 1 and whole.piece.width < NARROW * whole.piece.height
-    if is_narrow or not is_digit_model(network):
-        return Reading.of(whole)
+    shape, default = one_shape(pieces), open_model(DEFAULT)
 
-    # Where the characters are does not depend on the model, unless it was taught to say so.
-    default = open_model(DEFAULT)
-    glance = whole.outputs if network.outputs > SEVERAL else default.predict(whole.image)[0]
-    if (reading := as_lines(ink, pieces, whole.piece, glance)) is None:
-        return Reading.of(whole)
-    may_vote = len(reading.digits) > 1 and np.array_equal(network.vector, default.vector)
-    return reading if may_vote else renamed(reading, network)
+    @cache
+    def whole() -> Character:  # Most numbers are plainly lines, and never need it.
+        return named([shape], ink, network)[0]
+
+    def glance() -> Array:
+        """Where the characters are does not depend on the model, unless it was taught to say so."""
+        return whole().outputs if network.outputs > SEVERAL else default.predict(whole().image)[0]
+
+    is_narrow = len(pieces) == 1 and shape.width < NARROW * shape.height
+    if is_narrow or not is_digit_model(network):
+        return Reading.of(whole())
+    if (reading := as_lines(ink, pieces, shape, cache(glance))) is None:
+        return Reading.of(whole())
+    is_default = network is default or np.array_equal(network.vector, default.vector)
+    return reading if is_default and len(reading.digits) > 1 else renamed(reading, network)
 
 
 def read_many(sources: Sequence[Source], model: Model = DEFAULT) -> list[Reading | DigitlabError]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 from PIL import Image, ImageFilter
-from scipy import ndimage
 
 from nn.engine.arrays import Array
+from nn.pictures.components import Components
 from nn.pictures.morphology import sliding
 
 WOBBLE = 1 / 9  # of its length: how far a rule may stray, as in a photo taken askew
@@ -30,10 +30,10 @@ def without_rules(strength: Array, floor: int, length: float, upright: bool = Tr
         return strength
     # What is left on the rules, and nowhere twice as bold, is a blot of theirs or a crossing.
     rest = strength * ~is_bare
-    patches, count = ndimage.label(rest > floor - FADING)
+    patches = Components(rest > floor - FADING, corners=False)
     is_own = rest // 2 > np.minimum(rule, 127) + floor // 2
-    is_writing = np.bincount(patches[is_own], minlength=count + 1) > FRINGE
-    return rest * (is_writing[patches] | (rule <= floor - FADING))
+    is_writing = np.bincount(patches.labels[is_own], minlength=patches.count + 1) > FRINGE
+    return rest * (is_writing[patches.labels] | (rule <= floor - FADING))
 
 
 def bars(strength: Array, length: float, axis: int) -> Array:

@@ -1,5 +1,7 @@
 """Which gaps between characters are spaces: those clearly wider than the writer's usual gap."""
 
+from statistics import median
+
 import numpy as np
 
 from nn.engine.arrays import Array
@@ -19,7 +21,7 @@ DOUBT = 0.06  # how near to its limit a gap must be, as a fraction of it, to be 
 def space_chances(inks: list[Piece], text: str) -> Array:
     """For each gap, the chance that it is a space."""
     digits = [ink for ink, character in zip(inks, text, strict=True) if character.isdigit()] or inks
-    height = float(np.median([ink.height for ink in digits]))
+    height = median(ink.height for ink in digits)
     unevenness = np.std([(ink.top, ink.bottom) for ink in digits], axis=0).sum() / height
     leeway = np.interp((unevenness / UNEVEN) ** 2 if len(digits) > 2 else 1, (0, 1), LEEWAYS)
     x, width = np.array([(ink.x, max(ink.width, NARROWEST * height)) for ink in inks]).T

@@ -1,6 +1,7 @@
 """Running the line network along a strip, and finding the characters among its scores."""
 
-from functools import cache
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,7 @@ from nn.engine.ctc import BLANK
 from nn.engine.losses import softmax
 from nn.engine.network import Network
 from nn.reading.alphabet import ALPHABET, COLUMN_WIDTH, COLUMNS_A_STEP, by_column
-from nn.store import modelfile
-from nn.store.files import SHIPPED
+from nn.store.registry import open_shipped
 
 STRETCH, CONTEXT = 2048, 48  # pixels read at a time, and the reach of the network beyond them
 FLICKER = 0.01  # A weaker sign of a character is not worth following.
@@ -22,18 +22,20 @@ TEMPERATURE = 1.17  # Real writing is a little harder than the made-up lines tha
 Spelling = tuple[int, ...]  # indices into the alphabet
 
 
-class Spot(NamedTuple):
+@dataclass(frozen=True)
+class Spot:
     """A character that the network sees."""
 
     x: float  # in the strip's pixels
     chances: Array  # over the alphabet without its blank. They sum to 1.
 
-    @property
+    @cached_property
     def character(self) -> str:
         """A digit wins if all the digits together are likelier than any one other character."""
-        is_digit = self.chances[:DIGITS].sum() >= self.chances[DIGITS:].max()
-        start, stop = (0, DIGITS) if is_digit else (DIGITS, None)
-        return ALPHABET[1 + start + int(self.chances[start:stop].argmax())]
+        chances = self.chances.tolist()
+        is_digit = sum(chances[:DIGITS]) >= max(chances[DIGITS:])
+        rivals = range(DIGITS) if is_digit else range(DIGITS, len(chances))
+        return ALPHABET[1 + max(rivals, key=chances.__getitem__)]
 
     @property
     def chance(self) -> float:
@@ -48,15 +50,15 @@ class Stir(NamedTuple):
     certainty: float  # that there are just so many
 
 
-@cache
 def line_network() -> Network:
-    return modelfile.load(SHIPPED / "lines.npz").locked()
+    return open_shipped("lines")
 
 
 def column_chances(strip: Array) -> Array:
     """(columns, characters)"""
     step = COLUMN_WIDTH * COLUMNS_A_STEP
-    padded = np.pad(strip, ((0, 0), (CONTEXT // 4, CONTEXT // 4 + -strip.shape[1] % step)))
+    margin = np.zeros((len(strip), CONTEXT // 4), strip.dtype)
+    padded = np.hstack([margin, strip, margin, margin[:, : -strip.shape[1] % step]])
     parts = []
     for start in range(0, padded.shape[1], STRETCH):
         before = min(start, CONTEXT)
@@ -69,7 +71,8 @@ def column_chances(strip: Array) -> Array:
 
 def stirs_along(strip: Array) -> list[Stir]:
     chances = column_chances(strip)
-    edges = np.flatnonzero(np.diff(chances[:, BLANK] < 1 - FLICKER, prepend=False, append=False))
+    is_stirred = np.concatenate([[False], chances[:, BLANK] < 1 - FLICKER, [False]])
+    edges = np.flatnonzero(is_stirred[1:] != is_stirred[:-1])
     return [stir(chances[start:stop], start) for start, stop in edges.reshape(-1, 2).tolist()]
 
 

@@ -5,8 +5,8 @@ hide where the lines are.
 """
 
 import numpy as np
-from scipy import ndimage
 
+from nn.pictures.morphology import around
 from nn.reading.ink import Ink
 from nn.reading.pieces import DOT, Piece, find_pieces, pen_of, writing_height
 from nn.reading.rules import FRINGE, without_rules
@@ -35,7 +35,7 @@ def writing_on(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
 def without(unwanted: list[Piece], ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
     strength = ink.strength.copy() if unwanted else ink.strength
     for piece in unwanted:
-        strength[piece.region][ndimage.maximum_filter(piece.ink, 3) > 0] = 0
+        strength[piece.region][around(np.maximum, piece.ink, 3) > 0] = 0
     return ink._replace(strength=strength), [piece for piece in pieces if piece not in unwanted]
 
 

@@ -58,6 +58,7 @@ def extent(line: list[Piece]) -> tuple[float, float, float]:
     is_tall = half > writing_height(line) / 3
     if np.count_nonzero(is_tall) < 3 or np.ptp(x[is_tall]) < 2 * half.max():
         return level
-    slope = float(np.polyfit(x[is_tall], y[is_tall], 1)[0])
+    across = x[is_tall] - x[is_tall].mean()
+    slope = float(across @ y[is_tall] / (across @ across))  # by least squares
     top, bottom = float(min(y - half - slope * x)), float(max(y + half - slope * x))
     return (slope, top, bottom) if bottom - top < WORTH_LEVELLING * (level[2] - level[1]) else level

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -58,8 +58,13 @@ def load(model: str | PathLike[str]) -> Network:
 
 
 def open_model(model: str | PathLike[str] = DEFAULT) -> Network:
-    """A model by name or path. It is shared between callers: train a `copy()` of it."""
-    return cached(shipped().get(str(model)) or find(model))
+    """A model by name or path. It is shared, and so read-only: train a `copy()` of it."""
+    return open_shipped(str(model)) if model in SHIPPED_NAMES else cached(find(model))
+
+
+@cache
+def open_shipped(name: str) -> Network:
+    return cached(SHIPPED / f"{name}.npz")
 
 
 def cached(path: Path) -> Network:

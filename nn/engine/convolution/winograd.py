@@ -85,13 +85,21 @@ class Tiling:
             values = np.concatenate([values, np.zeros_like(values[:1])])
         return values.take(self.places, axis=0).reshape(len(self.places), -1)
 
+    def lay_out(self, tiles: Array) -> Array:
+        """Tiles that do not overlap, back in their places."""
+        return tiles.reshape(self.places.size, -1).take(self.sources, 0).reshape(*self.shape, -1)
+
     def add_up(self, tiles: Array) -> Array:
         """`cut`, transposed: the tiles back in their places, and summed where they overlap."""
         return (self.summing @ tiles.reshape(self.places.size, -1)).reshape(*self.shape, -1)
 
     @cached_property
+    def sources(self) -> Array:
+        return self.places.argsort(axis=None)[-prod(self.shape) :]
+
+    @cached_property
     def summing(self) -> Any:
-        from scipy import sparse  # It is slow to import, and one image never needs it.
+        from scipy import sparse  # It is slow to import, and reading never needs it.
 
         inside = np.flatnonzero(self.places >= 0).astype(np.int32)
         entries = np.ones(len(inside), np.float32), (self.places.take(inside).astype("i4"), inside)
@@ -132,7 +140,7 @@ class Tiles:
         kernels = plan.G @ plan.by_tap(weights).reshape(plan.G.shape[1], -1)
         self.kernels = kernels.reshape(self.points, self.filters, -1)
         y = self.kernels @ self.x  # At each point, a dense layer.
-        return plan.outputs.add_up(plan.A.T @ y.reshape(self.points, -1))
+        return plan.outputs.lay_out(plan.A.T @ y.reshape(self.points, -1))
 
     def backward(self, weights: Array, dy: Array) -> Array:
         dx = self.kernels.transpose(0, 2, 1) @ self.at_points(dy)
