@@ -51,6 +51,13 @@ class Connection(HTTPChannel):
                 quietest.socket.shutdown(socket.SHUT_RDWR)
         super().__init__(server, *args, **kwargs)
 
+    def writable(self) -> bool:
+        """Waits for a thread that is sending. waitress would spin, and so hold that thread up."""
+        if not super().writable():
+            return False
+        with self.outbuf_lock:
+            return bool(super().writable())
+
 
 class ThreadsAtNeed(ThreadedTaskDispatcher):
     """A request that waits for a worker must hold up no other. `turns` bounds the real work."""
@@ -84,6 +91,7 @@ def listen(app: Flask, host: str, port: int) -> Any:
         app,
         sockets=[socket.create_server(address, family=family) for family, *_, address in addresses],
         _dispatcher=ThreadsAtNeed(),
+        recv_bytes=2**16,  # Most drawings then come in one piece.
         connection_limit=MOST_CONNECTIONS,
         asyncore_use_poll=True,  # where the system has it: select() takes no file past the 1,024th
         # A client that is cut off while it sends may never read the refusal. So a body a little
