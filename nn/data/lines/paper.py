@@ -5,7 +5,7 @@ from numpy.random import Generator
 from scipy import ndimage
 
 from nn.data.lines.specimens import along
-from nn.data.lines.text import pick
+from nn.data.synthesis.chance import pick
 from nn.engine.arrays import Array
 
 CLEAR_OF_A_SIGN = 11  # pixels. A speck any nearer to a digit could be its point or its minus.

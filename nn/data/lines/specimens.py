@@ -12,14 +12,17 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.data.dataset import Dataset, Strokes
-from nn.data.lines.cursive import HASTY_GLYPHS
-from nn.data.lines.signs import sign
 from nn.data.lines.skeletons import ZOOM, skeletons
-from nn.data.lines.text import APOSTROPHE, DOODLE, LETTER, pick
+from nn.data.lines.text import DOODLE, LETTER
 from nn.data.lines.typeface import CAPITAL_HEIGHT, CAPITAL_TOP, Typeface
 from nn.data.synthesis import sketches
-from nn.data.synthesis.glyphs import DIGIT_GLYPHS, OTHER_GLYPHS, trace
+from nn.data.synthesis.chance import pick
+from nn.data.synthesis.glyphs.digits import DIGIT_GLYPHS
+from nn.data.synthesis.glyphs.hasty import HASTY_GLYPHS
+from nn.data.synthesis.glyphs.others import OTHER_GLYPHS
 from nn.data.synthesis.hand import normalised, resampled, restyle
+from nn.data.synthesis.signs import APOSTROPHE, sign
+from nn.data.synthesis.tracing import trace
 from nn.digits import DIGITS
 from nn.engine.arrays import Array
 from nn.reading.alphabet import SIGNS

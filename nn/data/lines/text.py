@@ -1,21 +1,16 @@
 """What the lines say. The network sees a character's neighbours, so it learns these habits too."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from numpy.random import Generator
 
-Item = TypeVar("Item")
+from nn.data.synthesis.chance import pick
+from nn.data.synthesis.signs import APOSTROPHE
 
 # Stand-ins for what is drawn but is no character of the alphabet.
-DOODLE, LETTER, APOSTROPHE = "\x01", "\x02", "'"
+DOODLE, LETTER = "\x01", "\x02"
 FLOURISHES = (".", ".", ".", ",", ".-", ".-", ",-", "-", "=", ".=", "..", ":", "''")  # after a sum
 ENGLISH_LETTERS = "eeeeetttaaaaooooiiinnnsssrrrhhlllddccuummfpgwybvkxjqz"  # roughly by frequency
-
-
-def pick(items: Sequence[Item], rng: Generator) -> Item:
-    """Ten times quicker than `rng.choice`, which first makes an array."""
-    return items[int(rng.random() * len(items))]
 
 
 def digits(count: int, rng: Generator) -> str:

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
-from nn.data.lines.text import APOSTROPHE, DOODLE, LETTER, pick
+from nn.data.lines.text import DOODLE, LETTER
+from nn.data.synthesis.chance import pick
+from nn.data.synthesis.signs import APOSTROPHE
 from nn.engine.arrays import Array
 from nn.reading.alphabet import ALPHABET
 

@@ -6,18 +6,12 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.data.dataset import Strokes
-from nn.data.lines.signs import sign
-from nn.data.lines.text import pick
-from nn.data.synthesis.glyphs import (
-    DIGIT_GLYPHS,
-    OTHER_GLYPHS,
-    RING,
-    SIGN_GLYPHS,
-    curve,
-    ruled,
-    trace,
-)
+from nn.data.synthesis.chance import pick
+from nn.data.synthesis.glyphs.digits import DIGIT_GLYPHS, RING
+from nn.data.synthesis.glyphs.others import OTHER_GLYPHS, SIGN_GLYPHS
 from nn.data.synthesis.hand import bend, normalised, resampled
+from nn.data.synthesis.signs import sign
+from nn.data.synthesis.tracing import curve, ruled, trace
 
 Sketcher = Callable[[], Strokes]
 

@@ -1,18 +1,9 @@
-"""The ways that people write digits, letters and signs, as paths on a grid 100 tall.
-
-A path is "x,y" points with a smooth curve through them. "!" makes a point a corner, and ";" lifts
-the pen.
-"""
-
-from functools import cache
-
-import numpy as np
-from numpy.random import Generator
-
-from nn.data.dataset import Strokes
-from nn.engine.arrays import Array
+"""The digits that are legible alone."""
 
 RING = "32,0 8,16 0,52 9,88 32,100 55,86 63,48 55,12 30,1"
+TWO_LIKE_A_Q = "44,30 20,42 2,26 22,0 54,10 52,50 24,92 2,96 8,80 40,92 76,98"
+CURLED_TWO = "20,50 2,36 16,6 46,2 56,36 36,82 14,98 8,84 34,86 64,100"
+
 DIGIT_GLYPHS = {
     0: (
         RING,
@@ -114,8 +105,8 @@ DIGIT_GLYPHS = {
         "-14,10 16,2 50,8 52,34 28,76 24,98 48,100 72,88",
         "0,0 60,0! 0,100! 62,100",
         "0,20 28,0! 56,22! 0,100! 62,100",
-        "44,30 20,42 2,26 22,0 54,10 52,50 24,92 2,96 8,80 40,92 76,98",
-        "20,50 2,36 16,6 46,2 56,36 36,82 14,98 8,84 34,86 64,100",
+        TWO_LIKE_A_Q,
+        CURLED_TWO,
         "30,22 16,14 36,0 56,16 44,66 16,96 -4,84 10,64 48,92 84,96",
     ),
     3: (
@@ -262,99 +253,3 @@ DIGIT_GLYPHS = {
         "24,42 50,26 46,2 16,4 2,28 22,46 38,72 24,102",
     ),
 }
-
-SIGN_GLYPHS = (
-    "0,50 100,50; 50,0 50,100",  # +
-    "0,30 100,30; 0,70 100,70",  # =
-    "0,50 100,50",  # -
-    "76,0 8,100; 16,4 2,18 16,34 30,18 16,4; 68,66 54,82 68,98 82,82 68,66",  # %
-    "72,0 8,100; 10,14 12,22; 68,78 70,86",
-)
-
-# Only what looks like no digit. B, D, G, I, O, S, U, Z, b, d, f, g, l and q are left out.
-OTHER_GLYPHS = (
-    "0,100 36,0! 72,100; 14,64 58,64",  # A
-    "0,100 8,30 34,0 60,30 66,100; 4,56 64,56",
-    "72,14 44,0 8,22 2,62 26,98 72,88",  # C
-    "60,0 0,0! 0,100! 62,100; 0,48 48,48",  # E
-    "60,0 0,0! 0,100; 0,46 48,46",  # F
-    "0,0 0,100; 64,0 64,100; 0,50 64,50",  # H
-    "0,0 0,100; 60,0 2,56! 64,100",  # K
-    "0,0 0,100! 66,100",  # L
-    "0,100 6,0! 44,72! 82,0! 88,100",  # M
-    "0,100 0,0! 66,100! 66,0",  # N
-    "0,100 0,0! 40,2 58,24 42,50 0,54",  # P
-    "0,100 0,0! 38,2 56,24 38,48 2,50! 62,100",  # R
-    "0,0 84,0; 42,0 42,100",  # T
-    "0,0 38,100! 76,0",  # V
-    "0,0 26,100! 52,28! 78,100! 104,0",  # W
-    "0,0 74,100; 74,0 0,100",  # X
-    "0,0 38,50! 76,0; 38,50 38,100",  # Y
-    "76,14 40,0 4,36 12,92 50,88 78,10! 78,80 100,100",  # a
-    "6,52 50,48 78,28 50,0 8,26 6,78 44,100 84,84",  # e
-    "0,0 0,100! 12,60 36,50 52,66 54,100",  # h
-    "0,0 0,100; 44,42 2,72! 48,100",  # k
-    "0,0 2,100! 18,20 48,8 62,100! 80,20 112,10 126,100",  # m
-    "0,0 2,100! 18,26 54,2 80,30 82,100",  # n
-    "24,0 24,84 36,100 54,92; 0,32 54,32",  # t
-    "0,0 14,90 40,94 60,36! 78,94 106,90 120,0",  # w
-    "90,0 0,50! 90,100",  # <
-    "0,0 100,50! 0,100",  # >
-    "34,0 22,100; 70,0 58,100; 0,32 96,32; 0,68 92,68",  # #
-    "50,0 50,100; 4,24 96,76; 96,24 4,76",  # *
-    "2,20 26,0 52,16 42,42 26,56 26,74; 26,98 26,100",  # ?
-    "0,60 30,100! 100,0",  # a tick
-    "0,50 120,50; 84,16 120,50! 84,84",  # an arrow
-    "40,100 40,0; 0,40 40,0! 80,40",
-    "50,0 0,90! 100,90! 50,0",  # a triangle
-    "0,100 32,72 50,0! 68,72 100,100",  # a tower
-    "20,0 20,60; 0,60 40,60! 36,88 20,100 4,88 0,60",  # a spade
-    "50,0 20,96! 100,36! 0,36! 80,96! 50,0",  # a star
-    "50,26 28,0 2,20 14,62 50,100! 86,62 98,20 72,0 50,26",  # a heart
-    "0,44 50,0! 100,44! 0,44! 4,100! 96,100! 100,44",  # a house
-    "0,0 150,0! 150,80! 0,80! 0,0",
-    "50,0 14,14 0,50 14,86 50,100 86,86 100,50 86,14 50,0; 34,34 34,40; 66,34 66,40; "
-    "26,62 50,78 74,62",  # a face
-    "30,0 30,30; 70,0 70,30; 0,56 50,92 100,56",
-    "0,30 40,0 90,10 120,56! 120,0! 84,50 36,60 0,30",  # a fish
-    "40,0 28,12 40,26 52,12 40,0; 40,26 40,66! 16,100; 40,66 64,100; 10,42 70,42",  # a figure
-)
-
-
-def trace(path: str, rng: Generator, wander: float = 3.5) -> Strokes:
-    """The path as one hand might write it: every point is a little off."""
-    strokes = []
-    for points, corners in parse(path):
-        moved = points + rng.normal(0, wander, points.shape)
-        runs = zip(corners, corners[1:], strict=False)
-        stroke = np.concatenate([curve(moved[start : end + 1]) for start, end in runs])
-        strokes.append(stroke + rng.normal(0, wander / 2, 2))
-    return strokes
-
-
-def ruled(path: str) -> Strokes:
-    """The path's points joined by exactly straight lines."""
-    return [points for points, _ in parse(path)]
-
-
-@cache
-def parse(path: str) -> list[tuple[Array, list[int]]]:
-    """Each stroke's points, and the indices of its ends and corners."""
-    strokes = []
-    for stroke in path.split(";"):
-        words = stroke.split()
-        points = np.array([word.rstrip("!").split(",") for word in words], float)
-        corners = [index for index, word in enumerate(words) if word.endswith("!")]
-        strokes.append((points, [0, *corners, len(words) - 1]))
-    return strokes
-
-
-def curve(points: Array) -> Array:
-    """A Catmull-Rom spline: it passes through each point, parallel to its neighbours' chord."""
-    padded = np.concatenate([points[:1], points, points[-1:]])
-    controls = np.stack([padded[:-3], padded[1:-2], padded[2:-1], padded[3:]], axis=1)
-    return (SPLINE @ controls).reshape(-1, 2)
-
-
-CATMULL_ROM = np.array([[-1, 3, -3, 1], [2, -5, 4, -1], [-1, 0, 1, 0], [0, 2, 0, 0]]) / 2
-SPLINE = np.vander(np.linspace(0, 1, 6), 4) @ CATMULL_ROM

@@ -8,15 +8,17 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.data.dataset import Strokes
-from nn.data.lines.cursive import HASTY_GLYPHS
-from nn.data.lines.text import APOSTROPHE, pick
-from nn.data.synthesis.glyphs import curve, trace
+from nn.data.synthesis.chance import pick
+from nn.data.synthesis.glyphs.hasty import HASTY_RING
+from nn.data.synthesis.tracing import curve, trace
+
+APOSTROPHE = "'"  # It is written, as in 1'5, but is no character of the alphabet.
 
 
 def dot(y: float, rng: Generator) -> Strokes:
     """A touch of the pen, a flick, or a tiny ring."""
     if rng.random() < 0.08:
-        return [trace(HASTY_GLYPHS["0"][1], rng)[0] * rng.uniform(0.08, 0.2) / 100 + (0, y - 0.08)]
+        return [trace(HASTY_RING, rng)[0] * rng.uniform(0.08, 0.2) / 100 + (0, y - 0.08)]
     reach = pick((0.004, 0.004, 0.015, 0.03, 0.045), rng)
     return [curve(rng.normal((0, y), reach, (pick((2, 2, 4), rng), 2)))]
 
@@ -61,7 +63,7 @@ def tick(top: float, length: float, rng: Generator) -> Strokes:
 def percent(rng: Generator) -> Strokes:
     (line,) = slash(rng.uniform(0.9, 1.3), rng)
     middle, size = line.mean(axis=0), rng.uniform(0.04, 0.4) / 100
-    rings = [trace(HASTY_GLYPHS["0"][1], rng)[0] - (30, 50) for _ in range(2)]
+    rings = [trace(HASTY_RING, rng)[0] - (30, 50) for _ in range(2)]
     away = rng.uniform((0.22, 0.18), (0.42, 0.34), (2, 2)) * [[-1], [1]]
     return [line, *(middle + way + size * ring for way, ring in zip(away, rings, strict=True))]
 
