@@ -43,4 +43,4 @@ def check_limits(recipe: Recipe) -> None:
                     count=count,
                 )
             )
-    check_size(list(layers))
+    check_size(layers)

@@ -9,9 +9,10 @@ from nn.engine.arrays import Array
 from nn.engine.network import Network
 from nn.engine.shapes import count_parameters
 from nn.errors import DigitlabError
+from nn.lab.checkpoints import network_in
 from nn.lab.diagnosis import diagnosis
 from nn.lab.record import Ending, Order, Record
-from nn.lab.trainee import network_in, weight_pictures
+from nn.lab.trainee import weight_pictures
 from nn.lab.wording import summary
 from nn.messages import say
 
@@ -36,14 +37,6 @@ class Run:
         return self.record.ending or self.wish
 
     @property
-    def losses(self) -> Array:
-        return self.record.losses
-
-    @property
-    def accuracies(self) -> Array:
-        return self.record.accuracies
-
-    @property
     def is_active(self) -> bool:
         return self.state in ("running", "paused")
 
@@ -58,7 +51,7 @@ class Run:
         return not self.is_active and bool(self.saved_as or self.record.error)
 
     def snapshot(self) -> Network:
-        """The network after its last turn. It is shared between callers: train a copy of it."""
+        """The network after its last turn. It is shared, and so read-only."""
         if self.state == "diverged":
             raise DigitlabError(say("{run} diverged, so its network is of no use.", run=self.label))
         checkpoint = self.record.checkpoint
@@ -78,6 +71,11 @@ class Run:
             return weight_pictures(network), first
         first = weight_pictures(self.recipe.build())
         return first, first
+
+    def points_after(self, losses: int, accuracies: int) -> dict[str, Array]:
+        """The charts' points, for a page that has so many of each already."""
+        now = self.record
+        return {"losses": now.losses[losses:], "accuracies": now.accuracies[accuracies:]}
 
     def as_dict(self) -> dict[str, Any]:
         now = self.record

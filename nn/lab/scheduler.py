@@ -12,20 +12,19 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from nn.engine.parallel import usable_cores
-from nn.engine.shapes import count_activations, shapes_through
+from nn.engine.shapes import shapes_through
 from nn.errors import DigitlabError
+from nn.lab.jobs import Files, synthesise, take_step, take_turn
 from nn.lab.pool import Pool
 from nn.lab.record import Record
 from nn.lab.run import Run
 from nn.lab.scratch import Scratch
-from nn.lab.trainee import Files, synthesise, take_step, take_turn
 from nn.messages import say
 
 MOST_WORKERS = 8
 TURN_SECONDS = 0.25
 CROWDED_TURN_SECONDS = 0.5  # Each turn costs a little to begin and to end.
 JOINING_SECONDS = 1
-LARGE_STEP = 10_000_000  # activations. Explaining a step keeps them all, so few may do it at once.
 
 
 class Scheduler:
@@ -93,12 +92,9 @@ class Scheduler:
 
     def step(self, record: Record, owner: object) -> tuple[Record, dict[str, Any] | None]:
         """The record after one more update, and that update explained."""
-        recipe = record.order.recipe
-        is_large = count_activations(recipe.layers) * recipe.batch_size > LARGE_STEP
-        pool = self.long_jobs if is_large else self.turns
         try:
             ready, file = self.with_handwriting(record, owner), Scratch()
-            with pool.worker_for(owner, is_urgent=True) as worker:
+            with self.turns.worker_for(owner, is_urgent=True) as worker:
                 after, explanation = worker.call(take_step, record.order, files(ready, file))
         except Exception as error:
             return failed(record, error), None

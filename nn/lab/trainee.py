@@ -1,14 +1,10 @@
-"""What a worker does with a run: take it from its file, train it for a turn, and put it away."""
+"""A run in training: the loop, with the points for its charts taken on the way."""
 
-import pickle
 from collections.abc import Generator
-from contextlib import closing
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from math import ceil
-from pathlib import Path
-from time import perf_counter, thread_time
-from typing import Any, NamedTuple
+from time import perf_counter
 
 import numpy as np
 
@@ -19,22 +15,15 @@ from nn.engine.bookmark import Bookmark
 from nn.engine.network import Network
 from nn.engine.progress import Progress
 from nn.errors import Diverged
-from nn.fitting import Synthesised, train, with_synthesis
+from nn.fitting import Synthesised, train
 from nn.inside.stages import incoming, stages_of
 from nn.lab.datasets import Datasets, Name
 from nn.lab.experiments import EXPERIMENTS
 from nn.lab.record import ACCURACY_POINT, LOSS_POINT, Order, Record
-from nn.lab.update import explain_update
 
 MOST_LOSSES = 1200  # Beyond that, every nth batch's loss is kept.
 CHECKING_FRACTION = 0.05  # of the time, at most, goes into validation
 RACE_CHECKS = 30
-
-
-class Files(NamedTuple):
-    before: Path | None  # the checkpoint to go on from
-    after: Path
-    synthesised: Path | None
 
 
 class Trainee:
@@ -49,14 +38,14 @@ class Trainee:
         self.smoothed = self.next_check = 0.0
 
     def updates(
-        self, synthesised: Path | None, is_stepping: bool
+        self, synthesised: "Synthesised | None", is_stepping: bool
     ) -> Generator[Progress, None, None]:
         """Trains, and keeps the record."""
         (recipe, name, race), network = self.order, self.network
         if self.record.step == 0:
             self.check((0, 0, 0))
-        data, extra = split(name)[0], load_synthesised(synthesised) if synthesised else None
-        loop = train(network, data, None, recipe, bookmark=self.bookmark, synthesised=extra)
+        data = split(name)[0]
+        loop = train(network, data, None, recipe, bookmark=self.bookmark, synthesised=synthesised)
         try:
             for now in loop:
                 self.note(now, must_check=is_stepping)
@@ -93,70 +82,10 @@ class Trainee:
         self.next_check = where[-1] + (perf_counter() - start) / CHECKING_FRACTION
 
 
-def take_turn(order: Order, files: Files, seconds: float) -> Record:
-    """Train for about so many seconds of CPU time, and for one update at least."""
-    trainee, until = take_out(order, files.before), thread_time() + seconds
-    with closing(trainee.updates(files.synthesised, is_stepping=False)) as updates:
-        for _ in updates:
-            if thread_time() > until:
-                break
-    return put_away(trainee, files.after)
-
-
-def take_step(order: Order, files: Files) -> tuple[Record, dict[str, Any] | None]:
-    """Make one update, and explain it unless it diverged."""
-    trainee = take_out(order, files.before)
-    before = trainee.network.copy()
-    with closing(trainee.updates(files.synthesised, is_stepping=True)) as updates:
-        now = next(updates, None)
-    explanation = now and explain_update(before, trainee.network, now, order.recipe)
-    return put_away(trainee, files.after), explanation
-
-
-def put_away(trainee: Trainee, path: Path) -> Record:
-    """The network goes first, so that the server can read it and leave the rest."""
-    with path.open("wb") as file:
-        pickler = pickle.Pickler(file, pickle.HIGHEST_PROTOCOL)
-        pickler.dump((trainee.network, trainee.first_weights))
-        if not trainee.record.ending:
-            pickler.dump(trainee)
-    return trainee.record
-
-
-def take_out(order: Order, path: Path | None) -> Trainee:
-    if path is None:
-        return Trainee(order)
-    with path.open("rb") as file:
-        unpickler = pickle.Unpickler(file)
-        unpickler.load()
-        return unpickler.load()
-
-
-@lru_cache(maxsize=8)
-def network_in(path: Path) -> tuple[Network, Array]:
-    """A checkpoint's network, and the `weight_pictures` that it began with."""
-    with path.open("rb") as file:
-        return pickle.load(file)
-
-
 def weight_pictures(network: Network) -> Array:
     """The first layer's weights, as one picture for each of its first neurons."""
     first = stages_of(network)[1].first
     return incoming(network, first, network.params[first]["weights"])[:32, 0].copy()
-
-
-def synthesise(name: Name, outputs: int, seed: int, path: Path) -> None:
-    data, rng = split(name)[0], np.random.default_rng(seed)
-    made = with_synthesis(data, data.images, data.labels, outputs, rng)
-    with path.with_suffix(".part").open("wb") as file:
-        pickle.dump(made, file, pickle.HIGHEST_PROTOCOL)
-    Path(file.name).replace(path)
-
-
-@lru_cache(maxsize=1)
-def load_synthesised(path: Path) -> Synthesised:
-    with path.open("rb") as file:
-        return pickle.load(file)
 
 
 @cache

@@ -1,5 +1,6 @@
 """One mini-batch's update, taken apart."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,10 @@ import numpy as np
 from nn.engine.arrays import Array
 from nn.engine.losses import cross_entropy, softmax
 from nn.engine.network import Network
+from nn.engine.parallel import TRAINING_VALUES
 from nn.engine.progress import Progress
 from nn.engine.recipes import Recipe
+from nn.engine.shapes import count_activations
 from nn.inside.stages import incoming, stages_of
 from nn.inside.tiles import tiles
 
@@ -16,48 +19,68 @@ IMAGES_SHOWN = 32
 SINGLE_GRADIENTS = 5
 
 
+class Replay:
+    """A batch through the network once more. It goes in shards, so its size costs no memory."""
+
+    def __init__(self, network: Network, progress: Progress, smoothing: float) -> None:
+        (images, labels), rng = progress.batch, np.random.default_rng(progress.step)
+        self.network, self.first, count = network, stages_of(network)[1].first, len(labels)
+        self.logits, self.losses = np.empty((count, network.outputs)), np.empty(count)
+        self.squares = np.zeros(len(network.layers))  # of the gradient that arrives at each layer
+        self.singles: list[Array] = []  # what each of the first images asks of the first layer
+        self.mean: Array = np.zeros(())  # and what the whole batch asks
+        shards = ceil(count * count_activations(network.layers) / TRAINING_VALUES)
+        for shard in np.array_split(np.arange(count), shards):
+            forward = network.forward(images[shard], rng)
+            self.logits[shard] = forward.logits.T
+            self.losses[shard], dlogits = cross_entropy(forward.logits, labels[shard], smoothing)
+            for index, dy in network.chain_rule(forward, dlogits / count):
+                self.squares[index] += np.vdot(dy, dy)
+                if index == self.first:
+                    self.note_first_layer(forward.saved[index], dy)
+
+    def note_first_layer(self, saved: Any, dy: Array) -> None:
+        out = self.network.by_layer(np.empty_like(self.network.vector))[self.first]
+
+        def pictures(dy: Array) -> Array:
+            self.network.layers[self.first].gradients(saved, dy, out)
+            return incoming(self.network, self.first, out["weights"])[:, 0].copy()
+
+        self.mean = self.mean + pictures(dy)
+        if not self.singles:
+            alone = len(self.losses) * np.eye(dy.shape[-1], dtype=dy.dtype)[:SINGLE_GRADIENTS]
+            self.singles = [pictures(dy * weighting) for weighting in alone]
+
+
 def explain_update(
     before: Network, after: Network, progress: Progress, recipe: Recipe
 ) -> dict[str, Any]:
-    """Replay the batch through the network as it was, in one piece."""
-    images, labels = progress.batch
-    forward = before.forward(images, np.random.default_rng(progress.step))
-    losses, dlogits = cross_entropy(forward.logits, labels, recipe.label_smoothing)
-    first, layers = stages_of(before)[1].first, []
-    for index, dy in before.chain_rule(forward, dlogits / len(labels)):
-        name, shapes = type(before.layers[index]).__name__, before.parameter_shapes[index]
-        size = np.linalg.norm(dy)
-        layers.append({"name": name, "shape": dy.shape, "size": size, "gradients": shapes})
-        if index == first:
-            singles = single_gradients(before, first, forward.saved[first], dy)
-    probabilities = softmax(forward.logits.T[:IMAGES_SHOWN])
+    """`singles` and `mean` are for the first layer's neuron that moves most, `unit`."""
+    (images, labels), replay = progress.batch, Replay(before, progress, recipe.label_smoothing)
+    probabilities = softmax(replay.logits[:IMAGES_SHOWN])
+    unit = int(np.abs(replay.mean).sum(axis=(1, 2)).argmax())
+    layers = [
+        {
+            "name": type(layer).__name__,
+            "shape": (*before.shapes[index + 1], len(labels)),
+            "size": np.sqrt(replay.squares[index]),
+            "gradients": before.parameter_shapes[index],
+        }
+        for index, layer in enumerate(before.layers)
+    ]
     return {
         "step": progress.step,
         "size": len(labels),
-        "loss": losses.mean(),
+        "loss": replay.losses.mean(),
         "learning_rate": progress.learning_rate,
         "moved": np.linalg.norm(after.vector - before.vector),
         "images": tiles(images[:IMAGES_SHOWN], images.size),
         "labels": labels[:IMAGES_SHOWN],
         "predictions": probabilities.argmax(axis=1),
         "confidences": probabilities.max(axis=1),
-        "losses": losses[:IMAGES_SHOWN],
-        "layers": layers,
-    } | singles
-
-
-def single_gradients(network: Network, first: int, saved: Any, dy: Array) -> dict[str, Any]:
-    """For the first-layer neuron that moves most: what some images ask for, and the mean of all."""
-    out = network.by_layer(np.empty_like(network.vector))[first]
-    count = dy.shape[-1]
-
-    def gradient(weighting: Array) -> Array:
-        network.layers[first].gradients(saved, dy * weighting.astype(dy.dtype), out)
-        return incoming(network, first, out["weights"])[:, 0].copy()
-
-    mean = gradient(np.ones(count))
-    unit = int(np.abs(mean).sum(axis=(1, 2)).argmax())
-    alone = [
-        gradient(count * (np.arange(count) == i))[unit] for i in range(min(count, SINGLE_GRADIENTS))
-    ]
-    return {"unit": unit, "singles": [tiles(each) for each in alone], "mean": tiles(mean[unit])}
+        "losses": replay.losses[:IMAGES_SHOWN],
+        "layers": layers[::-1],
+        "unit": unit,
+        "singles": [tiles(single[unit]) for single in replay.singles],
+        "mean": tiles(replay.mean[unit]),
+    }

@@ -13,7 +13,7 @@ import requests
 
 from nn import RECIPES, train
 from nn.data import load
-from nn.lab import trainee
+from nn.lab import checkpoints, jobs, trainee
 from nn.lab.pool import Pool
 from nn.lab.record import Order
 from nn.lab.scratch import scratch_folder
@@ -139,17 +139,18 @@ def test_large_networks_fill_a_workspace_sooner(lab):
 
 def test_synthesised_handwriting_trains_as_it_does_anywhere_else(tmp_path, monkeypatch):
     data = load("starter").subset(np.s_[:60])
-    monkeypatch.setattr(trainee, "split", lambda _: (data, data))
+    for module in (trainee, jobs):
+        monkeypatch.setattr(module, "split", lambda _: (data, data))
     monkeypatch.setattr(trainee, "validation", lambda *_: data)
     recipe = RECIPES["classic"].replace(layers=dense(16), epochs=1, real_handwriting=True)
     extra, checkpoint, before = tmp_path / "extra", tmp_path / "checkpoint", None
-    trainee.synthesise("starter", 10, recipe.seed, extra)
+    jobs.synthesise("starter", 10, recipe.seed, extra)
     order = Order(recipe, "starter")
-    while not trainee.take_turn(order, trainee.Files(before, checkpoint, extra), 0).ending:
+    while not jobs.take_turn(order, jobs.Files(before, checkpoint, extra), 0).ending:
         before = checkpoint
     network = recipe.build()
     list(train(network, data, recipe=recipe))
-    assert np.array_equal(trainee.network_in(checkpoint)[0].vector, network.vector)
+    assert np.array_equal(checkpoints.network_in(checkpoint)[0].vector, network.vector)
 
 
 SERVERS = {

@@ -15,6 +15,7 @@ from nn.lab.runs import Runs
 from nn.messages import joined, say
 from nn.spreadsheet import csv_file
 from nn.web.bodies import json_body
+from nn.web.lab.runs import new_points
 from nn.web.language import translated
 from nn.web.links import join_links
 from nn.web.visitors import browser_id, role, the_lab, workspace
@@ -115,14 +116,7 @@ def runs_holding(run_id: str) -> Runs:
 def show_run(run_id: str) -> dict[str, Any]:
     """As /lab/runs/<id>, but with nothing of the network itself."""
     run = (runs := runs_holding(run_id)).get(run_id)
-    return (
-        board.shown(runs, run)
-        | {"recipe": run.recipe}
-        | {
-            name: points[request.args.get(name, 0, type=int) :]
-            for name, points in (("losses", run.losses), ("accuracies", run.accuracies))
-        }
-    )
+    return board.shown(runs, run) | {"recipe": run.recipe} | new_points(run)
 
 
 @routes.post("/runs/<run_id>/stop")

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 from flask import Blueprint, request
 
+from nn.engine.arrays import Array
 from nn.engine.augmentation import Augmentation
 from nn.engine.recipes import RECIPES, Recipe
 from nn.engine.shapes import count_parameters
@@ -113,13 +114,16 @@ def show_run(run_id: str) -> dict[str, Any]:
     runs = workspace().runs
     run = runs.get(run_id)
     reply = runs.describe(run)  # First, so that a run reported as done comes with its last points.
-    for name, points in (("losses", run.losses), ("accuracies", run.accuracies)):
-        reply[name] = points[request.args.get(name, 0, type=int) :]
+    reply |= new_points(run)
     shown = request.args.get("weights")
     if shown and request.args.get("weights_at", type=int) != reply["step"]:
         now, first = run.weights()
         reply["weights"] = tiles(now - first if shown == "change" else now, now.size)
     return reply
+
+
+def new_points(run: Run) -> dict[str, Array]:
+    return run.points_after(*(request.args.get(name, 0, int) for name in ("losses", "accuracies")))
 
 
 @routes.post("/runs/<run_id>/<any(pause, resume, stop):command>")
