@@ -17,7 +17,7 @@ EXAMPLES = 3
 
 
 def main(source: str) -> None:
-    data, starter, mnist = load(source), load("starter"), load("mnist", part="test")
+    data, mnist = load(source), load("mnist", part="test")
     writers = np.unique(data.writers)
     headings = (
         "model",
@@ -36,7 +36,7 @@ def main(source: str) -> None:
             own = data.subset(data.writers == writer)
             shown = np.concatenate([np.flatnonzero(own.labels == d)[:EXAMPLES] for d in range(10)])
             rest, start = own.subset(np.setdiff1d(range(len(own)), shown)), perf_counter()
-            taught = teach(original, own.images[shown], own.labels[shown], starter)
+            taught = teach(original, own.images[shown], own.labels[shown])
             times.append(perf_counter() - start)
             errors += [
                 np.sum(net.classify(rest.images) != rest.labels) for net in (original, taught)

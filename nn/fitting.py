@@ -81,6 +81,8 @@ def train(
     A `bookmark` lets a later call go on from where this one was left. Such calls can share one
     result of `with_synthesis`, which is slow, as `synthesised`.
     """
+    if not network.vector.flags.writeable:
+        raise DigitlabError("This network is shared, and so read-only. Train its `copy()`.")
     recipe, data = recipe or recorded_recipe(network), as_dataset(images, labels)
     if data and data.whole_pictures and not network.history:
         network.about["whole_pictures"] = True
@@ -128,7 +130,7 @@ def recorded_recipe(network: Network) -> Recipe:
 
 def record_data(network: Network, data: "Dataset") -> None:
     earlier = network.about.get("data", data.name)
-    is_same = earlier.endswith(data.name)
+    is_same = earlier.split(", then ")[-1] == data.name
     network.about["data"] = earlier if is_same else f"{earlier}, then {data.name}"
 
 

@@ -10,7 +10,7 @@ from nn.languages import CODES, ENGLISH, FOLDER
 from nn.languages.__main__ import EXTRACTORS, marked
 from tests.server import ROOT
 
-CALL = re.compile(r"(?<![\w.`])(?<!def )(?<!function )(?:say|sayRich|plural)\(")
+CALL = re.compile(r"(?<![\w.`])(?<!def )(?<!function )(?:say|plural)\(")
 MACHINERY = ("nn/messages.py", "nn/web/language.py", "static/js/lib/say.js")
 
 

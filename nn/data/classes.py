@@ -26,8 +26,8 @@ def check_names(names: Sequence[str], place_of: Callable[[int], str]) -> None:
     if missing := [name for name in counts if name.lower() in MISSING]:
         raise DigitlabError(f"{place_of(names.index(missing[0]))} has no label.")
     strays = [name for name in counts if not are_digits([name])]
-    is_rare = 10 * len(strays) < len(names) > len(counts)
-    if strays and is_rare and all(counts[name] == 1 for name in strays):
+    has_repeats, are_few = len(names) > len(counts), 0 < len(strays) < len(names) / 10
+    if has_repeats and are_few and all(counts[name] == 1 for name in strays):
         raise DigitlabError(
             f"{place_of(names.index(strays[0]))}: its label, {strays[0]!r}, stands alone among "
             "digits. Correct it, or give that class more examples."

@@ -49,7 +49,7 @@ class Dataset(Displayed):
 
     def subset(self, chosen: Array | slice) -> "Dataset":
         """The images picked by a slice, a mask or a list of indices."""
-        kept = enumerate(np.arange(len(self))[chosen].tolist())
+        kept = enumerate(np.arange(len(self))[chosen].tolist() if self.drawings else ())
         return replace(
             self,
             images=self.images[chosen],

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from io import FileIO
+from io import BytesIO, FileIO
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
@@ -14,6 +14,7 @@ from nn.data.dataset import counted
 from nn.errors import DigitlabError, TooLarge
 
 MOST_BYTES = 2 * 2**30  # of one file, unpacked
+PIECE_BYTES = 2**18
 HIDDEN = re.compile(r"(^|/)(\.[^/]|__MACOSX)")
 
 
@@ -26,12 +27,15 @@ class File(NamedTuple):
         return PurePosixPath(self.path.name.lower().removesuffix(".gz")).suffix
 
     def read(self) -> bytes:
+        data = BytesIO()
         with self.open() as file:
-            is_packed = self.path.suffix.lower() == ".gz"
-            data = (gzip.GzipFile(fileobj=file) if is_packed else file).read(MOST_BYTES + 1)
-        if len(data) > MOST_BYTES:
-            raise TooLarge(f"It is past the limit of {MOST_BYTES >> 30} GB. Split it.")
-        return data
+            unpacked = gzip.GzipFile(fileobj=file) if self.path.suffix.lower() == ".gz" else file
+            # In pieces, because a read sets aside as much memory as it is asked for.
+            while piece := unpacked.read(PIECE_BYTES):
+                data.write(piece)
+                if data.tell() > MOST_BYTES:
+                    raise TooLarge(f"It is past the limit of {MOST_BYTES >> 30} GB. Split it.")
+        return data.getvalue()
 
     def lines(self) -> list[tuple[int, str]]:
         """Those that are not blank, each with its number."""
@@ -78,7 +82,7 @@ def first_few(names: Sequence[object]) -> str:
     return ", ".join(map(str, names[:3])) + (", ..." if len(names) > 3 else "")
 
 
-def listed(files: Sequence[File], why: str) -> list[str]:
+def passed_over(files: Sequence[File], why: str) -> list[str]:
     """What to tell the user of files that are passed over, if there are any."""
     paths = [file.path for file in files]
     return [f"{counted(len(paths), 'file')} {why} ({first_few(paths)})"] if paths else []

@@ -8,7 +8,7 @@ import numpy as np
 
 from nn.data.classes import are_digits
 from nn.data.examples import Examples, Images, with_progress
-from nn.data.files import File, blaming, listed
+from nn.data.files import File, blaming, passed_over
 from nn.data.parts import PART_NAME, part_named
 from nn.engine.arrays import Size
 from nn.errors import DigitlabError
@@ -40,7 +40,7 @@ def read_images(routes: dict[File, Route]) -> Examples:
         [tidied(by_route[routes[file]]) for file in files],
         images,
         writers=[WRITER.findall(file.path.name)[0] for file in files],
-        passed_over=listed(loose, "outside the class folders"),
+        passed_over=passed_over(loose, "outside the class folders"),
     )
 
 

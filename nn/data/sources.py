@@ -13,7 +13,7 @@ from nn.data import idx, mnist
 from nn.data.classes import are_digits, classes_of, labels_of
 from nn.data.dataset import Dataset, joined
 from nn.data.examples import Examples
-from nn.data.files import File, blaming, files_in, listed
+from nn.data.files import File, blaming, files_in, passed_over
 from nn.data.folders import parts_and_routes, read_images
 from nn.data.fonts import read_font
 from nn.data.npz import read_npz
@@ -79,8 +79,8 @@ def read_source(path: Path, part: Part, label: str | None) -> list[Examples]:
         for examples in read(opposite) if opposite else ():
             found[0].opposite_names.update(examples.names)
     unread = [file for file in files if file not in parts and not idx.LABELS.search(file.path.name)]
-    found[0].passed_over += listed(unused, f"outside the {part} part")
-    found[0].passed_over += listed(unread, "of another kind")
+    found[0].passed_over += passed_over(unused, f"outside the {part} part")
+    found[0].passed_over += passed_over(unread, "of another kind")
     return found
 
 

@@ -112,12 +112,17 @@ class Table:
 
     def pixels(self, columns: Columns) -> Array:
         blocks = (self.rows[at : at + ROWS_AT_ONCE] for at in range(0, len(self), ROWS_AT_ONCE))
-        pixels = np.concatenate([self.numbers(block, columns.pixels) for block in blocks])
+        return np.concatenate([self.pixels_in(block, columns.pixels) for block in blocks])
+
+    def pixels_in(self, rows: list[Row], columns: list[int]) -> Array:
+        """As bytes if they are whole numbers, which takes a quarter of the memory."""
+        pixels = self.numbers(rows, columns)
         in_range = ((pixels >= 0) & (pixels <= 255)).all(axis=1)
         if not in_range.all():
-            number, _ = self.rows[in_range.argmin()]
+            number, _ = rows[in_range.argmin()]
             raise DigitlabError(f"Row {number}: it has a pixel outside 0 to 255.")
-        return pixels
+        whole = pixels.astype(np.uint8)
+        return whole if np.array_equal(whole, pixels) else pixels
 
     def numbers(self, rows: list[Row], columns: list[int]) -> Array:
         with suppress(ValueError):

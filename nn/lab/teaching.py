@@ -1,5 +1,6 @@
 """Fine-tuning a copy of a model on a few examples of one person's handwriting."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ VARIATION = Augmentation(rotate=10, shift=1.2, scale=0.12, shear=0.2, elastic=0.
 
 def teach_and_mark(original: Network, examples: list[Example]) -> tuple[Network, dict[str, Any]]:
     """The taught copy and its marks. `right` and `starter` are pairs: before, and after."""
-    taught, test = teach_examples(original, examples, load("starter")), load("starter", part="test")
+    taught, test = teach_examples(original, examples), load("starter", part="test")
     before, after = (misread(examples, network) for network in (original, taught))
     return taught, {
         "count": len(examples),
@@ -36,18 +37,18 @@ def teach_and_mark(original: Network, examples: list[Example]) -> tuple[Network,
     }
 
 
-def teach_examples(original: Network, examples: list[Example], familiar: Dataset) -> Network:
+def teach_examples(original: Network, examples: list[Example]) -> Network:
     # Ten outputs find a digit in anything, so they cannot say that two strokes belong together.
     if original.outputs < len(CLASS_NAMES) and any(len(e.read_by(original)) > 1 for e in examples):
         original = with_every_output(original)
     images, labels = np.array([e.image for e in examples]), np.array([e.label for e in examples])
-    return teach(original, images, labels, familiar)
+    return teach(original, images, labels)
 
 
 def with_every_output(network: Network) -> Network:
     """A copy that has outputs for "not a digit" and "several digits", still untrained."""
     wider = Network([*network.layers[:-1], Dense(len(CLASS_NAMES))], initialisation=None)
-    wider.about = network.about
+    wider.about = network.about.copy()
     for ours, theirs in zip(wider.params, network.params, strict=True):
         for name, array in theirs.items():
             ours[name][: len(array)] = array
@@ -55,13 +56,21 @@ def with_every_output(network: Network) -> Network:
     return wider
 
 
-def teach(original: Network, images: Array, labels: Array, familiar: Dataset) -> Network:
-    """The examples are mixed with `familiar` digits, or the network would forget everyone else."""
+@cache
+def rehearsal(outputs: int) -> Dataset:
+    """What a network with so many outputs must remember. With over ten, also what is no digit."""
+    starter = load("starter")
+    if outputs == DIGITS:
+        return starter
+    enriched = enrich(starter.subset(np.s_[:REHEARSED_DRAWINGS]), np.random.default_rng(0))
+    return within(enriched, outputs)
+
+
+def teach(original: Network, images: Array, labels: Array) -> Network:
+    """The examples are mixed with familiar images, or the network would forget everyone else."""
     network, rng = original.copy(), np.random.default_rng(0)
     seen = int(min(BUDGET / count_multiplications(network.layers), MOST_IMAGES))
-    if network.outputs > DIGITS:  # It must also remember what is no digit.
-        familiar = enrich(familiar.subset(np.s_[:REHEARSED_DRAWINGS]), rng)
-        familiar = within(familiar, network.outputs)
+    familiar = rehearsal(network.outputs)
     # With fewer than ten examples the fraction is smaller, so that one digit cannot take over.
     taught = int(seen * TAUGHT_FRACTION * min(len(labels) / DIGITS, 1))
     lessons = joined(

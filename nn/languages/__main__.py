@@ -9,7 +9,7 @@ from babel.messages import Catalog, extract, pofile
 from nn.languages import CODES, ENGLISH, FOLDER
 from nn.store.files import ASSETS, written_whole
 
-MARKERS = {"say": None, "sayRich": None, "plural": (1, 2)}
+MARKERS = {"say": None, "plural": (1, 2)}
 EXTRACTORS = {
     "nn/**/*.py": "python",
     "templates/**/*.html": "jinja2.ext:babel_extract",

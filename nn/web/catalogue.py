@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from flask import current_app, request, session
+from flask import current_app, g, request, session
 
 from nn.digits import is_digit_model
 from nn.engine.network import Network
@@ -28,8 +28,10 @@ class Catalogue:
 
     def paths(self) -> dict[str, Path]:
         """What the visitor may list, look into, copy and download."""
-        own = registry.everything(workspace().models) if has_workspace() else {}
-        return self.public | {name: path for name, path in own.items() if name not in self.public}
+        if "model_paths" not in g:  # Once a request, not once for each model in a list.
+            own = registry.everything(workspace().models) if has_workspace() else {}
+            g.model_paths = self.public | {n: p for n, p in own.items() if n not in self.public}
+        return g.model_paths
 
     def path(self, name: str) -> Path:
         if name not in (paths := self.paths()):

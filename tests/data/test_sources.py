@@ -1,5 +1,6 @@
 import gzip
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
 from nn import DigitlabError
-from nn.data import load
+from nn.data import files, load
 from nn.digits import CLASS_NAMES, OTHER
 from nn.reading.single import as_input
 from nn.store.registry import open_model
@@ -100,3 +101,19 @@ def test_a_corrupted_source_is_refused_or_sound(few, tmp_path, suffix, place, no
     else:
         assert data.images.shape == (len(data), 28, 28)
         assert data.labels.max() < len(data.classes)
+
+
+@pytest.mark.parametrize(("name", "pack"), [("pen.jsonl", bytes), ("pen.jsonl.gz", gzip.compress)])
+def test_a_small_file_asks_for_little_memory(name, pack, tmp_path):
+    (file,) = files.files_in(put(tmp_path / name, pack(b"small")))
+    tracemalloc.start()
+    content, peak = file.read(), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert content == b"small"
+    assert peak < 10**7
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MOST_BYTES", 10**6)
+    with pytest.raises(DigitlabError, match="past the limit"):
+        load(put(tmp_path / "huge.csv.gz", gzip.compress(bytes(10**6 + 1))))

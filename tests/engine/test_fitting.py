@@ -1,3 +1,4 @@
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from nn import BatchNorm, Conv, Dense, DigitlabError, MaxPool, Recipe, ReLU
 from nn.digits import CLASS_NAMES, is_digit_model
 from nn.engine import parallel
 from nn.engine.losses import cross_entropy
+from nn.store.registry import open_model
 from nn.web import create_app
 from tests.engine import shapes
 
@@ -121,3 +123,18 @@ def test_interleaved_runs_give_blas_its_threads_back(starter, monkeypatch):
         assert 1 in threads() or not before
         list(second)
         assert threads() == before
+
+
+def test_a_shared_model_is_refused_before_anything_of_it_changes(starter):
+    shared = open_model("classic")
+    about = deepcopy(shared.about)
+    with pytest.raises(DigitlabError, match=r"read-only.*copy\(\)"):
+        next(nn.train(shared, starter))
+    assert shared.about == about
+
+
+def test_a_model_records_each_change_of_its_data(starter):
+    network, few = LINEAR.build(), starter.subset(np.s_[:32])
+    for name in ("my-shapes", "shapes", "shapes"):
+        list(nn.train(network, replace(few, name=name), recipe=LINEAR))
+    assert network.about["data"] == "my-shapes, then shapes"

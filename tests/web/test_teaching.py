@@ -121,11 +121,11 @@ def test_success_is_counted_by_reading_the_drawings_again(lab):
 
 
 @pytest.mark.parametrize("name", ["classic", "cnn"])
-def test_teaching_learns_a_new_form_in_a_copy_and_keeps_the_rest(name, starter, starter_test):
+def test_teaching_learns_a_new_form_in_a_copy_and_keeps_the_rest(name, starter_test):
     original = registry.open_model(name)
     before = original.vector.copy()
     ones = [read(png("W", pen=pen)).digits[0].image for pen in (8, 12, 16)]
-    taught = teach(original, np.array(ones), np.array([3, 3, 3]), starter)
+    taught = teach(original, np.array(ones), np.array([3, 3, 3]))
     assert read(png("W", pen=10, scale=1.7), taught).text == "3"
     assert np.array_equal(original.vector, before)
     scores = [net.accuracy(starter_test.images, starter_test.labels) for net in (original, taught)]

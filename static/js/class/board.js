@@ -1,9 +1,9 @@
 // The ranking, and a card for each student.
 import { seriesColour } from "../lab/plot.js";
-import { isActive, outcome, outcomeInWords } from "../lab/feed.js";
+import { accuracyInWords, isActive, outcome, outcomeInWords } from "../lab/feed.js";
 import { once } from "../lib/actions.js";
 import { $, el, setAria, setStyle, setText } from "../lib/dom.js";
-import { duration, percent } from "../lib/format.js";
+import { duration } from "../lib/format.js";
 import { plural, say } from "../lib/say.js";
 import { showList } from "./list.js";
 
@@ -41,7 +41,7 @@ function partsOf({ id, label, summary }, { toggle, stop }) {
     box: el("input", { type: "checkbox", onchange: () => toggle(id) }),
   };
   function update(run) {
-    setText(parts.accuracy, run.accuracy === null || run.error ? "–" : percent(run.accuracy));
+    setText(parts.accuracy, run.error ? "–" : accuracyInWords(run));
     setText(parts.state, outcomeInWords(run));
     parts.state.dataset.state = outcome(run);
     parts.stop.hidden = !isActive(run);

@@ -1,5 +1,6 @@
 // Following runs. The server is polled, because open streams would tie up its few threads.
 import { get, newestWins } from "../lib/api.js";
+import { percent } from "../lib/format.js";
 import { say } from "../lib/say.js";
 
 const POLL_MS = 250;
@@ -19,6 +20,7 @@ export const isActive = ({ state }) => state === "running" || state === "paused"
 export const outcome = ({ state, diagnosis, waiting }) =>
   diagnosis ? "did not learn" : waiting ? "waiting" : state;
 export const outcomeInWords = (run) => OUTCOMES[outcome(run)];
+export const accuracyInWords = ({ accuracy }) => (accuracy === null ? "–" : percent(accuracy));
 
 /** A run with all of its points, or null if it is gone. Those in `known` are not fetched again. */
 export async function fetchRun(id, known, query = {}, among = "lab/runs") {

@@ -2,14 +2,14 @@
 import { once, reporting } from "../lib/actions.js";
 import { get, PATIENT, post, remove } from "../lib/api.js";
 import { $, el, setOptions, setText } from "../lib/dom.js";
-import { count, duration, percent } from "../lib/format.js";
+import { count, duration } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { paint, unpack } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
 import { curvesOf, showCharts } from "./curves.js";
-import { isActive, outcome, outcomeInWords } from "./feed.js";
+import { accuracyInWords, isActive, outcome, outcomeInWords } from "./feed.js";
 import { offerReport } from "./report.js";
-import { differences } from "./settings.js";
+import { fieldsFor } from "./settings.js";
 import { showUpdate } from "./update.js";
 
 export function runPanel(state, { recipes, lookInside, refresh }) {
@@ -55,10 +55,7 @@ export function runPanel(state, { recipes, lookInside, refresh }) {
   $("#look").onclick = () => lookInside(`run:${state.now.run}`);
   $("#reuse").onclick = () => {
     if (!state.now.shown) return;
-    const { recipe, data } = state.now.shown;
-    const settings = differences(recipes[recipe.name] ?? recipes.classic, recipe);
-    const source = data === "MNIST" ? "mnist" : "starter";
-    state.set({ recipe: recipe.name, data: source, ...settings }, { asNewPage: true });
+    state.set(fieldsFor(state.now.shown, recipes), { asNewPage: true });
     $("#start").focus();
   };
   offerReport($("#print-run"), () => state.now.shown && reportOf(state.now.shown));
@@ -105,7 +102,7 @@ function showRun(run) {
   setText($("#run-settings"), run.summary.join(" · "));
 
   const facts = {
-    [say("Accuracy")]: run.accuracy === null ? "–" : percent(run.accuracy),
+    [say("Accuracy")]: accuracyInWords(run),
     [say("Epoch")]: say("{part} of {whole}", { part: run.epoch, whole: run.recipe.epochs }),
     [say("Images a second")]: count(run.images_per_second ?? 0),
     ...(isActive(run)

@@ -18,11 +18,13 @@ export const textOf = (recipe, name) =>
 /** What the state holds for a setting that has been given this text. */
 export const difference = (recipe, name, text) => (text === textOf(recipe, name) ? null : text);
 
-/** The settings that turn `recipe` into `wanted`. */
-export const differences = (recipe, wanted) =>
-  Object.fromEntries(
-    SETTINGS.map((name) => [name, difference(recipe, name, textOf(wanted, name))]),
-  );
+/** The form's fields that would repeat a run. Its recipe is one of `recipes`, changed. */
+export function fieldsFor({ recipe, data }, recipes) {
+  const name = Object.hasOwn(recipes, recipe.name) ? recipe.name : "classic";
+  const changed = (each) => [each, difference(recipes[name], each, textOf(recipe, each))];
+  const settings = Object.fromEntries(SETTINGS.map(changed));
+  return { recipe: name, data: data === "MNIST" ? "mnist" : "starter", ...settings };
+}
 
 /** The body for POST /lab/runs. */
 export function runRequest(recipe, now) {

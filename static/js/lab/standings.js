@@ -1,9 +1,9 @@
 // A table of runs' results. Each has the line that it has in the charts.
 import { el, fillTable, row } from "../lib/dom.js";
-import { count, duration, percent } from "../lib/format.js";
+import { count, duration } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { swatch } from "./chart.js";
-import { outcomeInWords } from "./feed.js";
+import { accuracyInWords, outcomeInWords } from "./feed.js";
 
 export function fillStandings(table, runs) {
   fillTable(
@@ -18,9 +18,8 @@ export function fillStandings(table, runs) {
     ],
     runs.map((run, series) => {
       const label = el("span", { title: run.summary.join(" · ") }, swatch(series), run.label);
-      const accuracy = run.accuracy === null ? "–" : percent(run.accuracy);
       const effort = [duration(run.seconds), count(run.step), count(run.images_per_second ?? 0)];
-      return row([label, accuracy, outcomeInWords(run), ...effort]);
+      return row([label, accuracyInWords(run), outcomeInWords(run), ...effort]);
     }),
   );
   return table;

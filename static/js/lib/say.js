@@ -10,19 +10,16 @@ const asWritten = new Intl.NumberFormat(LANGUAGE, {
 });
 
 /** say("Saved as {name}.", { name }) */
-export const say = (template, values) => sayRich(template, values).join("");
-
-/** As `say`, for values that are elements. Returns the pieces, which `el` takes as children. */
-export const sayRich = (template, values) => fill(translations.get(template) ?? template, values);
+export const say = (template, values) => fill(translations.get(template) ?? template, values);
 
 /** plural("{n} epoch", "{n} epochs", 5). To show `n` in another way, give it among the values. */
 export function plural(one, many, n, values) {
   const form = catalogue.plural_forms[n < 100 ? n : 100 + (n % 100)];
   const template = translations.get(many)?.at(form ?? -1) ?? (n === 1 ? one : many);
-  return fill(template, { n, ...values }).join("");
+  return fill(template, { n, ...values });
 }
 
 function fill(template, values) {
   const shown = (value) => (typeof value === "number" ? asWritten.format(value) : value);
-  return template.split(/\{(\w+)\}/).map((piece, at) => (at % 2 ? shown(values[piece]) : piece));
+  return template.replace(/\{(\w+)\}/g, (_, name) => shown(values[name]) ?? "");
 }

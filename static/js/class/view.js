@@ -1,17 +1,17 @@
 // The Class view: the join link, the students' runs, and what a teacher can do about them.
-import { showBoard } from "../class/board.js";
-import { invitation } from "../class/invitation.js";
-import { sendRecipe } from "../class/recipe.js";
 import { once } from "../lib/actions.js";
 import { get, post, remove } from "../lib/api.js";
 import { $, el, setOptions, setText } from "../lib/dom.js";
 import { LANGUAGE, plural, say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { toast } from "../lib/toast.js";
-import { swatch } from "./chart.js";
-import { AXES, curvesOf, showCharts } from "./curves.js";
-import { fetchRun, polling } from "./feed.js";
-import { differences } from "./settings.js";
+import { swatch } from "../lab/chart.js";
+import { AXES, curvesOf, showCharts } from "../lab/curves.js";
+import { fetchRun, polling } from "../lab/feed.js";
+import { fieldsFor } from "../lab/settings.js";
+import { showBoard } from "./board.js";
+import { invitation } from "./invitation.js";
+import { sendRecipe } from "./recipe.js";
 
 const POLL_MS = 1000;
 const MOST_LINES = 6;
@@ -129,9 +129,6 @@ function connectSending(state, recipes) {
   );
   $("#send-recipe").onclick = once(() => {
     const run = state.now.charted.find(({ id }) => id === choice.value);
-    const recipe = run?.recipe ?? recipes[choice.value];
-    const name = Object.hasOwn(recipes, recipe.name) ? recipe.name : "classic";
-    const data = run?.data === "MNIST" ? "mnist" : "starter";
-    return sendRecipe({ recipe: name, data, ...differences(recipes[name], recipe) });
+    return sendRecipe(fieldsFor(run ?? { recipe: recipes[choice.value] }, recipes));
   });
 }
