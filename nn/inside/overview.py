@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from nn.engine.arrays import Array
+from nn.engine.layers import Arrays
 from nn.inside.stages import Trace, incoming, kinds_of
 from nn.inside.tiles import tiles
 
@@ -29,9 +30,9 @@ def overview(trace: Trace, answer: int) -> list[dict[str, Any]]:
         }
         if index:
             # Into the first stage, links start at pixels. Elsewhere they start at whole units.
-            share = incoming(network, first, shares[first])
+            share = incoming(network, first, shares[first]["weights"])
             from_pixels = index == 1 and kind != "conv"
-            share = share.reshape(len(share), -1) if from_pixels else np.einsum("oiyx->oi", share)
+            share = share.reshape(len(share), -1) if from_pixels else by_pair(share)
             drawn = stage["values"]["shape"][0], described[-1]["values"]["shape"][0]
             share = share[: drawn[0], : None if from_pixels else drawn[1]]
             count = min(MOST_LINKS // (len(stages) - 1), 12 if kind == "conv" else 60)
@@ -40,17 +41,18 @@ def overview(trace: Trace, answer: int) -> list[dict[str, Any]]:
     return described
 
 
-def contributions(trace: Trace, answer: int) -> dict[int, Array]:
+def contributions(trace: Trace, answer: int) -> list[Arrays]:
     """By layer, each weight times the answer's slope along it: what that weight adds to it."""
     network = trace.silenced
     wanted = np.zeros_like(trace.forward.logits)
     wanted[answer] = 1
-    slopes = network.by_layer(network.backward(trace.forward, wanted))
-    return {
-        index: params["weights"] * slopes[index]["weights"]
-        for index, params in enumerate(network.params)
-        if "weights" in params
-    }
+    slopes = network.backward(trace.forward, wanted)
+    return network.by_layer(np.multiply(slopes, network.vector, out=slopes))
+
+
+def by_pair(share: Array) -> Array:
+    """Summed over the weights between each pair of units. Down first is quicker in this layout."""
+    return share.sum(axis=2) @ np.ones(share.shape[3], share.dtype)
 
 
 def strongest(share: Array, count: int) -> list[tuple[int, int, float]]:

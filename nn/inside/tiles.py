@@ -13,8 +13,8 @@ def tiles(values: Array, most: int = 4096) -> dict[str, Any]:
 
     Only as many tiles as fit into `most` values are sent. `total` is how many there were.
     """
-    values = np.nan_to_num(values.reshape(-1, *values.shape[-2:]).astype(np.float32))
-    shown = values[: max(most // values[0].size, 1)]
+    values = values.reshape(-1, *values.shape[-2:])
+    shown = np.nan_to_num(values[: max(most // values[0].size, 1)].astype(np.float32))
     scale = float(np.abs(shown).max()) or 1.0
     data = b64encode(np.rint(shown / scale * 127).astype(np.int8).tobytes()).decode()
     return {"shape": shown.shape, "total": len(values), "scale": scale, "data": data}

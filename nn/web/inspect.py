@@ -1,21 +1,24 @@
-"""`POST /inspect`: the answer of /predict, and all that the page's inside view draws."""
+"""What the inside view draws: /predict's answer with the whole network, and a closer look."""
 
+from math import prod
 from typing import Annotated, Any
 
 import numpy as np
 from flask import Blueprint
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from nn.digits import DIGITS, REFUSE_ABOVE, SIDE, is_digit_model, shown_classes
 from nn.engine.arrays import Array, as_float
 from nn.engine.losses import softmax
 from nn.engine.network import Network
+from nn.errors import DigitlabError
 from nn.inside.evidence import why
 from nn.inside.neuron import neuron
 from nn.inside.overview import overview
 from nn.inside.picture import shown
 from nn.inside.preparation import fine_input, line_of, preparation
 from nn.inside.stages import Trace, Unit, silenced
+from nn.messages import say
 from nn.pictures.decode import decode
 from nn.reading import Character, read
 from nn.reading.single import read_prepared
@@ -24,6 +27,8 @@ from nn.web.catalogue import requested_model
 from nn.web.turns import turn
 
 routes = Blueprint("inspect", __name__)
+
+Off = Annotated[tuple[Unit, ...], Meta(max_length=2048)]
 
 
 class Drawing(ImageBody):
@@ -39,11 +44,16 @@ class Drawing(ImageBody):
 
 class Question(Drawing):
     shape: Annotated[int, Meta(ge=0)] | None = None  # which to look into; None is the first digit
-    off: Annotated[tuple[Unit, ...], Meta(max_length=2048)] = ()
+    off: Off = ()
+    preparation: bool = False
+
+
+class CloserQuestion(Struct):
+    input: bytes  # The grey levels that /inspect gave, in base64.
+    off: Off = ()
     neuron: Unit | None = None
     place: tuple[int, int] | None = None  # (y, x) in that unit's map
-    why: Annotated[int, Meta(ge=-1)] | None = None  # the class to explain; -1 is the answer
-    preparation: bool = False
+    why: int | None = None  # the class to explain
 
 
 @routes.post("/inspect")
@@ -81,6 +91,22 @@ def inspect() -> dict[str, Any]:
     return reply | {"layers": overview(unlit, 0)}
 
 
+@routes.post("/inspect/closer")
+@turn()
+def closer() -> dict[str, Any]:
+    network, question = requested_model()[1], json_body(CloserQuestion)
+    if len(question.input) != prod(network.size):
+        raise DigitlabError(say("That input is not of this model's size. Draw again."))
+    image = as_float(np.frombuffer(question.input, np.uint8).reshape(network.size))
+    found = {}
+    if question.neuron:
+        trace = Trace(network, image, question.off)
+        found["neuron"] = neuron(trace, *question.neuron, question.place)
+    if question.why is not None:
+        found["why"] = why(silenced(network, question.off), image, question.why)
+    return found
+
+
 @routes.post("/inspect/picture")
 @turn()
 def picture() -> dict[str, Any]:
@@ -98,7 +124,7 @@ def is_prepared_here(network: Network, question: Question) -> bool:
 
 
 def look_into(character: Character, network: Network, question: Question) -> dict[str, Any]:
-    """One character's way through the network, and whichever closer look the page has open.
+    """One character's way through the network.
 
     `outputs` is the network's own softmax. `shares` is what decided: the same, but for a vote.
     """
@@ -117,11 +143,6 @@ def look_into(character: Character, network: Network, question: Question) -> dic
         "tipped": character.tipped,
         "layers": overview(trace, answer),
     }
-    if question.neuron:
-        found["neuron"] = neuron(trace, *question.neuron, question.place)
-    if question.why is not None:
-        subject = answer if question.why < 0 else question.why
-        found["why"] = why(trace.silenced, trace.image, subject)
-        if is_prepared_here(network, question) and network.size == (SIDE, SIDE):
-            found["why"]["ink"] = fine_input(character)
+    if is_prepared_here(network, question) and network.size == (SIDE, SIDE):
+        found["fine_input"] = fine_input(character)
     return found

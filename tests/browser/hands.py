@@ -5,6 +5,12 @@ from playwright.sync_api import expect
 
 from tests.drawings import write
 
+# What awaits an answer in the view, the chapter or the part of Explore that is shown.
+BUSY = (
+    ".view:not([hidden]) [aria-busy=true]"
+    ":not(.chapter[hidden] *, [hidden][data-part], [hidden][data-part] *)"
+)
+
 
 def on_screen(page, text, canvas="#canvas"):
     """The text's strokes in the window's pixels, in the middle of the canvas."""
@@ -45,7 +51,8 @@ def draw_and_wait(page, text):
 
 def settle(page):
     """Waits until the Draw view has its newest answer, and has painted it."""
-    expect(page.locator("#result")).to_have_attribute("aria-busy", "false")
+    for part in ("#result", ".details"):
+        expect(page.locator(part)).to_have_attribute("aria-busy", "false")
     page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
 
 

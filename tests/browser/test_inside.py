@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 
 from nn import RECIPES
 from nn.store import registry
-from tests.browser.hands import draw, draw_and_wait, hold, numbers, pixels, settle
+from tests.browser.hands import draw, draw_and_wait, hold, numbers, pixels, settle, upload
+from tests.drawings import png
 from tests.server import eventually
 
 
@@ -63,7 +64,7 @@ def test_switching_off_changes_the_answer_and_switching_on_restores_it(page):
     def logits_after(selector, neurons_off):
         def answers_it(reply):  # An earlier question may still be on its way.
             return (
-                "/inspect" in reply.url and len(reply.request.post_data_json["off"]) == neurons_off
+                "/inspect?" in reply.url and len(reply.request.post_data_json["off"]) == neurons_off
             )
 
         settle(page)
@@ -173,6 +174,33 @@ def test_the_heat_map_and_the_strip(page):
     page.click("[data-detail=preparation]")
     expect(page.locator("#strip canvas")).to_have_count(5)
     assert pixels(page, "#strip figure:last-child canvas") == pixels(page, "#seen")
+
+
+def test_the_heat_map_follows_the_pen_and_the_network_does_not_wait_for_it(visit, server):
+    page = visit(f"{server}/?detail=why")
+    draw(page, "7", lift=False)
+    expect(page.locator("#why-words")).to_contain_text("score of 7")
+    page.mouse.up()
+    settle(page)
+    held = hold(page, "**/inspect/closer?*")
+    draw(page, "1")
+    page.click("#clear")
+    draw(page, "3")
+    expect(page.locator("#answer")).to_have_text("3")
+    expect(page.locator("#nothing")).to_have_text("Working it out…")
+    held.release()
+    expect(page.locator("#why-words")).to_contain_text("score of 3")
+
+
+def test_a_closer_look_does_not_send_the_picture_again(page):
+    upload(page, png("3"))
+    expect(page.locator("#answer")).to_have_text("3")
+    settle(page)
+    held = hold(page, "**/inspect?*")
+    for detail in ("neuron", "softmax", "why"):
+        page.click(f"[data-detail={detail}]")
+        expect(page.locator(f"#detail-{detail}")).to_be_visible()
+    assert not held
 
 
 def test_two_models_side_by_side(page):

@@ -54,26 +54,42 @@ def inspect(lab):
     return ask
 
 
+@pytest.fixture
+def closer(lab, inspect):
+    """The reply for a 3, and with it the closer look at its input."""
+
+    def ask(model, off=(), **question):
+        reply = inspect(model, off=off).json
+        body = {"input": packed(reply["input"]), "off": off} | question
+        return reply | lab.post("/inspect/closer", json=body, query_string={"model": model}).json
+
+    return ask
+
+
+def packed(greys):
+    return base64.b64encode(bytes(greys)).decode()
+
+
 def unpacked(tiles):
     values = np.frombuffer(base64.b64decode(tiles["data"]), np.int8).reshape(tiles["shape"])
     return values * tiles["scale"] / 127
 
 
 def test_it_answers_as_predict_does_and_stays_small(model, inspect, lab):
-    response = inspect(model, neuron=[1, 0], why=-1, preparation=True)
+    response = inspect(model, preparation=True)
     predicted = lab.post(f"/predict?model={model}", data=png("3")).json
     assert predicted.items() <= response.json.items()
     assert len(response.data) < 100_000
 
 
-def test_every_stage_shows_its_own_values_and_arithmetic(model, inspect):
+def test_every_stage_shows_its_own_values_and_arithmetic(model, inspect, closer):
     reply = inspect(model).json
     expected = registry.open_model(model).logits(np.array(reply["input"], np.uint8))[0]
     np.testing.assert_allclose(reply["logits"], expected, atol=1e-4)
     for index, stage in list(enumerate(reply["layers"]))[1:]:
         values = unpacked(stage["values"])
         unit, y, x = map(int, np.unravel_index(np.abs(values).argmax(), values.shape))
-        found = inspect(model, neuron=[index, unit], place=[y, x]).json["neuron"]
+        found = closer(model, neuron=[index, unit], place=[y, x])["neuron"]
         products = sum(value * weight for value, weight in found["terms"]) + found["rest"]["sum"]
         assert products + (found["bias"] or 0) == pytest.approx(
             found["chain"][0]["value"], abs=1e-3
@@ -81,8 +97,8 @@ def test_every_stage_shows_its_own_values_and_arithmetic(model, inspect):
         assert found["chain"][-1]["value"] == pytest.approx(values[unit, y, x], rel=0.01)
 
 
-def test_the_last_links_are_the_answers_largest_terms(inspect):
-    reply = inspect("classic", neuron=[2, 3]).json
+def test_the_last_links_are_the_answers_largest_terms(closer):
+    reply = closer("classic", neuron=[2, 3])
     links = sorted((share for _, _, share in reply["layers"][-1]["links"]), key=abs, reverse=True)
     terms = [value * weight for value, weight in reply["neuron"]["terms"]]
     np.testing.assert_allclose(links[:6], terms, rtol=1e-4)
@@ -90,8 +106,8 @@ def test_the_last_links_are_the_answers_largest_terms(inspect):
 
 
 @pytest.mark.parametrize("model", ["cnn", "strided"], indirect=True)
-def test_a_neurons_patch_is_the_input_that_reaches_it(model, inspect):
-    reply = inspect(model, neuron=[2, 1], place=[3, 2]).json
+def test_a_neurons_patch_is_the_input_that_reaches_it(model, closer):
+    reply = closer(model, neuron=[2, 1], place=[3, 2])
     x, y, width, height = reply["neuron"]["field"]
     network, image = registry.open_model(model), np.reshape(reply["input"], (28, 28)) / 255
     patch = np.zeros((28, 28), bool)
@@ -106,17 +122,17 @@ def test_a_neurons_patch_is_the_input_that_reaches_it(model, inspect):
     assert its_sum(np.where(patch, 1, image)) != pytest.approx(its_sum(image), abs=1e-5)
 
 
-def test_a_first_layer_neurons_patch_is_its_inputs(inspect):
-    reply = inspect("cnn", neuron=[1, 4]).json
+def test_a_first_layer_neurons_patch_is_its_inputs(closer):
+    reply = closer("cnn", neuron=[1, 4])
     x, y, width, height = reply["neuron"]["field"]
     patch = np.reshape(reply["input"], (28, 28))[y : y + height, x : x + width] / 255
     np.testing.assert_allclose(unpacked(reply["neuron"]["inputs"])[0], patch, atol=0.01)
 
 
-def test_downstream_of_a_neuron_that_is_off_the_input_is_0_and_the_weight_stays(inspect):
-    before = inspect("classic", neuron=[2, 3]).json["neuron"]
+def test_downstream_of_a_neuron_that_is_off_the_input_is_0_and_the_weight_stays(closer):
+    before = closer("classic", neuron=[2, 3])["neuron"]
     unit = int(unpacked(before["inputs"]).argmax())
-    after = inspect("classic", neuron=[2, 3], off=[[1, unit]]).json["neuron"]
+    after = closer("classic", neuron=[2, 3], off=[[1, unit]])["neuron"]
     assert unpacked(after["inputs"])[unit] == 0
     assert after["weights"] == before["weights"]
     assert after["silent"] == pytest.approx(unpacked(before["weights"])[unit, 0], abs=0.01)
@@ -132,8 +148,8 @@ def test_switching_a_neuron_off_takes_out_its_term_for_that_request_only(inspect
 
 
 @pytest.mark.parametrize("name", ["cnn", "classic"])
-def test_the_head_start_and_the_heat_map_add_up_to_the_lead_over_the_runner_up(name, inspect):
-    reply, network = inspect(name, why=-1).json, registry.open_model(name)
+def test_the_head_start_and_the_heat_map_add_up_to_the_lead_over_the_runner_up(name, closer):
+    reply, network = closer(name, why=3), registry.open_model(name)
     why, logits = reply["why"], np.array(reply["logits"])
     rival = int(logits.argsort()[-2])
     blank = network.logits(np.zeros(784))[0]
@@ -144,6 +160,13 @@ def test_the_head_start_and_the_heat_map_add_up_to_the_lead_over_the_runner_up(n
     image = np.reshape(reply["input"], (28, 28)).astype(np.float32) / 255
     assert integrated_gradients(network, image, 3, rival).sum() == pytest.approx(gained, rel=0.15)
     assert not unpacked(why["shares"])[0][image == 0].any()
+
+
+def test_the_heat_map_is_of_the_network_without_the_neurons_that_are_off(closer):
+    reply = closer("classic", why=3, off=[[1, unit] for unit in range(100)])
+    logits, why = reply["logits"], reply["why"]
+    assert why["lead"] == pytest.approx(logits[3] - logits[why["rival"]], abs=1e-3)
+    assert why["lead"] != pytest.approx(closer("classic", why=3)["why"]["lead"], abs=0.1)
 
 
 def test_a_picture_comes_back_upright_with_its_own_size_and_its_bare_paper(client):
@@ -163,8 +186,18 @@ def test_choosing_a_shape_looks_into_that_one(inspect):
 
 
 @pytest.mark.parametrize(
-    "question",
-    [{"neuron": [9, 0]}, {"neuron": [1, 999]}, {"off": [[0, 0]]}, {"off": [[1, -1]]}, {"why": 12}],
+    ("question", "words"),
+    [
+        ({"neuron": [9, 0]}, "no layer 9"),
+        ({"neuron": [1, 999]}, "no such neuron"),
+        ({"why": 3, "off": [[0, 0]]}, "hidden layers"),
+        ({"why": 3, "off": [[1, -1]]}, "no neuron -1"),
+        ({"why": 12}, "no output 12"),
+        ({"why": 3, "input": packed([0] * 783)}, "size"),
+        ({"why": 3, "input": "?"}, "base64"),
+    ],
 )
-def test_a_neuron_that_is_not_there(question, inspect):
-    assert inspect("cnn", **question).status_code == 400
+def test_a_closer_look_at_what_is_not_there(question, words, client):
+    response = client.post("/inspect/closer", json={"input": packed([0] * 784)} | question)
+    assert response.status_code == 400
+    assert words in response.json["error"]

@@ -6,8 +6,8 @@ import { blanked } from "./answer.js";
 import { around } from "./drawing.js";
 import { DEFAULT_MODEL, withoutModel } from "./models.js";
 
-const ASKED = ["drawing", "model", "compare", "shape", "detail", "chosen", "place", "off", "why"];
-const LATE_MS = 300; // An answer that is older than its question for this long is dimmed.
+export const LATE_MS = 300; // An answer that is older than its question for this long is dimmed.
+const ASKED = ["drawing", "model", "compare", "shape", "off"];
 const MARGIN = 0.06; // around the writing, as a share of its longer side
 const MOST_ZOOM = 8;
 
@@ -22,7 +22,8 @@ export function keepAsking(state, withdraw) {
     [asked, isAskedAgain] = [state.now, false];
     if (asked.drawing.isPicture && asked.isPenDown) return; // A photo is too large to send live.
     lateness ??= setTimeout(() => state.set({ isLate: true }), LATE_MS);
-    const reply = await inspect(asked.model, asked, insideQuestion(asked));
+    const preparation = asked.detail === "preparation";
+    const reply = await inspect(asked.model, asked, { off: asked.off, preparation });
     const rival = asked.compare
       ? await inspect(asked.compare, asked, { shape: reply.shape })
       : null;
@@ -34,11 +35,11 @@ export function keepAsking(state, withdraw) {
   }
 
   function recover({ status, message, model }) {
-    const { drawing, chosen, off, reply } = state.now;
+    const { drawing, off, reply } = state.now;
     if (status === 404 && model !== DEFAULT_MODEL) return state.set(withoutModel(state.now, model));
     if (hasMovedOn()) return;
     // The model of this name may have been replaced by one that has no such neuron.
-    if (status === 400 && (chosen || off.length)) return state.set(NO_CHOICES);
+    if (status === 400 && off.length) return state.set(NO_CHOICES);
     if (isUnread(drawing)) {
       withdraw();
       return state.set({ notice: say("That picture was not opened. {why}", { why: message }) });
@@ -59,15 +60,14 @@ export function keepAsking(state, withdraw) {
     ask();
   };
   state.watch(askAgain, [...ASKED, "isPenDown"]);
+  state.watch(({ detail }) => detail === "preparation" && askAgain(), ["detail"]);
   return askAgain;
 }
 
 async function inspect(model, { drawing, shape }, question) {
   try {
-    return {
-      ...(await post("inspect", { ...drawing.body, shape, ...question }, { model })),
-      drawing,
-    };
+    const reply = await post("inspect", { ...drawing.body, shape, ...question }, { model });
+    return { ...reply, drawing, off: question.off };
   } catch (error) {
     throw Object.assign(error, { model });
   }
@@ -75,15 +75,6 @@ async function inspect(model, { drawing, shape }, question) {
 
 /** A picture's first reading finds its `writing`, which then stays, whatever is rubbed out. */
 const isUnread = ({ isPicture, sheet }) => isPicture && sheet.writing === undefined;
-
-/** Only the open detail is computed. */
-const insideQuestion = ({ detail, chosen, place, off, why }) => ({
-  off,
-  place,
-  neuron: detail === "neuron" ? chosen : null,
-  why: detail === "why" ? why : null,
-  preparation: detail === "preparation",
-});
 
 /** The part of a picture to zoom to, as shares of it. Null if that would gain little. */
 function writingIn({ digits, drawing }) {

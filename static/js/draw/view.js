@@ -1,4 +1,5 @@
 // The first view. This holds its state; each of its parts changes that state, or draws from it.
+import { keepLookingCloser } from "../inside/closer.js";
 import { connectInside, NO_CHOICES } from "../inside/inside.js";
 import { $ } from "../lib/dom.js";
 import { State } from "../lib/state.js";
@@ -44,6 +45,9 @@ export function drawView() {
       rival: null, // the reply of the model to compare with
       isBusy: true,
       isLate: false,
+      closer: null, // a reply, with the neuron or the heat map that is open
+      isCloserBusy: false,
+      isCloserLate: false,
       notice: "",
       isAnswerInView: true,
     },
@@ -74,6 +78,7 @@ export function drawView() {
   if ($("#correct")) connectCorrection(state);
   const listModels = connectModels(state);
   const askAgain = keepAsking(state, () => pad.undo());
+  keepLookingCloser(state);
   carryDrawing("draw", pad);
 
   return {

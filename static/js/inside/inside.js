@@ -9,14 +9,15 @@ import { showPreparation } from "./preparation.js";
 import { showSoftmax } from "./softmax.js";
 import { showWhy } from "./why.js";
 
-/** A unit is [stage, index], and `place` is [y, x] in its map. `why` is a class, or -1: the answer. */
-export const NO_CHOICES = { chosen: null, place: null, off: [], why: -1 };
+/** A unit is [stage, index], and `place` is [y, x] in its map. `why` is a class, or null: the answer. */
+export const NO_CHOICES = { chosen: null, place: null, off: [], why: null };
 
+// Each is drawn `from` a field of the state, once that holds what it `needs`.
 const PANELS = {
-  neuron: showNeuron,
-  softmax: showSoftmax,
-  why: showWhy,
-  preparation: showPreparation,
+  neuron: { show: showNeuron, from: "closer", needs: "neuron" },
+  softmax: { show: showSoftmax, from: "reply", needs: "logits" },
+  why: { show: showWhy, from: "closer", needs: "why" },
+  preparation: { show: showPreparation, from: "reply", needs: "preparation" },
 };
 const MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -36,8 +37,8 @@ export function connectInside(state) {
 
   /** Scrolls to the chosen neuron's panel, once that has its size. */
   function reveal() {
-    const { neuron, input } = state.now.reply;
-    if (!toReveal || (input && !neuron)) return;
+    const neuron = state.now.closer?.neuron;
+    if (!toReveal || (state.now.reply.input && !neuron)) return;
     const behavior = prefersStillness() ? "auto" : "smooth";
     $(neuron ? toReveal : "#nothing").scrollIntoView({ block: "nearest", behavior });
     toReveal = null;
@@ -88,20 +89,33 @@ export function connectInside(state) {
   );
   state.watch(
     ({ reply, detail, chosen }) => {
-      showDetail(state);
-      if (detail === "neuron" && !chosen && reply.input && isCurrent()) {
-        state.set({ chosen: brightest(picture.stages[1].tiles) });
-      }
-      reveal();
+      if (detail !== "neuron" || !reply.input || !isCurrent()) return;
+      // The model of this name may have been replaced by one that has no such neuron.
+      const isGone = chosen && !(chosen[1] < picture.stages[chosen[0]]?.tiles.count);
+      if (!chosen || isGone) state.set({ chosen: brightest(picture.stages[1].tiles), place: null });
     },
-    ["reply", "detail", "temperature"],
+    ["reply", "detail"],
+  );
+  state.watch(() => showDetail(state.now), ["reply", "closer", "detail"]);
+  for (const [name, { show, from, needs }] of Object.entries(PANELS)) {
+    const showIfOpen = (now) => now.detail === name && now[from]?.[needs] && show(state);
+    state.watch(showIfOpen, [from, "detail", "temperature"]);
+  }
+  state.watch(reveal, ["reply", "closer"]);
+  state.watch(
+    ({ isCloserBusy, isCloserLate }) => {
+      setAria($(".details"), { busy: isCloserBusy });
+      $(".details").classList.toggle("late", isCloserLate);
+    },
+    ["isCloserBusy", "isCloserLate"],
   );
 }
 
-function showDetail(state) {
-  const { detail, reply } = state.now;
-  // Softmax needs only the logits. The others come with the reply that follows their opening.
-  const isReady = detail === "softmax" ? reply.logits : reply[detail];
+/** Opens the panel once it has something to show, and until then says why it has not. */
+function showDetail(now) {
+  const { detail, reply, closer } = now;
+  const isOpen = Object.hasOwn(PANELS, detail);
+  const isReady = isOpen && Boolean(now[PANELS[detail].from]?.[PANELS[detail].needs]);
   for (const name of Object.keys(PANELS)) {
     setAria($(`[data-detail=${name}]`), { expanded: name === detail });
     $(`#detail-${name}`).hidden = name !== detail || !isReady;
@@ -110,10 +124,9 @@ function showDetail(state) {
     $("[data-detail=why]"),
     reply.reads_digits ? say("Why this digit") : say("Why this class"),
   );
-  const isOpen = Object.hasOwn(PANELS, detail);
-  $("#nothing").hidden = !isOpen || Boolean(isReady);
-  if (isOpen && isReady) PANELS[detail](state);
-  else setText($("#nothing"), reply.input ? say("Working it out…") : whyNothing(reply));
+  $("#nothing").hidden = !isOpen || isReady;
+  const waiting = closer?.failure ?? say("Working it out…");
+  setText($("#nothing"), reply.input ? waiting : whyNothing(reply));
 }
 
 function brightest({ values, width, height }) {

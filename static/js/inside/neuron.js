@@ -15,7 +15,7 @@ const STEPS = {
 const MOVES = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
 export function showNeuron(state) {
-  const { reply } = state.now;
+  const reply = state.now.closer;
   const { neuron, layers, input, size } = reply;
   const { stage, unit, place, is_off: isOff } = neuron;
   const onPlace = (place) => state.set({ place });

@@ -1,30 +1,49 @@
 // Why one class beat another: its head start on a blank image, and the ink for and against it.
 import { leading, quoted, symbolsOf } from "../lib/classes.js";
-import { $, el, resize, row, setText } from "../lib/dom.js";
+import { $, $$, el, resize, row, setAria, setText } from "../lib/dom.js";
 import { fixed, roundTogether, signed, sum } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { fromPixels, rgb, unpack } from "../lib/tiles.js";
 
 const NEUTRAL_INK = [92, 99, 134];
 const MOST_CHOICES = 12;
+// For shares from -127 to 127. The square root lets the weaker evidence show beside the strongest.
+const SHADES = Array.from({ length: 255 }, (_, index) => {
+  const strength = Math.sqrt(Math.abs(index - 127) / 127);
+  const colour = rgb(Math.sign(index - 127) * 127 * strength);
+  return colour.map((channel, at) => Math.max(channel, NEUTRAL_INK[at] * (1 - strength)));
+});
+
+let offered;
 
 export function showWhy(state) {
-  const { reply } = state.now;
-  const symbols = symbolsOf(reply);
+  const reply = state.now.closer;
+  offerChoices(reply, (why) => state.set({ why }));
+  for (const button of $$("#why-digits button")) {
+    setAria(button, { pressed: Number(button.value) === reply.why.subject });
+  }
+  showSum(reply);
+  showHeat(reply);
+}
+
+/** The buttons stay for as long as they can, so that an answer does not undo half of a click. */
+function offerChoices(reply, choose) {
+  const { classes, logits } = reply;
+  const [symbols, indices] = [symbolsOf(reply) ?? classes, leading(logits, MOST_CHOICES)];
+  const offer = JSON.stringify(indices.map((index) => [index, classes[index], symbols[index]]));
+  if (offer === offered) return;
+  offered = offer;
   const choice = (index) => {
     const attributes = {
       value: index,
-      title: reply.classes[index],
+      title: classes[index],
       "data-key": index,
-      "aria-label": reply.classes[index],
-      "aria-pressed": index === reply.why.subject,
-      onclick: () => state.set({ why: index }),
+      "aria-label": classes[index],
+      onclick: () => choose(index),
     };
-    return el("button", attributes, (symbols ?? reply.classes)[index]);
+    return el("button", attributes, symbols[index]);
   };
-  $("#why-digits").replaceChildren(...leading(reply.logits, MOST_CHOICES).map(choice));
-  showSum(reply);
-  showHeat(reply);
+  $("#why-digits").replaceChildren(...indices.map(choice));
 }
 
 function showSum(reply) {
@@ -60,31 +79,28 @@ function showSum(reply) {
   );
 }
 
-function showHeat({ why, input, size }) {
-  const ink = why.ink ? unpack(why.ink) : fromPixels(input, size);
+/** The shares, smoothed to the ink's finer pixels, and seen only where there is ink. */
+function showHeat({ why, fine_input: fine, input, size }) {
+  const { width, height, values: ink } = fine ? unpack(fine) : fromPixels(input, size);
   const shares = unpack(why.shares);
-  const image = new ImageData(ink.width, ink.height);
-  ink.values.forEach((opacity, index) => {
-    const place = [index % ink.width, Math.floor(index / ink.width)];
-    const share = sample(
-      shares,
-      ...place.map((at) => ((at + 0.5) * shares.width) / ink.width - 0.5),
-    );
-    // The square root lets the weaker evidence show beside the strongest.
-    const strength = Math.sqrt(Math.abs(share) / 127);
-    const colour = rgb(Math.sign(share) * 127 * strength);
-    const shown = colour.map((channel, at) => Math.max(channel, NEUTRAL_INK[at] * (1 - strength)));
-    image.data.set([...shown, 2 * opacity], 4 * index);
-  });
-  resize($("#heat"), ink.width, ink.height);
+  const zoom = shares.width / width;
+  const image = new ImageData(width, height);
+  for (let index = 0; index < ink.length; index++) {
+    if (!ink[index]) continue;
+    const x = ((index % width) + 0.5) * zoom - 0.5;
+    const y = (Math.floor(index / width) + 0.5) * zoom - 0.5;
+    image.data.set(SHADES[Math.round(sample(shares, x, y)) + 127], 4 * index);
+    image.data[4 * index + 3] = 2 * ink[index];
+  }
+  resize($("#heat"), width, height);
   $("#heat").getContext("2d").putImageData(image, 0, 0);
 }
 
 /** The value between pixels. */
 function sample({ values, width }, x, y) {
   let total = 0;
-  for (const row of [Math.floor(y), Math.floor(y) + 1]) {
-    for (const column of [Math.floor(x), Math.floor(x) + 1]) {
+  for (let row = Math.floor(y); row < y + 1; row++) {
+    for (let column = Math.floor(x); column < x + 1; column++) {
       const weight = (1 - Math.abs(row - y)) * (1 - Math.abs(column - x));
       total += weight * (values[row * width + column] ?? 0);
     }
