@@ -11,7 +11,7 @@ import nn
 from nn.explore.pruning import pruned
 from nn.explore.robustness import CHANGES
 from nn.explore.sample import sample_for
-from tests.browser.hands import drag, draw, draw_and_wait, fitted_to, pixels
+from tests.browser.hands import BUSY, drag, draw, draw_and_wait, fitted_to, pixels
 from tests.drawings import SHAPES
 from tests.web.test_explore import save_shapes
 
@@ -28,8 +28,7 @@ CLASSIC = "view=explore&model=classic"
 def calm_down(page):
     """Waits until the part that is shown has all of its answers."""
     expect(page.locator("#experiment:not(.stale)")).to_be_visible()
-    shown = "#experiment [aria-busy=true]:not([hidden][data-part], [hidden][data-part] *)"
-    expect(page.locator(shown)).to_have_count(0)
+    expect(page.locator(BUSY)).to_have_count(0)
     return page
 
 
@@ -151,6 +150,24 @@ def test_the_digit_from_draw_is_fooled_and_draw_agrees(visit, server):
     expect(page).to_have_url(re.compile("target=3"))
     calm_down(page).click("#trick-after button")
     expect(page.locator("#answer")).to_have_text("3")
+
+
+def test_a_reload_keeps_the_digit_from_draw_and_what_was_drawn_here(visit, server):
+    page = visit(f"{server}/?model=classic")
+    draw_and_wait(page, "7")
+    page.click("nav [data-view=explore]")
+    page.click("#parts [value=fool]")
+
+    def check(digit):
+        expect(page.locator("#trick-before b")).to_have_text(digit)
+        before = pixels(calm_down(page), "#trick-before canvas")
+        page.reload()
+        expect(page.locator("#trick-before b")).to_have_text(digit)
+        assert pixels(calm_down(page), "#trick-before canvas") == before
+
+    check("7")
+    draw(page, "4", "#explore-canvas")
+    check("4")
 
 
 def test_a_mistake_opens_in_the_inside_view_and_back_and_reload_keep_its_cell(visit, server):

@@ -1,5 +1,5 @@
 // The drawing that the experiments work on: made here, brought from Draw, or a test image.
-import { carryDrawing } from "../draw/carrying.js";
+// The tab keeps it, so it outlives a reload and a change of language.
 import { Pad } from "../draw/pad.js";
 import { sheetOfPixels } from "../draw/pictures.js";
 import { $, setText } from "../lib/dom.js";
@@ -11,13 +11,26 @@ const PAD_SIDE = 220;
 export function connectSketch(state, drawnDigit) {
   const tell = () => state.set({ drawing: pad.drawing, isPenDown: pad.isDrawing });
   const pad = new Pad($("#explore-canvas"), PAD_SIDE, PAD_SIDE, tell);
+  const kept = JSON.parse(sessionStorage.sketch ?? "{}");
+  let { picture, lastTask } = kept;
   let borrowed = 0;
-  let lastFromDraw, lastTask;
+  let lastFromDraw;
+
+  function lay(pixels, size, strokes) {
+    picture = { pixels, size };
+    pad.show(sheetOfPixels(pixels, size), strokes);
+  }
 
   function borrow() {
     const { sample, size } = state.now.facts;
     if (!sample) return pad.clear();
-    pad.show(sheetOfPixels([...sample.images[borrowed++ % sample.images.length]], size));
+    lay([...sample.images[borrowed++ % sample.images.length]], size);
+  }
+
+  function keep({ drawing: { isEmpty, isPicture, strokes }, isPenDown }) {
+    if (isPenDown) return;
+    const sketch = { strokes, picture: isPicture ? picture : null, lastTask };
+    sessionStorage.sketch = JSON.stringify(isEmpty ? {} : sketch);
   }
 
   function suitTheModel({ facts }) {
@@ -28,12 +41,13 @@ export function connectSketch(state, drawnDigit) {
     const isNewTask = lastTask ? task !== lastTask : pad.isEmpty;
     [lastTask, lastFromDraw] = [task, String(digit?.pixels)];
     if (pad.drawing.strokes.length) return; // What was drawn here stays.
-    if (isNewDigit) pad.show(sheetOfPixels(digit.pixels));
+    if (isNewDigit) lay(digit.pixels);
     else if (isNewTask) borrow();
   }
 
-  tell();
-  carryDrawing("explore", pad);
+  if (picture) lay(picture.pixels, picture.size, kept.strokes);
+  else pad.show(pad.drawing.sheet, kept.strokes);
+  state.watch(keep, ["drawing", "isPenDown"]);
   state.watch(suitTheModel, ["facts"]);
   state.watch(
     ({ drawing }) => {
