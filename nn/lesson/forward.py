@@ -11,7 +11,8 @@ from nn.engine.network import Network
 from nn.inside.overview import overview
 from nn.inside.stages import Trace
 from nn.inside.tiles import tiles
-from nn.lesson.specimens import shipped, untrained
+from nn.lesson.specimens import untrained
+from nn.store.registry import open_shipped
 
 NEURONS_OFFERED = 12
 WIDEST_SUM = 12  # that the sigmoid's curve is drawn for, unless the neuron's own is wider
@@ -23,7 +24,7 @@ def sigmoid(z: Array) -> Array:
 
 def neuron(image: Array, choice: int, nudge: float) -> dict[str, Any]:
     """One of the hidden neurons with the boldest weights, with `nudge` added to its bias."""
-    params = shipped("classic").params[0]
+    params = open_shipped("classic").params[0]
     offered = np.argsort(-np.linalg.norm(params["weights"], axis=1))[:NEURONS_OFFERED]
     pictures = params["weights"][offered].reshape(-1, *image.shape)
     products, bias = pictures[choice] * image, params["bias"][offered[choice], 0] + nudge
@@ -59,14 +60,14 @@ def pictured(network: Network, image: Array) -> dict[str, Any]:
 
 def layers(image: Array, lift: float) -> dict[str, Any]:
     """The trained network, with `lift` added to every score."""
-    found = pictured(shipped("classic"), image)
+    found = pictured(open_shipped("classic"), image)
     logits = found["logits"].astype(np.float64) + lift
     return found | {"logits": logits, "powers": np.exp(logits), "shares": softmax(logits)}
 
 
 def loss(image: Array, label: int, is_trained: bool, share: float | None) -> dict[str, Any]:
     """Given a `share`, the right digit's score is moved until it has that probability."""
-    network = shipped("classic") if is_trained else untrained()
+    network = open_shipped("classic") if is_trained else untrained()
     logits = network.logits(image).T.astype(np.float64)
     if share is not None:
         others = np.logaddexp.reduce(np.delete(logits, label))

@@ -9,8 +9,7 @@ from nn.engine.layers import Conv, Dense, MaxPool, ReLU
 from nn.engine.network import Network
 from nn.inside.stages import Trace, incoming
 from nn.inside.tiles import tiles
-from nn.lesson.specimens import shipped
-from nn.store.registry import DEFAULT
+from nn.store.registry import DEFAULT, open_shipped
 
 SIDE = 3
 LEARNED_SHOWN = 8
@@ -28,7 +27,7 @@ def convolution(image: Array, kernel: Array) -> dict[str, Any]:
 
 
 def learned(image: Array) -> dict[str, Any]:
-    network = shipped(DEFAULT)
+    network = open_shipped(DEFAULT)
     kernels = incoming(network, 0, network.params[0]["weights"])[:, 0]
     boldest = np.argsort(-kernels.std(axis=(1, 2)))[:LEARNED_SHOWN]
     maps = Trace(network, image).after(0)

@@ -10,7 +10,6 @@ from nn.engine.batches import Batch
 from nn.engine.network import Network
 from nn.engine.recipes import CLASSIC, Recipe
 from nn.engine.training import run_epochs
-from nn.store import registry
 
 HELD_BACK = 500
 PLAIN = CLASSIC.replace(augmentation=Augmentation(), epochs=1)
@@ -39,13 +38,9 @@ def led_by(image: Array, label: int, others: Batch) -> Batch:
     return Batch(images, labels)
 
 
-def shipped(name: str) -> Network:
-    return registry.cached(registry.shipped()[name])
-
-
 @cache
 def untrained() -> Network:
-    return CLASSIC.build()
+    return CLASSIC.build().locked()
 
 
 def trained_on(batch: Batch, recipe: Recipe) -> Network:

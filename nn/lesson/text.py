@@ -27,8 +27,8 @@ from nn import languages
 from nn.digits import DIGITS, SIDE
 from nn.engine.recipes import CLASSIC
 from nn.lesson import backward, habits, kernels, surface
-from nn.lesson.specimens import shipped
 from nn.store.files import ASSETS
+from nn.store.registry import open_shipped
 
 FOLDER = Path(__file__).parent
 MARKDOWN = MarkdownIt(options_update={"typographer": True}).enable("smartquotes")
@@ -41,7 +41,7 @@ class Chapter(NamedTuple):
 
 
 def facts() -> dict[str, float]:
-    classic = shipped("classic")
+    classic = open_shipped("classic")
     first, _, last = classic.params
     return {
         "side": SIDE,

@@ -10,7 +10,7 @@ from nn.digits import DIGITS, SIDE
 from nn.engine.arrays import Array, as_float
 from nn.lesson import backward, forward, habits, kernels, specimens, surface, text
 from nn.reading.single import as_input
-from nn.store.registry import DEFAULT
+from nn.store.registry import DEFAULT, open_shipped
 from nn.web.bodies import json_body, one_image
 from nn.web.language import language_code
 from nn.web.turns import turn
@@ -91,7 +91,7 @@ def lesson() -> list[text.Chapter]:
 def digit() -> Reply:
     """A drawing as the networks take it, and which digit it most likely is."""
     image = as_input(one_image())
-    scores = specimens.shipped(DEFAULT).logits(image)[0, :DIGITS]
+    scores = open_shipped(DEFAULT).logits(image)[0, :DIGITS]
     return {"pixels": image.ravel(), "label": scores.argmax()}
 
 
