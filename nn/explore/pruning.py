@@ -18,10 +18,16 @@ def pruned(network: Network, share: float) -> Network:
     network = network.copy()
     layers = weights_of(network)
     sizes = np.abs(np.concatenate([weights.ravel() for weights in layers]))
-    count = round(share * len(sizes))
-    is_kept = np.ones(len(sizes), bool)
-    is_kept[np.argpartition(sizes, count)[:count]] = False
+    is_kept = ~smallest(sizes, round(share * len(sizes)))
     ends = np.cumsum([weights.size for weights in layers])
     for weights, kept in zip(layers, np.split(is_kept, ends[:-1]), strict=True):
         weights *= kept.reshape(weights.shape)
     return network
+
+
+def smallest(sizes: Array, count: int) -> Array:
+    """A mask of just so many, ties or not. `argpartition` would take several times as long."""
+    limit = np.partition(sizes, count)[count]
+    mask = sizes < limit
+    mask[np.flatnonzero(sizes == limit)[: count - np.count_nonzero(mask)]] = True
+    return mask

@@ -1,14 +1,14 @@
 """Images that are changed by a set amount, and two networks that show what augmentation buys."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nn.data import Dataset
-from nn.engine.arrays import Array, as_float
+from nn.engine.arrays import Array, Shape, as_float, batch_last
 from nn.engine.augmentation import Augmentation, sampling_matrix
 from nn.engine.network import Network
 from nn.engine.recipes import QUICK
@@ -57,12 +57,19 @@ def scaled(images: Array, factor: float) -> Array:
 
 
 def noisy(images: Array, deviation: float) -> Array:
+    return images + deviation * noise(images.shape)
+
+
+@lru_cache(maxsize=2)
+def noise(shape: Shape) -> Array:
     """The same Gaussian noise at every strength, so that a curve is smooth."""
-    return images + deviation * np.random.default_rng(0).standard_normal(images.shape, np.float32)
+    return np.random.default_rng(0).standard_normal(shape, np.float32)
 
 
 def with_pen(images: Array, pixels: float) -> Array:
     """Strokes that are so much wider. Each pixel takes the most, or least, ink within reach."""
+    # Each warp would otherwise copy the images, to have the batch last in memory.
+    images = batch_last(images).copy()[:, 0].transpose(2, 0, 1)
     angles = np.arange(8) * np.pi / 4
     steps = pixels / 2 * np.stack([np.sin(angles), np.cos(angles)], axis=1)
     nearby = (warped(images, shift=step) for step in steps)

@@ -11,7 +11,7 @@ import nn
 from nn.explore.pruning import pruned
 from nn.explore.robustness import CHANGES
 from nn.explore.sample import sample_for
-from tests.browser.hands import BUSY, drag, draw, draw_and_wait, fitted_to, pixels
+from tests.browser.hands import BUSY, drag, draw, draw_and_wait, fitted_to, hold, pixels
 from tests.drawings import SHAPES
 from tests.web.test_explore import save_shapes
 
@@ -118,6 +118,14 @@ def test_robustness_charts_each_model_and_the_sample_follows(visit, server, star
     expect(page.locator("#changed-answers li")).to_have_count(1)
     page.reload()
     expect(page.locator("#changes [aria-pressed=true]")).to_have_text("Shift")
+
+
+def test_a_curve_does_not_wait_for_a_slower_one(visit, server):
+    page = calm_down(visit(f"{server}/?{CLASSIC}&part=fool&second=cnn&third="))
+    hold(page, "**/robustness?model=cnn*")
+    page.click("#parts [value=robustness]")
+    expect(page.locator(PARTS["robustness"])).to_be_visible()
+    expect(page.locator("#robustness-words")).to_have_text("Testing…")
 
 
 def test_the_slider_prunes_and_what_is_left_reads_the_drawing(visit, server, starter_test):

@@ -155,6 +155,12 @@ def test_pruning_zeroes_the_smallest_weights_and_nothing_else():
     assert np.abs(before[after == 0]).max() <= np.abs(after[after != 0]).min()
 
 
+def test_pruning_takes_just_its_share_of_weights_that_are_equal():
+    network = Network([Dense(10)])
+    network.vector[:] = 1
+    assert (weights_of(pruned(network, 0.35))[0] == 0).mean() == 0.35
+
+
 def test_the_pruning_curve_is_the_engines_and_starts_level(lab, classic, sample):
     points = dict(lab.get("/lab/explore/pruning?model=classic").json["points"])
     left = pruned(classic, 0.9)

@@ -37,18 +37,16 @@ function contenders(now) {
     .filter(({ model, series }) => !series || names.has(model));
 }
 
-/** Each contender with its reply, or with the `error` that it met. */
+/** For each contender, a promise of it with its reply, or with the `error` that it met. */
 const askEach = (now, send) =>
-  Promise.all(
-    contenders(now).map(async (each) => {
-      try {
-        return { ...each, ...(await send({ model: each.model, change: changeOf(now) })) };
-      } catch (error) {
-        if (error instanceof Offline) throw error;
-        return { ...each, error: error.message };
-      }
-    }),
-  );
+  contenders(now).map(async (each) => {
+    try {
+      return { ...each, ...(await send({ model: each.model, change: changeOf(now) })) };
+    } catch (error) {
+      if (error instanceof Offline) throw error;
+      return { ...each, error: error.message };
+    }
+  });
 
 export function connectRobustness(state) {
   const fields = ["change", ...RIVALS];
@@ -86,7 +84,16 @@ export function connectRobustness(state) {
     ask(now) {
       setText($("#robustness-words"), TESTING);
       const test = (query) => get("lab/explore/robustness", query, PATIENT);
-      return now.facts.sample ? askEach(now, test) : [];
+      const answers = now.facts.sample ? askEach(now, test) : [];
+      const arrived = [];
+      // A line does not wait for the others: the twins may have yet to be trained.
+      return Promise.all(
+        answers.map(async (answer, at) => {
+          arrived[at] = await answer;
+          showLines(state, arrived, now);
+          return arrived[at];
+        }),
+      );
     },
     show(replies, asked) {
       const change = CHANGES[changeOf(asked)];
@@ -94,23 +101,29 @@ export function connectRobustness(state) {
         const reply = replies.find(({ series }) => series === at);
         setText($(".note", row), reply?.error ?? trainingOf(reply?.augmentation, change));
       });
-      const lines = replies.filter(({ points }) => points);
-      const note = [...new Set(lines.map(({ count }) => onSample(asked.facts, count)))].join("; ");
+      const note = showLines(state, replies, asked);
       setText($("#robustness-words"), note && `${note}. ${onRefusals(asked.facts)}`);
-      $("#robustness-chart").hidden = !lines.length;
-      if (!lines.length) return;
-      chart($("#robustness-chart"), lines, {
-        ...accuracyAxis,
-        title: say("Robustness: {change}", { change: change.name }),
-        note,
-        xLabel: change.axis,
-        xRange: [lines[0].points[0][0], lines[0].points.at(-1)[0]],
-        xFormat: change.format,
-        onPoint: (amount) => amount !== null && state.set({ amount }),
-      });
     },
   });
   connectSpecimen(state, fields);
+}
+
+/** Returns what they were measured on, in words. */
+function showLines(state, replies, asked) {
+  const [lines, change] = [replies.filter(({ points }) => points), CHANGES[changeOf(asked)]];
+  const note = [...new Set(lines.map(({ count }) => onSample(asked.facts, count)))].join("; ");
+  $("#robustness-chart").hidden = !lines.length;
+  if (!lines.length) return note;
+  chart($("#robustness-chart"), lines, {
+    ...accuracyAxis,
+    title: say("Robustness: {change}", { change: change.name }),
+    note,
+    xLabel: change.axis,
+    xRange: [lines[0].points[0][0], lines[0].points.at(-1)[0]],
+    xFormat: change.format,
+    onPoint: (amount) => amount !== null && state.set({ amount }),
+  });
+  return note;
 }
 
 /** The server changes the drawing by every amount at once, so that it can follow the pointer. */
@@ -147,7 +160,7 @@ function connectSpecimen(state, fields) {
     fields: [...fields, "drawing"],
     ask(now) {
       const read = (query) => post("lab/explore/robustness", now.drawing.body, query, PATIENT);
-      return now.drawing.isEmpty ? [] : askEach(now, read);
+      return Promise.all(now.drawing.isEmpty ? [] : askEach(now, read));
     },
     show(all, asked) {
       const [replies, { facts }] = [all.filter(({ readings }) => readings), asked];
