@@ -1,42 +1,51 @@
-"""The page in Chromium: from a pointer move to the repainted network, and training in the lab."""
+"""The page in Chromium. Name the tables that you want, or get them all."""
 
 import json
 import shutil
+import sys
+from collections.abc import Callable
 from time import perf_counter, sleep
 
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks import waits
 from benchmarks.report import duration, row, table, timed
 from benchmarks.servers import Client, drawings, started
 from nn import RECIPES, train
 from nn.data import load
 from nn.lab.experiments import EXPERIMENTS
-from tests.browser.hands import on_screen
+from tests.browser.hands import on_screen, settle
 
 # Each move is timed to the painting of the first reply that includes it, and to the next frame.
+# The heat map is asked for with the input of the reply last painted, so it includes those moves.
 STOPWATCH = """() => {
-    Object.assign(window, { painted: [], framed: [], sizes: [] });
-    let moves = [], asked = [], answered = [];
-    const note = (event) => event.buttons && moves.push(event.timeStamp);
+    Object.assign(window, { painted: [], framed: [], explained: [], sizes: [] });
+    const since = (times, list) => () => list.push(...times.map((t) => performance.now() - t));
+    const [network, heat] = [0, 1].map(() => ({ waiting: [], asked: [], answered: [] }));
+    const note = (event) => event.buttons && network.waiting.push(event.timeStamp);
     addEventListener("pointerrawupdate", note, true);
     const { fetch } = window;
-    window.fetch = async (...request) => {
-        asked.push(...moves.splice(0));
-        const response = await fetch(...request);
+    window.fetch = async (address, options) => {
+        const { waiting, asked, answered } = address.includes("closer") ? heat : network;
+        asked.push(...waiting.splice(0));
+        const response = await fetch(address, options);
         answered.push(...asked.splice(0));
         sizes.push(Number(response.headers.get("Content-Length")));
         return response;
     };
-    const context = document.querySelector("#network").getContext("2d");
-    const { clearRect } = context;
-    context.clearRect = (...area) => {
-        clearRect.apply(context, area);
-        const shown = answered.splice(0);
-        const record = (list) => () => list.push(...shown.map((time) => performance.now() - time));
-        queueMicrotask(record(painted));
-        requestAnimationFrame(record(framed));
-    };
+    function after(canvas, method, react) {
+        const context = document.querySelector(canvas).getContext("2d");
+        const usual = context[method].bind(context);
+        context[method] = (...given) => (usual(...given), react());
+    }
+    after("#network", "clearRect", () => {
+        const shown = network.answered.splice(0);
+        heat.waiting.push(...shown);
+        queueMicrotask(since(shown, painted));
+        requestAnimationFrame(since(shown, framed));
+    });
+    after("#heat", "putImageData", () => queueMicrotask(since(heat.answered.splice(0), explained)));
 }"""
 
 
@@ -53,9 +62,10 @@ def pointer_to_paint(page: Page, url: str, model: str, detail: str | None) -> No
             for point in stroke[1:]:
                 page.mouse.move(*point)  # It returns at the next frame: about 60 moves a second.
             page.mouse.up()
+        settle(page)
         page.keyboard.press("c")
-    painted, framed, sizes = page.evaluate("[painted, framed, sizes]")
-    times = [duration(np.percentile(delays, 95) / 1000) for delays in (painted, framed)]
+    *delays, sizes = page.evaluate("[painted, framed, explained, sizes]")
+    times = [duration(np.percentile(each, 95) / 1000) if each else "" for each in delays]
     row(f"`{model}`", detail or "none", *times, f"{max(sizes) / 1000:.0f} kB")
 
 
@@ -97,37 +107,55 @@ def experiment(page: Page, url: str, name: str) -> None:
     row(EXPERIMENTS[name].title, duration(perf_counter() - start))
 
 
-def main() -> None:
-    with sync_playwright() as playwright, started() as server:
+def pointer(page: Page, url: str) -> None:
+    table(
+        "From a pointer move to the repainted network",
+        "model",
+        "open detail",
+        "p95 to the repaint",
+        "p95 to the frame after it",
+        "p95 to the heat map",
+        "largest reply",
+    )
+    for model, detail in (("cnn", None), ("classic", None), ("cnn", "neuron"), ("cnn", "why")):
+        pointer_to_paint(page, url, model, detail)
+
+
+def training(page: Page, url: str) -> None:
+    table(
+        "Training in the page",
+        "run",
+        "first point",
+        "without the page",
+        "watched",
+        "`/predict` p95 meanwhile",
+    )
+    for name, epochs in (("classic", 20), ("quick", 8)):
+        watched_run(page, url, name, epochs)
+
+
+def races(page: Page, url: str) -> None:
+    table("Experiments", "experiment", "from the click to the end")
+    for name in EXPERIMENTS:
+        experiment(page, url, name)
+
+
+TABLES: dict[str, Callable[[Page, str], None]] = {
+    each.__name__: each
+    for each in (pointer, waits.inside, waits.explore, waits.lesson, training, races)
+}
+
+
+def main(names: list[str]) -> None:
+    if not set(names) <= set(TABLES):
+        sys.exit(f"The tables are: {' '.join(TABLES)}")
+    with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, url = (
-            browser.new_page(viewport={"width": 1280, "height": 900}),
-            f"http://127.0.0.1:{server.port}",
-        )
-        table(
-            "From a pointer move to the repainted network",
-            "model",
-            "open detail",
-            "p95 to the repaint",
-            "p95 to the frame after it",
-            "largest reply",
-        )
-        for model, detail in (("cnn", None), ("classic", None), ("cnn", "neuron"), ("cnn", "why")):
-            pointer_to_paint(page, url, model, detail)
-        table(
-            "Training in the page",
-            "run",
-            "first point",
-            "without the page",
-            "watched",
-            "`/predict` p95 meanwhile",
-        )
-        for name, epochs in (("classic", 20), ("quick", 8)):
-            watched_run(page, url, name, epochs)
-        table("Experiments", "experiment", "from the click to the end")
-        for name in EXPERIMENTS:
-            experiment(page, url, name)
+        for name in names:
+            size = {"width": 1280, "height": 900}
+            with started() as server, browser.new_page(viewport=size) as page:
+                TABLES[name](page, f"http://127.0.0.1:{server.port}")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or list(TABLES))
