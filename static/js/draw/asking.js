@@ -1,6 +1,7 @@
 // Whenever the drawing or a choice changes, ask the server, and put its reply into the state.
 import { NO_CHOICES } from "../inside/inside.js";
 import { newestWins, post } from "../lib/api.js";
+import { within } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 import { blanked } from "./answer.js";
 import { around } from "./drawing.js";
@@ -83,8 +84,8 @@ function writingIn({ digits, drawing }) {
   const [x, y, across, down] = drawing.onSheet(around(digits.map(({ box }) => box)));
   const margin = MARGIN * Math.max(across * width, down * height);
   const widened = (start, length, side) => {
-    const wider = Math.min(Math.max(length + (2 * margin) / side, 1 / MOST_ZOOM), 1);
-    return [Math.min(Math.max(start + (length - wider) / 2, 0), 1 - wider), wider];
+    const wider = within(length + (2 * margin) / side, 1 / MOST_ZOOM, 1);
+    return [within(start + (length - wider) / 2, 0, 1 - wider), wider];
   };
   const [[left, wide], [top, tall]] = [widened(x, across, width), widened(y, down, height)];
   return wide * tall < 0.6 ? [left, top, wide, tall] : null;

@@ -1,5 +1,6 @@
 // The buttons under the pad, and their keys.
 import { $, setAria, setStyle } from "../lib/dom.js";
+import { within } from "../lib/moving.js";
 
 const KEYS = {
   p: "#pen",
@@ -77,7 +78,7 @@ function showPad(pad, { drawing, writing, isZoomed }) {
   const frame = isZoomed ? writing : null;
   const [, , across, down] = frame ?? [0, 0, 1, 1];
   const aspect = (across * sheet.width) / (down * sheet.height);
-  const fitted = sheet.isPrepared ? WIDEST : Math.min(Math.max(aspect, TALLEST), WIDEST);
+  const fitted = sheet.isPrepared ? WIDEST : within(aspect, TALLEST, WIDEST);
   setStyle($("#paper"), { "--aspect": fitted });
   $("#paper").classList.toggle("picture", isPicture);
   pad.zoomTo(frame);

@@ -1,8 +1,9 @@
 // The map of the test images at each layer, with the drawing and its nearest neighbours.
-import { pointable, within } from "../learn/parts.js";
+import { pointable } from "../learn/parts.js";
 import { get, PATIENT, post } from "../lib/api.js";
 import { $, el, setStyle, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
+import { within } from "../lib/moving.js";
 import { saveMenu } from "../lib/saving.js";
 import { say } from "../lib/say.js";
 import { keepAsking } from "./asking.js";

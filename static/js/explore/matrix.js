@@ -1,8 +1,8 @@
 // The confusion matrix: as a table of buttons, and as a figure for a file.
-import { within } from "../learn/parts.js";
 import { quoted, symbolsOf } from "../lib/classes.js";
 import { $, el, fillTable, row, setStyle, setText } from "../lib/dom.js";
 import { count, percent, sum } from "../lib/format.js";
+import { within } from "../lib/moving.js";
 import { plural, say } from "../lib/say.js";
 import { shortName } from "./parts.js";
 

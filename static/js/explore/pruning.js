@@ -1,10 +1,10 @@
 // Accuracy against the share of weights removed, and the drawing read by those that are left.
 import { showBars } from "../draw/bars.js";
 import { chart } from "../lab/chart.js";
-import { within } from "../learn/parts.js";
 import { get, PATIENT, post } from "../lib/api.js";
 import { $, fillTable, meter, row, setText } from "../lib/dom.js";
 import { count, percent, sum } from "../lib/format.js";
+import { within } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 import { paint, unpack } from "../lib/tiles.js";
 import { keepAsking } from "./asking.js";

@@ -1,7 +1,8 @@
 // The map on a canvas: each test image in its class's colour, and the drawing among them.
-import { Player, within } from "../learn/parts.js";
+import { Player } from "../learn/parts.js";
 import { el, sharpContext } from "../lib/dom.js";
 import { sum } from "../lib/format.js";
+import { within } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 
 const MOVE_MS = 900;

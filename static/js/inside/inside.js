@@ -2,6 +2,7 @@
 import { heldBack } from "../draw/answer.js";
 import { whyNothing } from "../draw/result.js";
 import { $, $$, prefersStillness, setAria, setText } from "../lib/dom.js";
+import { ARROWS, within } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 import { showNeuron } from "./neuron.js";
 import { NetworkPicture } from "./picture.js";
@@ -19,7 +20,6 @@ const PANELS = {
   why: { show: showWhy, from: "closer", needs: "why" },
   preparation: { show: showPreparation, from: "reply", needs: "preparation" },
 };
-const MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export function connectInside(state) {
   const picture = new NetworkPicture($("#network"));
@@ -59,7 +59,7 @@ export function connectInside(state) {
     canvas.style.cursor = picture.unitUnder(event) ? "pointer" : "";
   });
   canvas.addEventListener("keydown", (event) => {
-    const move = MOVES[event.key];
+    const move = ARROWS[event.key];
     if (!move && event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
     if (!isCurrent()) return;
@@ -135,7 +135,7 @@ function brightest({ values, width, height }) {
 
 function moved(unit, move, stages) {
   if (!unit) return [1, 0];
-  const stage = Math.min(Math.max(unit[0] + move[0], 1), stages.length - 1);
+  const stage = within(unit[0] + move[0], 1, stages.length - 1);
   const { count } = stages[stage].tiles;
   return [stage, (Math.min(unit[1], count - 1) + move[1] + count) % count];
 }

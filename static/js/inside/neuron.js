@@ -2,6 +2,7 @@
 import { quoted } from "../lib/classes.js";
 import { $, box, el, fillTable, row, setText } from "../lib/dom.js";
 import { count, fixed } from "../lib/format.js";
+import { ARROWS, within } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 import { figure, fromPixels, oneOf, tile, unpack } from "../lib/tiles.js";
 
@@ -12,7 +13,6 @@ const STEPS = {
   Sigmoid: say("The sigmoid squeezes it into 0 to 1"),
   Tanh: say("Tanh squeezes it into −1 to 1"),
 };
-const MOVES = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
 export function showNeuron(state) {
   const reply = state.now.closer;
@@ -98,8 +98,8 @@ function marked(tiles, style, attributes = {}) {
 
 function placePicker(map, [y, x], onPlace) {
   const { width, height } = map;
-  const within = (at, side) => Math.min(Math.max(Math.floor(at), 0), side - 1);
-  const choose = (down, across) => onPlace([within(down, height), within(across, width)]);
+  const cellAt = (at, side) => within(Math.floor(at), 0, side - 1);
+  const choose = (down, across) => onPlace([cellAt(down, height), cellAt(across, width)]);
   return marked(map, box(x / width, y / height, 1 / width, 1 / height), {
     tabindex: 0,
     role: "application",
@@ -109,9 +109,10 @@ function placePicker(map, [y, x], onPlace) {
       choose(offsetY / cell, offsetX / cell);
     },
     onkeydown: (event) => {
-      if (!MOVES[event.key]) return;
+      if (!ARROWS[event.key]) return;
       event.preventDefault();
-      choose(y + MOVES[event.key][0], x + MOVES[event.key][1]);
+      const [across, down] = ARROWS[event.key];
+      choose(y + down, x + across);
     },
   });
 }

@@ -1,8 +1,9 @@
 // A square window on the digit that can be moved about, and the numbers that lie under it.
 import { box, el, setStyle, setText } from "../lib/dom.js";
+import { within } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 import { colour, fromPixels, paint } from "../lib/tiles.js";
-import { div, evenly, pointable, within } from "./parts.js";
+import { div, evenly, pointable } from "./parts.js";
 
 export const SIDE = 28;
 const DARK_TEXT_FROM = 88; // of 255: there black and white stand out equally

@@ -1,8 +1,7 @@
 // Small pieces that the figures are made of.
 import { el, prefersStillness, setText } from "../lib/dom.js";
+import { ARROWS, within } from "../lib/moving.js";
 import { LANGUAGE } from "../lib/say.js";
-
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export const div = (names, ...children) => el("div", { class: names }, ...children);
 export const picture = (label) =>
@@ -10,7 +9,6 @@ export const picture = (label) =>
 export const captioned = (caption, ...parts) => div("panel", el("p", {}, caption), ...parts);
 export const sign = (symbol) => el("span", { class: "sign" }, symbol);
 export const readout = () => el("p", { class: "readout", role: "status" });
-export const within = (value, least, most) => Math.min(Math.max(value, least), most);
 
 /** However large or small, with no exponent: a beginner may never have met one. */
 export const inFull = (number, digits, style = "decimal") =>

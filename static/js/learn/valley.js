@@ -1,8 +1,9 @@
 // The loss over two directions in weight space, as a contour map that balls roll down.
 import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
+import { within } from "../lib/moving.js";
 import { say } from "../lib/say.js";
-import { Player, div, pointable, within } from "./parts.js";
+import { Player, div, pointable } from "./parts.js";
 
 export const START = [-2.5, -1.3];
 const [LOW, HIGH] = [

@@ -1,10 +1,11 @@
 // A kernel to edit and slide over the digit, and some that training found.
 import { box, el, prefersStillness, setStyle, setText } from "../../lib/dom.js";
 import { fixed } from "../../lib/format.js";
+import { within } from "../../lib/moving.js";
 import { say } from "../../lib/say.js";
 import { colour, paint, tile, unpack } from "../../lib/tiles.js";
 import { Lens } from "../lens.js";
-import { Player, captioned, div, picture, sign, within } from "../parts.js";
+import { Player, captioned, div, picture, sign } from "../parts.js";
 import { inkOf } from "./pixels.js";
 
 const SIZE = 3;
