@@ -58,6 +58,7 @@ def test_the_page_says_when_the_line_network_tipped_a_digit(page):
 
     draw_and_wait(page, "25")
     page.route("**/inspect?*", as_if_the_model_had_said_7)
+    page.get_by_label("Shape 1: 2").click()
     page.click("[data-detail=softmax]")
     expect(page.locator("#bars-note")).to_contain_text("digit to 2. Alone, the model leans to 7")
     expect(page.locator("#bars .top .label")).to_have_text("2")
