@@ -15,7 +15,7 @@ from benchmarks.servers import Client, drawings, started
 from nn import RECIPES, train
 from nn.data import load
 from nn.lab.experiments import EXPERIMENTS
-from tests.browser.hands import on_screen, settle
+from tests.browser.hands import on_screen
 
 # Each move is timed to the painting of the first reply that includes it, and to the next frame.
 # The heat map is asked for with the input of the reply last painted, so it includes those moves.
@@ -62,7 +62,7 @@ def pointer_to_paint(page: Page, url: str, model: str, detail: str | None) -> No
             for point in stroke[1:]:
                 page.mouse.move(*point)  # It returns at the next frame: about 60 moves a second.
             page.mouse.up()
-        settle(page)
+        page.wait_for_function("() => !document.querySelector('.details[aria-busy=true]')")
         page.keyboard.press("c")
     *delays, sizes = page.evaluate("[painted, framed, explained, sizes]")
     times = [duration(np.percentile(each, 95) / 1000) if each else "" for each in delays]
