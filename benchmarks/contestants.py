@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.report import timed
 
 Job = dict[str, Any]
-WARM_UP_IMAGES = 512
+WARM_UP_IMAGES = 512  # Both sides import and plan things in their first steps.
 
 
 def mnist(job: Job, part: str) -> tuple[np.ndarray, np.ndarray]:
@@ -35,6 +35,7 @@ def ours(job: Job) -> Job:
     from nn import RECIPES, train
 
     recipe, (images, labels) = RECIPES["classic"].replace(**job["recipe"]), mnist(job, "train")
+    list(train(recipe.build(), images[:WARM_UP_IMAGES], labels[:WARM_UP_IMAGES], recipe))
     network = recipe.build()
     seconds = timed(lambda: sum(1 for _ in train(network, images, labels, recipe)))
     return {"seconds": seconds, "accuracy": network.accuracy(*mnist(job, "t10k"))}
@@ -48,7 +49,7 @@ def pytorch(job: Job) -> Job:
     torch.set_num_threads(job["threads"])
     recipe, (images, labels) = job["recipe"], mnist(job, "train")
     torch.manual_seed(recipe["seed"])
-    if not job.get("cold"):  # Its first steps import and compile things.
+    if not job.get("cold"):
         few = images[:WARM_UP_IMAGES], labels[:WARM_UP_IMAGES]
         torch_peer.train(torch_peer.build(recipe["layers"]), *few, recipe)
     model = torch_peer.build(recipe["layers"])
@@ -63,7 +64,9 @@ def ours_lines(job: Job) -> Job:
     from nn.line_training import LINES, line_loss, untrained
 
     with np.load(job["strips"]) as file:
-        updates = run_epochs(untrained(), *file.values(), LINES.replace(epochs=1), line_loss)
+        (strips, labels), recipe, few = file.values(), LINES.replace(epochs=1), LINES.batch_size
+    list(run_epochs(untrained(), strips[:few], labels[:few], recipe, line_loss))
+    updates = run_epochs(untrained(), strips, labels, recipe, line_loss)
     return {"seconds": timed(lambda: sum(1 for _ in updates))}
 
 

@@ -21,7 +21,7 @@ from nn.data.lines.typeface import typefaces_in
 from nn.line_training import LINES
 from nn.store import registry
 
-CNN_IMAGES, STRIPS = 4096, 256
+CNN_IMAGES, STRIPS = 12_000, 768
 
 
 def epoch(name: str, **changes: object) -> Job:

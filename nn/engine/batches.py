@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from nn.engine import parallel
 from nn.engine.arrays import Array
+from nn.engine.parallel import one_ahead
 from nn.engine.recipes import Recipe
 from nn.showing import one_line
 
@@ -35,10 +35,15 @@ class Place:
     used: int = 0  # images of the stretch
 
 
-def mini_batches(images: Array, labels: Array, recipe: Recipe, place: Place) -> Iterator[Batch]:
-    """Every epoch's batches, one after another from `place`, which moves along with them."""
+def mini_batches(
+    images: Array, labels: Array, recipe: Recipe, place: Place, ahead: bool = False
+) -> Iterator[Batch]:
+    """Every epoch's batches, one after another from `place`, which moves along with them.
+
+    With `ahead`, they are made in the background, which pays if a core is spare.
+    """
     stretches = augmented(images, labels, recipe, deepcopy(place))
-    for (varied, their_labels), following in parallel.one_ahead(stretches):
+    for (varied, their_labels), following in one_ahead(stretches) if ahead else stretches:
         for start in range(place.used, len(varied), recipe.batch_size):
             end = place.used = start + recipe.batch_size
             yield Batch(varied[start:end], their_labels[start:end])

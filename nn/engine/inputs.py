@@ -74,7 +74,8 @@ def as_pixels(images: Array) -> Array:
 
 
 def largest(array: Array) -> float:
-    return array.item(array.argmax())  # For one image, several times quicker than max.
+    # For one image, argmax is several times quicker. But it copies an array that is read-only.
+    return array.item(array.argmax()) if len(array) == 1 else array.max()
 
 
 def as_labels(labels: ArrayLike, count: int) -> Array:

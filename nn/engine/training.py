@@ -2,7 +2,7 @@
 
     for each batch:  forward  ->  loss  ->  backward  ->  a step downhill
 
-batches.py makes the batches, and parallel.py spreads each one over the cores.
+batches.py makes the batches, and shards.py spreads each one over the cores.
 """
 
 from collections.abc import Generator, Iterable
@@ -11,7 +11,6 @@ from math import ceil
 
 import numpy as np
 
-from nn.engine import parallel
 from nn.engine.arrays import Array, as_float
 from nn.engine.batches import Batch, mini_batches
 from nn.engine.bookmark import Bookmark
@@ -20,6 +19,7 @@ from nn.engine.network import Forward, Network
 from nn.engine.optimisers import SCHEDULES
 from nn.engine.progress import Logbook, Progress
 from nn.engine.recipes import Recipe
+from nn.engine.shards import every_core, leaves_a_core
 
 
 def run_epochs(
@@ -33,7 +33,8 @@ def run_epochs(
 ) -> Generator[Progress, None, None]:
     """Descend through the images, epoch after epoch. `nn.train` is this, behind its checks."""
     bookmark = bookmark or Bookmark(network, recipe, threads)
-    batches = mini_batches(images, labels, recipe, bookmark.place)
+    ahead = leaves_a_core(network, recipe.batch_size, len(bookmark.rngs))
+    batches = mini_batches(images, labels, recipe, bookmark.place, ahead)
     steps = recipe.epochs * ceil(len(images) / recipe.batch_size)
     return descend(network, batches, steps, recipe, loss_function, bookmark=bookmark)
 
@@ -56,13 +57,13 @@ def descend(
 
     @np.errstate(all="ignore")  # An overflow shows in the loss, and the logbook reports it.
     def update(images: Array, labels: Array, rate: float) -> float:
-        loss, gradient = on_every_core(backpropagate, images, labels)
+        loss, gradient = on_every_core(images, labels)
         if recipe.weight_decay:
             network.vector *= 1 - rate * recipe.weight_decay
         optimiser.step(gradient, rate)
         return loss
 
-    with parallel.every_core(network, bookmark.rngs) as on_every_core:
+    with every_core(network, backpropagate, bookmark.rngs, len(steps_left)) as on_every_core:
         for step, (images, labels) in zip(steps_left, batches, strict=False):
             rate = recipe.learning_rate * schedule((step - 0.5) / steps)
             loss = update(images, labels, rate)

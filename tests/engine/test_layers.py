@@ -46,7 +46,7 @@ def test_fast_convolution_matches_the_plain_one(size, padding, stride, sides, co
     params = {n: rng.normal(size=at) for n, at in layer.parameter_shapes(x.shape[:3]).items()}
     ways = [list(winograd.ways_to_tile(*each)) for each in zip(sides, *layer.geometry, strict=True)]
     axes = tiles and [way[pick % len(way)] for way, pick in zip(ways, tiles, strict=True)]
-    with patch.multiple(winograd, FEWEST_IMAGES=1, best_tiles=lambda *_: axes):
+    with patch.object(winograd, "best_tiles", lambda *_: axes):
         y, saved = layer.forward(params, x, None)
     assert isinstance(saved, winograd.Tiles) == bool(tiles)
     dy, out = rng.normal(size=y.shape), {name: np.empty_like(params[name]) for name in params}

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nn import RECIPES, BatchNorm, Conv, Dense, DigitlabError, MaxPool, Network, Recipe, ReLU, Tanh
-from nn.engine import parallel
+from nn.engine import shards
 from nn.engine.calibration import calibrate
 from nn.engine.losses import cross_entropy
 from nn.engine.training import descend
@@ -42,7 +42,7 @@ def test_backpropagation_gives_the_slope_of_the_mean_loss(rng):
 
 
 def test_a_batch_gives_the_mean_of_its_images_gradients_in_any_shards(rng, monkeypatch):
-    monkeypatch.setattr(parallel, "TRAINING_VALUES", 1)
+    monkeypatch.setattr(shards, "MOST_VALUES", 1)
     network = Network(SMALL_CNN)
     images, labels = rng.random((49, 28, 28), np.float32), rng.integers(10, size=49)
     alone = [mean_gradient(network, images[[i]], labels[[i]])[1] for i in range(49)]

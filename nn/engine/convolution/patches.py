@@ -7,6 +7,7 @@ step across, and get the steps down for free as overlapping views of those rows.
 import numpy as np
 
 from nn.engine.arrays import Array, Geometry
+from nn.engine.products import times
 
 NARROW = 16
 
@@ -35,15 +36,15 @@ class Patches:
         return dx[:, :, padding[1] : padding[1] + width]
 
     def gradient(self, dy: Array, out: Array) -> None:
-        by_row = self.patches @ dy.reshape(len(dy), len(out), -1).transpose(0, 2, 1)
-        out.reshape(len(out), -1)[:] = by_row.sum(axis=0).T
+        by_row = times(dy.reshape(len(dy), len(out), -1), self.patches.mT)
+        by_row.sum(axis=0, out=out.reshape(len(out), -1))
 
 
 def times_each(weights: Array, matrices: Array) -> Array:
     """`weights @ matrices`. For a lone image they are so narrow that one wide product is faster."""
     count, depth, width = matrices.shape
     if width >= NARROW or depth < 12 * NARROW:
-        return weights @ matrices
+        return times(weights, matrices)
     wide = matrices.transpose(0, 2, 1).reshape(-1, depth)
     return (wide @ weights.T).reshape(count, width, -1).transpose(0, 2, 1).copy()
 

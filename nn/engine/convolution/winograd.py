@@ -19,12 +19,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nn.engine.arrays import Array, Geometry, Shape
+from nn.engine.products import times
 
 MOST_POINTS = 10  # along one axis. Each one more costs float32 about half a bit of precision.
-FEWEST_IMAGES = 4
+FEWEST_IMAGES = FEWEST_CHANNELS = 4
 # As measured, in multiplications: to move a value, to start on a run of them, to bring a kernel's
 # value to the points, and numpy's calls.
-MOVE, RUN, KERNEL, CALLS = 9, 100, 30, 2e6
+MOVE, RUN, PASS, KERNEL, CALLS = 9, 100, 8, 30, 1e6
 
 
 class Axis(NamedTuple):
@@ -106,16 +107,34 @@ class Tiling:
         return sparse.csr_array(entries, shape=(prod(self.shape), self.places.size))
 
 
+class Transform(NamedTuple):
+    """A small matrix for each axis of a tile."""
+
+    down: Array
+    across: Array
+
+    def __call__(self, tiles: Array) -> Array:
+        x = tiles.reshape(self.down.shape[1], self.across.shape[1], -1)
+        for matrix in self:
+            x = x.swapaxes(0, 1) if matrix.size == 1 else matrix @ x.swapaxes(0, 1)
+        return x
+
+    @property
+    def T(self) -> "Transform":
+        return Transform(self.down.T, self.across.T)
+
+
 class Plan:
     """All that depends only on the shapes."""
 
     def __init__(self, down: Axis, across: Axis, channels: int, filters: int, dtype: Any) -> None:
-        def both_ways(matrix: Any) -> Array:
-            return np.kron(matrix(down), matrix(across)).astype(dtype)
+        def both_ways(matrix: Any) -> Transform:
+            return Transform(matrix(down).astype(dtype), matrix(across).astype(dtype))
 
         self.A = both_ways(lambda axis: axis.at_points(axis.reach))
         self.G = both_ways(lambda axis: axis.at_points(axis.taps))
         self.B = both_ways(lambda axis: np.linalg.inv(axis.at_points(axis.points)))
+        self.points, self.depth = down.points * across.points, down.depth * channels * across.depth
         self.kernels = filters, down.taps, down.depth, channels, across.taps, across.depth
         before, after = (down.side, channels, across.side), (down.outputs, filters, across.outputs)
         self.inputs = Tiling(down.inputs_of_tiles(), across.inputs_of_tiles(), before)
@@ -130,31 +149,29 @@ class Tiles:
     """One batch of maps, cut up for a convolution and taken to the points."""
 
     def __init__(self, x: Array, plan: Plan) -> None:
-        self.plan, self.points, self.filters = plan, len(plan.B), plan.kernels[0]
-        depth = prod(plan.kernels) // self.filters // plan.G.shape[1]
-        self.x = (plan.B.T @ plan.inputs.cut(x)).reshape(self.points, depth, -1)
+        self.plan, self.points, self.filters = plan, plan.points, plan.kernels[0]
+        self.x = plan.B.T(plan.inputs.cut(x)).reshape(self.points, plan.depth, -1)
         self.latest: tuple[Array, Array] | None = None
 
     def forward(self, weights: Array) -> Array:
         plan = self.plan
-        kernels = plan.G @ plan.by_tap(weights).reshape(plan.G.shape[1], -1)
-        self.kernels = kernels.reshape(self.points, self.filters, -1)
-        y = self.kernels @ self.x  # At each point, a dense layer.
-        return plan.outputs.lay_out(plan.A.T @ y.reshape(self.points, -1))
+        self.kernels = plan.G(plan.by_tap(weights)).reshape(self.points, self.filters, -1)
+        y = times(self.kernels, self.x)  # At each point, a dense layer.
+        return plan.outputs.lay_out(plan.A.T(y))
 
     def backward(self, weights: Array, dy: Array) -> Array:
-        dx = self.kernels.transpose(0, 2, 1) @ self.at_points(dy)
+        dx = times(self.kernels.mT, self.at_points(dy))
         self.latest = None
-        return self.plan.inputs.add_up(self.plan.B @ dx.reshape(self.points, -1))
+        return self.plan.inputs.add_up(self.plan.B(dx))
 
     def gradient(self, dy: Array, out: Array) -> None:
-        dkernels, by_tap = self.at_points(dy) @ self.x.transpose(0, 2, 1), self.plan.by_tap(out)
-        by_tap[:] = (self.plan.G.T @ dkernels.reshape(self.points, -1)).reshape(by_tap.shape)
+        by_tap = self.plan.by_tap(out)
+        by_tap[:] = self.plan.G.T(times(self.at_points(dy), self.x.mT)).reshape(by_tap.shape)
 
     def at_points(self, dy: Array) -> Array:
         """`gradient` and `backward` both start from this, so it is kept from one to the other."""
         if not (self.latest and self.latest[0] is dy):
-            there = self.plan.A @ self.plan.outputs.cut(dy)
+            there = self.plan.A(self.plan.outputs.cut(dy))
             self.latest = dy, there.reshape(self.points, self.filters, -1)
         return self.latest[1]
 
@@ -170,14 +187,17 @@ def ways_to_tile(side: int, size: int, padding: int, stride: int) -> Iterator[Ax
 def best_tiles(shape: Shape, filters: int, geometry: Geometry) -> tuple[Axis, ...] | None:
     """The quickest tiles for this batch, or None if patches are quicker still."""
     height, channels, width, batch = shape
+    if batch < FEWEST_IMAGES or channels < FEWEST_CHANNELS:
+        return None
     ways = [list(ways_to_tile(*each)) for each in zip((height, width), *geometry, strict=True)]
 
     def cost(axes: tuple[Axis, ...]) -> float:
         down, across = axes
         points, reach = down.points * across.points, down.reach * across.reach
         depth, move = down.depth * channels * across.depth, MOVE + RUN / batch
-        there = points * depth * (move + points + MOVE)
-        back = filters * (points * MOVE + reach * (points + move))
+        passes = sum(axis.points > 1 and PASS + axis.points for axis in axes)
+        there = points * depth * (move + passes)
+        back = filters * (points * MOVE + (points + reach) / 2 * passes + reach * move)
         a_tile = there + points * filters * depth + back
         return a_tile * down.tiles * across.tiles * batch + KERNEL * points * filters * depth
 
@@ -191,6 +211,6 @@ plan_for = lru_cache(maxsize=32)(Plan)
 
 
 def tiles_if_quicker(x: Array, filters: int, geometry: Geometry) -> Tiles | None:
-    if x.shape[-1] < FEWEST_IMAGES or not (axes := best_tiles(x.shape, filters, geometry)):
+    if not (axes := best_tiles(x.shape, filters, geometry)):
         return None
     return Tiles(x, plan_for(*axes, x.shape[1], filters, np.result_type(x, np.float32)))

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from nn.engine.arrays import Array, Shape
 from nn.engine.layers.base import Arrays, Initialisation, Layer, randomise
+from nn.engine.products import times
 from nn.engine.settings import Count
 
 
@@ -18,7 +19,7 @@ class Dense(Layer, frozen=True):
         dW = dy xᵀ        the product sums over the batch: all images' outer products at once
         db = Σ dy
 
-    Feature maps are flattened on the way in.
+    Feature maps are flattened on the way in. `times(a, b)` is `a @ b`.
     """
 
     neurons: Count
@@ -33,13 +34,13 @@ class Dense(Layer, frozen=True):
         randomise(params["weights"], rng, scheme)
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Array]:
-        y = params["weights"] @ x.reshape(-1, x.shape[-1])
+        y = times(params["weights"], x.reshape(-1, x.shape[-1]))
         y += params["bias"]
         return y, x
 
     def backward(self, params: Arrays, x: Array, dy: Array) -> Array:
-        return (params["weights"].T @ dy).reshape(x.shape)
+        return times(params["weights"].T, dy).reshape(x.shape)
 
     def gradients(self, x: Array, dy: Array, out: Arrays) -> None:
-        np.dot(dy, x.reshape(-1, x.shape[-1]).T, out=out["weights"])
+        times(dy, x.reshape(-1, x.shape[-1]).T, out=out["weights"])
         np.einsum("nb->n", dy, out=out["bias"][:, 0])

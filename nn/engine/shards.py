@@ -1,0 +1,149 @@
+"""One batch on every core.
+
+A batch's gradient is the mean over its images, and so also over any shards that it is cut into.
+BatchNorm normalises each shard by itself, which works as well ("ghost" batch normalisation).
+"""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from itertools import pairwise
+from math import ceil
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from nn.engine.arrays import Array
+from nn.engine.network import Forward, Network
+from nn.engine.parallel import thread_pool, usable_cores
+from nn.engine.shapes import count_activations, count_multiplications
+
+if TYPE_CHECKING:
+    from nn.engine.partner import Partner
+
+Work = Callable[[Array, Array, Generator], tuple[float, Array, Forward]]
+Result = tuple[float, Array]  # a loss and its gradient
+
+MOST_VALUES = 3_000_000  # activations of a shard, so that they stay in the cache
+# Below any of these, a shard of its own costs more than it saves.
+FEWEST_IMAGES = 16
+FEWEST_SCENES = 4  # for a network that scores places, as each place is an example to BatchNorm
+LEAST_WORK = 8e6  # multiplications in a forward pass
+LEAST_REUSE = 48  # uses of each weight, since every shard has a whole gradient to write and add
+LEAST_SECONDS = 0.3  # of training to come, for which it pays to start processes
+
+
+class Share(NamedTuple):
+    """One core's part of a batch of `whole` images."""
+
+    images: Array
+    labels: Array
+    whole: int
+
+
+class Core:
+    """Works through a share, a shard of at most `largest` images at a time."""
+
+    def __init__(self, network: Network, work: Work, rng: Generator, largest: int) -> None:
+        self.network, self.work, self.rng, self.largest = network, work, rng, largest
+
+    @np.errstate(all="ignore")  # As in the training loop: each thread has its own setting.
+    def work_through(self, share: Share, tracks: bool = False) -> Result:
+        def run(shard: slice) -> Result:
+            images = share.images[shard]
+            loss, gradient, forward = self.work(images, share.labels[shard], self.rng)
+            if tracks and shard.start == 0:  # One shard is sample enough for running statistics.
+                self.network.track(forward)
+            if (weight := len(images) / share.whole) < 1:
+                gradient *= weight
+            return loss * weight, gradient
+
+        count = len(share.images)
+        return total(map(run, cut(count, ceil(count / self.largest))))
+
+    def catch_up_and_work(self, vector: Array, luck: Any, share: Share) -> tuple[Result, Any]:
+        """What a copy of this core does in a partner process."""
+        self.network.vector[:], self.rng.bit_generator.state = vector, luck
+        return self.work_through(share), self.rng.bit_generator.state
+
+
+class Cores:
+    """This thread takes the first share. Each other one goes to a partner process if there is one,
+    and else to a thread. The numbers come out the same either way."""
+
+    def __init__(self, network: Network, work: Work, rngs: list[Generator], steps: int) -> None:
+        self.smallest = smallest_share(network)
+        largest = max(self.smallest, MOST_VALUES // count_activations(network.layers, network.size))
+        self.cores = [Core(network, work, rng, largest) for rng in rngs]
+        self.steps_left, self.ending = steps, ExitStack()
+        self.pool: ThreadPoolExecutor = self.ending.enter_context(thread_pool(len(rngs)))
+        self.partners: dict[Core, Partner | None] = {}
+
+    def __call__(self, images: Array, labels: Array) -> Result:
+        """The batch's mean loss and gradient."""
+        count, start = len(labels), perf_counter()
+        if (shares := min(len(self.cores), count // self.smallest)) < 2:
+            return self.cores[0].work_through(Share(images, labels, count), tracks=True)
+        mine, *theirs = (Share(images[part], labels[part], count) for part in cut(count, shares))
+        others = list(zip(self.cores[1:], theirs, strict=False))
+        coming = [self.hand_over(*other) for other in others]
+        first = self.cores[0].work_through(mine, tracks=True)
+        result = total(iter([first, *(wait() for wait in coming)]))
+        self.steps_left -= 1
+        if (perf_counter() - start) * self.steps_left >= LEAST_SECONDS:
+            for core, share in others:
+                self.find_partner(core, share)
+        return result
+
+    def hand_over(self, core: Core, share: Share) -> Callable[[], Result]:
+        """Starts on the share. What is returned waits for the result."""
+        partner, luck = self.partners.get(core), core.rng.bit_generator
+        if not (partner and partner.takes(core.network.vector, luck.state, share)):
+            return self.pool.submit(core.work_through, share).result
+
+        def wait() -> Result:
+            result, luck.state = partner.result() or (core.work_through(share), luck.state)
+            return result
+
+        return wait
+
+    def find_partner(self, core: Core, share: Share) -> None:
+        if core not in self.partners:
+            from nn.engine.partner import partner_for  # Reading has no need of its imports.
+
+            room = core.network.vector.nbytes + share.images.nbytes + share.labels.nbytes
+            partner = self.partners[core] = partner_for(core.catch_up_and_work, room + 1024)
+            if partner:
+                self.ending.callback(partner.close)
+
+
+def smallest_share(network: Network) -> int:
+    worthwhile = max(LEAST_WORK, LEAST_REUSE * network.vector.size)
+    fewest = FEWEST_SCENES if network.scores_places else FEWEST_IMAGES
+    return max(fewest, int(worthwhile / count_multiplications(network.layers, network.size)))
+
+
+def leaves_a_core(network: Network, batch_size: int, threads: int) -> bool:
+    return min(threads, batch_size // smallest_share(network) or 1) < usable_cores()
+
+
+def cut(count: int, parts: int) -> list[slice]:
+    return [slice(*ends) for ends in pairwise(count * part // parts for part in range(parts + 1))]
+
+
+def total(results: Iterator[Result]) -> Result:
+    loss, gradient = next(results)
+    for other_loss, other_gradient in results:
+        loss += other_loss
+        gradient += other_gradient
+    return loss, gradient
+
+
+@contextmanager
+def every_core(network: Network, work: Work, rngs: list[Generator], steps: int) -> Iterator[Cores]:
+    """`work(images, labels, rng)` for so many batches, with a core for each random generator."""
+    cores = Cores(network, work, rngs, steps)
+    with cores.ending:
+        yield cores
