@@ -40,7 +40,7 @@ def line_of(reading: Reading, character: Character) -> dict[str, Any] | None:
 
 def fine_input(character: Character) -> dict[str, Any]:
     """The network's input before it is scaled down, to draw a heat map on."""
-    return thumbnail(np.asarray(steps(character.piece)[1]), FIELD)
+    return thumbnail(steps(character.piece)[1], FIELD)
 
 
 def thumbnail(ink: Array, side: int) -> dict[str, Any]:

@@ -8,10 +8,10 @@ import numpy as np
 from nn.engine.arrays import Array
 from nn.engine.losses import cross_entropy, softmax
 from nn.engine.network import Network
-from nn.engine.parallel import TRAINING_VALUES
 from nn.engine.progress import Progress
 from nn.engine.recipes import Recipe
 from nn.engine.shapes import count_activations
+from nn.engine.shards import MOST_VALUES, cut
 from nn.inside.stages import incoming, stages_of
 from nn.inside.tiles import tiles
 
@@ -29,8 +29,8 @@ class Replay:
         self.squares = np.zeros(len(network.layers))  # of the gradient that arrives at each layer
         self.singles: list[Array] = []  # what each of the first images asks of the first layer
         self.mean: Array = np.zeros(())  # and what the whole batch asks
-        shards = ceil(count * count_activations(network.layers) / TRAINING_VALUES)
-        for shard in np.array_split(np.arange(count), shards):
+        shards = ceil(count * count_activations(network.layers) / MOST_VALUES)
+        for shard in cut(count, min(shards, count)):
             forward = network.forward(images[shard], rng)
             self.logits[shard] = forward.logits.T
             self.losses[shard], dlogits = cross_entropy(forward.logits, labels[shard], smoothing)

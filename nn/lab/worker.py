@@ -6,7 +6,7 @@ import shutil
 import signal
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -42,19 +42,18 @@ class Worker:
         self.process: BaseProcess | None = None
         self.cpu_seconds = 0.0  # spent on calls
         self.is_closed = False
-        self.lock = Lock()
+        self.lock, self.sending, self.receiving = Lock(), Lock(), Lock()
 
     def call(
         self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
-        with self.lock:
-            if not (self.is_closed or (self.process and self.process.is_alive())):
-                self.start()
-        if self.is_closed:
-            raise WorkerDied
         try:
-            self.pipe.send((work, args, kwargs))
-            result, cpu_seconds = self.pipe.recv()
+            with ExitStack() as my_turn:
+                with self.sending:  # The next call may be sent before this one is answered.
+                    pipe = self.running_pipe()
+                    pipe.send((work, args, kwargs))
+                    my_turn.enter_context(self.receiving)
+                result, cpu_seconds = pipe.recv()
         except (EOFError, OSError) as error:
             self.end()
             raise WorkerDied from error
@@ -62,6 +61,14 @@ class Worker:
         if isinstance(result, Exception):
             raise result
         return result
+
+    def running_pipe(self) -> "Connection[Any, Any]":
+        with self.lock:
+            if self.is_closed:
+                raise WorkerDied
+            if not (self.process and self.process.is_alive()):
+                self.start()
+            return self.pipe
 
     def start(self) -> None:
         self.pipe, theirs = SPAWN.Pipe()

@@ -65,10 +65,11 @@ def opaque(image: Image.Image) -> Image.Image:
         return alpha
     if alpha.getextrema()[0] == 255:
         return image.convert(mode)
-    visible, cover = image.crop(box).convert(mode), alpha.crop(box)
-    counts = np.reshape(visible.histogram(cover), (-1, 256))  # of each shade, in each channel
-    area = counts[0].sum()
-    spread = max(np.ptp(np.flatnonzero(channel > STRAY * area)) for channel in counts)
+    visible, cover = image.crop(box), alpha.crop(box)
+    # Of each shade, in each channel of colour.
+    counts = np.fromiter(visible.histogram(cover), np.intp, 256 * len(mode)).reshape(-1, 256)
+    area = int(counts[0].sum())
+    spread = max(shades[-1] - shades[0] for (shades,) in map(np.nonzero, counts > STRAY * area))
     if spread < (EVEN_SHEET if area > MOSTLY * image.width * image.height else ONE_INK):
         return alpha  # All that shows is ink of one colour, so its opacity is the drawing.
     if area > MOSTLY * cover.width * cover.height:  # a sheet with writing on it
@@ -77,5 +78,5 @@ def opaque(image: Image.Image) -> Image.Image:
         dark_pixels = sum(visible.convert("L").histogram(cover)[:128])
         colour = [255 if dark_pixels > area / 20 else 0] * len(counts)
     backdrop = Image.new(mode, image.size, tuple(colour))
-    backdrop.paste(visible, box, cover)
+    backdrop.paste(visible.convert(mode), box, cover)
     return backdrop

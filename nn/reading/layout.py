@@ -68,5 +68,5 @@ def has_company(whole: Piece, pieces: list[Piece]) -> bool:
     body = merged([piece for piece in pieces if piece not in marks] or [whole])
     low = [mark for mark in marks if mark.y > body.top + MARK * body.height]  # unlike a 5's top
     left_out = [piece for piece in pieces if piece.is_legible and piece.gap(whole) > 0]
-    is_stacked = body.ink.any(axis=1).mean() < 1 - STACKED
+    is_stacked = (body.ink.max(axis=1) > 0).sum() < (1 - STACKED) * body.height
     return bool(left_out) or is_stacked or any(not body.left < mark.x < body.right for mark in low)

@@ -70,7 +70,7 @@ class Piece:
 
 def cropped(ink: Array, left: int = 0, top: int = 0) -> Piece | None:
     """The ink as one piece, without its blank margins."""
-    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
+    rows, columns = ink.max(axis=1).nonzero()[0], ink.max(axis=0).nonzero()[0]
     if not len(rows):
         return None
     ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]

@@ -19,16 +19,18 @@ FIELD = SIDE * ZOOM
 CENTRE = 14 * ZOOM + ZOOM // 2  # MNIST's centre of mass is on pixel 14, counting from 0.
 THINNEST, THICKEST = 2.0 * ZOOM, 3.3 * ZOOM
 POWERS = np.vander(np.arange(FIELD), 2, increasing=True).T.astype(np.float32)  # 1s, and positions
+MEANS = np.eye(SIDE, dtype=np.float32).repeat(ZOOM, axis=1) / ZOOM  # of each pixel's block
 
 
 def prepare(piece: Piece, size: tuple[int, int] = (SIDE, SIDE)) -> Array:
     """The uint8 image, of this height and width, that a network is given."""
+    _, placed = steps(piece)
     if size == (SIDE, SIDE):
-        return np.asarray(steps(piece)[1].reduce(ZOOM))
-    return np.asarray(ImageOps.pad(steps(piece)[1], size[::-1], Image.Resampling.HAMMING))
+        return (MEANS @ placed @ MEANS.T + 0.5).astype(np.uint8)
+    return np.asarray(ImageOps.pad(Image.fromarray(placed), size[::-1], Image.Resampling.HAMMING))
 
 
-def steps(piece: Piece) -> tuple[Array, Image.Image]:
+def steps(piece: Piece) -> tuple[Array, Array]:
     """The shape fitted to the box, and then with MNIST's pen and centred."""
     growth = pen_growth(piece)
     fitted = fit(piece, BOX - 2 * growth)
@@ -85,7 +87,9 @@ def thinned(field: Array, distance: int) -> Array:
     return np.where(near_thick, core, field)
 
 
-def centred(field: Array) -> Image.Image:
+def centred(field: Array) -> Array:
     (total, across), (down, _) = (POWERS @ field.astype(np.float32) @ POWERS.T).tolist()
-    left, top = (round(moment / (total or 1)) - CENTRE for moment in (across, down))
-    return Image.fromarray(field).crop((left, top, left + FIELD, top + FIELD))
+    left, top = (FIELD + CENTRE - round(moment / (total or 1)) for moment in (across, down))
+    surround = np.zeros((3 * FIELD, 3 * FIELD), np.uint8)
+    surround[top : top + FIELD, left : left + FIELD] = field
+    return surround[FIELD:-FIELD, FIELD:-FIELD]

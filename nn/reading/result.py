@@ -1,6 +1,7 @@
 """What a reading holds, and its form in the API."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import ceil, prod, sqrt
 from typing import Any, Literal
 
@@ -98,7 +99,7 @@ class Reading(Displayed):
         """Every character, in reading order."""
         return [character for run in self.runs for character in run.characters]
 
-    @property
+    @cached_property
     def status(self) -> Status:
         characters, confidence = self.digits, self.confidence
         if confidence is None:

@@ -114,10 +114,14 @@ def fit_name(text: str) -> str:
 
 
 def fresh_name(stem: str, folder: Path | None = None) -> str:
-    return next(name for number in count(1) if not is_taken(name := f"{stem}-{number}", folder))
+    taken = taken_names(folder)
+    return next(name for number in count(1) if (name := f"{stem}-{number}").casefold() not in taken)
 
 
 def is_taken(name: str, folder: Path | None = None) -> bool:
+    return name.casefold() in taken_names(folder)
+
+
+def taken_names(folder: Path | None) -> set[str]:
     # Many file systems do not tell upper case from lower.
-    taken = [*SHIPPED_NAMES, *(path.stem for path in own_files(folder))]
-    return name.casefold() in map(str.casefold, taken)
+    return {*SHIPPED_NAMES, *(path.stem.casefold() for path in own_files(folder))}

@@ -28,6 +28,7 @@ from nn.web import (
 )
 from nn.web.catalogue import Catalogue
 from nn.web.page import page
+from nn.web.readers import Readers
 
 SECURITY_HEADERS = {
     "Content-Security-Policy": (
@@ -58,6 +59,7 @@ def create_app(
         mimetypes.add_type(kind, suffix)
     app.extensions["catalogue"] = Catalogue([*listed("DIGITLAB_MODELS"), *models])
     app.extensions["lab"] = Lab(with_class=with_class)
+    app.extensions["readers"] = Readers()
     parallel.tune_for_serving()
 
     replies.install(app)

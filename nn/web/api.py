@@ -7,47 +7,43 @@ from typing import Any
 from flask import Blueprint, Response
 
 from nn.digits import DIGITS, is_digit_model
-from nn.engine.network import Network
 from nn.errors import DigitlabError
 from nn.pictures.decode import Source
-from nn.reading import read
 from nn.store.registry import DEFAULT, SHIPPED_NAMES
 from nn.web.bodies import many_images, one_image
 from nn.web.catalogue import catalogue, has_workspace, lent_models, requested_model
+from nn.web.readers import PLACES, WORKERS, readers
 from nn.web.replies import FastJson, long_list
-from nn.web.turns import READINGS_AT_ONCE, turn
+from nn.web.turns import turn
 
 routes = Blueprint("api", __name__)
 
 
 @routes.post("/predict")
-@turn()
 def predict() -> dict[str, Any]:
     name, network = requested_model()
-    return read(one_image(), network).as_dict(name)
+    with turn():
+        source = one_image()
+    return readers().reply(source, name, network)
 
 
 @routes.post("/predict/batch")
 def predict_batch() -> Response:
-    name, network = requested_model()
+    (name, network), reply = requested_model(), readers().reply
     with turn():
         entries = many_images()
 
-    @turn()  # One for each image, so that other requests get theirs in between.
     def result(entry: Source | DigitlabError) -> bytes:
-        return FastJson.encoder.encode(reply_or_error(entry, name, network))
+        """Each image waits for a turn of its own, so other requests get theirs in between."""
+        try:
+            if isinstance(entry, DigitlabError):
+                raise entry
+            return FastJson.encoder.encode(reply(entry, name, network))
+        except DigitlabError as error:
+            return FastJson.encoder.encode({"error": str(error)})
 
-    with ThreadPoolExecutor(READINGS_AT_ONCE) as pool:
+    with ThreadPoolExecutor(WORKERS * PLACES) as pool:
         return long_list("results", pool.map(result, entries))
-
-
-def reply_or_error(entry: Source | DigitlabError, name: str, network: Network) -> dict[str, Any]:
-    if isinstance(entry, DigitlabError):
-        return {"error": str(entry)}
-    try:
-        return read(entry, network).as_dict(name)
-    except DigitlabError as error:
-        return {"error": str(error)}
 
 
 @routes.get("/models")

@@ -13,6 +13,8 @@ from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer, create_server
 from waitress.task import ErrorTask, ThreadedTaskDispatcher
 
+from nn.engine.parallel import usable_cores
+from nn.web.readers import WORKERS, Readers
 from nn.web.replies import TOO_LARGE
 from nn.web.turns import MOST_BODY_BYTES
 
@@ -83,6 +85,8 @@ def allow_open_files(count: int) -> None:
 def listen(app: Flask, host: str, port: int) -> Any:
     """A server that is bound, and ready to `run()`."""
     BaseWSGIServer.channel_class = Connection
+    if usable_cores() > 1:  # Other servers, such as gunicorn, bring their own workers.
+        app.extensions["readers"] = Readers(WORKERS)
     allow_open_files(4 * MOST_CONNECTIONS)  # An upload and a reply may each have a file too.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # Bound here, as waitress would first set SO_REUSEADDR, with which Windows shares a taken port.
