@@ -10,7 +10,8 @@ from benchmarks.race import HEADINGS, measure, race, report
 from benchmarks.report import duration, row, table
 from nn import BatchNorm, Conv, Dense, Layer, MaxPool, ReLU, Sigmoid
 
-LAYOUTS, IMAGES = 5, 12_000
+LAYOUTS = 5
+IMAGES_WITH_KERNELS = 20_000  # The others get all of MNIST.
 BATCH_SIZES = (8, 16, 32, 64, 128, 256, 512)
 
 
@@ -27,12 +28,13 @@ def any_layout(rng: random.Random) -> tuple[str, Job]:
     like, batch = "quick" if kernels else "classic", rng.choice(BATCH_SIZES)
     words = [f"{maps} maps {size}x{size}" for maps, size in kernels]
     words += [*(f"dense {width}" for width in widths), *(type(each).__name__ for each in bend)]
-    job = epoch(like, layers=[*layers, Dense(10)], batch_size=batch) | {"count": IMAGES}
+    job = epoch(like, layers=[*layers, Dense(10)], batch_size=batch)
+    job |= {"count": IMAGES_WITH_KERNELS} if kernels else {}
     return ", ".join([*words, f"batch {batch}"]), job
 
 
 def main(seed: int) -> None:
-    table(f"Layouts drawn from seed {seed}, on {IMAGES:,} images", *HEADINGS)
+    table(f"Layouts drawn from seed {seed}", *HEADINGS)
     rng = random.Random(seed)
     for name, job in (any_layout(rng) for _ in range(LAYOUTS)):
         report(name, "PyTorch", *race("ours", "pytorch", job))

@@ -4,6 +4,7 @@ Turning, shifting or bending an image makes each new pixel a blend of four old o
 sparse matrix with a row for each pixel, so one sparse product warps a whole stack of images.
 """
 
+from math import ceil, gcd
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 WARPS = 32  # Drawn for each call. Neighbouring images get different ones, so a batch mixes them.
+GROUP = 8  # warps whose images fit into the cache together
 KNOTS = 5  # An elastic bend pushes at 5x5 points.
 
 
@@ -40,12 +42,21 @@ class Augmentation(Settings, frozen=True):
         count, height, width = images.shape
         if min(height, width) < 2:
             raise DigitlabError(f"Images of {height}x{width} are too thin to be augmented.")
-        filled = np.resize(images, (-(-count // WARPS), WARPS * height * width))
-        stacks = as_float(np.ascontiguousarray(filled.T))
-        if self.pen:
-            vary_pen(stacks.reshape(WARPS, height, width, -1), self.pen, rng)
-        warped = sampling_matrix(self.sources((height, width), rng), (height, width)) @ stacks
-        return warped.T.reshape(-1, height, width)[:count]
+        depth, size = ceil(count / WARPS), (height, width)
+        filled = np.resize(images, (depth, WARPS, height * width))
+        varied, white = np.empty(filled.shape, np.float32), 255 if images.dtype.kind in "iu" else 1
+        pens = [self.pen_change(rng) for _ in range(WARPS if self.pen else 0)]
+        sources = self.sources(size, rng)
+        for warps in (np.s_[start : start + GROUP] for start in range(0, WARPS, GROUP)):
+            stacks = filled[:, warps].reshape(depth, -1).T.copy().astype(np.float32, copy=False)
+            for stack, pen in zip(stacks.reshape(-1, *size, depth), pens[warps], strict=False):
+                vary_pen(stack, pen)
+            warped = sampling_matrix(sources[warps], size) @ stacks
+            transpose(warped, 1 / white, out=varied[:, warps].reshape(depth, -1))
+        return varied.reshape(-1, height, width)[:count]
+
+    def pen_change(self, rng: Generator) -> float:
+        return (1 if rng.random() < 0.5 else -1) * self.pen * rng.random() ** 2
 
     def sources(self, size: Size, rng: Generator) -> Array:
         """For each warp, the (row, column) that each pixel is taken from: (warps, 2, pixels)."""
@@ -88,10 +99,15 @@ def sampling_matrix(sources: Array, size: Size) -> "sparse.csr_array[np.float32]
     return sparse.csr_array(entries, shape=(first.size, first.size))
 
 
-def vary_pen(stacks: Array, most: float, rng: Generator) -> None:
+def vary_pen(stack: Array, change: float) -> None:
     """Thicken or thin the strokes in place, by moving towards each pixel's neighbours."""
-    for stack in stacks:
-        pick = np.maximum if rng.random() < 0.5 else np.minimum
-        pixels = stack[:-1, :-1]
-        extreme = pick(pick(pixels, stack[1:, :-1]), stack[:-1, 1:])
-        pixels += (extreme - pixels) * np.float32(most * rng.random() ** 2)
+    pick, pixels = np.maximum if change > 0 else np.minimum, stack[:-1, :-1]
+    extreme = pick(pick(pixels, stack[1:, :-1]), stack[:-1, 1:])
+    pixels += (extreme - pixels) * np.float32(abs(change))
+
+
+def transpose(matrix: Array, scale: float, out: Array) -> None:
+    """`out[:] = scale * matrix.T`, a block of rows at a time, so that each stays in the cache."""
+    rows, columns = gcd(len(matrix), 128), matrix.shape[1]
+    blocks, places = matrix.reshape(-1, rows, columns).mT, out.reshape(columns, -1, rows)
+    np.multiply(blocks, np.float32(scale), out=places.swapaxes(0, 1), order="C")

@@ -49,7 +49,7 @@ class Shortcut:
 
 
 def steps_for(layers: Sequence[Layer], params: list[Arrays]) -> Iterator[Step]:
-    """A convolution takes in the pooling and the BatchNorm that follow it."""
+    """A convolution takes in the pooling, the BatchNorm and the ReLU that follow it."""
     waiting = deque(zip(layers, params, strict=True))
 
     def take(kind: type[Layer]) -> Any:
@@ -57,8 +57,9 @@ def steps_for(layers: Sequence[Layer], params: list[Arrays]) -> Iterator[Step]:
 
     while waiting:
         if conv := take(Conv):
-            pool, norm = take(MaxPool), take(BatchNorm)
-            yield Convolution(conv[0], conv[1], pair(pool[0].size if pool else 1), norm and norm[1])
+            pool, norm, relu = take(MaxPool), take(BatchNorm), take(ReLU)
+            block = pair(pool[0].size if pool else 1)
+            yield Convolution(conv[0], conv[1], block, norm and norm[1], bool(relu))
         elif norm := take(BatchNorm):
             yield partial(scaled, *scale_and_shift(norm[1]))
         elif take(ReLU):
@@ -78,8 +79,10 @@ def scaled(scale: Array, shift: Array, x: Array) -> Array:
 class Convolution:
     """Every patch is written out as a row, so that one matrix product does it all."""
 
-    def __init__(self, layer: Conv, params: Arrays, pool: Size, norm: Arrays | None) -> None:
-        self.geometry, self.pool = layer.geometry, pool
+    def __init__(
+        self, layer: Conv, params: Arrays, pool: Size, norm: Arrays | None, rectifies: bool
+    ) -> None:
+        self.geometry, self.pool, self.rectifies = layer.geometry, pool, rectifies
         ones = np.ones((layer.filters, 1), np.float32)
         scale, shift = scale_and_shift(norm) if norm else (ones, 0 * ones)
         self.shift = (shift + scale * params.get("bias", 0)).ravel()
@@ -108,6 +111,8 @@ class Convolution:
         if self.signs is not None:
             y *= self.signs
         y += self.shift
+        if self.rectifies:
+            np.maximum(y, ZERO, out=y)
         return y.reshape(*shape[2:5], filters).transpose(1, 3, 2, 0)
 
 

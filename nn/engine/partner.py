@@ -15,7 +15,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
-from select import select
 from time import perf_counter
 from tempfile import TemporaryFile
 from types import FunctionType
@@ -25,6 +24,7 @@ from nn.engine import parallel
 
 PORTABLE = {"nn", "numpy", "msgspec", "functools", "builtins", "copyreg"}
 CACHE_LINE = 64
+PATIENCE = 0.001  # seconds of looking for a message before sleeping, as waking up is slow
 
 
 class Channel:
@@ -47,8 +47,8 @@ class Channel:
         self.pipe.send((pickle.dumps(message, 5, buffer_callback=stays_in_message), spans[1:]))
 
     def receive(self) -> Any:
-        until = perf_counter() + float(os.environ.get("SPIN",0))
-        while perf_counter() < until and not select([self.pipe], [], [], 0)[0]:
+        until = perf_counter() + PATIENCE
+        while perf_counter() < until and not self.pipe.poll():
             os.sched_yield()
         message, spans = self.pipe.recv()
         return pickle.loads(message, buffers=[self.memory[start:end] for start, end in spans])

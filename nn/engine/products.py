@@ -15,6 +15,7 @@ SKIP_THE_COPY = {"SkylakeX", "Cooperlake", "SapphireRapids"}  # OpenBLAS's names
 SMALL = 1_000_000  # multiplications
 SMALL_RESULT = 1200  # values: above that, rows times rows is slow without the copy
 FEWEST_ROWS = 8
+SLIGHT = 8  # A matrix so many times smaller than the other is worth laying out afresh.
 
 
 def times(a: Array, b: Array, out: Array | None = None) -> Array:
@@ -23,6 +24,8 @@ def times(a: Array, b: Array, out: Array | None = None) -> Array:
     slabs = count_slabs(rows, depth, columns, b.strides[-1] > b.itemsize)
     if slabs == 1:
         return np.matmul(a, b, out)
+    if b.size * SLIGHT <= a.size:
+        b = np.ascontiguousarray(b)
     out = out if out is None else out.reshape(*out.shape[:-2], slabs, -1, columns)
     product = np.matmul(a.reshape(*stack, slabs, -1, depth), b[..., np.newaxis, :, :], out)
     return product.reshape(*product.shape[:-3], rows, columns)

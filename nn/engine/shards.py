@@ -26,11 +26,11 @@ if TYPE_CHECKING:
 Work = Callable[[Array, Array, Generator], tuple[float, Array, Forward]]
 Result = tuple[float, Array]  # a loss and its gradient
 
-MOST_VALUES = 3_000_000  # activations of a shard, so that they stay in the cache
+MOST_VALUES = 5_000_000  # activations of a shard, so that they stay in the cache
 # Below any of these, a shard of its own costs more than it saves.
 FEWEST_IMAGES = 16
 FEWEST_SCENES = 4  # for a network that scores places, as each place is an example to BatchNorm
-LEAST_WORK = 8e6  # multiplications in a forward pass
+LEAST_WORK = 22e6  # multiplications in a forward pass, where each activation counts as 30
 LEAST_REUSE = 48  # uses of each weight, since every shard has a whole gradient to write and add
 LEAST_SECONDS = 0.3  # of training to come, for which it pays to start processes
 
@@ -120,9 +120,13 @@ class Cores:
 
 
 def smallest_share(network: Network) -> int:
-    worthwhile = max(LEAST_WORK, LEAST_REUSE * network.vector.size)
-    fewest = FEWEST_SCENES if network.scores_places else FEWEST_IMAGES
-    return max(fewest, int(worthwhile / count_multiplications(network.layers, network.size)))
+    layers, size = network.layers, network.size
+    multiplications = count_multiplications(layers, size)
+    return max(
+        FEWEST_SCENES if network.scores_places else FEWEST_IMAGES,
+        int(LEAST_WORK / (multiplications + 30 * count_activations(layers, size))),
+        int(LEAST_REUSE * network.vector.size / multiplications),
+    )
 
 
 def leaves_a_core(network: Network, batch_size: int, threads: int) -> bool:
