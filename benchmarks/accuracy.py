@@ -9,19 +9,22 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from string import digits
 from time import perf_counter
 from typing import NamedTuple, TypeVar
 
-from benchmarks.handwriting import NOT_A_DIGIT, Case, cases
-from benchmarks.ocr_peer import Recogniser
+from benchmarks.handwriting import NOT_A_DIGIT, cases
+from benchmarks.ocr_peer import AS_SHIPPED, TRIMMED, Recogniser
 from benchmarks.report import duration, row, table
-from nn.engine.parallel import tune_for_serving
+from nn.engine.tuning.parallel import tune_for_serving
 from nn.reading import read
 
 Result = TypeVar("Result")
+
+A_TURN = 50  # images, so that each reader has the cache to itself, as it would in use
 
 
 class Set(NamedTuple):
@@ -54,16 +57,26 @@ def clocked(work: Callable[..., Result], *arguments: object) -> tuple[Result, fl
     return work(*arguments), perf_counter() - start
 
 
-def answers(case: Case, unlabelled: str, peer: Recogniser | None) -> list[Answer]:
-    """Ours, and then the peer's."""
-    reading, seconds = clocked(read, case.file)
-    text = NOT_A_DIGIT if reading.status == "not_a_digit" else re.sub(unlabelled, "", reading.text)
-    ours = Answer(text == case.label, reading.status == "ok", seconds)
-    if not peer:
-        return [ours]
-    box = replace(reading.runs[0], characters=reading.digits).box if reading.runs else None
-    text, seconds = clocked(peer.read, case.file, box)
-    return [ours, Answer(text == case.label, True, seconds)]
+def answers(file: Path, characters: str | None, unlabelled: str) -> list[list[Answer]]:
+    """Ours, and then the peer's at each width. They take turns, a few images at a time."""
+    peers = [Recogniser(characters, width) for width in (AS_SHIPPED, TRIMMED) if characters]
+    ours: list[Answer] = []
+    theirs: list[list[Answer]] = [[] for _ in peers]
+    coming = cases(file)
+    while some := list(islice(coming, A_TURN)):
+        boxes = []
+        for case in some:
+            reading, seconds = clocked(read, case.file)
+            text = re.sub(unlabelled, "", reading.text)
+            text = NOT_A_DIGIT if reading.status == "not_a_digit" else text
+            ours.append(Answer(text == case.label, reading.status == "ok", seconds))
+            whole = reading.runs and replace(reading.runs[0], characters=reading.digits)
+            boxes.append(whole.box if whole else None)
+        for peer, found in zip(peers, theirs, strict=True):
+            for case, box in zip(some, boxes, strict=True):
+                text, seconds = clocked(peer.read, case.file, box)
+                found.append(Answer(text == case.label, True, seconds))
+    return [ours, *theirs]
 
 
 def summary(found: list[Answer]) -> tuple[str, float]:
@@ -77,17 +90,16 @@ def main(folder: Path) -> None:
         sys.exit(f"{folder} holds none of the sets: {', '.join(each.file for each in SETS)}.")
     tune_for_serving()
     headings = "set", "images", "right", "called `ok`", "wrong among those", "time"
-    table("Real handwriting", *headings, "RapidOCR: right", "time", "ratio")
+    peers = "RapidOCR: right", "time", "ratio", f"trimmed to {TRIMMED}: right", "time", "ratio"
+    table("Real handwriting", *headings, *peers)
     for file, characters, unlabelled in present:
-        peer = Recogniser(characters) if characters else None
-        both = [answers(case, unlabelled, peer) for case in cases(folder / file)]
-        ours, *theirs = map(list, zip(*both, strict=True))
+        ours, *theirs = answers(folder / file, characters, unlabelled)
         called_ok = [each for each in ours if each.is_ok]
         wrong, (right, seconds) = sum(not each.is_right for each in called_ok), summary(ours)
-        cells = [len(ours), right, len(called_ok), wrong, duration(seconds), "", "", ""]
+        cells = [len(ours), right, len(called_ok), wrong, duration(seconds)]
         for right, peers_seconds in map(summary, theirs):
-            cells[-3:] = right, duration(peers_seconds), f"{peers_seconds / seconds:.1f}x"
-        row(file.partition(".")[0], *cells)
+            cells += right, duration(peers_seconds), f"{peers_seconds / seconds:.1f}x"
+        row(file.partition(".")[0], *cells, *[""] * (0 if theirs else len(peers)))
 
 
 if __name__ == "__main__":

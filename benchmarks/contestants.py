@@ -13,6 +13,7 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
+import psutil
 
 from benchmarks.report import timed
 
@@ -36,9 +37,12 @@ def ours(job: Job) -> Job:
 
     recipe, (images, labels) = RECIPES["classic"].replace(**job["recipe"]), mnist(job, "train")
     list(train(recipe.build(), images[:WARM_UP_IMAGES], labels[:WARM_UP_IMAGES], recipe))
-    network = recipe.build()
-    seconds = timed(lambda: sum(1 for _ in train(network, images, labels, recipe)))
-    return {"seconds": seconds, "accuracy": network.accuracy(*mnist(job, "t10k"))}
+    network, start = recipe.build(), perf_counter()
+    for progress in train(network, images, labels, recipe):
+        if progress.epoch_done:  # Its partner processes end with the training.
+            partners = sum(peak_megabytes(child.pid) for child in psutil.Process().children())
+    seconds, accuracy = perf_counter() - start, network.accuracy(*mnist(job, "t10k"))
+    return {"seconds": seconds, "accuracy": accuracy, "megabytes": partners}
 
 
 def pytorch(job: Job) -> Job:
@@ -150,9 +154,9 @@ def onnx_runtime(job: Job) -> Job:
     return {"seconds": seconds, "accuracy": float(np.mean(read(images, 256).argmax(1) == labels))}
 
 
-def peak_megabytes() -> float:
+def peak_megabytes(process: int | str = "self") -> float:
     """From /proc, since `getrusage` would count the parent that started this process."""
-    status = Path("/proc/self/status").read_text()
+    status = Path(f"/proc/{process}/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
@@ -160,4 +164,4 @@ if __name__ == "__main__":
     job = json.loads(sys.argv[2])
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: job.get("cores")])
     result = globals()[sys.argv[1]](job)
-    print(json.dumps(result | {"megabytes": peak_megabytes()}))
+    print(json.dumps(result | {"megabytes": result.get("megabytes", 0) + peak_megabytes()}))

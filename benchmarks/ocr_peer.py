@@ -11,14 +11,16 @@ from nn.reading.ink import Box
 
 MODEL = "rapidocr/models/PP-OCRv6_rec_small.onnx"
 HEIGHT = 48
-NARROWEST = 96  # RapidOCR pads to 320, which is slower. With less than this it misses lone digits.
+# RapidOCR pads every crop to the first width. The second is quicker, and less loses lone digits.
+AS_SHIPPED, TRIMMED = 320, 96
 MARGIN = 0.15  # of the writing's height
 
 
 class Recogniser:
     """It is told where the writing is, and may answer only with these characters."""
 
-    def __init__(self, characters: str) -> None:
+    def __init__(self, characters: str, narrowest: int) -> None:
+        self.narrowest = narrowest
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         path = str(distribution("rapidocr").locate_file(MODEL))
@@ -40,6 +42,6 @@ class Recogniser:
         if np.median(crop) < np.mean(crop):  # light on dark
             crop = ImageOps.invert(crop)
         pixels = np.tile(np.asarray(crop, np.float32) / 127.5 - 1, (1, 3, 1, 1))
-        pixels = np.pad(pixels, [(0, 0)] * 3 + [(0, max(NARROWEST - crop.width, 0))])
+        pixels = np.pad(pixels, [(0, 0)] * 3 + [(0, max(self.narrowest - crop.width, 0))])
         best = self.session.run(None, {"x": pixels})[0][0][:, self.outputs].argmax(axis=1)
         return "".join(self.alphabet[index] for index in best[np.diff(best, prepend=0) != 0])

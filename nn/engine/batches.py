@@ -10,8 +10,8 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.engine.arrays import Array
-from nn.engine.parallel import one_ahead
 from nn.engine.recipes import Recipe
+from nn.engine.tuning.parallel import one_ahead
 from nn.showing import one_line
 
 PIXELS_AT_ONCE = 2048 * 784  # Augmenting many batches in one go is far cheaper than one by one.

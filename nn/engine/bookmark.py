@@ -5,9 +5,9 @@ import numpy as np
 from nn.engine.batches import Place
 from nn.engine.network import Network
 from nn.engine.optimisers import OPTIMISERS
-from nn.engine.parallel import default_threads
 from nn.engine.progress import Tally
 from nn.engine.recipes import Recipe
+from nn.engine.tuning.parallel import default_threads
 
 
 class Bookmark:

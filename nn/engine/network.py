@@ -10,12 +10,13 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from nn.engine import few_images, inputs, parallel
+from nn.engine import inputs
 from nn.engine.arrays import DEFAULT_SIZE, Array, Size, as_float, batch_last
 from nn.engine.layers import Arrays, Conv, Dense, Layer
 from nn.engine.layers.base import Initialisation, as_layer
 from nn.engine.losses import softmax
 from nn.engine.shapes import count_parameters, shapes_through
+from nn.engine.tuning import few_images, parallel
 from nn.errors import DigitlabError
 from nn.messages import say
 from nn.showing import Displayed, one_line

@@ -2,7 +2,7 @@
 
     for each batch:  forward  ->  loss  ->  backward  ->  a step downhill
 
-batches.py makes the batches, and shards.py spreads each one over the cores.
+batches.py makes the batches, and tuning/shards.py spreads each one over the cores.
 """
 
 from collections.abc import Generator, Iterable
@@ -19,7 +19,7 @@ from nn.engine.network import Forward, Network
 from nn.engine.optimisers import SCHEDULES
 from nn.engine.progress import Logbook, Progress
 from nn.engine.recipes import Recipe
-from nn.engine.shards import every_core, leaves_a_core
+from nn.engine.tuning.shards import every_core, leaves_a_core
 
 
 def run_epochs(

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from nn.engine import parallel
 from nn.engine.arrays import Array, as_float
 from nn.engine.network import Network
+from nn.engine.tuning import parallel
 from nn.errors import DigitlabError
 from nn.explore import tsne
 from nn.inside.stages import stages_of

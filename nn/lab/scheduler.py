@@ -11,8 +11,8 @@ from threading import RLock, Thread
 from typing import Any
 from weakref import WeakValueDictionary
 
-from nn.engine.parallel import usable_cores
 from nn.engine.shapes import shapes_through
+from nn.engine.tuning.parallel import usable_cores
 from nn.errors import DigitlabError
 from nn.lab.jobs import Files, synthesise, take_step, take_turn
 from nn.lab.pool import Pool

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from nn.engine.layers import Conv, Dense, Layer
-from nn.engine.parallel import default_threads
 from nn.engine.settings import Settings
+from nn.engine.tuning.parallel import default_threads
 from nn.lab.record import Order
 from nn.messages import joined, say
 

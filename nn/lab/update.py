@@ -11,7 +11,7 @@ from nn.engine.network import Network
 from nn.engine.progress import Progress
 from nn.engine.recipes import Recipe
 from nn.engine.shapes import count_activations
-from nn.engine.shards import MOST_VALUES, cut
+from nn.engine.tuning.shards import MOST_VALUES, cut
 from nn.inside.stages import incoming, stages_of
 from nn.inside.tiles import tiles
 

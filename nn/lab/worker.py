@@ -14,7 +14,7 @@ from threading import Lock, Thread
 from time import process_time
 from typing import Any, ParamSpec, TypeVar
 
-from nn.engine import parallel
+from nn.engine.tuning import parallel
 from nn.errors import DigitlabError
 from nn.lab.scratch import scratch_folder
 from nn.messages import say

@@ -7,9 +7,9 @@ from os import PathLike
 import numpy as np
 
 from nn.digits import SEVERAL, is_digit_model
-from nn.engine import parallel
 from nn.engine.arrays import Array
 from nn.engine.network import Network
+from nn.engine.tuning import parallel
 from nn.errors import DigitlabError
 from nn.pictures.decode import Picture, Source, decode
 from nn.reading.ink import find_ink

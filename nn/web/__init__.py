@@ -8,7 +8,7 @@ import click
 from flask import Flask, Response
 from werkzeug.serving import is_running_from_reloader
 
-from nn.engine import parallel
+from nn.engine.tuning import parallel
 from nn.lab import Lab
 from nn.store.files import ASSETS
 from nn.web import (

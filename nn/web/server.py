@@ -13,7 +13,7 @@ from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer, create_server
 from waitress.task import ErrorTask, ThreadedTaskDispatcher
 
-from nn.engine.parallel import usable_cores
+from nn.engine.tuning.parallel import usable_cores
 from nn.web.readers import WORKERS, Readers
 from nn.web.replies import TOO_LARGE
 from nn.web.turns import MOST_BODY_BYTES

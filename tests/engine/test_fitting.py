@@ -8,8 +8,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import nn
 from nn import BatchNorm, Conv, Dense, DigitlabError, MaxPool, Recipe, ReLU
 from nn.digits import CLASS_NAMES, is_digit_model
-from nn.engine import parallel
 from nn.engine.losses import cross_entropy
+from nn.engine.tuning import parallel
 from nn.store.registry import open_model
 from nn.web import create_app
 from tests.engine import shapes

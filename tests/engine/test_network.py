@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nn import RECIPES, BatchNorm, Conv, Dense, DigitlabError, MaxPool, Network, Recipe, ReLU, Tanh
-from nn.engine import shards
 from nn.engine.calibration import calibrate
 from nn.engine.losses import cross_entropy
 from nn.engine.training import descend
+from nn.engine.tuning import shards
 from nn.store.onnx_export import to_onnx
 from nn.store.registry import open_model
 

@@ -19,12 +19,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nn.engine.arrays import Array, Geometry, Shape
-from nn.engine.products import times
+from nn.engine.tuning.products import times
 
-MOST_POINTS = 10  # along one axis. Each one more costs float32 about half a bit of precision.
+# Along one axis, and in a whole tile. Each row or column of points costs half a bit of precision.
+MOST_POINTS, MOST_IN_A_TILE = 10, 64
 FEWEST_IMAGES = FEWEST_CHANNELS = 4
-# As measured, in multiplications: to move a value, to start on a run of them, to bring a kernel's
-# value to the points, and numpy's calls.
+# As measured, in multiplications: to move a value, to start on a run of them, to pass it through
+# a transform, to bring a kernel's value to the points, and numpy's calls.
 MOVE, RUN, PASS, KERNEL, CALLS = 9, 100, 8, 30, 1e6
 
 
@@ -203,7 +204,8 @@ def best_tiles(shape: Shape, filters: int, geometry: Geometry) -> tuple[Axis, ..
 
     down, across = ways[0][0], ways[1][0]
     as_patches = down.outputs * across.outputs * batch * down.depth * channels * across.depth
-    best = min(product(*ways), key=cost)
+    precise = [axes for axes in product(*ways) if axes[0].points * axes[1].points <= MOST_IN_A_TILE]
+    best = min(precise, key=cost)
     return best if cost(best) + CALLS < as_patches * (filters + MOVE) else None
 
 

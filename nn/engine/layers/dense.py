@@ -7,8 +7,8 @@ from numpy.random import Generator
 
 from nn.engine.arrays import Array, Shape
 from nn.engine.layers.base import Arrays, Initialisation, Layer, randomise
-from nn.engine.products import times
 from nn.engine.settings import Count
+from nn.engine.tuning.products import times
 
 
 class Dense(Layer, frozen=True):

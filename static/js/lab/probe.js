@@ -1,6 +1,7 @@
 // A chart's values under the mouse, under a finger, or where the arrow keys have gone.
 import { el, setAria, setStyle } from "../lib/dom.js";
 import { inBrief } from "../lib/format.js";
+import { within } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 import { seriesColour, swatch } from "./plot.js";
 
@@ -68,7 +69,7 @@ export class Probe {
     if (event.key === "Escape") this.#pointAt(null);
     if (next === undefined || event.altKey || event.metaKey) return; // Alt and ← is Back.
     event.preventDefault();
-    this.#pointAt(stops[Math.min(Math.max(next, 0), end)]);
+    this.#pointAt(stops[within(next, 0, end)]);
   }
 
   #pointAt(x = null) {
@@ -107,7 +108,7 @@ export class Probe {
   #showTip(x, heading, found) {
     const { toX, toY, top, bottom } = this.#drawn;
     const dot = ({ point, series }) => {
-      const [cx, cy] = [toX(point[0]), Math.min(Math.max(toY(point[1]), top), bottom)];
+      const [cx, cy] = [toX(point[0]), within(toY(point[1]), top, bottom)];
       return el("svg:circle", {
         class: "dot",
         cx,
@@ -135,7 +136,7 @@ export class Probe {
     const { width: room, y: fromTop } = this.node.getBoundingClientRect();
     const { offsetWidth: width, offsetHeight: height } = this.#tip;
     const beside = toX(x) > room / 2 ? toX(x) - GAP - width : toX(x) + GAP;
-    const left = Math.min(Math.max(beside, 0), room - width);
+    const left = within(beside, 0, room - width);
     const areHigh = found.every(({ point }) => toY(point[1]) < (top + bottom) / 2);
     const clearOfLines = areHigh ? Math.max(top, bottom - height) : top;
     const down = left === beside ? clearOfLines : top - height;

@@ -15,12 +15,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
-from time import perf_counter
 from tempfile import TemporaryFile
+from time import perf_counter
 from types import FunctionType
 from typing import Any
 
-from nn.engine import parallel
+from nn.engine.tuning import parallel
 
 PORTABLE = {"nn", "numpy", "msgspec", "functools", "builtins", "copyreg"}
 CACHE_LINE = 64
@@ -58,7 +58,10 @@ class OnlyOurCode(pickle.Pickler):
     """A user's own layer or loss stays at home, with its globals, prints and breakpoints."""
 
     def reducer_override(self, thing: Any) -> Any:
-        if isinstance(thing, type | FunctionType) and thing.__module__.split(".")[0] not in PORTABLE:
+        if (
+            isinstance(thing, type | FunctionType)
+            and thing.__module__.split(".")[0] not in PORTABLE
+        ):
             raise pickle.PicklingError
         return NotImplemented
 
@@ -73,7 +76,7 @@ class Partner:
             file.write(bytes(room) + pickled.getvalue())
             file.flush()
             self.channel, numbers = Channel(pipe, file.fileno()), (theirs.fileno(), file.fileno())
-            paths = os.pathsep.join([str(Path(__file__).parents[2]), *map(str, sys.path)])
+            paths = os.pathsep.join([str(Path(__file__).parents[3]), *map(str, sys.path)])
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, *map(str, (*numbers, room))],
                 env=os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"},
@@ -108,7 +111,7 @@ class Partner:
 
 
 def partner_for(job: Callable[..., Any], room: int) -> Partner | None:
-    """None on Windows, for a user's own code, and in a pool's worker, whose siblings use the cores."""
+    """None on Windows, for a user's own code, and in a pool's worker, which has only its core."""
     if os.name == "posix" and not multiprocessing.parent_process():
         with suppress(pickle.PicklingError, AttributeError, TypeError, OSError):
             return Partner(job, room)

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from nn.engine.arrays import Array
-from nn.engine.parallel import blas
+from nn.engine.tuning.parallel import blas
 
 SKIP_THE_COPY = {"SkylakeX", "Cooperlake", "SapphireRapids"}  # OpenBLAS's names for its kernels
 SMALL = 1_000_000  # multiplications

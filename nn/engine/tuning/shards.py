@@ -17,11 +17,11 @@ from numpy.random import Generator
 
 from nn.engine.arrays import Array
 from nn.engine.network import Forward, Network
-from nn.engine.parallel import thread_pool, usable_cores
 from nn.engine.shapes import count_activations, count_multiplications
+from nn.engine.tuning.parallel import thread_pool, usable_cores
 
 if TYPE_CHECKING:
-    from nn.engine.partner import Partner
+    from nn.engine.tuning.partner import Partner
 
 Work = Callable[[Array, Array, Generator], tuple[float, Array, Forward]]
 Result = tuple[float, Array]  # a loss and its gradient
@@ -111,7 +111,7 @@ class Cores:
 
     def find_partner(self, core: Core, share: Share) -> None:
         if core not in self.partners:
-            from nn.engine.partner import partner_for  # Reading has no need of its imports.
+            from nn.engine.tuning.partner import partner_for  # Reading has no need of its imports.
 
             room = core.network.vector.nbytes + share.images.nbytes + share.labels.nbytes
             partner = self.partners[core] = partner_for(core.catch_up_and_work, room + 1024)

@@ -1,0 +1,1 @@
+"""Only speed: threads, processes, the cache and BLAS. None of the lessons is in here."""

@@ -1,0 +1,86 @@
+"""Training with a second process."""
+
+import os
+
+import numpy as np
+import pytest
+
+from nn import RECIPES, Dense, Dropout, ReLU, train
+from nn.engine.tuning import partner, shards
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="Partners need POSIX.")
+
+QUICK = RECIPES["quick"]
+RECIPE = QUICK.replace(layers=[*QUICK.layers[:-1], Dropout(), Dense(10)], epochs=1)
+
+
+class OwnBend(ReLU, frozen=True):
+    pass
+
+
+@pytest.fixture
+def partners(monkeypatch):
+    """Every training starts them at once, and waits for them. Each counts the shares it takes."""
+    started = []
+
+    class Watched(partner.Partner):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            self.channel.pipe.poll(120)
+            self.taken = 0
+            started.append(self)
+
+        def takes(self, *arguments):
+            self.taken += (has_taken := super().takes(*arguments))
+            return has_taken
+
+    monkeypatch.setattr(shards, "LEAST_SECONDS", 0)
+    monkeypatch.setattr(partner, "Partner", Watched)
+    return started
+
+
+def weights(data, recipe=RECIPE, after_step=lambda step: None):
+    network = recipe.build()
+    for progress in train(network, data.images[:1000], data.labels[:1000], recipe, threads=2):
+        after_step(progress.step)
+    return network.vector
+
+
+def on_threads(data, monkeypatch, recipe=RECIPE):
+    monkeypatch.setattr(shards, "LEAST_SECONDS", np.inf)
+    return weights(data, recipe)
+
+
+def test_a_process_gives_the_very_weights_that_a_thread_does(starter, partners, monkeypatch):
+    assert np.array_equal(weights(starter), on_threads(starter, monkeypatch))
+    (only,) = partners
+    assert only.taken == 7
+    assert only.process.poll() is not None
+
+
+def test_a_training_outlives_its_partner(starter, partners, monkeypatch):
+    bereaved = weights(starter, after_step=lambda step: step == 3 and partners[0].process.kill())
+    assert np.array_equal(bereaved, on_threads(starter, monkeypatch))
+
+
+def test_a_partner_ends_when_its_training_is_gone(starter, partners):
+    updates = train(RECIPE.build(), starter.images, starter.labels, RECIPE, threads=2)
+    next(updates)
+    partners[0].channel.pipe.close()  # as when the training's process is killed
+    assert partners[0].process.wait(120) is not None
+
+
+def test_a_users_own_layer_stays_in_their_process(starter, partners, monkeypatch):
+    recipe = RECIPE.replace(layers=[*QUICK.layers[:-2], OwnBend(), Dense(10)])
+    assert np.array_equal(weights(starter, recipe), on_threads(starter, monkeypatch, recipe))
+    assert not partners
+
+
+def test_arrays_too_large_for_the_shared_memory_arrive_all_the_same(partners, rng):
+    small, large = rng.random(4), rng.random((1000, 4))
+    adding = partner.partner_for(np.add, room=64)
+    try:
+        assert adding.takes(small, large)
+        assert np.array_equal(adding.result(), small + large)
+    finally:
+        adding.close()
