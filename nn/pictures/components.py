@@ -42,6 +42,12 @@ class Components:
         bounds = np.concatenate([[0], self.edges, [self.shape[0] * self.shape[1]]])
         return values.repeat(bounds[1:] - bounds[:-1]).reshape(self.shape)[:, :-1]
 
+    def reaching(self, image: Array, level: int) -> list[int]:
+        """The components in which the image passes `level`. Outside them, it must not."""
+        starts = self.starts - self.starts // self.shape[1]  # The image has no blank column.
+        peaks = np.maximum.reduceat(image.ravel(), starts)
+        return np.flatnonzero(np.bincount(self.of_runs[peaks > level])).tolist()
+
     def boxes(self) -> list[tuple[slice, slice]]:
         """Each component's rows and columns."""
         rows, lefts = np.divmod(self.starts, self.shape[1])

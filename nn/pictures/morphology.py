@@ -1,6 +1,7 @@
 """The brightest or darkest pixel in a moving window, several times quicker than in scipy."""
 
 from collections.abc import Callable
+from math import prod
 
 import numpy as np
 
@@ -19,10 +20,13 @@ def sliding(pick: Pick, image: Array, size: float, axis: int) -> Array:
 
 def within(pick: Pick, image: Array, size: int, axis: int) -> Array:
     """The pick of each window that fits. Two windows side by side make one of twice the size."""
-    image, covered = image.swapaxes(0, axis), 1
+    image, covered = np.ascontiguousarray(image), 1
+    # As one long row it is quickest. Windows that run on into the next row are left out at the end.
+    pixels, pitch = image.ravel(), prod(image.shape[axis + 1 :])
     while step := min(covered, size - covered):
-        image, covered = pick(image[:-step], image[step:]), covered + step
-    return image.swapaxes(0, axis)
+        pixels, covered = pick(pixels[: -step * pitch], pixels[step * pitch :]), covered + step
+    shape = [side - (size - 1) * (at == axis) for at, side in enumerate(image.shape)]
+    return np.ndarray(shape, pixels.dtype, pixels, strides=image.strides)
 
 
 def around(pick: Pick, image: Array, window: int) -> Array:

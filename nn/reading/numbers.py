@@ -28,7 +28,7 @@ def read_lines(ink: Ink, pieces: list[Piece]) -> Reading:
         raise too_many_shapes()
     unwritten = ink.strength.copy()
     for piece in pieces:
-        unwritten[piece.region][piece.ink > 0] = 0
+        unwritten[piece.region] *= piece.ink == 0
     strips = [strip_of(line, unwritten) for line in lines]
     stirs = [stirs_along(strip.ink) for strip in strips]
     if sum(len(stir.spots) for stir in chain(*stirs)) > MOST_SHAPES:

@@ -62,8 +62,8 @@ def cut(piece: Piece, xs: list[float]) -> list[Piece | None]:
         places = np.linspace(before, after, 21)[4:-4]
         crossed = np.abs(upright[:, np.newaxis, start:stop] - places[:, np.newaxis]) < 0.5
         # A good cut crosses little ink, and that in one place: not a ring's top and its bottom.
-        count, rows = crossed.sum(axis=2), y[start:stop]
-        mean, square = (crossed @ power / count.clip(1) for power in (rows, rows**2))
+        count, *sums = np.moveaxis(crossed @ np.vander(y[start:stop] * 1.0, 3, True), 2, 0)
+        mean, square = sums / count.clip(1)
         astray = np.abs(places - places.mean()) + np.abs(SLANTS)[:, np.newaxis] * piece.height
         cost = count + np.sqrt(np.abs(square - mean**2)) + ASTRAY * astray
         slant, place = np.unravel_index(cost.argmin(), cost.shape)

@@ -59,7 +59,7 @@ def darkening_of(image: Image.Image) -> Array:
 
     def closed(window: int) -> tuple[Array, int]:
         paper = closing(small, window)
-        return paper, int(np.partition((paper - small).ravel(), -5)[-5])
+        return paper, int(np.partition((paper - small).astype(np.int32), -5, axis=None)[-5])
 
     paper, boldest = closed(window)
     while window < min(size) / 4:

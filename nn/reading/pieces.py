@@ -99,9 +99,7 @@ def find_pieces(strength: Array, floor: int) -> list[Piece]:
     if patches.count > MOST_PATCHES:
         raise too_many_shapes()
     labels, boxes = patches.labels, patches.boxes()
-    bold = np.flatnonzero(
-        np.bincount(labels[strength > int(min(BOLD * floor, BOLD_ANYWAY))])
-    ).tolist()
+    bold = patches.reaching(strength, int(min(BOLD * floor, BOLD_ANYWAY)))
     # Nested outlines have few pixels but boxes that add up to many times the picture.
     if sum(labels[boxes[label - 1]].size for label in bold) > 8 * labels.size + 10**6:
         raise too_many_shapes()
