@@ -56,6 +56,16 @@ def test_it_goes_on_past_a_bad_file_and_then_fails(predict, tmp_path):
     assert result.exit_code == 1
 
 
+def test_a_long_list_is_shared_among_processes_and_keeps_its_order(predict, partners, monkeypatch):
+    words = "scans", "bad.png", "scans", "gone.png", "scans", "--csv"
+    alone = predict(*words)
+    monkeypatch.setattr("nn.cli.replies.IMAGES_AT_ONCE", 4)
+    monkeypatch.setattr("nn.cli.replies.default_threads", lambda: 3)
+    shared = predict(*words)
+    assert (shared.stdout, shared.stderr) == (alone.stdout, alone.stderr)
+    assert [each.taken for each in partners] == [3, 3]
+
+
 def test_an_unknown_model_lists_the_known_ones(predict):
     assert "cnn, classic" in predict("7.png", "--model", "nobody").stderr
 

@@ -1,19 +1,14 @@
-"""From the names on a command line to a reading of each image: folders, pipes and pages."""
+"""From the names on a command line to each image: folders, pipes and pages."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 
-from nn.engine.network import Network
-from nn.errors import DigitlabError
-from nn.pictures.formats import MOST_BYTES, SUFFIXES, Page, SeveralPages, pages, read_file
-from nn.reading import Reading, read_many
+from nn.pictures.formats import MOST_BYTES, SUFFIXES, Page, pages, read_file
 
 STANDARD_INPUT = "-"
-IMAGES_AT_ONCE = 64
 
 
 class Input(NamedTuple):
@@ -58,18 +53,6 @@ def images_in(folder: Path) -> Iterator[Path]:
 
 def pass_over(path: Path, what: str) -> None:
     click.echo(f"{click.format_filename(path)}: passed over, as it is {what}.", err=True)
-
-
-def readings(
-    items: Iterator[Input], network: Network
-) -> Iterator[tuple[Input, Reading | DigitlabError]]:
-    while some := list(islice(items, IMAGES_AT_ONCE)):
-        results = read_many([item.source for item in some], network)
-        for item, result in zip(some, results, strict=True):
-            if isinstance(result, SeveralPages):
-                yield from readings(pages_of(item), network)
-            else:
-                yield item, result
 
 
 def pages_of(item: Input) -> Iterator[Input]:

@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import click
@@ -30,16 +29,18 @@ def predict(files: tuple[str, ...], model: str, style: str | None, by_number: bo
 
     A bad file is reported and passed over, and the exit status is then 1.
     """
-    from nn.cli.inputs import STANDARD_INPUT, inputs, readings
+    from nn.cli.inputs import STANDARD_INPUT, inputs
+    from nn.cli.replies import replies
 
     if by_number and style != "csv":
         raise click.UsageError('--by-number goes with --csv. --json lists them under "numbers".')
     if not files and sys.stdin.isatty():
         raise click.UsageError("Name an image or a folder, or pipe an image in.")
-    network, failed = open_model(model), False
+    open_model(model)  # A wrong name is refused before anything is printed or read.
+    failed = False
     if style == "csv":
         click.echo(csv_line(NUMBER_COLUMNS if by_number else IMAGE_COLUMNS))
-    for item, result in readings(inputs(files or [STANDARD_INPUT]), network):
+    for item, result in replies(inputs(files or [STANDARD_INPUT]), model):
         row: Row = {"file": click.format_filename(item.name)}
         if item.page:
             row["page"] = item.page
@@ -47,7 +48,7 @@ def predict(files: tuple[str, ...], model: str, style: str | None, by_number: bo
             failed, row["error"] = True, str(result)
             click.echo(f"{place(row)}: {result}", err=True)
         else:
-            row |= result.as_dict(Path(model).name.removesuffix(".npz"))
+            row |= result
         if style == "json":
             click.echo(json.dumps(row))
         elif style == "csv":

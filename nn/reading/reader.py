@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from os import PathLike
+from time import perf_counter
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from nn.store.registry import DEFAULT, open_model
 Model = str | PathLike[str] | Network
 
 NARROW = 0.6  # of its height. One piece no wider than this has no room for two digits.
+WORTH_THREADS = 0.025  # seconds an image. With less, they mostly wait for the interpreter lock.
 
 
 def read(source: Source, model: Model = DEFAULT) -> Reading:
@@ -60,7 +62,7 @@ def read_picture(picture: Picture, network: Network) -> Reading:
 
 
 def read_many(sources: Sequence[Source], model: Model = DEFAULT) -> list[Reading | DigitlabError]:
-    """Read several images, on every core. A bad one gives its error in place."""
+    """Read several images, and large ones on every core. A bad one gives its error in place."""
     network = model if isinstance(model, Network) else open_model(model)
 
     def attempt(source: Source) -> Reading | DigitlabError:
@@ -69,7 +71,11 @@ def read_many(sources: Sequence[Source], model: Model = DEFAULT) -> list[Reading
         except DigitlabError as error:
             return type(error)(str(error))  # A copy, with no frames to keep the picture alive.
 
-    if len(sources) < 2:
-        return list(map(attempt, sources))
+    results: list[Reading | DigitlabError] = []
     with parallel.thread_pool(parallel.default_threads()) as pool:
-        return list(pool.map(attempt, sources))
+        for source in sources:
+            start = perf_counter()
+            results.append(attempt(source))
+            if perf_counter() - start > WORTH_THREADS:
+                break
+        return [*results, *pool.map(attempt, sources[len(results) :])]

@@ -1,14 +1,9 @@
 """Training with a second process."""
 
-import os
-
 import numpy as np
-import pytest
 
 from nn import RECIPES, Dense, Dropout, ReLU, train
 from nn.engine.tuning import partner, shards
-
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="Partners need POSIX.")
 
 QUICK = RECIPES["quick"]
 RECIPE = QUICK.replace(layers=[*QUICK.layers[:-1], Dropout(), Dense(10)], epochs=1)
@@ -16,27 +11,6 @@ RECIPE = QUICK.replace(layers=[*QUICK.layers[:-1], Dropout(), Dense(10)], epochs
 
 class OwnBend(ReLU, frozen=True):
     pass
-
-
-@pytest.fixture
-def partners(monkeypatch):
-    """Every training starts them at once, and waits for them. Each counts the shares it takes."""
-    started = []
-
-    class Watched(partner.Partner):
-        def __init__(self, *arguments):
-            super().__init__(*arguments)
-            self.channel.pipe.poll(120)
-            self.taken = 0
-            started.append(self)
-
-        def takes(self, *arguments):
-            self.taken += (has_taken := super().takes(*arguments))
-            return has_taken
-
-    monkeypatch.setattr(shards, "LEAST_SECONDS", 0)
-    monkeypatch.setattr(partner, "Partner", Watched)
-    return started
 
 
 def weights(data, recipe=RECIPE, after_step=lambda step: None):

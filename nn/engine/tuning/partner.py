@@ -1,7 +1,7 @@
-"""A second process for a training, with an interpreter lock of its own.
+"""A second process to share some work with, which has an interpreter lock of its own.
 
-A shard is some hundred short numpy calls. Two threads would hand the lock back and forth at each
-one, which can cost as much as the second core gives.
+A shard or a drawing is some hundred short numpy calls. Two threads would hand the lock back and
+forth at each one, which can cost as much as the second core gives.
 """
 
 import io
@@ -83,7 +83,7 @@ class Partner:
                 pass_fds=numbers,
                 stdin=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,  # What fails there is done again here, and fails aloud.
-                start_new_session=True,  # Ctrl-C is for the training, which then ends this.
+                start_new_session=True,  # Ctrl-C is for this process, which then ends that one.
             )
         self.is_starting, self.is_idle = True, False
 
