@@ -78,14 +78,13 @@ class Tiling:
         places = (row * channels + np.arange(channels).reshape(-1, 1, 1, 1)) * width + column
         is_inside = (row >= 0) & (row < height) & (column >= 0) & (column < width)
         self.places = np.where(is_inside, places, -1).reshape(len(rows) * len(columns), -1)
-        self.overhangs = not is_inside.all()
+        self.outside = np.flatnonzero(self.places < 0)
 
     def cut(self, maps: Array) -> Array:
         """The tiles, with a row for each place in a tile."""
-        values = maps.reshape(-1, maps.shape[-1])
-        if self.overhangs:
-            values = np.concatenate([values, np.zeros_like(values[:1])])
-        return values.take(self.places, axis=0).reshape(len(self.places), -1)
+        tiles = maps.reshape(-1, maps.shape[-1]).take(self.places.ravel(), axis=0)
+        tiles[self.outside] = 0
+        return tiles.reshape(len(self.places), -1)
 
     def lay_out(self, tiles: Array) -> Array:
         """Tiles that do not overlap, back in their places."""

@@ -90,7 +90,7 @@ def by_channel(x: Array) -> Array:
 
 def spread(numbers: Array, values: Array) -> Array:
     """Each channel's number, written out along a row: numpy broadcasts rows twice as fast."""
-    return numbers if len(values) < 3 else numbers.repeat(values.shape[2], axis=1)
+    return numbers if len(values) < 3 else np.full(values.shape[1:], numbers)
 
 
 def total(values: Array) -> Array:

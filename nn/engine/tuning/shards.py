@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from itertools import pairwise
-from math import ceil
+from math import ceil, log2
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 Work = Callable[[Array, Array, Generator], tuple[float, Array, Forward]]
 Result = tuple[float, Array]  # a loss and its gradient
 
-MOST_VALUES = 5_000_000  # activations of a shard, so that they stay in the cache
+# A shard's activations: few enough for the cache, unless the work on the weights would then rule.
+CACHED_VALUES, VALUES_A_WEIGHT, MOST_VALUES = 1_200_000, 8, 5_000_000
 # Below any of these, a shard of its own costs more than it saves.
 FEWEST_IMAGES = 16
 FEWEST_SCENES = 4  # for a network that scores places, as each place is an example to BatchNorm
@@ -75,7 +76,7 @@ class Cores:
 
     def __init__(self, network: Network, work: Work, rngs: list[Generator], steps: int) -> None:
         self.smallest = smallest_share(network)
-        largest = max(self.smallest, MOST_VALUES // count_activations(network.layers, network.size))
+        largest = max(self.smallest, largest_shard(network))
         self.cores = [Core(network, work, rng, largest) for rng in rngs]
         self.steps_left, self.ending = steps, ExitStack()
         self.pool: ThreadPoolExecutor = self.ending.enter_context(thread_pool(len(rngs)))
@@ -127,6 +128,12 @@ def smallest_share(network: Network) -> int:
         int(LEAST_WORK / (multiplications + 30 * count_activations(layers, size))),
         int(LEAST_REUSE * network.vector.size / multiplications),
     )
+
+
+def largest_shard(network: Network) -> int:
+    values = min(max(CACHED_VALUES, VALUES_A_WEIGHT * network.vector.size), MOST_VALUES)
+    images = values / count_activations(network.layers, network.size)
+    return 2 ** round(log2(max(images, 1)))  # Most batches then divide evenly.
 
 
 def leaves_a_core(network: Network, batch_size: int, threads: int) -> bool:
