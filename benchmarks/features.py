@@ -78,7 +78,7 @@ def main() -> None:
             ways = [
                 timed(partial(in_python, data), repeats),
                 timed(partial(client.send, "/predict", data), repeats),
-                timed(partial(subprocess.run, command, capture_output=True)),
+                timed(partial(subprocess.run, command, capture_output=True), repeats),
             ]
             row(name, *map(duration, ways), status)
 
