@@ -7,6 +7,7 @@ BatchNorm normalises each shard by itself, which works as well ("ghost" batch no
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import pairwise
 from math import ceil, log2
 from time import perf_counter
@@ -101,8 +102,10 @@ class Cores:
     def hand_over(self, core: Core, share: Share) -> Callable[[], Result]:
         """Starts on the share. What is returned waits for the result."""
         partner, luck = self.partners.get(core), core.rng.bit_generator
-        if not (partner and partner.takes(core.network.vector, luck.state, share)):
+        if not partner:
             return self.pool.submit(core.work_through, share).result
+        if not partner.takes(core.network.vector, luck.state, share):
+            return partial(core.work_through, share)  # It needs the other core to get started.
 
         def wait() -> Result:
             result, luck.state = partner.result() or (core.work_through(share), luck.state)
