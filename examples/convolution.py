@@ -1,4 +1,4 @@
-"""Convolution as plain loops: the definition that nn/engine/layers/conv.py makes fast.
+"""Convolution as plain loops: the definition that nn/engine/convolution makes fast.
 
 Images are (batch, channels, height, width), and kernels are (filters, channels, down, across).
 Run it to see a kernel find the left and right edges of a bar.

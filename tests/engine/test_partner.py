@@ -50,6 +50,12 @@ def test_a_users_own_layer_stays_in_their_process(starter, partners, monkeypatch
     assert not partners
 
 
+def test_a_partner_whose_code_differs_is_not_believed(starter, partners, monkeypatch):
+    monkeypatch.setattr(ReLU, "backward", lambda self, params, y, dy: dy)
+    assert np.array_equal(weights(starter), on_threads(starter, monkeypatch))
+    assert partners[0].taken == 1
+
+
 def test_arrays_too_large_for_the_shared_memory_arrive_all_the_same(partners, rng):
     small, large = rng.random(4), rng.random((1000, 4))
     adding = partner.partner_for(np.add, room=64)

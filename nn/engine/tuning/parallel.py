@@ -1,6 +1,6 @@
 """Threads, BLAS and memory.
 
-numpy lets go of the interpreter lock while it computes, so plain threads can use every core.
+numpy lets go of the interpreter lock while it computes, so threads suit work on large arrays.
 """
 
 import os

@@ -58,10 +58,8 @@ class OnlyOurCode(pickle.Pickler):
     """A user's own layer or loss stays at home, with its globals, prints and breakpoints."""
 
     def reducer_override(self, thing: Any) -> Any:
-        if (
-            isinstance(thing, type | FunctionType)
-            and thing.__module__.split(".")[0] not in PORTABLE
-        ):
+        is_code = isinstance(thing, type | FunctionType)
+        if is_code and thing.__module__.partition(".")[0] not in PORTABLE:
             raise pickle.PicklingError
         return NotImplemented
 

@@ -65,9 +65,9 @@ class Core:
         count = len(share.images)
         return total(map(run, cut(count, ceil(count / self.largest))))
 
-    def catch_up_and_work(self, vector: Array, luck: Any, share: Share) -> tuple[Result, Any]:
+    def catch_up_and_work(self, vector: Array, rng_state: Any, share: Share) -> tuple[Result, Any]:
         """What a copy of this core does in a partner process."""
-        self.network.vector[:], self.rng.bit_generator.state = vector, luck
+        self.network.vector[:], self.rng.bit_generator.state = vector, rng_state
         return self.work_through(share), self.rng.bit_generator.state
 
 
@@ -82,6 +82,7 @@ class Cores:
         self.steps_left, self.ending = steps, ExitStack()
         self.pool: ThreadPoolExecutor = self.ending.enter_context(thread_pool(len(rngs)))
         self.partners: dict[Core, Partner | None] = {}
+        self.trusted: set[Partner] = set()
 
     def __call__(self, images: Array, labels: Array) -> Result:
         """The batch's mean loss and gradient."""
@@ -101,17 +102,24 @@ class Cores:
 
     def hand_over(self, core: Core, share: Share) -> Callable[[], Result]:
         """Starts on the share. What is returned waits for the result."""
-        partner, luck = self.partners.get(core), core.rng.bit_generator
-        if not partner:
+        if not (partner := self.partners.get(core)):
             return self.pool.submit(core.work_through, share).result
-        if not partner.takes(core.network.vector, luck.state, share):
+        if not partner.takes(core.network.vector, core.rng.bit_generator.state, share):
             return partial(core.work_through, share)  # It needs the other core to get started.
+        return partial(self.collect, partner, core, share)
 
-        def wait() -> Result:
-            result, luck.state = partner.result() or (core.work_through(share), luck.state)
+    def collect(self, partner: "Partner", core: Core, share: Share) -> Result:
+        """A partner's first answer is checked, in case our code was edited or patched meanwhile."""
+        answer = partner.result()
+        if answer and partner in self.trusted:
+            result, core.rng.bit_generator.state = answer
             return result
-
-        return wait
+        own = core.work_through(share)
+        if answer and np.array_equal(answer[0][1], own[1]):
+            self.trusted.add(partner)
+        else:
+            self.partners[core] = None
+        return own
 
     def find_partner(self, core: Core, share: Share) -> None:
         if core not in self.partners:
