@@ -103,7 +103,8 @@ def experiment(page: Page, url: str, name: str) -> None:
     page.goto(f"{url}/?view=race")
     start = perf_counter()
     page.click(f"[value={name}]")
-    page.locator("#standings td:text('done')").nth(len(EXPERIMENTS[name].runs) - 1).wait_for()
+    ended = page.locator("#standings td:text-matches('^(done|did not learn)$')")
+    ended.nth(len(EXPERIMENTS[name].runs) - 1).wait_for()
     row(EXPERIMENTS[name].title, duration(perf_counter() - start))
 
 

@@ -77,8 +77,10 @@ def reply_for(source: Source, name: str, network: Network) -> Reply:
 
 
 def reply_if_small(source: Source, name: str) -> Reply | None:
-    if isinstance(source, bytes) and prod(formats.open_image(source).size) > MOST_PIXELS:
-        return None
+    if isinstance(source, bytes):
+        source = formats.open_image(source)  # So far, only its header is read.
+        if prod(source.size) > MOST_PIXELS:
+            return None
     return reply_for(source, name, open_shipped(name))
 
 

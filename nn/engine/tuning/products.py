@@ -21,6 +21,8 @@ SLIGHT = 8  # A matrix so many times smaller than the other is worth laying out 
 def times(a: Array, b: Array, out: Array | None = None) -> Array:
     """`a @ b`, for matrices or stacks of them. `out` must lie in one block of memory."""
     (*stack, rows, depth), columns = a.shape, b.shape[-1]
+    if depth == 1 and a.ndim == b.ndim == 2:
+        return np.dot(a, b, out)  # One image's outer product, at which `@` is several times slower.
     slabs = count_slabs(rows, depth, columns, b.strides[-1] > b.itemsize)
     if slabs == 1:
         return np.matmul(a, b, out)
