@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import click
@@ -36,11 +37,10 @@ def predict(files: tuple[str, ...], model: str, style: str | None, by_number: bo
         raise click.UsageError('--by-number goes with --csv. --json lists them under "numbers".')
     if not files and sys.stdin.isatty():
         raise click.UsageError("Name an image or a folder, or pipe an image in.")
-    open_model(model)  # A wrong name is refused before anything is printed or read.
-    failed = False
+    network, name, failed = open_model(model), Path(model).name.removesuffix(".npz"), False
     if style == "csv":
         click.echo(csv_line(NUMBER_COLUMNS if by_number else IMAGE_COLUMNS))
-    for item, result in replies(inputs(files or [STANDARD_INPUT]), model):
+    for item, result in replies(inputs(files or [STANDARD_INPUT]), network, name):
         row: Row = {"file": click.format_filename(item.name)}
         if item.page:
             row["page"] = item.page

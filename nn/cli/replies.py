@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nn.cli.inputs import Input, pages_of
+from nn.engine.network import Network
 from nn.engine.tuning.parallel import default_threads
 from nn.engine.tuning.shards import cut
 from nn.errors import DigitlabError
@@ -24,8 +24,8 @@ Job = Callable[[Sequence[Source]], list[Reply]]
 IMAGES_AT_ONCE = 64
 
 
-def replies(items: Iterator[Input], model: str) -> Iterator[tuple[Input, Reply]]:
-    job = partial(replies_to, model)
+def replies(items: Iterator[Input], network: Network, name: str) -> Iterator[tuple[Input, Reply]]:
+    job = partial(replies_to, network, name)
     with ExitStack() as ending:
         partners: list[Partner] | None = None
         while some := list(islice(items, IMAGES_AT_ONCE)):
@@ -34,16 +34,15 @@ def replies(items: Iterator[Input], model: str) -> Iterator[tuple[Input, Reply]]
             results = shared(job, [item.source for item in some], partners or [])
             for item, result in zip(some, results, strict=True):
                 if isinstance(result, SeveralPages):
-                    yield from replies(pages_of(item), model)
+                    yield from replies(pages_of(item), network, name)
                 else:
                     yield item, result
 
 
-def replies_to(model: str, sources: Sequence[Source]) -> list[Reply]:
-    name = Path(model).name.removesuffix(".npz")
+def replies_to(network: Network, name: str, sources: Sequence[Source]) -> list[Reply]:
     return [
         each if isinstance(each, DigitlabError) else each.as_dict(name)
-        for each in read_many(sources, model)
+        for each in read_many(sources, network)
     ]
 
 

@@ -44,7 +44,8 @@ class Augmentation(Settings, frozen=True):
             raise DigitlabError(f"Images of {height}x{width} are too thin to be augmented.")
         depth, size = ceil(count / WARPS), (height, width)
         filled = np.resize(images, (depth, WARPS, height * width))
-        varied, white = np.empty(filled.shape, np.float32), 255 if images.dtype.kind in "iu" else 1
+        varied = np.empty(filled.shape, np.float32)
+        one_level = as_float(np.ones((), images.dtype))  # Scaling waits for the last pass.
         pens = [self.pen_change(rng) for _ in range(WARPS if self.pen else 0)]
         sources = self.sources(size, rng)
         for warps in (np.s_[start : start + GROUP] for start in range(0, WARPS, GROUP)):
@@ -52,7 +53,7 @@ class Augmentation(Settings, frozen=True):
             for stack, pen in zip(stacks.reshape(-1, *size, depth), pens[warps], strict=False):
                 vary_pen(stack, pen)
             warped = sampling_matrix(sources[warps], size) @ stacks
-            transpose(warped, 1 / white, out=varied[:, warps].reshape(depth, -1))
+            transpose(warped, one_level, out=varied[:, warps].reshape(depth, -1))
         return varied.reshape(-1, height, width)[:count]
 
     def pen_change(self, rng: Generator) -> float:
@@ -106,8 +107,8 @@ def vary_pen(stack: Array, change: float) -> None:
     pixels += (extreme - pixels) * np.float32(abs(change))
 
 
-def transpose(matrix: Array, scale: float, out: Array) -> None:
+def transpose(matrix: Array, scale: Array, out: Array) -> None:
     """`out[:] = scale * matrix.T`, a block of rows at a time, so that each stays in the cache."""
     rows, columns = gcd(len(matrix), 128), matrix.shape[1]
     blocks, places = matrix.reshape(-1, rows, columns).mT, out.reshape(columns, -1, rows)
-    np.multiply(blocks, np.float32(scale), out=places.swapaxes(0, 1), order="C")
+    np.multiply(blocks, scale, out=places.swapaxes(0, 1), order="C")

@@ -1,6 +1,8 @@
 """The public routes. docs/api.md and openapi.json describe them."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ from nn.pictures.decode import Source
 from nn.store.registry import DEFAULT, SHIPPED_NAMES
 from nn.web.bodies import many_images, one_image
 from nn.web.catalogue import catalogue, has_workspace, lent_models, requested_model
-from nn.web.readers import PLACES, WORKERS, readers
+from nn.web.readers import PLACES, WORKERS, Reply, readers
 from nn.web.replies import FastJson, long_list
 from nn.web.turns import turn
 
@@ -29,21 +31,26 @@ def predict() -> dict[str, Any]:
 
 @routes.post("/predict/batch")
 def predict_batch() -> Response:
-    (name, network), reply = requested_model(), readers().reply
+    name, network = requested_model()
+    reply = partial(readers().reply, name=name, network=network)
     with turn():
         entries = many_images()
 
     def result(entry: Source | DigitlabError) -> bytes:
         """Each image waits for a turn of its own, so other requests get theirs in between."""
-        try:
-            if isinstance(entry, DigitlabError):
-                raise entry
-            return FastJson.encoder.encode(reply(entry, name, network))
-        except DigitlabError as error:
-            return FastJson.encoder.encode({"error": str(error)})
+        return FastJson.encoder.encode(reply_or_error(entry, reply))
 
     with ThreadPoolExecutor(WORKERS * PLACES) as pool:
         return long_list("results", pool.map(result, entries))
+
+
+def reply_or_error(entry: Source | DigitlabError, reply: Callable[[Source], Reply]) -> Reply:
+    if isinstance(entry, DigitlabError):
+        return {"error": str(entry)}
+    try:
+        return reply(entry)
+    except DigitlabError as error:
+        return {"error": str(error)}
 
 
 @routes.get("/models")
