@@ -19,8 +19,8 @@ from typing import NamedTuple, TypeVar
 from benchmarks.handwriting import NOT_A_DIGIT, cases
 from benchmarks.ocr_peer import AS_SHIPPED, TRIMMED, Recogniser
 from benchmarks.report import duration, row, table
-from nn.engine.tuning.parallel import tune_for_serving
 from nn.reading import read
+from nn.speed.threads import tune_for_serving
 
 Result = TypeVar("Result")
 

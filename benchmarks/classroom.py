@@ -23,7 +23,7 @@ from benchmarks.report import duration, row, table
 from benchmarks.servers import drawings
 from benchmarks.students import BOARD_POLL, MEMBERSHIP_POLL, Browser, Over
 from nn import RECIPES, Conv, Dense, MaxPool, ReLU
-from nn.lab.runs import MOST_ACTIVE, MOST_KEPT
+from nn.lab.runs import MAX_ACTIVE, MAX_KEPT
 
 SHORT_EPOCHS = 3  # where only a ratio of times matters
 BUSY_SECONDS = 12
@@ -45,7 +45,7 @@ LARGEST = settings(
     epochs=100,
 )
 WIDE = settings(layers=[Dense(2470), ReLU(), Dense(10)], learning_rate=0.01, epochs=100)
-MOST_ACTIVATIONS = settings(layers=RECIPES["cnn"].layers, batch_size=1000, epochs=100)
+MAX_ACTIVATIONS = settings(layers=RECIPES["cnn"].layers, batch_size=1000, epochs=100)
 TINY = settings(layers=[Dense(10)], augmentation={}, epochs=1)
 
 
@@ -188,21 +188,21 @@ class Trials:
             return run
 
         def fill(student: Browser, number: int) -> None:
-            seeds = iter(range(number * MOST_KEPT, (number + 1) * MOST_KEPT))
-            for _ in range((MOST_KEPT - MOST_ACTIVE) // MOST_ACTIVE):
+            seeds = iter(range(number * MAX_KEPT, (number + 1) * MAX_KEPT))
+            for _ in range((MAX_KEPT - MAX_ACTIVE) // MAX_ACTIVE):
                 for run in [
-                    student.start(**TINY | {"seed": next(seeds)}) for _ in range(MOST_ACTIVE)
+                    student.start(**TINY | {"seed": next(seeds)}) for _ in range(MAX_ACTIVE)
                 ]:
                     student.follow(run)
             for run in [
-                student.start(**WIDE | {"seed": next(seeds)}) for _ in range(MOST_ACTIVE - 1)
+                student.start(**WIDE | {"seed": next(seeds)}) for _ in range(MAX_ACTIVE - 1)
             ]:
                 student.follow(run, until=lambda run: run["step"])
                 student.post(f"/lab/runs/{run}/pause")
 
         def strain(student: Browser, number: int) -> None:
             if number < 2:
-                run = start_and_pause(student, **MOST_ACTIVATIONS | {"seed": number})
+                run = start_and_pause(student, **MAX_ACTIVATIONS | {"seed": number})
                 student.post(f"/lab/runs/{run}/step")
                 student.get(f"/lab/mistakes?model=run:{run}")
             else:

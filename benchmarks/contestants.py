@@ -65,7 +65,7 @@ def pytorch(job: Job) -> Job:
 
 def ours_lines(job: Job) -> Job:
     from nn.engine.training import run_epochs
-    from nn.line_training import LINES, line_loss, untrained
+    from nn.synthesis.lines.training import LINES, line_loss, untrained
 
     with np.load(job["strips"]) as file:
         (strips, labels), recipe, few = file.values(), LINES.replace(epochs=1), LINES.batch_size

@@ -15,11 +15,11 @@ from benchmarks.race import HEADINGS, measure, medians, race, report
 from benchmarks.report import row, table, timed
 from nn import RECIPES
 from nn.data import load
-from nn.data.lines import strips
-from nn.data.lines.specimens import collect
-from nn.data.lines.typeface import typefaces_in
-from nn.line_training import LINES
 from nn.store import registry
+from nn.synthesis.lines import strips
+from nn.synthesis.lines.specimens import collect
+from nn.synthesis.lines.training import LINES
+from nn.synthesis.lines.typeface import typefaces_in
 
 CNN_IMAGES, STRIPS = 12_000, 768
 

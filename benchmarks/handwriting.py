@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 from PIL import Image
 
-from nn.data.synthesis.pen import draw
+from nn.synthesis.pen import draw
 from tests.drawings import encode
 
 NOT_A_DIGIT = "other"

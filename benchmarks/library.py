@@ -26,8 +26,8 @@ import nn
 from benchmarks.report import duration, row, table, timed
 from benchmarks.servers import drawings, started
 from nn.data import Dataset, load
-from nn.data.synthesis import sketches
 from nn.store.onnx_export import to_onnx
+from nn.synthesis import sketches
 from tests.data.samples import HEADER, csv, idx, put, rows_of
 from tests.drawings import encode
 

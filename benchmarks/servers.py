@@ -16,9 +16,9 @@ import psutil
 from PIL import Image
 
 from benchmarks.report import PEER_ENVIRONMENT
-from nn.data.synthesis.hand import restyle
-from nn.data.synthesis.pen import draw
-from nn.data.synthesis.sketches import digit
+from nn.synthesis.hand import restyle
+from nn.synthesis.pen import draw
+from nn.synthesis.sketches import digit
 from tests.drawings import data_url, encode
 from tests.server import free_port
 

@@ -7,16 +7,16 @@ from importlib import import_module
 from types import ModuleType
 
 from nn.engine.augmentation import Augmentation
-from nn.engine.checking import check_gradients
+from nn.engine.gradcheck import check_gradients
 from nn.engine.layers import BatchNorm, Conv, Dense, Dropout, Layer, MaxPool, ReLU, Sigmoid, Tanh
-from nn.engine.network import Network
 from nn.engine.optimisers import Optimiser
-from nn.engine.recipes import RECIPES, Recipe
-from nn.errors import DigitlabError
-from nn.evaluation import evaluate
-from nn.fitting import fit, train
+from nn.model.network import Network
+from nn.model.recipes import RECIPES, Recipe
 from nn.store.modelfile import save
 from nn.store.registry import load
+from nn.text.errors import DigitlabError
+from nn.training.evaluation import evaluate
+from nn.training.fitting import fit, train
 
 __version__ = "0.2.0"
 __all__ = [

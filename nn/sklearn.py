@@ -7,14 +7,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nn import fitting
-from nn.engine import inputs
 from nn.engine.arrays import Array, Size
 from nn.engine.augmentation import Augmentation
 from nn.engine.layers import Conv, Layer, MaxPool
 from nn.engine.optimisers import Optimiser
-from nn.engine.recipes import RECIPES, Recipe
-from nn.errors import DigitlabError
+from nn.model import inputs
+from nn.model.recipes import RECIPES, Recipe
+from nn.text.errors import DigitlabError
+from nn.training import fitting
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin

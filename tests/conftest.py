@@ -6,8 +6,8 @@ from hypothesis import HealthCheck, settings
 
 from nn.data import load
 from nn.engine.layers import Conv, Dense, ReLU
-from nn.engine.network import Network
-from nn.engine.tuning import partner, shards
+from nn.model.network import Network
+from nn.speed import partner, shards
 from nn.store import registry
 from nn.web import create_app
 from tests.server import with_key
@@ -100,6 +100,6 @@ def partners(monkeypatch):
             self.taken += (has_taken := super().takes(*arguments))
             return has_taken
 
-    monkeypatch.setattr(shards, "LEAST_SECONDS", 0)
+    monkeypatch.setattr(shards, "MIN_SECONDS", 0)
     monkeypatch.setattr(partner, "Partner", Watched)
     return started

@@ -11,7 +11,7 @@ from nn.languages.__main__ import EXTRACTORS, marked
 from tests.server import ROOT
 
 CALL = re.compile(r"(?<![\w.`])(?<!def )(?<!function )(?:say|plural)\(")
-MACHINERY = ("nn/messages.py", "nn/web/language.py", "static/js/lib/say.js")
+MACHINERY = ("nn/text/messages.py", "nn/web/language.py", "static/js/lib/say.js")
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from nn.cli.predict import predict
 from nn.cli.serve import serve
 from nn.cli.train import train
 from nn.cli.train_lines import train_lines
-from nn.errors import DigitlabError
+from nn.text.errors import DigitlabError
 
 
 class Commands(click.Group):

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from nn import evaluation
 from nn.cli.options import data_option, label_option
-from nn.digits import CLASS_NAMES, OTHER
+from nn.model.digits import CLASS_NAMES, OTHER
 from nn.store.registry import open_model
+from nn.training import evaluation
 
-MOST_COLUMNS = 30
+MAX_COLUMNS = 30
 
 
 @click.command()
@@ -37,7 +37,7 @@ def table(report: dict[str, Any]) -> list[str]:
     """Each class's accuracy, beside the confusion matrix if that is narrow enough to read."""
     names = ["other" if name == CLASS_NAMES[OTHER] else name for name in report["classes"]]
     first = max(5, *map(len, names))
-    widths = [max(6, len(name) + 1) for name in names] if len(names) <= MOST_COLUMNS else []
+    widths = [max(6, len(name) + 1) for name in names] if len(names) <= MAX_COLUMNS else []
 
     def line(name: str, cells: list[Any], accuracy: str) -> str:
         shown = (f"{cell or '.':>{width}}" for cell, width in zip(cells, widths, strict=False))

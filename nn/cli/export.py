@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from nn.cli.options import check_free, force_option
-from nn.engine.inputs import listed
+from nn.model.inputs import listed
 from nn.store.files import written_whole
 from nn.store.registry import open_model
 
@@ -25,6 +25,6 @@ def export(model: str, out: Path, force: bool) -> None:
     graph = to_onnx(network)
     with written_whole(out, replace=force) as file:
         file.write(graph.SerializeToString())
-    shape = "height, width" if network.scores_places else "{}, {}".format(*network.size)
+    shape = "height, width" if network.is_fully_convolutional else "{}, {}".format(*network.size)
     click.echo(f"Saved {out}. It takes float32 images, (batch, 1, {shape}), from 0 to 1.")
     click.echo(f"Its metadata names the classes: {listed(network.classes)}.")

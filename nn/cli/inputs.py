@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import click
 
-from nn.pictures.formats import MOST_BYTES, SUFFIXES, Page, pages, read_file
+from nn.pictures.formats import MAX_BYTES, SUFFIXES, Page, pages, read_file
 
 STANDARD_INPUT = "-"
 
@@ -22,7 +22,7 @@ def inputs(names: Iterable[str]) -> Iterator[Input]:
         path = Path(name)
         if name == STANDARD_INPUT or path.is_fifo():  # A pipe cannot be read again for its pages.
             with click.open_file(name, "rb") as pipe:
-                yield Input(name, pipe.read(MOST_BYTES + 1))
+                yield Input(name, pipe.read(MAX_BYTES + 1))
         elif path.is_dir() and (images := list(images_in(path))):
             yield from (Input(str(image), image) for image in images)
         else:

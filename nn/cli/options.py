@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from nn.errors import DigitlabError
+from nn.text.errors import DigitlabError
 
 data_option = click.option(
     "--data",

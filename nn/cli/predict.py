@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from nn.errors import DigitlabError
-from nn.spreadsheet import csv_line, inert_path
 from nn.store.registry import DEFAULT, open_model
+from nn.text.errors import DigitlabError
+from nn.text.spreadsheet import csv_line, inert_path
 
 Row = dict[str, Any]  # the API's reply or an error, with its file and perhaps its page
 

@@ -7,16 +7,16 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from nn.cli.inputs import Input, pages_of
-from nn.engine.network import Network
-from nn.engine.tuning.parallel import default_threads
-from nn.engine.tuning.shards import cut
-from nn.errors import DigitlabError
+from nn.model.network import Network
 from nn.pictures.decode import Source
 from nn.pictures.formats import SeveralPages
 from nn.reading import read_many
+from nn.speed.shards import cut
+from nn.speed.threads import default_threads
+from nn.text.errors import DigitlabError
 
 if TYPE_CHECKING:
-    from nn.engine.tuning.partner import Partner
+    from nn.speed.partner import Partner
 
 Reply = dict[str, Any] | DigitlabError
 Job = Callable[[Sequence[Source]], list[Reply]]
@@ -47,7 +47,7 @@ def replies_to(network: Network, name: str, sources: Sequence[Source]) -> list[R
 
 
 def partners_for(job: Job) -> Iterator["Partner"]:
-    from nn.engine.tuning.partner import partner_for  # One drawing has no need of its imports.
+    from nn.speed.partner import partner_for  # One drawing has no need of its imports.
 
     return filter(None, (partner_for(job, room=0) for _ in range(default_threads() - 1)))
 

@@ -9,17 +9,16 @@ from typing import Any
 
 import click
 
-from nn import fitting
 from nn.cli.options import check_free, data_option, force_option, label_option
-from nn.digits import is_digit_model
 from nn.engine.arrays import DEFAULT_SIZE, Size
-from nn.engine.network import Network
-from nn.engine.recipes import RECIPES
-from nn.errors import DigitlabError, NotFound
-from nn.labelled import network_for
-from nn.progress_bar import run_to_end
+from nn.model.network import Network
+from nn.model.recipes import RECIPES
 from nn.store import modelfile, registry
 from nn.store.files import check_writable, home, written_whole
+from nn.text.errors import DigitlabError, NotFound
+from nn.training import fitting
+from nn.training.labels import network_for
+from nn.training.progress_bar import run_to_end
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -80,7 +79,7 @@ def train(
     click.echo(f"Training {name} on {len(data):,} images from {data.name}.", err=True)
     if left_out := len(data) - len(fitting.learnable(data, network)):
         click.echo(f"{name} has ten outputs, so {left_out:,} non-digits are left out.", err=True)
-    if recipe.real_handwriting and is_digit_model(network):
+    if recipe.real_handwriting and network.reads_digits:
         click.echo("Synthesising handwriting first.", err=True)
     run_to_end(fitting.train(network, data, None, recipe, threads, validation=held_out), network)
 

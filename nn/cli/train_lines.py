@@ -37,10 +37,10 @@ def train_lines(
     force: bool,
 ) -> None:
     """Train the line network, which finds the characters in a number."""
-    from nn import line_training
     from nn.data import load
-    from nn.data.lines.typeface import typefaces_in
-    from nn.progress_bar import run_to_end
+    from nn.synthesis.lines import training as line_training
+    from nn.synthesis.lines.typeface import typefaces_in
+    from nn.training.progress_bar import run_to_end
 
     check_free(out, force)
     network = line_training.opened(start) if start else line_training.untrained()

@@ -9,12 +9,12 @@ from nn.data import emnist
 from nn.data.classes import check_names
 from nn.data.examples import Examples, Images, with_progress
 from nn.data.files import blaming
-from nn.digits import SIDE
 from nn.engine.arrays import Array, Size
-from nn.engine.inputs import as_labels, as_pixels
-from nn.errors import DigitlabError
+from nn.model.digits import SIDE
+from nn.model.inputs import as_labels, as_pixels
 from nn.pictures.decode import decode
 from nn.reading.single import as_input, as_whole
+from nn.text.errors import DigitlabError
 
 SAMPLE = 200  # images that stand for all the rest
 

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from nn.digits import CLASS_NAMES, DIGITS, OTHER
 from nn.engine.arrays import Array
-from nn.errors import DigitlabError
+from nn.model.digits import CLASS_NAMES, DIGITS, OTHER
+from nn.text.errors import DigitlabError
 
 DIGIT_LABELS = {name: label for label, name in enumerate(CLASS_NAMES[: OTHER + 1])}
 DIGIT_LABELS["other"] = OTHER

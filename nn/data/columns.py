@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nn.errors import DigitlabError
+from nn.text.errors import DigitlabError
 
-FEWEST_PIXELS = 8 * 8
+MIN_PIXELS = 8 * 8
 LABEL_NAMES = {"label", "labels", "class", "target", "digit", "y"}
 INDEX_NAMES = {"", "id", "index", "imageid", "unnamed: 0"}
 NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
@@ -57,7 +57,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_square(pixels: int) -> bool:
-    return pixels >= FEWEST_PIXELS and isqrt(pixels) ** 2 == pixels
+    return pixels >= MIN_PIXELS and isqrt(pixels) ** 2 == pixels
 
 
 def is_header(cells: list[str]) -> bool:

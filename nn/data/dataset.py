@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from nn.digits import CLASS_NAMES, DIGITS
 from nn.engine.arrays import Array
-from nn.errors import DigitlabError
-from nn.showing import Displayed, one_line
+from nn.model.digits import CLASS_NAMES, DIGITS
+from nn.text.errors import DigitlabError
+from nn.text.reprs import Displayed, one_line
 
 Strokes = list[Array]  # One drawing: for each stroke, its (points, 2) x and y, with y down.
 
-MOST_CLASSES_LISTED = 12
+MAX_CLASSES_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ class Dataset(Displayed):
         counts = np.bincount(self.labels, minlength=len(self.classes))
         found = [f"{self.classes[label]} ({counts[label]:,})" for label in np.flatnonzero(counts)]
         total = f"{counted(len(self), 'example')} of {counted(len(found), 'class', 'classes')}"
-        if len(found) > MOST_CLASSES_LISTED:
-            found[MOST_CLASSES_LISTED - 2 : -1] = ["..."]
+        if len(found) > MAX_CLASSES_LISTED:
+            found[MAX_CLASSES_LISTED - 2 : -1] = ["..."]
         lines = [f"Found {total} in {self.name}: {', '.join(found)}."]
         if self.whole_pictures:
             lines.append("They are no drawings, so each picture is used whole.")

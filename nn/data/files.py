@@ -11,9 +11,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from nn.data.dataset import counted
-from nn.errors import DigitlabError, TooLarge
+from nn.text.errors import DigitlabError, TooLarge
 
-MOST_BYTES = 2 * 2**30  # of one file, unpacked
+MAX_BYTES = 2 * 2**30  # of one file, unpacked
 PIECE_BYTES = 2**18
 HIDDEN = re.compile(r"(^|/)(\.[^/]|__MACOSX)")
 
@@ -33,8 +33,8 @@ class File(NamedTuple):
             # In pieces, because a read sets aside as much memory as it is asked for.
             while piece := unpacked.read(PIECE_BYTES):
                 data.write(piece)
-                if data.tell() > MOST_BYTES:
-                    raise TooLarge(f"It is past the limit of {MOST_BYTES >> 30} GB. Split it.")
+                if data.tell() > MAX_BYTES:
+                    raise TooLarge(f"It is past the limit of {MAX_BYTES >> 30} GB. Split it.")
         return data.getvalue()
 
     def lines(self) -> list[tuple[int, str]]:

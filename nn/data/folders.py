@@ -11,8 +11,8 @@ from nn.data.examples import Examples, Images, with_progress
 from nn.data.files import File, blaming, passed_over
 from nn.data.parts import PART_NAME, part_named
 from nn.engine.arrays import Size
-from nn.errors import DigitlabError
 from nn.reading.single import as_input
+from nn.text.errors import DigitlabError
 
 Route = tuple[str, ...]  # The folders that lead to a file.
 

@@ -7,8 +7,8 @@ from PIL import ImageFont
 from nn.data.arrays import prepared
 from nn.data.examples import Examples, Images
 from nn.data.files import File
-from nn.data.synthesis.printed import printed
 from nn.engine.arrays import Size
+from nn.synthesis.printed import printed
 
 
 def read_font(file: File) -> Examples:

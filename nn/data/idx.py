@@ -10,7 +10,7 @@ from nn.data.arrays import from_arrays, names_of
 from nn.data.examples import Examples
 from nn.data.files import File, blaming, first_few
 from nn.engine.arrays import Array
-from nn.errors import DigitlabError
+from nn.text.errors import DigitlabError
 
 IMAGES = re.compile(r"images[-.]idx3[-.]ubyte(\.gz)?$")
 LABELS = re.compile(r"labels[-.](idx1[-.]ubyte|idx2[-.]int)(\.gz)?$")

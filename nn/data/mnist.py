@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from nn.errors import DigitlabError
-from nn.messages import joined, say
 from nn.store.files import home
+from nn.text.errors import DigitlabError
+from nn.text.messages import joined, say
 
 STARTER = Path(__file__).with_name("starter.npz")
 MIRRORS = (

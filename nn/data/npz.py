@@ -10,7 +10,7 @@ from nn.data.examples import Examples
 from nn.data.files import File
 from nn.data.parts import Part, part_named, split
 from nn.engine.arrays import Array
-from nn.errors import DigitlabError
+from nn.text.errors import DigitlabError
 
 IMAGES = re.compile(r"(?<![a-z])(x|images?|imgs?|data|arr_0)(?![a-z])")
 LABELS = re.compile(r"(?<![a-z])(y|labels?|targets?|arr_1)(?![a-z])")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Generic, Literal, NamedTuple, TypeVar
 
-from nn.errors import DigitlabError
+from nn.text.errors import DigitlabError
 
 Part = Literal["train", "test"]
 Item = TypeVar("Item")

@@ -20,10 +20,10 @@ from nn.data.npz import read_npz
 from nn.data.parts import Part, part_named, split
 from nn.data.strokes import read_strokes
 from nn.data.table import read_csv
-from nn.digits import SIDE
 from nn.engine.arrays import Size
-from nn.errors import DigitlabError
+from nn.model.digits import SIDE
 from nn.pictures.decode import SUFFIXES
+from nn.text.errors import DigitlabError
 
 STARTER_NAME = "the MNIST starter sample"
 FONTS = (".ttf", ".otf")

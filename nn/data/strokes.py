@@ -8,11 +8,11 @@ import numpy as np
 from nn.data.classes import are_digits, check_names
 from nn.data.examples import Examples, Images, with_progress
 from nn.data.files import File
-from nn.data.synthesis.pen import draw
 from nn.engine.arrays import Size
-from nn.errors import DigitlabError
 from nn.reading.prepare import prepare
 from nn.reading.single import as_input
+from nn.synthesis.pen import draw
+from nn.text.errors import DigitlabError
 
 MARGIN = 40  # pixels of paper around a drawing of 100
 

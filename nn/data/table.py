@@ -9,12 +9,12 @@ import numpy as np
 
 from nn.data.arrays import from_arrays
 from nn.data.classes import check_names
-from nn.data.columns import FEWEST_PIXELS, Columns, find_columns, is_header, is_number
+from nn.data.columns import MIN_PIXELS, Columns, find_columns, is_header, is_number
 from nn.data.dataset import counted
 from nn.data.examples import Examples
 from nn.data.files import File, first_few
 from nn.engine.arrays import Array
-from nn.errors import DigitlabError
+from nn.text.errors import DigitlabError
 
 Row = tuple[int, str]  # a line's number, and its text
 
@@ -41,7 +41,7 @@ def read_csv(file: File, label: str | None) -> Examples:
 
 def separator_of(lines: list[Row]) -> str:
     for mark in SEPARATORS:
-        if any(line.count(mark) >= FEWEST_PIXELS - 1 for _, line in lines[:100]):
+        if any(line.count(mark) >= MIN_PIXELS - 1 for _, line in lines[:100]):
             return mark
     raise DigitlabError("It has no row with a label and an image's pixels, such as 784 for 28x28.")
 
@@ -90,11 +90,11 @@ class Table:
 
     def is_note(self, line: str) -> bool:
         """A few words. A row that is cut short still has its numbers, and must not pass for one."""
-        if line.strip(self.separator + '" ').count(self.separator) >= FEWEST_PIXELS:
+        if line.strip(self.separator + '" ').count(self.separator) >= MIN_PIXELS:
             return False
         filled = [cell for cell in self.cells(line) if cell]
         numbers = sum(map(is_number, filled))
-        return numbers < len(filled) < FEWEST_PIXELS and numbers <= max(len(filled) / 2, 1)
+        return numbers < len(filled) < MIN_PIXELS and numbers <= max(len(filled) / 2, 1)
 
     def labels(self, columns: Columns) -> Iterator[str]:
         needed = max(columns.label, *columns.pixels) + 1

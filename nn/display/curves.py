@@ -8,7 +8,7 @@ from PIL import Image
 
 from nn.data.dataset import counted
 from nn.display.tags import BLUE, GREY, ORANGE, SHARP, picture, tag
-from nn.engine.network import Network
+from nn.model.network import Network
 
 History = list[dict[str, float]]
 
@@ -17,7 +17,7 @@ CURVES = {  # by its key in the history: the chart that it goes on, its name and
     "validation_loss": ("loss", "validation", ORANGE),
     "validation_accuracy": ("accuracy", "validation", ORANGE),
 }
-MOST_DOTS = 30
+MAX_DOTS = 30
 
 
 def show_history(network: Network) -> list[Element]:
@@ -57,7 +57,7 @@ def plotted(history: History, keys: list[str]) -> Image.Image:
         charts = dict(zip(titles, figure.subplots(1, len(titles), squeeze=False)[0], strict=True))
         for key in keys:
             title, name, colour = CURVES[key]
-            marker = "o" if len(history) <= MOST_DOTS else ""
+            marker = "o" if len(history) <= MAX_DOTS else ""
             charts[title].plot(*curve(history, key), color=colour, marker=marker, ms=4, label=name)
         for title, chart in charts.items():
             chart.set(xlabel="epoch", ylabel=title, xlim=(0.5, len(history) + 0.5))

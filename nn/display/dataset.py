@@ -7,13 +7,13 @@ import numpy as np
 from nn.data.dataset import Dataset, counted
 from nn.display.tags import LEFT, RIGHT, cut_short, heading, table, tag, tiles
 
-MOST_CLASSES = 20
+MAX_CLASSES = 20
 SAMPLES = 10
 
 
 def show_dataset(data: Dataset) -> list[Element]:
     labels, rows = np.unique(data.labels), []
-    for label in labels[:MOST_CLASSES]:
+    for label in labels[:MAX_CLASSES]:
         name, members = data.classes[label], np.flatnonzero(data.labels == label)
         # Spread out, because neighbours are often by one writer.
         chosen = np.linspace(0, len(members) - 1, min(SAMPLES, len(members)), dtype=int)

@@ -7,9 +7,9 @@ from PIL import ImageColor
 
 from nn.data.dataset import counted
 from nn.display.tags import BLUE, LEFT, ORANGE, RIGHT, cut_short, grid, heading, tag
-from nn.evaluation import Evaluation
+from nn.training.evaluation import Evaluation
 
-MOST_CLASSES = 30
+MAX_CLASSES = 30
 CENTRE = "text-align:center"
 
 
@@ -17,7 +17,7 @@ def show_evaluation(evaluation: Evaluation) -> list[Element]:
     confusion, classes = evaluation.confusion, evaluation.classes
     mistakes = confusion - np.diag(confusion.diagonal())
     involved, worst = mistakes.sum(axis=0) + mistakes.sum(axis=1), mistakes.max()
-    shown = np.sort(np.argsort(-involved, kind="stable")[:MOST_CLASSES])
+    shown = np.sort(np.argsort(-involved, kind="stable")[:MAX_CLASSES])
 
     def row(label: int) -> Element:
         counts, total = confusion[label], confusion[label].sum()

@@ -9,9 +9,9 @@ from nn.data.dataset import counted
 from nn.display.curves import show_history
 from nn.display.tags import LEFT, RIGHT, heading, table, tag
 from nn.engine.arrays import Shape
-from nn.engine.inputs import listed
-from nn.engine.network import Network
-from nn.engine.recipes import Recipe
+from nn.model.inputs import listed
+from nn.model.network import Network
+from nn.model.recipes import Recipe
 
 
 def show_network(network: Network) -> list[Element]:

@@ -10,8 +10,8 @@ from nn.pictures.decode import Picture
 from nn.reading.result import SURE, Character, Reading
 
 WIDEST, TALLEST = 560, 280  # in the page's pixels
-MOST_ZOOM = 5
-MOST_NUMBERS = 20
+MAX_ZOOM = 5
+MAX_NUMBERS = 20
 PEN = 2 * SHARP
 
 
@@ -28,7 +28,7 @@ def show_reading(reading: Reading) -> list[Element]:
             f"{run.confidence:.1%}",
             tags.tiles(each.image for each in run.characters),
         )
-        for run in reading.runs[:MOST_NUMBERS]
+        for run in reading.runs[:MAX_NUMBERS]
     ]
     if rows:
         columns = {"line": RIGHT, "text": LEFT, "confidence": RIGHT, "characters": LEFT}
@@ -39,7 +39,7 @@ def show_reading(reading: Reading) -> list[Element]:
 def boxed(picture: Picture, characters: list[Character]) -> Image.Image:
     """A box is blue, or orange where the character is in doubt."""
     small = picture.image
-    zoom = min(WIDEST / small.width, TALLEST / small.height, MOST_ZOOM)
+    zoom = min(WIDEST / small.width, TALLEST / small.height, MAX_ZOOM)
     image = tags.scaled(small, zoom).convert("RGB")
     across, down = image.width / picture.size[0], image.height / picture.size[1]
     draw = ImageDraw.Draw(image)

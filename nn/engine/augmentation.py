@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from nn.engine.arrays import Array, Size, as_float
 from nn.engine.settings import Fraction, Settings
-from nn.errors import DigitlabError
+from nn.text.errors import DigitlabError
 
 if TYPE_CHECKING:
     from scipy import sparse

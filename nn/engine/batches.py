@@ -10,9 +10,9 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.engine.arrays import Array
-from nn.engine.recipes import Recipe
-from nn.engine.tuning.parallel import one_ahead
-from nn.showing import one_line
+from nn.model.recipes import Recipe
+from nn.speed.threads import one_ahead
+from nn.text.reprs import one_line
 
 PIXELS_AT_ONCE = 2048 * 784  # Augmenting many batches in one go is far cheaper than one by one.
 

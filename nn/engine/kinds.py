@@ -5,8 +5,8 @@ A class enters by being defined. So a name finds only code that the program has 
 
 from typing import Generic, TypeVar
 
-from nn.errors import DigitlabError
-from nn.messages import say
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
 Base = TypeVar("Base")
 

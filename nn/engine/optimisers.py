@@ -11,7 +11,7 @@ import numpy as np
 
 from nn.engine.arrays import Array
 from nn.engine.kinds import Kinds
-from nn.messages import say
+from nn.text.messages import say
 
 WARM_UP = 0.15
 OPTIMISERS: "Kinds[Optimiser]" = Kinds(say("optimiser"))

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nn.engine.batches import Batch
-from nn.engine.network import Network
-from nn.engine.recipes import Recipe
-from nn.errors import Diverged
-from nn.messages import say
-from nn.showing import one_line
+from nn.engine.batches import Batch, Place
+from nn.engine.optimisers import OPTIMISERS
+from nn.model.network import Network
+from nn.model.recipes import Recipe
+from nn.speed.threads import default_threads
+from nn.text.errors import Diverged
+from nn.text.messages import say
+from nn.text.reprs import one_line
 
 HOPELESS_LOSS = 1000  # Guessing among ten scores 2.3. This far off, the steps are overshooting.
 
@@ -77,3 +79,19 @@ class Logbook:
             history.append({"epoch": len(history) + 1, "loss": mean, "seconds": tally.seconds})
             tally.epoch_seen, tally.epoch_loss = 0, 0.0
         return Progress(step, self.steps, epoch, done, tally.seen, tally.seconds, loss, rate, batch)
+
+
+class TrainingState:
+    """All that the training loop changes, apart from the network. The loop keeps it up to date.
+
+    A generator cannot be pickled, but this and its network can, together. A new loop that is given
+    them, in any process, makes the very updates that the old one would have made.
+    """
+
+    def __init__(self, network: Network, recipe: Recipe, threads: int | None = None) -> None:
+        for_batches, for_dropout = np.random.default_rng(recipe.seed).spawn(2)
+        self.place = Place(for_batches)
+        self.rngs = for_dropout.spawn(threads or default_threads())  # one for each thread
+        self.optimiser = OPTIMISERS[recipe.optimiser](network.vector)
+        self.tally = Tally()
+        self.began_untrained = not network.history

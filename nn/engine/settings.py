@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import msgspec
 import numpy as np
 
-from nn.errors import DigitlabError
+from nn.text.errors import DigitlabError
 
 Count = Annotated[int, msgspec.Meta(ge=1, le=65536)]
 Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]

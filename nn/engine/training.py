@@ -13,13 +13,13 @@ import numpy as np
 
 from nn.engine.arrays import Array, as_float
 from nn.engine.batches import Batch, mini_batches
-from nn.engine.bookmark import Bookmark
 from nn.engine.losses import Loss, cross_entropy
-from nn.engine.network import Forward, Network
 from nn.engine.optimisers import SCHEDULES
-from nn.engine.progress import Logbook, Progress
-from nn.engine.recipes import Recipe
-from nn.engine.tuning.shards import every_core, leaves_a_core
+from nn.engine.progress import Logbook, Progress, TrainingState
+from nn.engine.sequential import ForwardPass
+from nn.model.network import Network
+from nn.model.recipes import Recipe
+from nn.speed.shards import every_core, leaves_a_core
 
 
 def run_epochs(
@@ -29,14 +29,14 @@ def run_epochs(
     recipe: Recipe,
     loss_function: Loss | None = None,
     threads: int | None = None,
-    bookmark: Bookmark | None = None,
+    state: TrainingState | None = None,
 ) -> Generator[Progress, None, None]:
     """Descend through the images, epoch after epoch. `nn.train` is this, behind its checks."""
-    bookmark = bookmark or Bookmark(network, recipe, threads)
-    ahead = leaves_a_core(network, recipe.batch_size, len(bookmark.rngs))
-    batches = mini_batches(images, labels, recipe, bookmark.place, ahead)
+    state = state or TrainingState(network, recipe, threads)
+    ahead = leaves_a_core(network, recipe.batch_size, len(state.rngs))
+    batches = mini_batches(images, labels, recipe, state.place, ahead)
     steps = recipe.epochs * ceil(len(images) / recipe.batch_size)
-    return descend(network, batches, steps, recipe, loss_function, bookmark=bookmark)
+    return descend(network, batches, steps, recipe, loss_function, state=state)
 
 
 def descend(
@@ -46,14 +46,14 @@ def descend(
     recipe: Recipe,
     loss_function: Loss | None = None,
     threads: int | None = None,
-    bookmark: Bookmark | None = None,
+    state: TrainingState | None = None,
 ) -> Generator[Progress, None, None]:
     """Make one update for each of `steps` batches. Only the loss looks into their labels."""
-    bookmark = bookmark or Bookmark(network, recipe, threads)
+    state = state or TrainingState(network, recipe, threads)
     backpropagate = partial(loss_and_gradient, network, loss_function or loss_of(recipe))
-    optimiser, schedule = bookmark.optimiser, SCHEDULES[recipe.schedule]
-    logbook = Logbook(network, recipe, steps, bookmark.tally)
-    steps_left = range(bookmark.tally.steps + 1, steps + 1)
+    optimiser, schedule = state.optimiser, SCHEDULES[recipe.schedule]
+    logbook = Logbook(network, recipe, steps, state.tally)
+    steps_left = range(state.tally.steps + 1, steps + 1)
 
     @np.errstate(all="ignore")  # An overflow shows in the loss, and the logbook reports it.
     def update(images: Array, labels: Array, rate: float) -> float:
@@ -63,7 +63,7 @@ def descend(
         optimiser.step(gradient, rate)
         return loss
 
-    with every_core(network, backpropagate, bookmark.rngs, len(steps_left)) as on_every_core:
+    with every_core(network, backpropagate, state.rngs, len(steps_left)) as on_every_core:
         for step, (images, labels) in zip(steps_left, batches, strict=False):
             rate = recipe.learning_rate * schedule((step - 0.5) / steps)
             loss = update(images, labels, rate)
@@ -73,7 +73,7 @@ def descend(
 
 def loss_and_gradient(
     network: Network, loss_function: Loss, images: Array, labels: Array, rng: np.random.Generator
-) -> tuple[float, Array, Forward]:
+) -> tuple[float, Array, ForwardPass]:
     """The images' mean loss, its gradient by every parameter, and the pass that gave them."""
     forward = network.forward(as_float(images), rng)
     losses, dlogits = loss_function(forward.logits, labels)

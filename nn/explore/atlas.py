@@ -8,14 +8,14 @@ import numpy as np
 from scipy import sparse
 
 from nn.engine.arrays import Array, as_float
-from nn.engine.network import Network
-from nn.engine.tuning import parallel
-from nn.errors import DigitlabError
 from nn.explore import tsne
 from nn.inside.stages import stages_of
-from nn.messages import say
+from nn.model.network import Network
+from nn.speed.threads import map_batches
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
-MOST_VALUES = 1024  # kept for each image
+MAX_VALUES = 1024  # kept for each image
 LARGEST = 1e15  # The sum of their squares must fit into a float32.
 NEIGHBOURS = 6
 SHARPNESS = 6  # A neighbour that is twice as far pulls 4 ** 6 times less.
@@ -59,7 +59,7 @@ def values_at(network: Network, stage: int, images: Array) -> Array:
         passed_on = network.forward(as_float(some)).outputs[last]
         return narrowed(passed_on.reshape(prod(passed_on.shape[:-1]), -1)).T
 
-    values = np.ascontiguousarray(parallel.in_chunks(read, images, network.shapes))
+    values = np.ascontiguousarray(map_batches(read, images, network.shapes))
     if not np.abs(values).max() < LARGEST:
         raise DigitlabError(
             say("This model's numbers overflow. Train it with a lower learning rate.")
@@ -68,12 +68,12 @@ def values_at(network: Network, stage: int, images: Array) -> Array:
 
 
 def narrowed(columns: Array) -> Array:
-    """A random projection onto MOST_VALUES rows, which changes distances by a few per cent."""
-    if (count := len(columns)) <= MOST_VALUES:
+    """A random projection onto MAX_VALUES rows, which changes distances by a few per cent."""
+    if (count := len(columns)) <= MAX_VALUES:
         return columns
     rng = np.random.default_rng(0)
     signs, rows = (
         rng.choice(np.array([-1, 1], np.float32), count),
-        rng.permutation(count) % MOST_VALUES,
+        rng.permutation(count) % MAX_VALUES,
     )
-    return sparse.csc_array((signs, rows, np.arange(count + 1)), (MOST_VALUES, count)) @ columns
+    return sparse.csc_array((signs, rows, np.arange(count + 1)), (MAX_VALUES, count)) @ columns

@@ -9,9 +9,9 @@ import numpy as np
 
 from nn.engine.arrays import Array, as_float
 from nn.engine.losses import cross_entropy
-from nn.engine.network import Network
 from nn.explore.sample import as_grey
 from nn.inside.evidence import pixel_slopes
+from nn.model.network import Network
 
 STEPS = 70
 CONVINCED = 0.55  # The target must get this much: more than all the other classes together.

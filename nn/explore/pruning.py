@@ -3,7 +3,7 @@
 import numpy as np
 
 from nn.engine.arrays import Array
-from nn.engine.network import Network
+from nn.model.network import Network
 
 SHARES = tuple(twentieths / 20 for twentieths in range(20))
 

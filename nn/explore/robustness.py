@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from nn.data import Dataset
 from nn.engine.arrays import Array, Shape, as_float, batch_last
 from nn.engine.augmentation import Augmentation, sampling_matrix
-from nn.engine.network import Network
-from nn.engine.recipes import QUICK
-from nn.errors import DigitlabError
 from nn.explore.sample import as_grey
-from nn.fitting import fit
-from nn.messages import say
+from nn.model.network import Network
+from nn.model.recipes import QUICK
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
+from nn.training.fitting import fit
 
 UNTURNED = np.eye(2)
 # Alike in all else, one twin learns from images as they are and the other from varied ones.

@@ -6,29 +6,29 @@ import numpy as np
 
 from nn.data import Dataset
 from nn.engine.arrays import Array
-from nn.engine.network import Network
 from nn.engine.shapes import count_activations, count_multiplications
-from nn.errors import DigitlabError, TooLarge
-from nn.messages import say
-from nn.store.modelfile import MOST_MULTIPLICATIONS
+from nn.model.network import Network
+from nn.store.modelfile import MAX_MULTIPLICATIONS
+from nn.text.errors import DigitlabError, TooLarge
+from nn.text.messages import say
 
-MOST_IMAGES, FEWEST_IMAGES = 600, 20
-MOST_PIXELS = 2_500_000  # of all the images, which are sent to the page
-MOST_CLASSES = 100
+MAX_IMAGES, MIN_IMAGES = 600, 20
+MAX_PIXELS = 2_500_000  # of all the images, which are sent to the page
+MAX_CLASSES = 100
 MOMENT = 8e9  # multiplications: about a fifth of a second
 ACTIVATION_COST = 40  # Storing a value takes about as long as this many multiplications.
 
 
 def check_explorable(network: Network) -> None:
-    if network.scores_places:
+    if network.is_fully_convolutional:
         raise DigitlabError(say("This network scores each place, so an image has no one answer."))
     for what, count, most in (
-        (say("classes"), network.outputs, MOST_CLASSES),
-        (say("pixels an image"), prod(network.size), MOST_PIXELS // FEWEST_IMAGES),
+        (say("classes"), network.outputs, MAX_CLASSES),
+        (say("pixels an image"), prod(network.size), MAX_PIXELS // MIN_IMAGES),
         (
             say("multiplications an image"),
             count_multiplications(network.layers, network.size),
-            MOST_MULTIPLICATIONS,
+            MAX_MULTIPLICATIONS,
         ),
     ):
         if count > most:
@@ -46,12 +46,12 @@ def read_in_a_moment(network: Network) -> int:
     """How many images."""
     design = network.layers, network.size
     cost = count_multiplications(*design) + ACTIVATION_COST * count_activations(*design)
-    return max(int(MOMENT / cost), FEWEST_IMAGES)
+    return max(int(MOMENT / cost), MIN_IMAGES)
 
 
 def sample_for(network: Network, data: Dataset) -> Dataset:
     """Every model gets the same images, but for one that is too large to read them all."""
-    count = min(MOST_IMAGES, read_in_a_moment(network), MOST_PIXELS // prod(network.size))
+    count = min(MAX_IMAGES, read_in_a_moment(network), MAX_PIXELS // prod(network.size))
     return some_of(data, count)
 
 

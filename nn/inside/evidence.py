@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from nn.engine.arrays import Array
-from nn.engine.network import Forward, Network
-from nn.errors import DigitlabError
+from nn.engine.sequential import ForwardPass
 from nn.inside.tiles import tiles
-from nn.messages import say
+from nn.model.network import Network
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
 STEPS = 24
 
@@ -48,7 +49,7 @@ def integrated_gradients(network: Network, image: Array, subject: int, rival: in
     return image * (slopes @ np.diff(edges))
 
 
-def pixel_slopes(network: Network, forward: Forward, dlogits: Array) -> Array:
+def pixel_slopes(network: Network, forward: ForwardPass, dlogits: Array) -> Array:
     """Backpropagation taken one layer further than training needs: (height, width, batch)."""
     *_, (_, dy) = network.chain_rule(forward, dlogits)
     slopes = network.layers[0].backward(network.params[0], forward.saved[0], dy)

@@ -7,11 +7,11 @@ import numpy as np
 from nn.engine.arrays import Array
 from nn.engine.layers import Conv, Dropout, MaxPool
 from nn.engine.layers.base import pair
-from nn.engine.network import Network
-from nn.errors import DigitlabError
 from nn.inside.stages import Stage, Trace, incoming
 from nn.inside.tiles import tiles
-from nn.messages import say
+from nn.model.network import Network
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
 LARGEST_TERMS = 6
 Place = tuple[int, int]

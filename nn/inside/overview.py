@@ -9,20 +9,20 @@ from nn.engine.layers import Arrays
 from nn.inside.stages import Trace, incoming, kinds_of
 from nn.inside.tiles import tiles
 
-MOST_VALUES = 30_000  # over all stages, which keeps a reply under 100 kB
-MOST_LINKS = 150
-MOST_NEURONS, MOST_MAPS = 1024, 128  # drawn of one stage
+MAX_VALUES = 30_000  # over all stages, which keeps a reply under 100 kB
+MAX_LINKS = 150
+MAX_NEURONS, MAX_MAPS = 1024, 128  # drawn of one stage
 
 
 def overview(trace: Trace, answer: int) -> list[dict[str, Any]]:
     network, stages = trace.network, trace.stages
     shares = contributions(trace, answer)
     sizes = [trace.after(stage.last).size for stage in stages]
-    allowance = MOST_VALUES if sum(sizes) <= MOST_VALUES else MOST_VALUES // len(stages)
+    allowance = MAX_VALUES if sum(sizes) <= MAX_VALUES else MAX_VALUES // len(stages)
     described: list[dict[str, Any]] = []
     for index, ((first, last), kind) in enumerate(zip(stages, kinds_of(network), strict=True)):
         values = trace.passed_on(index)
-        most = MOST_MAPS * values[0].size if kind == "conv" else MOST_NEURONS
+        most = MAX_MAPS * values[0].size if kind == "conv" else MAX_NEURONS
         stage: dict[str, Any] = {
             "kind": kind,
             "steps": [type(layer).__name__ for layer in network.layers[first : last + 1]],
@@ -35,7 +35,7 @@ def overview(trace: Trace, answer: int) -> list[dict[str, Any]]:
             share = share.reshape(len(share), -1) if from_pixels else by_pair(share)
             drawn = stage["values"]["shape"][0], described[-1]["values"]["shape"][0]
             share = share[: drawn[0], : None if from_pixels else drawn[1]]
-            count = min(MOST_LINKS // (len(stages) - 1), 12 if kind == "conv" else 60)
+            count = min(MAX_LINKS // (len(stages) - 1), 12 if kind == "conv" else 60)
             stage["links"] = strongest(share, count)
         described.append(stage)
     return described

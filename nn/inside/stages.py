@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from nn.engine.arrays import Array, batch_last
 from nn.engine.layers import Conv, Dense
-from nn.engine.network import Network
-from nn.errors import DigitlabError
-from nn.messages import say
+from nn.model.network import Network
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
 Unit = tuple[int, int]  # a stage, and one of its maps or neurons
 

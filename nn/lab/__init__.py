@@ -7,7 +7,7 @@ from nn.lab.datasets import Datasets
 from nn.lab.guests import Guests
 from nn.lab.runs import Runs
 from nn.lab.scheduler import Scheduler
-from nn.lab.workspace import MOST_BYTES, Workspace
+from nn.lab.workspace import MAX_BYTES, Workspace
 from nn.store.files import home
 
 
@@ -20,7 +20,7 @@ class Lab:
         self.guests = Guests(home() / "guests", self.workspace_in)
         self.classroom = Classroom(home() / "class", self.workspace_in) if with_class else None
 
-    def workspace_in(self, folder: Path, most_bytes: int | None = MOST_BYTES) -> Workspace:
+    def workspace_in(self, folder: Path, most_bytes: int | None = MAX_BYTES) -> Workspace:
         return Workspace(folder, Runs(self.scheduler), most_bytes)
 
     def workspaces(self) -> list[Workspace]:

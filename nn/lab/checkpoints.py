@@ -5,12 +5,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from nn.engine.arrays import Array
-from nn.engine.network import Network
 from nn.lab.record import Order, Record
 from nn.lab.trainee import Trainee
+from nn.model.network import Network
 
 
-def put_away(trainee: Trainee, path: Path) -> Record:
+def save_checkpoint(trainee: Trainee, path: Path) -> Record:
     """The network goes first, so that the server can read it and leave the rest."""
     with path.open("wb") as file:
         pickler = pickle.Pickler(file, pickle.HIGHEST_PROTOCOL)
@@ -20,7 +20,7 @@ def put_away(trainee: Trainee, path: Path) -> Record:
     return trainee.record
 
 
-def take_out(order: Order, path: Path | None) -> Trainee:
+def load_checkpoint(order: Order, path: Path | None) -> Trainee:
     if path is None:
         return Trainee(order)
     with path.open("rb") as file:

@@ -11,12 +11,12 @@ from threading import Lock
 
 import msgspec
 
-from nn.errors import DigitlabError, NotFound, TooLarge
 from nn.lab.workspace import Workspace
-from nn.messages import say
 from nn.store.files import written_whole
+from nn.text.errors import DigitlabError, NotFound, TooLarge
+from nn.text.messages import say
 
-MOST_STUDENTS = 120
+MAX_STUDENTS = 120
 LONGEST_NICKNAME = 24
 CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None looks like another from the back row.
 CODE_LENGTH = 8
@@ -88,12 +88,12 @@ class Classroom:
         with self.changing() as register:
             self.check_code(code)
             if student_id not in register.students:
-                if len(register.students) >= MOST_STUDENTS:
+                if len(register.students) >= MAX_STUDENTS:
                     raise TooLarge(
                         say(
                             "This class is full, with {most} students. Ask your teacher to make "
                             "room, or share a neighbour's screen.",
-                            most=MOST_STUDENTS,
+                            most=MAX_STUDENTS,
                         )
                     )
                 register.joined += 1

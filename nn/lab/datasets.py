@@ -7,8 +7,8 @@ import numpy as np
 
 from nn.data import Dataset, load, mnist
 from nn.data.parts import Part
-from nn.errors import DigitlabError
-from nn.messages import say
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
 Name = Literal["starter", "mnist"]
 MNIST_BYTES = 11_594_722

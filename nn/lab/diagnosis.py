@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from nn.digits import DIGITS
 from nn.engine.layers import Dense, Dropout, Sigmoid
-from nn.engine.recipes import Recipe
-from nn.messages import say
+from nn.model.digits import DIGITS
+from nn.model.recipes import Recipe
+from nn.text.messages import say
 
 GUESSING = 1 / DIGITS
 LEARNED = 3 * GUESSING

@@ -16,23 +16,23 @@ import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngImageFile, PngInfo
 
-from nn.digits import SIDE
 from nn.engine.arrays import Array
-from nn.engine.network import Network
-from nn.errors import DigitlabError, NotFound, TooLarge
-from nn.messages import say
+from nn.model.digits import SIDE
+from nn.model.network import Network
 from nn.pictures.decode import Source, decode
 from nn.reading import read
 from nn.reading.single import as_input
 from nn.store.files import written_whole
+from nn.text.errors import DigitlabError, NotFound, TooLarge
+from nn.text.messages import say
 
 FORMAT = 2
 FORMAT_KEY = "digitlab-example"
 PART_KEY = "digitlab-part"
 DRAWING_CHUNK = b"drAw"  # By the case of its letters: optional, private, and safe to copy.
 LARGEST_DRAWING = (1000, 1000)
-MOST_EXAMPLES = 1000
-MOST_RESTORABLE_BYTES = 2**20  # in memory, for each workspace. The last can always be restored.
+MAX_EXAMPLES = 1000
+MAX_RESTORABLE_BYTES = 2**20  # in memory, for each workspace. The last can always be restored.
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,11 +104,9 @@ class Examples:
             for old in replaced:
                 if (old.label, old.drawing, old.is_part) == (new.label, new.drawing, new.is_part):
                     return old, []
-            if len(paths) - len(replaced) >= MOST_EXAMPLES:
+            if len(paths) - len(replaced) >= MAX_EXAMPLES:
                 raise TooLarge(
-                    say(
-                        "At most {most:,} examples are kept. Remove some first.", most=MOST_EXAMPLES
-                    )
+                    say("At most {most:,} examples are kept. Remove some first.", most=MAX_EXAMPLES)
                 )
             with self.room_for(new.size):
                 save(new, self.folder / str(new.label) / f"{new.id}.png")
@@ -120,7 +118,7 @@ class Examples:
         with self.lock:
             if (path := self.paths().get(example_id)) and (example := load(path)):
                 path.unlink()
-                while sum(old.size for old in self.removed.values()) > MOST_RESTORABLE_BYTES:
+                while sum(old.size for old in self.removed.values()) > MAX_RESTORABLE_BYTES:
                     del self.removed[next(iter(self.removed))]
                 self.removed[example_id] = example
             elif example_id not in self.removed:

@@ -10,9 +10,9 @@ from nn.engine.arrays import Array, as_float
 from nn.engine.augmentation import Augmentation
 from nn.engine.layers import Dense, ReLU
 from nn.engine.losses import cross_entropy
-from nn.engine.network import Network
-from nn.engine.recipes import CLASSIC, Recipe
-from nn.messages import say
+from nn.model.network import Network
+from nn.model.recipes import CLASSIC, Recipe
+from nn.text.messages import say
 
 PLAIN = CLASSIC.replace(augmentation=Augmentation(), epochs=5)
 DEEP = PLAIN.replace(layers=[Dense(128), ReLU(), Dense(64), ReLU(), Dense(32), ReLU(), Dense(10)])

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from threading import Lock
 
-from nn.errors import TooLarge
 from nn.lab.workspace import Workspace
-from nn.messages import say
+from nn.text.errors import TooLarge
+from nn.text.messages import say
 
-MOST_GUESTS = 120
+MAX_GUESTS = 120
 # When every place is taken, a guest who has saved nothing keeps theirs for this long.
 IDLE_SECONDS_WITH_RUNS = 3600
 IDLE_SECONDS_WITHOUT = 10
@@ -31,15 +31,15 @@ class Guests:
             return self.workspaces.setdefault(guest_id, self.peek(guest_id))
 
     def make_room(self) -> None:
-        if len(self.workspaces) >= MOST_GUESTS:
+        if len(self.workspaces) >= MAX_GUESTS:
             for guest_id in [key for key, each in self.workspaces.items() if is_abandoned(each)]:
                 self.workspaces.pop(guest_id).delete()
-        if len(self.workspaces) >= MOST_GUESTS:
+        if len(self.workspaces) >= MAX_GUESTS:
             raise TooLarge(
                 say(
                     "This server has room for {most} guests, and is full. You can still draw. To "
                     "train, try again later, or ask whoever runs it to make room.",
-                    most=MOST_GUESTS,
+                    most=MAX_GUESTS,
                 )
             )
 

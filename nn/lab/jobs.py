@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nn.fitting import Synthesised, with_synthesis
-from nn.lab.checkpoints import put_away, take_out
+from nn.lab.checkpoints import load_checkpoint, save_checkpoint
 from nn.lab.datasets import Name
 from nn.lab.record import Order, Record
 from nn.lab.trainee import split
 from nn.lab.update import explain_update
+from nn.training.fitting import Synthesised, with_synthesis
 
 
 class Files(NamedTuple):
@@ -28,22 +28,22 @@ class Files(NamedTuple):
 
 def take_turn(order: Order, files: Files, seconds: float) -> Record:
     """Train for about so many seconds of CPU time, and for one update at least."""
-    trainee, until = take_out(order, files.before), thread_time() + seconds
+    trainee, until = load_checkpoint(order, files.before), thread_time() + seconds
     with closing(trainee.updates(files.handwriting(), is_stepping=False)) as updates:
         for _ in updates:
             if thread_time() > until:
                 break
-    return put_away(trainee, files.after)
+    return save_checkpoint(trainee, files.after)
 
 
 def take_step(order: Order, files: Files) -> tuple[Record, dict[str, Any] | None]:
     """Make one update, and explain it unless it diverged."""
-    trainee = take_out(order, files.before)
+    trainee = load_checkpoint(order, files.before)
     before = trainee.network.copy()
     with closing(trainee.updates(files.handwriting(), is_stepping=True)) as updates:
         now = next(updates, None)
     explanation = now and explain_update(before, trainee.network, now, order.recipe)
-    return put_away(trainee, files.after), explanation
+    return save_checkpoint(trainee, files.after), explanation
 
 
 def synthesise(name: Name, outputs: int, seed: int, path: Path) -> None:

@@ -7,7 +7,7 @@ from threading import Lock
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from nn.lab.worker import Worker
+from nn.speed.workers import Worker
 
 
 class Ticket(NamedTuple):

@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from nn.engine.arrays import Array
-from nn.engine.recipes import Recipe
 from nn.lab.datasets import Name
 from nn.lab.scratch import Scratch
+from nn.model.recipes import Recipe
 
 Ending = Literal["done", "diverged", "failed"]
 

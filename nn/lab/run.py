@@ -6,15 +6,15 @@ from typing import Any, Literal
 from uuid import uuid4
 
 from nn.engine.arrays import Array
-from nn.engine.network import Network
 from nn.engine.shapes import count_parameters
-from nn.errors import DigitlabError
 from nn.lab.checkpoints import network_in
 from nn.lab.diagnosis import diagnosis
 from nn.lab.record import Ending, Order, Record
 from nn.lab.trainee import weight_pictures
 from nn.lab.wording import summary
-from nn.messages import say
+from nn.model.network import Network
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
 Wish = Literal["running", "paused", "stopped"]
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from nn.errors import DigitlabError, NotFound, TooLarge
 from nn.lab.record import Record
 from nn.lab.run import Run, Wish
 from nn.lab.scheduler import Scheduler
-from nn.messages import say
+from nn.text.errors import DigitlabError, NotFound, TooLarge
+from nn.text.messages import say
 
-MOST_ACTIVE = 6
-MOST_KEPT = 24
-MOST_KEPT_PARAMETERS = 12_000_000
+MAX_ACTIVE = 6
+MAX_KEPT = 24
+MAX_KEPT_PARAMETERS = 12_000_000
 
 Command = Literal["pause", "resume", "stop"]
 WISHES: dict[Command, Wish] = {"pause": "paused", "resume": "running", "stop": "stopped"}
@@ -44,11 +44,11 @@ class Runs:
         """All of them or none. A new experiment takes the place of the last."""
         with self.lock:
             staying = [run for run in self.all() if not (run.race and new[0].race)]
-            if sum(run.is_active for run in staying) + len(new) > MOST_ACTIVE:
+            if sum(run.is_active for run in staying) + len(new) > MAX_ACTIVE:
                 raise TooLarge(
                     say(
                         "At most {most} runs can be under way. Stop one under Train first.",
-                        most=MOST_ACTIVE,
+                        most=MAX_ACTIVE,
                     )
                 )
             while is_too_much([*staying, *new]):
@@ -111,7 +111,7 @@ def paused_record(run: Run) -> Record:
 
 
 def is_too_much(runs: Sequence[Run]) -> bool:
-    return len(runs) > MOST_KEPT or sum(run.parameters for run in runs) > MOST_KEPT_PARAMETERS
+    return len(runs) > MAX_KEPT or sum(run.parameters for run in runs) > MAX_KEPT_PARAMETERS
 
 
 def first_expendable(runs: Sequence[Run]) -> Run:
@@ -122,7 +122,7 @@ def first_expendable(runs: Sequence[Run]) -> Run:
         say(
             "You can keep {most} runs, with {parameters:,} parameters in all. Under Train, save "
             "or remove a run that has ended.",
-            most=MOST_KEPT,
-            parameters=MOST_KEPT_PARAMETERS,
+            most=MAX_KEPT,
+            parameters=MAX_KEPT_PARAMETERS,
         )
     )

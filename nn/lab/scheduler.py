@@ -12,16 +12,16 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from nn.engine.shapes import shapes_through
-from nn.engine.tuning.parallel import usable_cores
-from nn.errors import DigitlabError
 from nn.lab.jobs import Files, synthesise, take_step, take_turn
 from nn.lab.pool import Pool
 from nn.lab.record import Record
 from nn.lab.run import Run
 from nn.lab.scratch import Scratch
-from nn.messages import say
+from nn.speed.threads import usable_cores
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
-MOST_WORKERS = 8
+MAX_WORKERS = 8
 TURN_SECONDS = 0.25
 CROWDED_TURN_SECONDS = 0.5  # Each turn costs a little to begin and to end.
 JOINING_SECONDS = 1
@@ -29,7 +29,7 @@ JOINING_SECONDS = 1
 
 class Scheduler:
     def __init__(self) -> None:
-        cores = min(usable_cores(), MOST_WORKERS)
+        cores = min(usable_cores(), MAX_WORKERS)
         self.turns = Pool(cores)
         # Teaching and synthesis cannot be cut into turns. Apart, they hold up no run.
         self.long_jobs = Pool(max(cores // 2, 1))

@@ -8,9 +8,9 @@ import msgspec
 
 from nn.engine.layers import Conv, Dense, Layer
 from nn.engine.settings import Settings
-from nn.engine.tuning.parallel import default_threads
 from nn.lab.record import Order
-from nn.messages import joined, say
+from nn.speed.threads import default_threads
+from nn.text.messages import joined, say
 
 # A learner will want to change these, so they are written even where they are the defaults.
 ALWAYS_WRITTEN = ("optimiser", "learning_rate", "batch_size", "epochs", "seed", "size", "rate")

@@ -7,18 +7,18 @@ import numpy as np
 
 from nn.data import Dataset, load
 from nn.data.dataset import joined
-from nn.data.synthesis.enrichment import enrich
-from nn.digits import CLASS_NAMES, DIGITS, apply_digit_rules
 from nn.engine.arrays import Array
 from nn.engine.augmentation import Augmentation
 from nn.engine.layers import BatchNorm, Dense
-from nn.engine.network import Network
-from nn.engine.recipes import Recipe
 from nn.engine.shapes import count_multiplications
-from nn.fitting import train, within
 from nn.lab.examples import Example, misread
+from nn.model.digits import CLASS_NAMES, DIGITS
+from nn.model.network import Network
+from nn.model.recipes import Recipe
+from nn.synthesis.enrichment import enrich
+from nn.training.fitting import train, within
 
-MOST_IMAGES = 120_000  # seen in all
+MAX_IMAGES = 120_000  # seen in all
 BUDGET = 6e10  # multiplications in the forward passes: a few seconds on two cores
 TAUGHT_FRACTION = 0.3
 REHEARSED_DRAWINGS = 2500
@@ -52,7 +52,6 @@ def with_every_output(network: Network) -> Network:
     for ours, theirs in zip(wider.params, network.params, strict=True):
         for name, array in theirs.items():
             ours[name][: len(array)] = array
-    apply_digit_rules(wider)
     return wider
 
 
@@ -69,7 +68,7 @@ def rehearsal(outputs: int) -> Dataset:
 def teach(original: Network, images: Array, labels: Array) -> Network:
     """The examples are mixed with familiar images, or the network would forget everyone else."""
     network, rng = original.copy(), np.random.default_rng(0)
-    seen = int(min(BUDGET / count_multiplications(network.layers), MOST_IMAGES))
+    seen = int(min(BUDGET / count_multiplications(network.layers), MAX_IMAGES))
     familiar = rehearsal(network.outputs)
     # With fewer than ten examples the fraction is smaller, so that one digit cannot take over.
     taught = int(seen * TAUGHT_FRACTION * min(len(labels) / DIGITS, 1))

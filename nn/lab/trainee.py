@@ -9,19 +9,17 @@ from time import perf_counter
 import numpy as np
 
 from nn.data import Dataset
-from nn.digits import apply_digit_rules
 from nn.engine.arrays import Array
-from nn.engine.bookmark import Bookmark
-from nn.engine.network import Network
-from nn.engine.progress import Progress
-from nn.errors import Diverged
-from nn.fitting import Synthesised, train
+from nn.engine.progress import Progress, TrainingState
 from nn.inside.stages import incoming, stages_of
 from nn.lab.datasets import Datasets, Name
 from nn.lab.experiments import EXPERIMENTS
 from nn.lab.record import ACCURACY_POINT, LOSS_POINT, Order, Record
+from nn.model.network import Network
+from nn.text.errors import Diverged
+from nn.training.fitting import Synthesised, train
 
-MOST_LOSSES = 1200  # Beyond that, every nth batch's loss is kept.
+MAX_LOSSES = 1200  # Beyond that, every nth batch's loss is kept.
 CHECKING_FRACTION = 0.05  # of the time, at most, goes into validation
 RACE_CHECKS = 30
 
@@ -32,8 +30,7 @@ class Trainee:
     def __init__(self, order: Order) -> None:
         self.order, self.record = order, Record(order)
         self.network = order.recipe.build()
-        apply_digit_rules(self.network)
-        self.bookmark = Bookmark(self.network, order.recipe)
+        self.state = TrainingState(self.network, order.recipe)
         self.first_weights = weight_pictures(self.network)
         self.smoothed = self.next_check = 0.0
 
@@ -45,7 +42,7 @@ class Trainee:
         if self.record.step == 0:
             self.check((0, 0, 0))
         data = split(name)[0]
-        loop = train(network, data, None, recipe, bookmark=self.bookmark, synthesised=synthesised)
+        loop = train(network, data, None, recipe, state=self.state, synthesised=synthesised)
         try:
             for now in loop:
                 self.note(now, must_check=is_stepping)
@@ -60,7 +57,7 @@ class Trainee:
         memory = min(1 + now.step / 8, max(now.steps / 100, 8))  # updates that it averages
         self.smoothed += (now.loss - self.smoothed) / (1 if now.step == 1 else memory)
         where, losses = (now.step, now.images_seen, now.seconds), self.record.losses
-        if (now.step - 1) % ceil(now.steps / MOST_LOSSES) == 0 or now.step == now.steps:
+        if (now.step - 1) % ceil(now.steps / MAX_LOSSES) == 0 or now.step == now.steps:
             losses = np.append(losses, np.array((*where, now.loss, self.smoothed), LOSS_POINT))
         accuracies = self.record.accuracies
         self.record = Record(

@@ -7,13 +7,13 @@ import numpy as np
 
 from nn.engine.arrays import Array
 from nn.engine.losses import cross_entropy, softmax
-from nn.engine.network import Network
 from nn.engine.progress import Progress
-from nn.engine.recipes import Recipe
 from nn.engine.shapes import count_activations
-from nn.engine.tuning.shards import MOST_VALUES, cut
 from nn.inside.stages import incoming, stages_of
 from nn.inside.tiles import tiles
+from nn.model.network import Network
+from nn.model.recipes import Recipe
+from nn.speed.shards import MAX_VALUES, cut
 
 IMAGES_SHOWN = 32
 SINGLE_GRADIENTS = 5
@@ -29,7 +29,7 @@ class Replay:
         self.squares = np.zeros(len(network.layers))  # of the gradient that arrives at each layer
         self.singles: list[Array] = []  # what each of the first images asks of the first layer
         self.mean: Array = np.zeros(())  # and what the whole batch asks
-        shards = ceil(count * count_activations(network.layers) / MOST_VALUES)
+        shards = ceil(count * count_activations(network.layers) / MAX_VALUES)
         for shard in cut(count, min(shards, count)):
             forward = network.forward(images[shard], rng)
             self.logits[shard] = forward.logits.T

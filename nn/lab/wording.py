@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from nn.engine.recipes import Recipe
-from nn.messages import joined, plural, say
+from nn.model.recipes import Recipe
+from nn.text.messages import joined, plural, say
 
 ACTIVATIONS = ("sigmoid", "relu", "tanh")
 SPELLINGS = {

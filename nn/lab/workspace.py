@@ -7,14 +7,14 @@ from pathlib import Path
 from threading import Lock
 from time import monotonic
 
-from nn.engine.network import Network
-from nn.errors import NotFound, TooLarge
 from nn.lab.examples import Examples
 from nn.lab.runs import Runs
-from nn.messages import say
+from nn.model.network import Network
 from nn.store import registry
+from nn.text.errors import NotFound, TooLarge
+from nn.text.messages import say
 
-MOST_BYTES = 50 * 2**20
+MAX_BYTES = 50 * 2**20
 
 
 class Workspace:

@@ -8,7 +8,7 @@ from pathlib import Path
 from string import Formatter
 from typing import Any
 
-from nn.messages import Message
+from nn.text.messages import Message
 
 FOLDER = Path(__file__).parent
 ENGLISH = "en"

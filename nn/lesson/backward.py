@@ -10,15 +10,15 @@ import numpy as np
 from nn.engine.arrays import Array
 from nn.engine.batches import Batch
 from nn.engine.losses import cross_entropy
-from nn.engine.network import Network
 from nn.engine.optimisers import SGD
 from nn.inside.overview import strongest
 from nn.inside.tiles import tiles
 from nn.lesson.forward import pictured
 from nn.lesson.specimens import first, led_by, untrained
+from nn.model.network import Network
 
 RATE = 0.01
-MOST_STEPS = 20
+MAX_STEPS = 20
 LINKS = 60
 LARGEST_BATCH = 64
 MNIST_IMAGES = 60_000
@@ -45,7 +45,7 @@ def backpropagation(image: Array, label: int, steps: int) -> dict[str, Any]:
     into_hidden, _, into_outputs = network.by_layer(gradient)
     return pictured(network, image) | {
         "losses": losses,
-        "most_steps": MOST_STEPS,
+        "most_steps": MAX_STEPS,
         "dlogits": dlogits[:, 0],
         "dz": tiles(dz[..., None]),
         "blame_links": strongest(dlogits * network.params[2]["weights"], LINKS),

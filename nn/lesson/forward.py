@@ -7,11 +7,11 @@ import numpy as np
 from nn.engine.arrays import Array
 from nn.engine.layers import Sigmoid
 from nn.engine.losses import cross_entropy, softmax
-from nn.engine.network import Network
 from nn.inside.overview import overview
 from nn.inside.stages import Trace
 from nn.inside.tiles import tiles
 from nn.lesson.specimens import untrained
+from nn.model.network import Network
 from nn.store.registry import open_shipped
 
 NEURONS_OFFERED = 12

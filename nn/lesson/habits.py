@@ -9,11 +9,11 @@ from nn.engine.arrays import Array
 from nn.engine.augmentation import Augmentation
 from nn.engine.layers import Dense, ReLU
 from nn.engine.layers.base import Initialisation
-from nn.engine.network import Network
-from nn.engine.recipes import CLASSIC
 from nn.engine.training import run_epochs
 from nn.inside.tiles import tiles
 from nn.lesson.specimens import PLAIN, first, held_back, trained_on
+from nn.model.network import Network
+from nn.model.recipes import CLASSIC
 
 DEPTH, SIDE = 5, 10  # of the deep network, whose layers are drawn as squares
 SMALL = PLAIN.replace(layers=[Dense(48), ReLU(), Dense(10)], learning_rate=0.2)

@@ -6,9 +6,9 @@ import numpy as np
 
 from nn.engine.arrays import Array
 from nn.engine.layers import Conv, Dense, MaxPool, ReLU
-from nn.engine.network import Network
 from nn.inside.stages import Trace, incoming
 from nn.inside.tiles import tiles
+from nn.model.network import Network
 from nn.store.registry import DEFAULT, open_shipped
 
 SIDE = 3

@@ -7,9 +7,9 @@ from nn.data import load
 from nn.engine.arrays import Array, as_float
 from nn.engine.augmentation import Augmentation
 from nn.engine.batches import Batch
-from nn.engine.network import Network
-from nn.engine.recipes import CLASSIC, Recipe
 from nn.engine.training import run_epochs
+from nn.model.network import Network
+from nn.model.recipes import CLASSIC, Recipe
 
 HELD_BACK = 500
 PLAIN = CLASSIC.replace(augmentation=Augmentation(), epochs=1)

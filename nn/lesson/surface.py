@@ -12,8 +12,8 @@ import numpy as np
 from nn.engine.arrays import Array
 from nn.engine.batches import Batch
 from nn.engine.losses import cross_entropy
-from nn.engine.network import Network
 from nn.lesson.specimens import PLAIN, first, trained_on
+from nn.model.network import Network
 
 IMAGES = 1024
 YOUTH = 6400  # the images that the network has learned from

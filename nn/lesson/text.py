@@ -24,9 +24,9 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from nn import languages
-from nn.digits import DIGITS, SIDE
-from nn.engine.recipes import CLASSIC
 from nn.lesson import backward, habits, kernels, surface
+from nn.model.digits import DIGITS, SIDE
+from nn.model.recipes import CLASSIC
 from nn.store.files import ASSETS
 from nn.store.registry import open_shipped
 

@@ -10,10 +10,10 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from nn.engine.arrays import Array
-from nn.errors import DigitlabError
 from nn.pictures import formats, tones
 from nn.pictures.formats import ANY_IMAGE, SUFFIXES, Page
 from nn.pictures.memory import room_for
+from nn.text.errors import DigitlabError
 
 __all__ = ["SUFFIXES", "WORKING_PIXELS", "Picture", "Source", "decode", "from_array"]
 

@@ -18,9 +18,9 @@ from PIL import (
 )
 from pillow_heif import register_heif_opener
 
-from nn.errors import DigitlabError, TooLarge, UnsupportedFormat
-from nn.messages import say
-from nn.pictures.memory import MOST_MEMORY, is_free, out_of_memory
+from nn.pictures.memory import MAX_MEMORY, is_free, out_of_memory
+from nn.text.errors import DigitlabError, TooLarge, UnsupportedFormat
+from nn.text.messages import say
 
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
 SUFFIXES = (
@@ -30,14 +30,14 @@ SUFFIXES = (
 SIGNATURE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8|II[*+]\0|MM\0[*+]|RIFF....WEBP|....ftyp(hei|avif|mif1)", re.DOTALL
 )
-MOST_BYTES = 64 * 2**20
-MOST_METADATA = 16 * 2**20  # of a PNG, unpacked
-MOST_PAGES = 1000
+MAX_BYTES = 64 * 2**20
+MAX_METADATA = 16 * 2**20  # of a PNG, unpacked
+MAX_PAGES = 1000
 LONGEST_SIDE = 65_535
 IS_THUMBNAIL = 1  # a bit of a TIFF's NewSubfileType
 
 register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = MOST_METADATA
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = MAX_METADATA
 # Samples of 12 bits are packed alike in both byte orders, but Pillow lists them for only one.
 TiffImagePlugin.OPEN_INFO[TiffImagePlugin.MM, 1, (1,), 1, (12,), ()] = ("I;16", "I;12")
 # We have limits of our own, and damaged metadata is no reason to refuse a photo.
@@ -57,7 +57,7 @@ class Page(NamedTuple):
 
 
 class Limit(NamedTuple):
-    """The size at which a kind of image takes MOST_MEMORY to unpack, as measured."""
+    """The size at which a kind of image takes MAX_MEMORY to unpack, as measured."""
 
     kind: str
     megapixels: int
@@ -92,7 +92,7 @@ def limit_for(image: Image.Image) -> Limit:
             return Limit("AVIF", 25)
         case "HEIF" if not is_plain_heif(image):
             return Limit(say("HEIC with transparency, over 8 bits or full chroma"), 25)
-        case "TIFF" if strip_bytes(image) > MOST_BYTES:
+        case "TIFF" if strip_bytes(image) > MAX_BYTES:
             return Limit(say("TIFF in strips of over 64 MB"), 32)
     return ANY_IMAGE
 
@@ -114,13 +114,13 @@ def strip_bytes(image: Image.Image) -> int:
 
 
 def memory_to_unpack(image: Image.Image) -> int:
-    return MOST_MEMORY * image.width * image.height // (limit_for(image).megapixels * 10**6)
+    return MAX_MEMORY * image.width * image.height // (limit_for(image).megapixels * 10**6)
 
 
 def read_file(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(min(path.stat().st_size or MOST_BYTES, MOST_BYTES) + 1)
+            return file.read(min(path.stat().st_size or MAX_BYTES, MAX_BYTES) + 1)
     except IsADirectoryError:
         raise DigitlabError("That is a folder, with no image to read.") from None
     except OSError as error:
@@ -154,9 +154,9 @@ def pages(data: bytes) -> list[Page]:
 def open_file(data: bytes) -> Image.Image:
     if not data:
         raise DigitlabError(say("The image is empty: it has no bytes."))
-    if len(data) > MOST_BYTES:
+    if len(data) > MAX_BYTES:
         raise TooLarge(
-            say("The image is past the limit of {most} MB. Scale it down.", most=MOST_BYTES >> 20)
+            say("The image is past the limit of {most} MB. Scale it down.", most=MAX_BYTES >> 20)
         )
     try:
         return Image.open(io.BytesIO(data), formats=FORMATS)
@@ -176,9 +176,9 @@ def page_frames(image: Image.Image) -> list[int]:
         return [image.tell()]
     frames = []
     for frame, _ in enumerate(ImageSequence.Iterator(image)):
-        if frame == MOST_PAGES:
+        if frame == MAX_PAGES:
             raise TooLarge(
-                say("The TIFF is past the limit of {most:,} pages. Split it.", most=MOST_PAGES)
+                say("The TIFF is past the limit of {most:,} pages. Split it.", most=MAX_PAGES)
             )
         if not image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & IS_THUMBNAIL:
             frames.append(frame)
@@ -186,7 +186,7 @@ def page_frames(image: Image.Image) -> list[int]:
 
 
 @contextmanager
-def naming_the_cause(memory_needed: int = MOST_MEMORY) -> Iterator[None]:
+def naming_the_cause(memory_needed: int = MAX_MEMORY) -> Iterator[None]:
     """Turns each decoder's own ways to fail into errors that a user can act on."""
     try:
         yield
@@ -199,7 +199,7 @@ def naming_the_cause(memory_needed: int = MOST_MEMORY) -> Iterator[None]:
             raise TooLarge(
                 say(
                     "The PNG's metadata is past the limit of {most} MB. Save it without.",
-                    most=MOST_METADATA >> 20,
+                    most=MAX_METADATA >> 20,
                 )
             ) from error
         # Most decoders fail in the same words whether the data or the memory ran short.

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
 
-from nn.errors import DigitlabError
-from nn.messages import say
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
-MOST_MEMORY = 540 * 10**6  # to unpack an image. The limits in `formats` follow from it.
+MAX_MEMORY = 540 * 10**6  # to unpack an image. The limits in `formats` follow from it.
 LITTLE_MEMORY = 48 * 10**6  # which every thread may take at once
 ONE_AT_A_TIME = Lock()
 GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None

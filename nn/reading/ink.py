@@ -13,7 +13,7 @@ from nn.reading.pieces import Piece, find_pieces
 Colour = float | tuple[int, ...]
 Box = tuple[int, int, int, int]  # x, y, width and height in the upright picture
 
-LEAST_CONTRAST = 12  # of 255. Anything fainter is an even fill.
+MIN_CONTRAST = 12  # of 255. Anything fainter is an even fill.
 FAINT = 40  # of 255. Below it lie a stroke's fringe and JPEG's ringing.
 BARE, SHADED = 0.2, 0.02  # of a drawing: more is its paper's very colour, and less a shade off it
 RIPPLE = 3  # of 255. JPEG leaves this much on flat paper.
@@ -65,7 +65,7 @@ def find_ink(picture: Picture) -> Ink | None:
             return ink._replace(origin=(x, y), scale=scale * ink.scale, picture_size=picture.size)
     factor = reduction(written)
     strength = np.asarray(written.reduce(factor) if factor > 1 else written)
-    if (boldest := strength.max()) < LEAST_CONTRAST:
+    if (boldest := strength.max()) < MIN_CONTRAST:
         return None
     if boldest < 255:
         strength = (strength * np.float32(255 / boldest)).astype(np.uint8)
@@ -91,7 +91,7 @@ def plain_paper(image: Image.Image) -> Colour | None:
         paper = int(np.argmax(votes + 2 * counts / grey.size))
     # Shading leaves wide areas that are a little off the paper. A pen leaves only thin fringes.
     off = np.abs(np.subtract(grey, paper, dtype=np.int16))
-    shaded = (off > RIPPLE) & (off < max(int(off.max()) // 2, 2 * LEAST_CONTRAST))
+    shaded = (off > RIPPLE) & (off < max(int(off.max()) // 2, 2 * MIN_CONTRAST))
     shaded = shaded[1:] & shaded[:-1]
     wide_areas = np.count_nonzero(shaded[:, 1:] & shaded[:, :-1])
     if counts[paper] < BARE * grey.size or wide_areas > SHADED * grey.size:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from math import prod
 
-from nn.digits import DIGITS, OTHER, SEVERAL
 from nn.engine.arrays import Array
+from nn.model.digits import DIGITS, OTHER, SEVERAL
 from nn.reading.ink import Ink
 from nn.reading.numbers import read_lines
 from nn.reading.pieces import Piece, merged

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from nn.digits import DIGITS, REFUSE_ABOVE, is_digit_model
 from nn.engine.arrays import Array
 from nn.engine.losses import softmax
-from nn.engine.network import Network
-from nn.errors import DigitlabError
-from nn.messages import say
+from nn.model.digits import DIGITS, REFUSE_ABOVE
+from nn.model.network import Network
 from nn.reading.alphabet import UNKNOWN
 from nn.reading.ink import Box, Ink
 from nn.reading.pieces import Piece
 from nn.reading.prepare import prepare
 from nn.reading.result import Character, Reading
 from nn.reading.spotting import Spot
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
 HUMILITY = 0.01  # In a vote, the model may count against a digit, but not rule it out.
 DIGIT_NAMES = "0123456789"
@@ -39,7 +39,7 @@ def as_characters(
         raise DigitlabError(
             say("This model's numbers overflow. Train it with a lower learning rate.")
         )
-    classes = DIGIT_NAMES if is_digit_model(network) else network.classes
+    classes = DIGIT_NAMES if network.reads_digits else network.classes
     return [
         Character(**decision(outputs, classes), box=box, piece=piece, image=image)
         for piece, image, box, outputs in zip(

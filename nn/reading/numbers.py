@@ -4,13 +4,13 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from nn.digits import DIGITS
+from nn.model.digits import DIGITS
 from nn.reading.context import in_context
 from nn.reading.ink import Ink
 from nn.reading.lines import find_lines
 from nn.reading.naming import named, voted
 from nn.reading.parting import part
-from nn.reading.pieces import MOST_SHAPES, Piece, too_many_shapes
+from nn.reading.pieces import MAX_SHAPES, Piece, too_many_shapes
 from nn.reading.result import Character, Number, Reading
 from nn.reading.spacing import space_chances
 from nn.reading.spotting import Stir, stirs_along
@@ -18,7 +18,7 @@ from nn.reading.strip import Strip, strip_length, strip_of
 from nn.store.registry import open_model
 
 SMALL_SIGNS = ".,:-=+"
-LONGEST_STRIPS = 28 * MOST_SHAPES  # pixels in all
+LONGEST_STRIPS = 28 * MAX_SHAPES  # pixels in all
 
 
 def read_lines(ink: Ink, pieces: list[Piece]) -> Reading:
@@ -31,7 +31,7 @@ def read_lines(ink: Ink, pieces: list[Piece]) -> Reading:
         unwritten[piece.region] *= piece.ink == 0
     strips = [strip_of(line, unwritten) for line in lines]
     stirs = [stirs_along(strip.ink) for strip in strips]
-    if sum(len(stir.spots) for stir in chain(*stirs)) > MOST_SHAPES:
+    if sum(len(stir.spots) for stir in chain(*stirs)) > MAX_SHAPES:
         raise too_many_shapes()
 
     reading = Reading([], [])

@@ -8,12 +8,12 @@ from PIL import Image, ImageChops, ImageFilter, ImageOps
 from nn.engine.arrays import Array
 from nn.pictures.morphology import around, closing
 
-LEAST_DARKENING = 0.06  # Ink takes at least this share of the paper's light.
+MIN_DARKENING = 0.06  # Ink takes at least this share of the paper's light.
 PAPER_SIDE = 400  # Light changes slowly, so the paper is worked out on a copy about this large.
 DEEPEST_SHADE = 0.4  # of the brightest paper. What is darker is more likely the table.
 FINE = 100  # pixels. In a smaller picture, smoothing the grain would smooth the strokes away.
 WORTH_WIDENING = 1.15  # A wider window also takes more of the shadows for ink.
-LEAST_INK = 1 / 20_000  # of the pixels. Less is dust.
+MIN_INK = 1 / 20_000  # of the pixels. Less is dust.
 HIGHEST_FLOOR = 0.45  # of the boldest ink. However rough the paper, the strokes must stay whole.
 DARK, GLARE = 100, 4  # In a brighter picture, chalk needs this many times the evidence of a pen.
 STANDS_OUT = 3  # times the grain. Bare paper does so in places, but hardly ever half as much again.
@@ -32,8 +32,8 @@ def ink_on_paper(image: Image.Image) -> tuple[Array, int] | None:
     grain = level - low + 0.002
     darkening -= level
     inked = darkening[darkening > max(STANDS_OUT * grain, darkening.max() / 3)]
-    standing_out = np.count_nonzero(darkening > max(1.5 * STANDS_OUT * grain, LEAST_DARKENING))
-    if standing_out < max(LEAST_INK * darkening.size, 3) or not inked.size:
+    standing_out = np.count_nonzero(darkening > max(1.5 * STANDS_OUT * grain, MIN_DARKENING))
+    if standing_out < max(MIN_INK * darkening.size, 3) or not inked.size:
         return None
     (boldest,) = quantiles(inked, 0.9)
     strength = (darkening * (255 / boldest)).clip(0, 255).astype(np.uint8)

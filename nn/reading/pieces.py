@@ -8,12 +8,12 @@ from itertools import accumulate
 import numpy as np
 
 from nn.engine.arrays import Array
-from nn.errors import TooLarge
-from nn.messages import say
 from nn.pictures.components import Components
+from nn.text.errors import TooLarge
+from nn.text.messages import say
 
-MOST_SHAPES = 2000
-MOST_PATCHES = 100_000  # specks included
+MAX_SHAPES = 2000
+MAX_PATCHES = 100_000  # specks included
 BOLD = 1.55  # A piece is a patch of ink above the floor, and this many times the floor somewhere.
 BOLD_ANYWAY = 200  # of 255, however high the floor is
 BOLD_DOT = 112  # of 255. Pale writing is still writing, but a pale dot is dirt.
@@ -96,7 +96,7 @@ def find_pieces(strength: Array, floor: int) -> list[Piece]:
     if patches.count == 1:
         piece = cropped(strength * inked)
         return [piece] if piece and piece.size > 2 else []
-    if patches.count > MOST_PATCHES:
+    if patches.count > MAX_PATCHES:
         raise too_many_shapes()
     labels, boxes = patches.labels, patches.boxes()
     bold = patches.reaching(strength, int(min(BOLD * floor, BOLD_ANYWAY)))
@@ -117,7 +117,7 @@ def find_pieces(strength: Array, floor: int) -> list[Piece]:
         if piece.ink.size >= least
         and (piece.is_legible or (piece.area >= least and piece.boldest > BOLD_DOT))
     ]
-    if len(pieces) > MOST_SHAPES:
+    if len(pieces) > MAX_SHAPES:
         raise too_many_shapes()
     return pieces
 
@@ -139,6 +139,6 @@ def too_many_shapes() -> TooLarge:
     return TooLarge(
         say(
             "The image has more than {most:,} separate shapes. Crop it to the digits.",
-            most=MOST_SHAPES,
+            most=MAX_SHAPES,
         )
     )

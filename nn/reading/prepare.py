@@ -9,8 +9,8 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image, ImageOps
 
-from nn.digits import SIDE
 from nn.engine.arrays import Array
+from nn.model.digits import SIDE
 from nn.reading.pieces import Piece
 
 ZOOM = 3

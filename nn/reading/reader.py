@@ -7,18 +7,18 @@ from time import perf_counter
 
 import numpy as np
 
-from nn.digits import SEVERAL, is_digit_model
 from nn.engine.arrays import Array
-from nn.engine.network import Network
-from nn.engine.tuning import parallel
-from nn.errors import DigitlabError
+from nn.model.digits import SEVERAL
+from nn.model.network import Network
 from nn.pictures.decode import Picture, Source, decode
 from nn.reading.ink import find_ink
 from nn.reading.layout import as_lines
 from nn.reading.naming import named, renamed
 from nn.reading.result import Character, Reading
 from nn.reading.single import one_shape, read_whole
+from nn.speed.threads import default_threads, thread_pool
 from nn.store.registry import DEFAULT, open_model
+from nn.text.errors import DigitlabError
 
 Model = str | PathLike[str] | Network
 
@@ -37,7 +37,7 @@ def read(source: Source, model: Model = DEFAULT) -> Reading:
 
 
 def read_picture(picture: Picture, network: Network) -> Reading:
-    if network.about.get("whole_pictures"):
+    if network.whole_pictures:
         return read_whole(picture, network)
     ink = find_ink(picture)
     if not ink or not (pieces := ink.pieces()):
@@ -53,7 +53,7 @@ def read_picture(picture: Picture, network: Network) -> Reading:
         return whole().outputs if network.outputs > SEVERAL else default.predict(whole().image)[0]
 
     is_narrow = len(pieces) == 1 and shape.width < NARROW * shape.height
-    if is_narrow or not is_digit_model(network):
+    if is_narrow or not network.reads_digits:
         return Reading.of(whole())
     if (reading := as_lines(ink, pieces, shape, cache(glance))) is None:
         return Reading.of(whole())
@@ -72,7 +72,7 @@ def read_many(sources: Sequence[Source], model: Model = DEFAULT) -> list[Reading
             return type(error)(str(error))  # A copy, with no frames to keep the picture alive.
 
     results: list[Reading | DigitlabError] = []
-    with parallel.thread_pool(parallel.default_threads()) as pool:
+    with thread_pool(default_threads()) as pool:
         for source in sources:
             start = perf_counter()
             results.append(attempt(source))

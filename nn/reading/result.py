@@ -10,7 +10,7 @@ from nn.pictures.decode import Picture
 from nn.reading.alphabet import UNKNOWN
 from nn.reading.ink import Box
 from nn.reading.pieces import Piece
-from nn.showing import Displayed, one_line
+from nn.text.reprs import Displayed, one_line
 
 Status = Literal["ok", "unsure", "partial", "not_a_digit", "empty"]
 

@@ -3,17 +3,17 @@
 import numpy as np
 from PIL import ImageOps
 
-from nn.digits import SIDE
 from nn.engine.arrays import Array, Size
-from nn.engine.network import Network
-from nn.errors import DigitlabError
-from nn.messages import say
+from nn.model.digits import SIDE
+from nn.model.network import Network
 from nn.pictures.decode import Picture, Source, decode
 from nn.reading.ink import find_ink
 from nn.reading.naming import as_characters
 from nn.reading.pieces import Piece, cropped, merged
 from nn.reading.prepare import prepare
 from nn.reading.result import Reading
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
 # Lengths are fractions of the largest piece's.
 STRAY_SIZE, STRAY_DISTANCE = 0.22, 0.1  # A piece so small and so far off is a slip of the pen.

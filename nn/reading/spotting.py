@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nn.digits import DIGITS
 from nn.engine.arrays import Array
 from nn.engine.ctc import BLANK
 from nn.engine.losses import softmax
-from nn.engine.network import Network
+from nn.model.digits import DIGITS
+from nn.model.network import Network
 from nn.reading.alphabet import ALPHABET, COLUMN_WIDTH, COLUMNS_A_STEP, by_column
 from nn.store.registry import open_shipped
 

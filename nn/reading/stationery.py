@@ -21,7 +21,7 @@ LETTERING = 2 / 3  # What is lower is small print.
 FEATURE = 0.5  # What holds nothing taller is no frame, but a face among the digits.
 ALIKE = 0.1  # The boxes of one form differ in size by less than this share.
 FAINTEST = 1 / 3  # of a frame's strength: what is paler inside it is paper, not writing
-MOST_FRAMES = 100  # the largest pieces, which are looked into
+MAX_FRAMES = 100  # the largest pieces, which are looked into
 
 
 def writing_on(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
@@ -55,7 +55,7 @@ def without_dark_edges(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]
 
 def without_frames(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
     """Boxes and rings go whole. Of a grid, or a box that a digit runs into, the sides go."""
-    largest = sorted(pieces, key=lambda piece: -piece.ink.size)[:MOST_FRAMES]
+    largest = sorted(pieces, key=lambda piece: -piece.ink.size)[:MAX_FRAMES]
     frames = {frame: held for frame in largest if (held := held_by(frame, pieces))}
     others = [piece for piece in pieces if piece not in frames]
     if not frames:

@@ -11,24 +11,23 @@ from typing import Annotated, Any, BinaryIO
 import msgspec
 import numpy as np
 
-from nn.digits import apply_digit_rules
 from nn.engine.arrays import DEFAULT_SIZE, Array, Shape, Size
 from nn.engine.kinds import UnknownKind
 from nn.engine.layers.base import Layer, as_layer
-from nn.engine.network import Network
-from nn.engine.recipes import MOST_LAYERS
 from nn.engine.shapes import count_activations, count_multiplications, count_parameters
-from nn.errors import DigitlabError, TooLarge
-from nn.messages import say
+from nn.model.network import Network
+from nn.model.recipes import MAX_LAYERS
 from nn.store.files import written_whole
+from nn.text.errors import DigitlabError, TooLarge
+from nn.text.messages import say
 
 FORMAT = 2
-MOST_BYTES = 128 * 2**20  # unpacked
-MOST_HEADER_BYTES = 4 * 2**20
+MAX_BYTES = 128 * 2**20  # unpacked
+MAX_HEADER_BYTES = 4 * 2**20
 # A few small kernels can ask for enormous feature maps, so reading one image has limits too.
-MOST_ACTIVATIONS = 1_000_000
-MOST_MULTIPLICATIONS = 500_000_000
-MOST_ALLOWANCE = 20  # Both grow with the image's pixels, to at most this many times.
+MAX_ACTIVATIONS = 1_000_000
+MAX_MULTIPLICATIONS = 500_000_000
+MAX_ALLOWANCE = 20  # Both grow with the image's pixels, to at most this many times.
 
 Side = Annotated[int, msgspec.Meta(ge=1)]
 
@@ -38,7 +37,7 @@ class Version(msgspec.Struct):
 
 
 class Header(Version):
-    layers: Annotated[list[dict[str, Any]], msgspec.Meta(max_length=MOST_LAYERS)]
+    layers: Annotated[list[dict[str, Any]], msgspec.Meta(max_length=MAX_LAYERS)]
     size: tuple[Side, Side] = DEFAULT_SIZE  # Format 1 has neither a size nor classes.
     classes: tuple[str, ...] | None = None
     recipe: dict[str, Any] | None = None
@@ -51,7 +50,12 @@ class Header(Version):
 def save(network: Network, path: str | PathLike[str], *, replace: bool = True) -> None:
     """Write the network. If that is interrupted, what was at `path` is still there."""
     check_size(network.layers, network.size)  # Or the file could never be loaded.
-    design = {"layers": network.layers, "size": network.size, "classes": network.class_names}
+    design = {
+        "layers": network.layers,
+        "size": network.size,
+        "classes": network.class_names,
+        "whole_pictures": network.whole_pictures,
+    }
     header = msgspec.json.encode(network.about | {"format": FORMAT} | design)
     arrays: dict[str, Any] = named_arrays(network) | {"header": np.frombuffer(header, np.uint8)}
     with written_whole(Path(path), replace=replace) as file:
@@ -85,20 +89,23 @@ def read(file: BinaryIO, name: str) -> Network:
 
 
 def unpack(archive: zipfile.ZipFile, name: str) -> Network:
-    if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
+    if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
         raise TooLarge(
-            say(
-                "{name} is past the limit of {most} MB, unpacked.", name=name, most=MOST_BYTES >> 20
-            )
+            say("{name} is past the limit of {most} MB, unpacked.", name=name, most=MAX_BYTES >> 20)
         )
     header = read_header(archive, name)
     layers = read_layers(header, name)
     check_size(layers, header.size)
-    network = Network(layers, initialisation=None, size=header.size, classes=header.classes)
+    network = Network(
+        layers,
+        initialisation=None,
+        size=header.size,
+        classes=header.classes,
+        whole_pictures=bool(header.whole_pictures),
+    )
     about = msgspec.structs.asdict(header)
-    recorded = ("recipe", "data", "seed", "whole_pictures", "history")
+    recorded = ("recipe", "data", "seed", "history")
     network.about = {key: about[key] for key in recorded if about[key] not in (None, [])}
-    apply_digit_rules(network)
     for key, array in named_arrays(network).items():
         array[:] = read_array(archive, key, array.shape)
     with np.errstate(all="ignore"):
@@ -115,12 +122,12 @@ def read_header(archive: zipfile.ZipFile, name: str) -> Header:
         raise DigitlabError(
             say("{name} is not a digitlab model: it is an archive with no header.", name=name)
         )
-    if archive.getinfo("header.npy").file_size > MOST_HEADER_BYTES:
+    if archive.getinfo("header.npy").file_size > MAX_HEADER_BYTES:
         raise TooLarge(
             say(
                 "{name} has a header past the limit of {most} MB.",
                 name=name,
-                most=MOST_HEADER_BYTES >> 20,
+                most=MAX_HEADER_BYTES >> 20,
             )
         )
     text = read_array(archive, "header").tobytes()
@@ -165,18 +172,18 @@ def read_array(archive: zipfile.ZipFile, key: str, shape: Shape | None = None) -
 
 def check_size(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> None:
     """Refuse layers that are too large to be loaded."""
-    allowance = min(max(prod(size) // prod(DEFAULT_SIZE), 1), MOST_ALLOWANCE)
+    allowance = min(max(prod(size) // prod(DEFAULT_SIZE), 1), MAX_ALLOWANCE)
     for what, count, most in (
-        (say("parameters"), count_parameters(layers, size), (MOST_BYTES - MOST_HEADER_BYTES) // 4),
+        (say("parameters"), count_parameters(layers, size), (MAX_BYTES - MAX_HEADER_BYTES) // 4),
         (
             say("activations an image"),
             count_activations(layers, size),
-            allowance * MOST_ACTIVATIONS,
+            allowance * MAX_ACTIVATIONS,
         ),
         (
             say("multiplications an image"),
             count_multiplications(layers, size),
-            allowance * MOST_MULTIPLICATIONS,
+            allowance * MAX_MULTIPLICATIONS,
         ),
     ):
         if count > most:

@@ -10,8 +10,8 @@ from nn.engine.arrays import Array, Shape
 from nn.engine.layers import Arrays, BatchNorm, Conv, Dense, Dropout, Layer, MaxPool, ReLU
 from nn.engine.layers.base import pair
 from nn.engine.layers.batchnorm import EPSILON
-from nn.engine.network import Network
-from nn.errors import DigitlabError
+from nn.model.network import Network
+from nn.text.errors import DigitlabError
 
 OPSET, IR_VERSION = 17, 8
 Operation = tuple[str, list[Array], dict[str, Any]]  # its name, its constants, its attributes
@@ -68,8 +68,12 @@ def to_onnx(network: Network) -> ModelProto:
         )
         tensors += own
     # A network that ends in a convolution takes any size, and scores each place.
-    size = ("height", "width") if network.scores_places else network.size
-    scores = (network.outputs, "rows", "columns") if network.scores_places else (network.outputs,)
+    size = ("height", "width") if network.is_fully_convolutional else network.size
+    scores = (
+        (network.outputs, "rows", "columns")
+        if network.is_fully_convolutional
+        else (network.outputs,)
+    )
     graph = helper.make_graph(
         nodes,
         "digitlab",

@@ -7,11 +7,11 @@ from itertools import count
 from os import PathLike
 from pathlib import Path
 
-from nn.engine.network import Network
-from nn.errors import DigitlabError, NoSuchModel
-from nn.messages import say
+from nn.model.network import Network
 from nn.store import modelfile
 from nn.store.files import SHIPPED, home
+from nn.text.errors import DigitlabError, NoSuchModel
+from nn.text.messages import say
 
 DEFAULT = "cnn"
 SHIPPED_NAMES = ("cnn", "classic")

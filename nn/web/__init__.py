@@ -8,8 +8,8 @@ import click
 from flask import Flask, Response
 from werkzeug.serving import is_running_from_reloader
 
-from nn.engine.tuning import parallel
 from nn.lab import Lab
+from nn.speed.threads import tune_for_serving
 from nn.store.files import ASSETS
 from nn.web import (
     access,
@@ -60,7 +60,7 @@ def create_app(
     app.extensions["catalogue"] = Catalogue([*listed("DIGITLAB_MODELS"), *models])
     app.extensions["lab"] = Lab(with_class=with_class)
     app.extensions["readers"] = Readers()
-    parallel.tune_for_serving()
+    tune_for_serving()
 
     replies.install(app)
     language.install(app)

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import click
 from flask import Flask, current_app, request
 
-from nn.errors import DigitlabError
+from nn.text.errors import DigitlabError
 
 # Who has the lab: nobody, or those with a link or at this machine, or everyone.
 Mode = Literal["off", "invited", "on"]

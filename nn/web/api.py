@@ -8,10 +8,10 @@ from typing import Any
 
 from flask import Blueprint, Response
 
-from nn.digits import DIGITS, is_digit_model
-from nn.errors import DigitlabError
+from nn.model.digits import DIGITS
 from nn.pictures.decode import Source
 from nn.store.registry import DEFAULT, SHIPPED_NAMES
+from nn.text.errors import DigitlabError
 from nn.web.bodies import many_images, one_image
 from nn.web.catalogue import catalogue, has_workspace, lent_models, requested_model
 from nn.web.readers import PLACES, WORKERS, Reply, readers
@@ -63,7 +63,7 @@ def list_models() -> dict[str, Any]:
         except (DigitlabError, OSError):
             continue  # The lab's list shows what is wrong with it.
         # A digit model's further outputs are its refusals, which `probabilities` leaves out.
-        classes = network.classes[:DIGITS] if is_digit_model(network) else network.classes
+        classes = network.classes[:DIGITS] if network.reads_digits else network.classes
         facts = {"parameters": network.vector.size, "outputs": network.outputs, "classes": classes}
         listed.append({"name": name, "shipped": name in SHIPPED_NAMES} | facts)
     return {"default": DEFAULT, "models": listed}

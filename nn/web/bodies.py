@@ -10,19 +10,19 @@ import numpy as np
 from flask import request
 from werkzeug.sansio import multipart
 
-from nn.digits import SIDE
 from nn.engine.arrays import Array
-from nn.errors import DigitlabError, TooLarge
-from nn.messages import say
+from nn.model.digits import SIDE
 from nn.pictures.decode import Source
 from nn.pictures.memory import room_for
+from nn.text.errors import DigitlabError, TooLarge
+from nn.text.messages import say
 
 Body = TypeVar("Body")
 
-MOST_BATCH = 256
-MOST_PARTS = 1000  # of a form, text fields included
-MOST_NESTING = 16
-MOST_JSON_VALUES = 250_000  # A full batch of pixel lists has about 210,000.
+MAX_BATCH = 256
+MAX_PARTS = 1000  # of a form, text fields included
+MAX_NESTING = 16
+MAX_JSON_VALUES = 250_000  # A full batch of pixel lists has about 210,000.
 NOT_PUNCTUATION = bytes(set(range(256)) - set(b"[]{},"))
 JSON_START = re.compile(rb"(\xef\xbb\xbf)?\s{0,99}[\[{]")
 URL_SAFE = bytes.maketrans(b"-_", b"+/")
@@ -79,13 +79,13 @@ def json_body(kind: type[Body]) -> Body:
     data = request.get_data().removeprefix(b"\xef\xbb\xbf")
     # Counting the punctuation is far quicker than parsing, so an oversized body costs little.
     punctuation = data.translate(None, NOT_PUNCTUATION)
-    if len(punctuation) > MOST_JSON_VALUES:
-        raise TooLarge(f"The JSON is past the limit of {MOST_JSON_VALUES:,} values.")
+    if len(punctuation) > MAX_JSON_VALUES:
+        raise TooLarge(f"The JSON is past the limit of {MAX_JSON_VALUES:,} values.")
     depth = 0
     for bracket in punctuation.replace(b",", b""):
         depth += 1 if bracket in b"[{" else -1
-        if depth > MOST_NESTING:
-            raise TooLarge(f"The JSON is nested past the limit of {MOST_NESTING} levels.")
+        if depth > MAX_NESTING:
+            raise TooLarge(f"The JSON is nested past the limit of {MAX_NESTING} levels.")
     try:
         with room_for(COPIES * len(data)):
             return msgspec.json.decode(data, type=kind)
@@ -122,15 +122,15 @@ def many_images() -> list[Source | DigitlabError]:
             raise DigitlabError('Send at least one file, in the field "file" or "image".')
     else:
         items = json_body(BatchBody).images
-    if len(items) > MOST_BATCH:
-        raise TooLarge(f"A batch is limited to {MOST_BATCH} images, and this has {len(items):,}.")
+    if len(items) > MAX_BATCH:
+        raise TooLarge(f"A batch is limited to {MAX_BATCH} images, and this has {len(items):,}.")
     return list(map(batch_entry, items))
 
 
 def form_parts() -> list[Part]:
     """In the order sent. `request.files` groups them by field, and omits any with no file name."""
     body, boundary = request.get_data(), request.mimetype_params.get("boundary", "").encode()
-    decoder = multipart.MultipartDecoder(boundary, 8 * CHUNK, max_parts=MOST_PARTS)
+    decoder = multipart.MultipartDecoder(boundary, 8 * CHUNK, max_parts=MAX_PARTS)
     parts: list[Part] = []
     pieces: list[bytes] = []
     try:

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from flask import current_app, g, request, session
 
-from nn.digits import is_digit_model
-from nn.engine.network import Network
-from nn.errors import DigitlabError, NotFound
-from nn.messages import say
+from nn.model.network import Network
 from nn.store import registry
+from nn.text.errors import DigitlabError, NotFound
+from nn.text.messages import say
 from nn.web.access import is_at_this_machine
 from nn.web.visitors import role, workspace
 
@@ -75,7 +74,7 @@ def requested_model() -> tuple[str, Network]:
 
 def requested_digit_model() -> tuple[str, Network]:
     name, network = requested_model()
-    if not is_digit_model(network):
+    if not network.reads_digits:
         classes = ", ".join(network.classes[:6]) + (", …" if network.outputs > 6 else "")
         raise DigitlabError(
             say(

@@ -7,21 +7,21 @@ import numpy as np
 from flask import Blueprint
 from msgspec import Meta, Struct
 
-from nn.digits import DIGITS, REFUSE_ABOVE, SIDE, is_digit_model, shown_classes
 from nn.engine.arrays import Array, as_float
 from nn.engine.losses import softmax
-from nn.engine.network import Network
-from nn.errors import DigitlabError
 from nn.inside.evidence import why
 from nn.inside.neuron import neuron
 from nn.inside.overview import overview
 from nn.inside.picture import shown
 from nn.inside.preparation import fine_input, line_of, preparation
 from nn.inside.stages import Trace, Unit, silenced
-from nn.messages import say
+from nn.model.digits import DIGITS, REFUSE_ABOVE, SIDE
+from nn.model.network import Network
 from nn.pictures.decode import decode
 from nn.reading import Character, read
 from nn.reading.single import read_prepared
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 from nn.web.bodies import ImageBody, is_json, json_body, one_image
 from nn.web.catalogue import requested_model
 from nn.web.turns import turn
@@ -69,8 +69,8 @@ def inspect() -> dict[str, Any]:
     reading = read(source, reader) if image is None else read_prepared(image, reader)
 
     reply: dict[str, Any] = reading.as_dict(name) | {
-        "classes": shown_classes(network),
-        "reads_digits": is_digit_model(network),
+        "classes": network.shown_classes,
+        "reads_digits": network.reads_digits,
         "size": network.size,
         "shape": None,
     }
@@ -120,7 +120,7 @@ def is_models_word(character: Character) -> bool:
 
 
 def is_prepared_here(network: Network, question: Question) -> bool:
-    return not question.prepared and not network.about.get("whole_pictures")
+    return not question.prepared and not network.whole_pictures
 
 
 def look_into(character: Character, network: Network, question: Question) -> dict[str, Any]:

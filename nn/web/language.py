@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from nn import languages
 from nn.languages import CODES, ENGLISH, Language
-from nn.messages import Message, plural, say
+from nn.text.messages import Message, plural, say
 
 COOKIE = "digitlab_lang"
 YEAR_SECONDS = 365 * 24 * 3600

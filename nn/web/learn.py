@@ -6,9 +6,9 @@ import numpy as np
 from flask import Blueprint
 from msgspec import Meta, Struct
 
-from nn.digits import DIGITS, SIDE
 from nn.engine.arrays import Array, as_float
 from nn.lesson import backward, forward, habits, kernels, specimens, surface, text
+from nn.model.digits import DIGITS, SIDE
 from nn.reading.single import as_input
 from nn.store.registry import DEFAULT, open_shipped
 from nn.web.bodies import json_body, one_image
@@ -49,7 +49,7 @@ class Loss(Digit):
 
 
 class Backpropagation(Digit):
-    steps: Annotated[int, Meta(ge=0, le=backward.MOST_STEPS)] = 0
+    steps: Annotated[int, Meta(ge=0, le=backward.MAX_STEPS)] = 0
 
 
 class Product(Digit):

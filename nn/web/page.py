@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 from flask import redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from nn.errors import DigitlabError
+from nn.text.errors import DigitlabError
 from nn.web import access, visitors
 
 SECRETS = {"key": visitors.show_key, "join": visitors.show_code}

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from flask import current_app
 
-from nn.engine.network import Network
-from nn.lab.worker import Worker, WorkerDied
+from nn.model.network import Network
 from nn.pictures import formats
 from nn.pictures.decode import Source, decode
 from nn.reading.reader import read_picture
+from nn.speed.workers import Worker, WorkerDied
 from nn.store.registry import DEFAULT, SHIPPED_NAMES, open_shipped
 from nn.web.turns import turn
 
@@ -25,7 +25,7 @@ Reply = dict[str, Any]
 WORKERS = 2  # With more, the server's own share of each request would be the limit.
 PLACES = 2  # at each worker, so that its next image is always waiting
 # A larger image is read in the server, where memory is rationed.
-MOST_BYTES = MOST_PIXELS = 500_000
+MAX_BYTES = MAX_PIXELS = 500_000
 
 
 class Readers:
@@ -50,7 +50,7 @@ class Readers:
             self.under_way.pop()
 
     def from_a_worker(self, source: Source, name: str) -> Reply | None:
-        if isinstance(source, bytes) and len(source) > MOST_BYTES:
+        if isinstance(source, bytes) and len(source) > MAX_BYTES:
             return None
         with suppress(IndexError):
             Thread(target=self.start, args=[self.unstarted.pop()], daemon=True).start()
@@ -79,7 +79,7 @@ def reply_for(source: Source, name: str, network: Network) -> Reply:
 def reply_if_small(source: Source, name: str) -> Reply | None:
     if isinstance(source, bytes):
         source = formats.open_image(source)  # So far, only its header is read.
-        if prod(source.size) > MOST_PIXELS:
+        if prod(source.size) > MAX_PIXELS:
             return None
     return reply_for(source, name, open_shipped(name))
 

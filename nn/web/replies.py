@@ -10,18 +10,18 @@ from flask import Flask, Response, jsonify, request
 from flask.json.provider import JSONProvider
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from nn.errors import DigitlabError, NotFound, TooLarge, UnsupportedFormat
-from nn.messages import Message, say
 from nn.pictures.memory import OutOfMemory, out_of_memory
-from nn.web.bodies import MOST_BATCH
+from nn.text.errors import DigitlabError, NotFound, TooLarge, UnsupportedFormat
+from nn.text.messages import Message, say
+from nn.web.bodies import MAX_BATCH
 from nn.web.language import translated
-from nn.web.turns import MOST_BODY_BYTES
+from nn.web.turns import MAX_BODY_BYTES
 
 TOO_LARGE = say(
     "The request is past the limit of {megabytes} MB, or of {files} files. Send fewer or "
     "smaller images.",
-    megabytes=MOST_BODY_BYTES >> 20,
-    files=MOST_BATCH,
+    megabytes=MAX_BODY_BYTES >> 20,
+    files=MAX_BATCH,
 )
 STATUS = {
     NotFound: 404,

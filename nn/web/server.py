@@ -13,12 +13,12 @@ from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer, create_server
 from waitress.task import ErrorTask, ThreadedTaskDispatcher
 
-from nn.engine.tuning.parallel import usable_cores
+from nn.speed.threads import usable_cores
 from nn.web.readers import WORKERS, Readers
 from nn.web.replies import TOO_LARGE
-from nn.web.turns import MOST_BODY_BYTES
+from nn.web.turns import MAX_BODY_BYTES
 
-MOST_CONNECTIONS = 500  # Windows can watch 512 sockets.
+MAX_CONNECTIONS = 500  # Windows can watch 512 sockets.
 CROWDED = 400
 
 
@@ -65,7 +65,7 @@ class ThreadsAtNeed(ThreadedTaskDispatcher):
     """A request that waits for a worker must hold up no other. `turns` bounds the real work."""
 
     def add_task(self, task: Any) -> None:
-        wanted = min(self.active_count + len(self.queue) + 1, MOST_CONNECTIONS)
+        wanted = min(self.active_count + len(self.queue) + 1, MAX_CONNECTIONS)
         if wanted > len(self.threads):
             self.set_thread_count(wanted)
         super().add_task(task)
@@ -87,7 +87,7 @@ def listen(app: Flask, host: str, port: int) -> Any:
     BaseWSGIServer.channel_class = Connection
     if usable_cores() > 1:  # Other servers, such as gunicorn, bring their own workers.
         app.extensions["readers"] = Readers(WORKERS)
-    allow_open_files(4 * MOST_CONNECTIONS)  # An upload and a reply may each have a file too.
+    allow_open_files(4 * MAX_CONNECTIONS)  # An upload and a reply may each have a file too.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # Bound here, as waitress would first set SO_REUSEADDR, with which Windows shares a taken port.
     addresses: Any = Adjustments(host=host, port=port).listen
@@ -96,10 +96,10 @@ def listen(app: Flask, host: str, port: int) -> Any:
         sockets=[socket.create_server(address, family=family) for family, *_, address in addresses],
         _dispatcher=ThreadsAtNeed(),
         recv_bytes=2**16,  # Most drawings then come in one piece.
-        connection_limit=MOST_CONNECTIONS,
+        connection_limit=MAX_CONNECTIONS,
         asyncore_use_poll=True,  # where the system has it: select() takes no file past the 1,024th
         # A client that is cut off while it sends may never read the refusal. So a body a little
         # too large is taken in for the app to refuse, and only a huge one is cut off.
-        max_request_body_size=3 * MOST_BODY_BYTES,
+        max_request_body_size=3 * MAX_BODY_BYTES,
         clear_untrusted_proxy_headers=False,  # The lab must see them, to refuse them.
     )

@@ -2,7 +2,7 @@
 
 from flask import Blueprint
 
-from nn.spreadsheet import csv_file
+from nn.text.spreadsheet import csv_file
 from nn.web.bodies import json_body
 
 routes = Blueprint("spreadsheet", __name__)

@@ -7,10 +7,10 @@ from threading import Lock, Semaphore
 from flask import Flask, g, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from nn.pictures.formats import MOST_BYTES
+from nn.pictures.formats import MAX_BYTES
 from nn.pictures.memory import share_one_heap
 
-MOST_BODY_BYTES = MOST_BYTES
+MAX_BODY_BYTES = MAX_BYTES
 READINGS_AT_ONCE = 3  # More would mostly wait for the interpreter lock.
 
 
@@ -34,14 +34,14 @@ class Allowance:
             self.free.release(units)
 
 
-BODY_MEGABYTES = Allowance(MOST_BODY_BYTES >> 20)
+BODY_MEGABYTES = Allowance(MAX_BODY_BYTES >> 20)
 turn = Allowance(READINGS_AT_ONCE).taking  # to read an image: `with turn():` or `@turn()`
 
 
 def install(app: Flask) -> None:
     share_one_heap()
     # Werkzeug cuts a chunked body at its limit without a word, so one byte more must get through.
-    app.config["MAX_CONTENT_LENGTH"] = MOST_BODY_BYTES + 1
+    app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES + 1
     app.before_request(take_in_body)
     app.teardown_request(let_go_of_body)
 
@@ -51,13 +51,13 @@ def take_in_body() -> None:
     if request.routing_exception:
         return
     is_chunked = "Transfer-Encoding" in request.headers
-    size = request.content_length or (MOST_BODY_BYTES if is_chunked else 0)
-    if size > MOST_BODY_BYTES:
+    size = request.content_length or (MAX_BODY_BYTES if is_chunked else 0)
+    if size > MAX_BODY_BYTES:
         raise RequestEntityTooLarge
     if megabytes := size >> 20:
         g.room_for_body = ExitStack()
         g.room_for_body.enter_context(BODY_MEGABYTES.taking(megabytes))
-    if len(request.get_data()) > MOST_BODY_BYTES:
+    if len(request.get_data()) > MAX_BODY_BYTES:
         raise RequestEntityTooLarge
 
 

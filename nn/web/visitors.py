@@ -9,10 +9,10 @@ from typing import Literal
 from flask import current_app, request, session
 from werkzeug.exceptions import Forbidden
 
-from nn.errors import DigitlabError
 from nn.lab import Lab
 from nn.lab.workspace import Workspace
-from nn.messages import say
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 from nn.web import access
 
 Role = Literal["owner", "student", "guest"]

@@ -6,14 +6,14 @@ from PIL import ImageFont
 
 from nn import RECIPES
 from nn.data.dataset import Dataset, joined
-from nn.data.synthesis import enrichment, sketches, weeding
-from nn.data.synthesis.enrichment import enrich, hold_back
-from nn.data.synthesis.hand import normalised
-from nn.data.synthesis.pen import draw
-from nn.data.synthesis.printed import printed
-from nn.digits import DIGITS, OTHER, SEVERAL
-from nn.fitting import train
+from nn.model.digits import DIGITS, OTHER, SEVERAL
 from nn.store.registry import open_model
+from nn.synthesis import enrichment, sketches, weeding
+from nn.synthesis.enrichment import enrich, hold_back
+from nn.synthesis.hand import normalised
+from nn.synthesis.pen import draw
+from nn.synthesis.printed import printed
+from nn.training.fitting import train
 
 DIGIT_KINDS = ("MADE_UP_DIGITS", "CUT_DIGITS", "RULED_DIGITS")
 OTHER_KINDS = {"LETTERS": OTHER, "RULED_LETTERS": OTHER, "SCRIBBLES": OTHER, "NUMBERS": SEVERAL}

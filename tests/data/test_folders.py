@@ -9,7 +9,7 @@ import pytest
 
 from nn import DigitlabError
 from nn.data import load
-from nn.digits import CLASS_NAMES, OTHER
+from nn.model.digits import CLASS_NAMES, OTHER
 from nn.reading import read
 from tests.data.samples import assert_same, names_in, put
 from tests.drawings import png

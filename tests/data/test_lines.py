@@ -8,14 +8,14 @@ from click.testing import CliRunner
 
 import nn
 from nn.cli import main
-from nn.data.lines.skeletons import thinned
-from nn.data.lines.specimens import collect
-from nn.data.lines.strips import batches
-from nn.data.lines.typeface import typefaces_in
-from nn.line_training import LINES
 from nn.reading.alphabet import ALPHABET, COLUMN_WIDTH
 from nn.reading.spotting import line_network, stirs_along
 from nn.store.files import SHIPPED
+from nn.synthesis.lines.skeletons import thinned
+from nn.synthesis.lines.specimens import collect
+from nn.synthesis.lines.strips import batches
+from nn.synthesis.lines.training import LINES
+from nn.synthesis.lines.typeface import typefaces_in
 
 
 @pytest.fixture(scope="module")

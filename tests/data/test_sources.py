@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from nn import DigitlabError
 from nn.data import files, load
-from nn.digits import CLASS_NAMES, OTHER
+from nn.model.digits import CLASS_NAMES, OTHER
 from nn.reading.single import as_input
 from nn.store.registry import open_model
 from tests.data.samples import csv, names_in, put, rows_of
@@ -114,6 +114,6 @@ def test_a_small_file_asks_for_little_memory(name, pack, tmp_path):
 
 
 def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MOST_BYTES", 10**6)
+    monkeypatch.setattr(files, "MAX_BYTES", 10**6)
     with pytest.raises(DigitlabError, match="past the limit"):
         load(put(tmp_path / "huge.csv.gz", gzip.compress(bytes(10**6 + 1))))

@@ -7,9 +7,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import nn
 from nn import BatchNorm, Conv, Dense, DigitlabError, MaxPool, Recipe, ReLU
-from nn.digits import CLASS_NAMES, is_digit_model
 from nn.engine.losses import cross_entropy
-from nn.engine.tuning import parallel
+from nn.model.digits import CLASS_NAMES
+from nn.speed import threads as parallel
 from nn.store.registry import open_model
 from nn.web import create_app
 from tests.engine import shapes
@@ -42,10 +42,10 @@ def test_digits_keep_the_recipes_outputs_and_other_classes_get_their_own(starter
     assert nn.fit(refusing, data).classes == CLASS_NAMES
     assert nn.fit(refusing, data.images, data.labels).classes == CLASS_NAMES
     twelve = nn.fit(refusing, data.images, np.arange(60) % 12)
-    assert (twelve.classes[-1], is_digit_model(twelve)) == ("11", False)
+    assert (twelve.classes[-1], twelve.reads_digits) == ("11", False)
     assert nn.fit(LINEAR, data.images, data.labels % 2, classes=["even", "odd"]).outputs == 2
     pictures = nn.fit(refusing, replace(data, whole_pictures=True), real_handwriting=True)
-    assert (pictures.outputs, is_digit_model(pictures)) == (10, False)
+    assert (pictures.outputs, pictures.reads_digits) == (10, False)
     assert not pictures.about["recipe"]["real_handwriting"]
 
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from examples import convolution
 from nn import BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid, Tanh, check_gradients
-from nn.engine.checking import finite_differences
-from nn.engine.convolution import winograd
 from nn.engine.convolution.patches import Patches
+from nn.engine.gradcheck import finite_differences
 from nn.engine.losses import cross_entropy, softmax
+from nn.speed import winograd
 
 MAPS, ODD_MAPS, NEURONS = (6, 2, 6), (5, 2, 5), (7,)
 

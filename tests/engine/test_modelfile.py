@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nn import DigitlabError, load, save
-from nn.errors import TooLarge
 from nn.store import modelfile
+from nn.text.errors import TooLarge
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 GOOD = (FIXTURES / "model-format-1.npz").read_bytes()
@@ -83,7 +83,7 @@ def test_a_bad_file_gets_a_message_that_says_which_kind(data, cause):
 
 
 def test_the_unpacked_size_is_limited(monkeypatch):
-    monkeypatch.setattr(modelfile, "MOST_BYTES", 2**20)
+    monkeypatch.setattr(modelfile, "MAX_BYTES", 2**20)
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("header.npy", bytes(2**21))

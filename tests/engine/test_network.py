@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nn import RECIPES, BatchNorm, Conv, Dense, DigitlabError, MaxPool, Network, Recipe, ReLU, Tanh
-from nn.engine.calibration import calibrate
 from nn.engine.losses import cross_entropy
 from nn.engine.training import descend
-from nn.engine.tuning import shards
+from nn.speed import shards
 from nn.store.onnx_export import to_onnx
 from nn.store.registry import open_model
+from nn.training.calibration import calibrate
 
 SMALL_CNN = (Conv(24, 5), MaxPool(), Tanh(), Conv(16, 3, padding=1), ReLU(), Dense(10))
 OBLONG = (Conv(4, (5, 3), (2, 0), stride=(1, 2)), MaxPool((3, 1)), Dense(3))
@@ -42,7 +42,7 @@ def test_backpropagation_gives_the_slope_of_the_mean_loss(rng):
 
 
 def test_a_batch_gives_the_mean_of_its_images_gradients_in_any_shards(rng, monkeypatch):
-    monkeypatch.setattr(shards, "MOST_VALUES", 1)
+    monkeypatch.setattr(shards, "MAX_VALUES", 1)
     network = Network(SMALL_CNN)
     images, labels = rng.random((49, 28, 28), np.float32), rng.integers(10, size=49)
     alone = [mean_gradient(network, images[[i]], labels[[i]])[1] for i in range(49)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nn import RECIPES, Dense, Dropout, ReLU, train
-from nn.engine.tuning import partner, shards
+from nn.speed import partner, shards
 
 QUICK = RECIPES["quick"]
 RECIPE = QUICK.replace(layers=[*QUICK.layers[:-1], Dropout(), Dense(10)], epochs=1)
@@ -21,7 +21,7 @@ def weights(data, recipe=RECIPE, after_step=lambda step: None):
 
 
 def on_threads(data, monkeypatch, recipe=RECIPE):
-    monkeypatch.setattr(shards, "LEAST_SECONDS", np.inf)
+    monkeypatch.setattr(shards, "MIN_SECONDS", np.inf)
     return weights(data, recipe)
 
 

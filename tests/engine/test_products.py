@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nn.engine.tuning import products
+from nn.speed import products
 
 STACKS = st.sampled_from([((), ()), ((), (3,)), ((3,), (3,))])
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from nn import RECIPES, Augmentation, BatchNorm, Dense, DigitlabError, Dropout, Recipe, ReLU, train
-from nn.engine.bookmark import Bookmark
 from nn.engine.optimisers import OPTIMISERS, SCHEDULES
-from nn.errors import Diverged
+from nn.engine.progress import TrainingState
+from nn.text.errors import Diverged
 
 SMALL = Recipe((Dense(32), ReLU(), Dense(10)))
 
@@ -141,11 +141,11 @@ def test_a_bookmark_lets_training_go_on_as_if_it_had_never_stopped(at_a_go, star
     whole, updates = trained(recipe, starter, 450)
     images, labels = starter.images[:450], starter.labels[:450]
     network, losses = recipe.build(), []
-    bookmark = Bookmark(network, recipe)
+    state = TrainingState(network, recipe)
     while len(losses) < len(updates):
-        with closing(train(network, images, labels, recipe, bookmark=bookmark)) as loop:
+        with closing(train(network, images, labels, recipe, state=state)) as loop:
             losses += [update.loss for update in islice(loop, at_a_go)]
-        network, bookmark = pickle.loads(pickle.dumps((network, bookmark)))
+        network, state = pickle.loads(pickle.dumps((network, state)))
     assert losses == [update.loss for update in updates]
     assert np.array_equal(network.logits(images), whole.logits(images))
     assert [epoch["loss"] for epoch in network.history] == [e["loss"] for e in whole.history]

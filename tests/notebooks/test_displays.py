@@ -14,8 +14,8 @@ from PIL import Image, ImageColor
 import nn
 from nn.data import Dataset
 from nn.display.tags import BLUE, ORANGE
-from nn.evaluation import Evaluation
 from nn.reading import read
+from nn.training.evaluation import Evaluation
 from tests.drawings import on_white, png
 from tests.stubborn import always
 

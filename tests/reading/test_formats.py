@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, PngImagePlugin
 
-from nn.errors import DigitlabError, TooLarge
 from nn.pictures import formats
 from nn.pictures.decode import PICTURE_PIXELS, decode
 from nn.pictures.formats import SeveralPages, pages
 from nn.reading import read, read_many
+from nn.text.errors import DigitlabError, TooLarge
 from tests.drawings import encode, mask, on_white
 from tests.server import ROOT
 

@@ -5,9 +5,9 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from nn import DigitlabError
-from nn.errors import TooLarge, UnsupportedFormat
 from nn.pictures.decode import UPRIGHT
 from nn.reading import read, read_many
+from nn.text.errors import TooLarge, UnsupportedFormat
 from tests.drawings import encode, mask, on_white, png
 
 

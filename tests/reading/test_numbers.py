@@ -5,9 +5,9 @@ import pytest
 from scipy import ndimage
 
 from nn import Dense, Network
-from nn.errors import TooLarge
 from nn.reading import read
 from nn.store.registry import open_model
+from nn.text.errors import TooLarge
 from tests.drawings import GLYPHS, arc, mask, write
 
 RING = GLYPHS["0"][0]

@@ -116,7 +116,7 @@ def test_ending_the_class_deletes_the_students_work_and_none_of_the_teachers(tea
 
 
 def test_a_full_class_says_so(teacher, monkeypatch):
-    monkeypatch.setattr(classroom, "MOST_STUDENTS", 1)
+    monkeypatch.setattr(classroom, "MAX_STUDENTS", 1)
     join(teacher)
     late, link = browser(teacher.application, address=ELSEWHERE), f"/?join={board(teacher)['code']}"
     assert "class is full" in late.get(link, follow_redirects=True).text

@@ -16,7 +16,7 @@ from nn import Conv, Dense, Network, ReLU
 from nn.explore import atlas, tsne
 from nn.explore.pruning import pruned, weights_of
 from nn.explore.robustness import CHANGES
-from nn.explore.sample import MOST_IMAGES, sample_for
+from nn.explore.sample import MAX_IMAGES, sample_for
 from nn.store import registry
 from nn.web.explore import uploads
 from nn.web.explore.shared import Shared
@@ -98,7 +98,7 @@ def test_a_wide_layer_is_narrowed_with_its_distances_nearly_kept(sample):
     network, images = Network([Conv(8, 3), ReLU(), Dense(10)]), sample.images[:40]
     whole = network.forward(images / 255).outputs[1].reshape(-1, 40).T
     narrow = atlas.values_at(network, 1, images)
-    assert narrow.shape[1] == atlas.MOST_VALUES < whole.shape[1]
+    assert narrow.shape[1] == atlas.MAX_VALUES < whole.shape[1]
     assert np.allclose(cdist(narrow, narrow), cdist(whole, whole), rtol=0.1)
 
 
@@ -231,7 +231,7 @@ def test_a_class_shares_one_piece_of_work_and_old_results_make_room():
 
 def test_a_large_model_gets_fewer_images_and_a_huge_one_is_refused(lab, starter_test):
     large = Network([Conv(64, 3), Conv(64, 3), Dense(10)])
-    assert 20 < len(sample_for(large, starter_test)) < MOST_IMAGES
+    assert 20 < len(sample_for(large, starter_test)) < MAX_IMAGES
     registry.save_new(Network([Dense(101)]), "many")
     registry.save_new(Network([Conv(4, 3)]), "places")
     assert "at most 100 classes" in lab.get("/lab/explore/model?model=many").json["error"]
@@ -285,7 +285,7 @@ def zipped(file, names):
 
 def test_unfit_test_images_are_refused_and_the_earlier_ones_stay(lab, tmp_path, monkeypatch):
     send(lab, save_shapes(tmp_path).read_bytes(), "shapes.zip")
-    monkeypatch.setattr(uploads, "MOST_BYTES", 2**20)
+    monkeypatch.setattr(uploads, "MAX_BYTES", 2**20)
     for content, name, words in [
         (b"", "a.txt", "come as a .zip"),
         (b"junk", "a.npz", "damaged"),

@@ -4,7 +4,7 @@ import mimetypes
 
 import pytest
 
-from nn.errors import DigitlabError
+from nn.text.errors import DigitlabError
 from nn.web import create_app
 
 

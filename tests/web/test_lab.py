@@ -109,7 +109,7 @@ def test_a_run_is_saved_only_until_it_learns_more(lab, monkeypatch):
     assert ended(lab, run)["saved_as"] is None
     assert "already a model" in lab.post("/lab/models", json=saving).json["error"]
 
-    monkeypatch.setattr("nn.lab.runs.MOST_KEPT", 1)
+    monkeypatch.setattr("nn.lab.runs.MAX_KEPT", 1)
     assert lab.post("/lab/runs", json={"recipe": "classic"}).status_code == 413
     lab.post("/lab/models", json={"run": run, "name": "finished"})
     start(lab)

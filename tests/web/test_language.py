@@ -7,8 +7,8 @@ import pytest
 from flask import render_template_string
 
 from nn import languages
-from nn.errors import DigitlabError
-from nn.messages import joined, plural, say
+from nn.text.errors import DigitlabError
+from nn.text.messages import joined, plural, say
 from tests.server import ROOT, eventually
 
 SPANISH = {"Accept-Language": "es-MX,es;q=0.9,en;q=0.5"}

@@ -3,13 +3,13 @@
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from nn.errors import DigitlabError
+from nn.text.errors import DigitlabError
 from nn.web import create_app, turns
 from tests.web.bodies import SEVEN, chunked, form
 
 
 def test_a_chunked_body_is_read_up_to_the_limit_and_refused_past_it(monkeypatch):
-    monkeypatch.setattr(turns, "MOST_BODY_BYTES", len(SEVEN))
+    monkeypatch.setattr(turns, "MAX_BODY_BYTES", len(SEVEN))
     client = create_app().test_client()
     assert client.post("/predict", **chunked(SEVEN)).json["text"] == "7"
     assert client.post("/predict", **chunked(SEVEN + bytes(9))).status_code == 413

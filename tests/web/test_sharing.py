@@ -17,7 +17,7 @@ from nn.lab import checkpoints, jobs, trainee
 from nn.lab.pool import Pool
 from nn.lab.record import Order
 from nn.lab.scratch import scratch_folder
-from nn.web.server import MOST_CONNECTIONS, allow_open_files
+from nn.web.server import MAX_CONNECTIONS, allow_open_files
 from tests.server import SERVE, eventually, serving
 from tests.web.test_lab import dense, ended, start
 
@@ -32,7 +32,7 @@ class Person:
 @pytest.fixture
 def app(serve, monkeypatch):
     """With one worker."""
-    monkeypatch.setattr("nn.lab.scheduler.MOST_WORKERS", 1)
+    monkeypatch.setattr("nn.lab.scheduler.MAX_WORKERS", 1)
     return serve()
 
 
@@ -194,9 +194,9 @@ def test_workers_come_with_the_first_run_and_go_with_the_server(server, ending, 
 
 
 def test_stalled_uploads_hold_up_nobody():
-    allow_open_files(4 * MOST_CONNECTIONS)
+    allow_open_files(4 * MAX_CONNECTIONS)
     with serving() as (url, _), ExitStack() as stalled:
-        for _ in range(MOST_CONNECTIONS + 20):
+        for _ in range(MAX_CONNECTIONS + 20):
             upload = socket.create_connection(("127.0.0.1", urlsplit(url).port))
             stalled.enter_context(upload)
             upload.sendall(b"POST /predict HTTP/1.1\r\nContent-Length: 9000000\r\n\r\nhalf")

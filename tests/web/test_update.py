@@ -17,7 +17,7 @@ def first_update(recipe, data):
 def test_shards_add_up_to_the_whole_batch(starter, monkeypatch):
     recipe = Recipe([Conv(4), ReLU(), MaxPool(), Dense(10)], batch_size=50)
     whole = update.Replay(*first_update(recipe, starter), 0.1)
-    monkeypatch.setattr(update, "MOST_VALUES", 100_000)
+    monkeypatch.setattr(update, "MAX_VALUES", 100_000)
     sharded = update.Replay(*first_update(recipe, starter), 0.1)
     for name in ("logits", "losses", "squares", "singles", "mean"):
         np.testing.assert_allclose(getattr(sharded, name), getattr(whole, name), 1e-3, 1e-5)

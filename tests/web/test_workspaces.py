@@ -149,7 +149,7 @@ def test_a_full_workspace_refuses_and_drops_nothing(serve):
 
 
 def test_only_a_guest_with_nothing_saved_gives_up_their_place(serve, monkeypatch):
-    monkeypatch.setattr(guests, "MOST_GUESTS", 2)
+    monkeypatch.setattr(guests, "MAX_GUESTS", 2)
     monkeypatch.setattr(guests, "IDLE_SECONDS_WITHOUT", -1)
     app = serve()
     onlooker, first, second, late = (browser(app) for _ in range(4))

@@ -7,7 +7,7 @@ step across, and get the steps down for free as overlapping views of those rows.
 import numpy as np
 
 from nn.engine.arrays import Array, Geometry
-from nn.engine.tuning.products import times
+from nn.speed.products import times
 
 NARROW = 16
 

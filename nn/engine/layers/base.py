@@ -9,8 +9,8 @@ from numpy.random import Generator
 from nn.engine.arrays import Array, Shape, Size
 from nn.engine.kinds import Kinds
 from nn.engine.settings import Settings
-from nn.errors import DigitlabError
-from nn.messages import say
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
 Arrays = dict[str, Array]
 Initialisation = Literal["he", "small"]

@@ -10,7 +10,7 @@ from nn.engine.layers.base import Arrays, Initialisation, Layer
 
 EPSILON = 1e-5
 TRACKING_RATE = 0.1
-FEWEST_VALUES = 4  # With fewer, a batch says nothing of the spread, and the running values serve.
+MIN_VALUES = 4  # With fewer, a batch says nothing of the spread, and the running values serve.
 
 
 class Saved(NamedTuple):
@@ -43,7 +43,7 @@ class BatchNorm(Layer, frozen=True):
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Saved]:
         values = by_channel(x)
-        if rng is None or (count := len(values) * values.shape[2]) < FEWEST_VALUES:
+        if rng is None or (count := len(values) * values.shape[2]) < MIN_VALUES:
             scale, shift = scale_and_shift(params)
             y = values * spread(scale, values)
             y += spread(shift, values)

@@ -5,11 +5,11 @@ from numpy.random import Generator
 
 from nn.engine.arrays import Array, Geometry, Shape, Size
 from nn.engine.convolution.patches import Patches
-from nn.engine.convolution.winograd import Tiles, tiles_if_quicker
 from nn.engine.layers.base import Arrays, Initialisation, Layer, check_pair, pair, randomise
 from nn.engine.settings import Count
-from nn.errors import DigitlabError
-from nn.messages import say
+from nn.speed.winograd import Tiles, tiles_if_quicker
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
 Cut = Patches | Tiles
 

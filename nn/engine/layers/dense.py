@@ -8,7 +8,7 @@ from numpy.random import Generator
 from nn.engine.arrays import Array, Shape
 from nn.engine.layers.base import Arrays, Initialisation, Layer, randomise
 from nn.engine.settings import Count
-from nn.engine.tuning.products import times
+from nn.speed.products import times
 
 
 class Dense(Layer, frozen=True):

@@ -7,8 +7,8 @@ from numpy.random import Generator
 
 from nn.engine.arrays import Array, Shape, Size
 from nn.engine.layers.base import Arrays, Layer, check_pair, pair
-from nn.errors import DigitlabError
-from nn.messages import say
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
 Saved = tuple[Array, Array, Array]
 Rivals = list[slice | tuple[slice, ...]]

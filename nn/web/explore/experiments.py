@@ -9,10 +9,7 @@ from typing import Any
 import numpy as np
 from flask import Blueprint, request
 
-from nn.digits import DIGITS, is_digit_model, shown_classes
 from nn.engine.arrays import Array
-from nn.engine.network import Network
-from nn.errors import DigitlabError
 from nn.explore.atlas import Map, values_at
 from nn.explore.fooling import fooled
 from nn.explore.pruning import SHARES, pruned, weights_of
@@ -20,7 +17,10 @@ from nn.explore.robustness import CHANGES, Change
 from nn.inside.stages import kinds_of
 from nn.inside.tiles import tiles
 from nn.lab.trainee import weight_pictures
-from nn.messages import say
+from nn.model.digits import DIGITS
+from nn.model.network import Network
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 from nn.web.catalogue import catalogue
 from nn.web.explore.shared import Shared, fingerprint
 from nn.web.explore.subject import Subject, drawing_for, requested_network, requested_subject
@@ -32,7 +32,7 @@ routes = Blueprint("experiments", __name__)
 Reply = dict[str, Any]
 maps: Shared[Map] = Shared(48)  # of at most 2.5 MB each
 accuracies: Shared[float] = Shared(8192)
-MOST_WEIGHTS_SHOWN = 18 * 28 * 28
+MAX_WEIGHTS_SHOWN = 18 * 28 * 28
 
 
 @routes.get("/model")
@@ -42,8 +42,8 @@ def model() -> Reply:
     subject = Subject.of(network)
     sample = subject and subject.sample
     return {
-        "classes": shown_classes(network),
-        "reads_digits": is_digit_model(network),
+        "classes": network.shown_classes,
+        "reads_digits": network.reads_digits,
         "size": network.size,
         "version": fingerprint(network).numbers.hex(),  # A run's changes as it trains.
         "layers": kinds_of(network),
@@ -123,7 +123,7 @@ def drawing_changed() -> Reply:
         return {
             "amounts": change.amounts,
             "pixels": packed(images),
-            "classes": shown_classes(network),
+            "classes": network.shown_classes,
             "readings": readings(network, images),
         }
 
@@ -155,7 +155,7 @@ def drawing_read_by_pruned() -> Reply:
     return {
         "reading": readings(network, drawing_for(network))[0] if request.get_data() else None,
         "left": [(np.count_nonzero(weights), weights.size) for weights in weights_of(network)],
-        "weights": tiles(weight_pictures(network), MOST_WEIGHTS_SHOWN),
+        "weights": tiles(weight_pictures(network), MAX_WEIGHTS_SHOWN),
     }
 
 
@@ -166,7 +166,7 @@ def fool() -> Reply:
     network = requested_network()
     image = drawing_for(network)
     (before,) = readings(network, image)
-    choices = DIGITS if is_digit_model(network) else network.outputs
+    choices = DIGITS if network.reads_digits else network.outputs
     if (target := request.args.get("target", -1, type=int)) >= choices:
         raise DigitlabError(say("The network has no output {subject}.", subject=target))
     if target < 0:
@@ -187,7 +187,7 @@ def readings(network: Network, images: Array) -> list[Reply]:
     """For each image, the probabilities and the answer. A refusal is the likelier of the two."""
     probabilities = network.predict(images)
     answers = network.decide(probabilities)
-    if is_digit_model(network) and network.outputs > DIGITS:
+    if network.reads_digits and network.outputs > DIGITS:
         answers = np.where(answers < DIGITS, answers, DIGITS + probabilities[:, DIGITS:].argmax(1))
     return [
         {"shares": shares, "answer": answer}

@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from flask import Blueprint, request
 
-from nn.digits import is_digit_model
 from nn.engine.arrays import Array
-from nn.evaluation import Evaluation, of_digits
 from nn.explore.sample import read_in_a_moment
+from nn.training.evaluation import Evaluation, of_digits
 from nn.web.explore.shared import ONE_SLICE_AT_A_TIME, Shared
 from nn.web.explore.subject import Subject, requested_subject
 
@@ -47,6 +46,6 @@ def evaluated(subject: Subject) -> Evaluation:
             if len(images := data.images[len(slices) * size :][:size]):
                 slices.append(network.predict(images))
     probabilities, labels = np.concatenate(slices), data.labels.astype(int)
-    if is_digit_model(network):
+    if network.reads_digits:
         return of_digits(probabilities, labels)
     return Evaluation(network.classes, labels, probabilities.argmax(1), probabilities.max(1))

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from nn.engine.arrays import Array
-from nn.engine.network import Network
+from nn.model.network import Network
 from nn.web.turns import Allowance
 
 Result = TypeVar("Result")
@@ -41,7 +41,7 @@ def fingerprint(network: Network) -> Fingerprint:
     """Results are kept by what a model is, never by its name, which another visitor may use too."""
     if network not in fingerprints:
         numbers = digest(*(array for params in network.params for array in params.values()))
-        design = network.layers, network.size, network.decide
+        design = network.layers, network.size, network.reads_digits
         fingerprints[network] = Fingerprint(design, numbers)
     return fingerprints[network]
 

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from flask import request
 
 from nn.data import Dataset
-from nn.digits import is_digit_model
 from nn.engine.arrays import Array
-from nn.engine.network import Network
-from nn.errors import DigitlabError
 from nn.explore.robustness import TWINS, twin
 from nn.explore.sample import check_explorable, sample_for
-from nn.messages import say
+from nn.model.network import Network
 from nn.pictures.decode import decode
 from nn.reading.single import as_input, as_whole
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 from nn.web.bodies import json_body
 from nn.web.catalogue import requested_model
 from nn.web.explore.shared import Shared, fingerprint
@@ -35,7 +34,7 @@ class Subject:
     @classmethod
     def of(cls, network: Network) -> "Subject | None":
         """A model file holds no images, so for classes of their own the visitor brings some."""
-        if not is_digit_model(network):
+        if not network.reads_digits:
             uploaded = uploaded_for(network)
             return uploaded and cls(network, uploaded.data, uploaded.digest)
         datasets = the_lab().datasets
@@ -71,6 +70,6 @@ def drawing_for(network: Network) -> Array:
     drawing = json_body(Drawing)
     if (image := drawing.as_it_stands(network)) is not None:
         return image
-    if network.about.get("whole_pictures"):
+    if network.whole_pictures:
         return as_whole(decode(drawing.source()), network.size)
     return as_input(drawing.source(), network.size)

@@ -14,15 +14,14 @@ from flask import Blueprint, request
 
 from nn.data import Dataset, idx, load
 from nn.data.files import File, blaming, files_in
-from nn.digits import is_digit_model
-from nn.engine.network import Network
-from nn.errors import DigitlabError, TooLarge
 from nn.explore.sample import check_explorable, some_of
 from nn.lab.workspace import Workspace
-from nn.labelled import unpacked
-from nn.messages import say
+from nn.model.network import Network
 from nn.pictures.decode import SUFFIXES
 from nn.store.registry import fit_name
+from nn.text.errors import DigitlabError, TooLarge
+from nn.text.messages import say
+from nn.training.labels import unpacked
 from nn.web.catalogue import requested_model
 from nn.web.explore.shared import digest
 from nn.web.turns import Allowance
@@ -30,11 +29,11 @@ from nn.web.visitors import workspace
 
 routes = Blueprint("uploads", __name__)
 
-MOST_BYTES = 64 * 2**20  # unpacked
-MOST_IMAGES, MOST_PIXELS = 70_000, 100_000_000  # in a file, at the model's size
-MOST_KEPT_PIXELS = 4_000_000
-FEWEST_IMAGES = 5
-MOST_SETS = 2  # for each visitor
+MAX_BYTES = 64 * 2**20  # unpacked
+MAX_IMAGES, MAX_PIXELS = 70_000, 100_000_000  # in a file, at the model's size
+MAX_KEPT_PIXELS = 4_000_000
+MIN_IMAGES = 5
+MAX_SETS = 2  # for each visitor
 ONE_AT_A_TIME = Allowance(1)
 
 
@@ -48,7 +47,7 @@ uploads: WeakKeyDictionary[Workspace, dict[Hashable, Uploaded]] = WeakKeyDiction
 
 def task_of(network: Network) -> Hashable:
     """Models of one task share their test images, and so can be compared."""
-    return "digits" if is_digit_model(network) else (network.classes, network.size)
+    return "digits" if network.reads_digits else (network.classes, network.size)
 
 
 def uploaded_for(network: Network) -> Uploaded | None:
@@ -58,7 +57,7 @@ def uploaded_for(network: Network) -> Uploaded | None:
 @routes.post("/images")
 def upload() -> dict[str, Any]:
     check_explorable(network := requested_model()[1])
-    if is_digit_model(network):
+    if network.reads_digits:
         raise DigitlabError("A model of digits is tested on MNIST's, so it takes no images.")
     if (file := request.files.get("file")) is None:
         raise DigitlabError('Send the images in the field "file".')
@@ -68,14 +67,14 @@ def upload() -> dict[str, Any]:
     with ONE_AT_A_TIME.taking(), TemporaryDirectory() as folder:
         path = Path(folder, fit_name(name.stem) + name.suffix.lower())
         file.save(path)
-        if count_images(path) > (most := min(MOST_IMAGES, MOST_PIXELS // prod(network.size))):
+        if count_images(path) > (most := min(MAX_IMAGES, MAX_PIXELS // prod(network.size))):
             raise TooLarge(
                 say("That file has more than {most:,} images. Send a part of it.", most=most)
             )
         data = for_network(path, network)
         others = [pair for pair in uploads.get(own, {}).items() if pair[0] != task_of(network)]
         newest = task_of(network), Uploaded(data, digest(data.images, data.labels))
-        uploads[own] = dict([*others, newest][-MOST_SETS:])
+        uploads[own] = dict([*others, newest][-MAX_SETS:])
     return {"count": len(data)}
 
 
@@ -86,9 +85,9 @@ def count_images(path: Path) -> int:
         text = path.read_bytes()
         return max(text.count(b"\n"), text.count(b"\r")) - 1
     with zipfile.ZipFile(path) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
             raise TooLarge(
-                say("It is past the limit of {most} MB, unpacked.", most=MOST_BYTES >> 20)
+                say("It is past the limit of {most} MB, unpacked.", most=MAX_BYTES >> 20)
             )
     if path.suffix == ".npz":
         with np.load(path) as arrays:
@@ -113,6 +112,6 @@ def for_network(path: Path, network: Network) -> Dataset:
         raise type(error)(str(error).replace(str(path), path.name)) from error
     labels = np.asarray(unpacked(data, None, network.classes)[1])
     data = replace(data, labels=labels, classes=network.classes)
-    if len(data) < FEWEST_IMAGES:
-        raise DigitlabError(say("Send at least {fewest} test images.", fewest=FEWEST_IMAGES))
-    return some_of(data, MOST_KEPT_PIXELS // prod(network.size))
+    if len(data) < MIN_IMAGES:
+        raise DigitlabError(say("Send at least {fewest} test images.", fewest=MIN_IMAGES))
+    return some_of(data, MAX_KEPT_PIXELS // prod(network.size))

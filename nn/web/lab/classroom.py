@@ -8,12 +8,12 @@ import segno
 from flask import Blueprint, Response, current_app, request, send_file
 from werkzeug.exceptions import Forbidden
 
-from nn.errors import NotFound
 from nn.lab import board
 from nn.lab.classroom import Classroom, student_in
 from nn.lab.runs import Runs
-from nn.messages import joined, say
-from nn.spreadsheet import csv_file
+from nn.text.errors import NotFound
+from nn.text.messages import joined, say
+from nn.text.spreadsheet import csv_file
 from nn.web.bodies import json_body
 from nn.web.lab.runs import new_points
 from nn.web.language import translated

@@ -7,11 +7,10 @@ from typing import Any
 import msgspec
 from flask import Blueprint, Response, request, send_file
 
-from nn.digits import is_digit_model, shown_classes
-from nn.engine.network import Network
-from nn.errors import DigitlabError
-from nn.messages import say
+from nn.model.network import Network
 from nn.store import modelfile, registry
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 from nn.web.bodies import json_body
 from nn.web.catalogue import catalogue
 from nn.web.visitors import workspace
@@ -42,8 +41,8 @@ def describe(name: str) -> dict[str, Any]:
             "layers": network.layers,
             "parameters": network.vector.size,
             "size": network.size,
-            "classes": shown_classes(network),
-            "reads_digits": is_digit_model(network),
+            "classes": network.shown_classes,
+            "reads_digits": network.reads_digits,
         }
     )
 

@@ -8,9 +8,7 @@ from flask import Blueprint, request
 
 from nn.engine.arrays import Array
 from nn.engine.augmentation import Augmentation
-from nn.engine.recipes import RECIPES, Recipe
 from nn.engine.shapes import count_parameters
-from nn.errors import DigitlabError, NotFound
 from nn.inside.tiles import tiles
 from nn.lab.datasets import Name
 from nn.lab.experiments import EXPERIMENTS
@@ -20,7 +18,9 @@ from nn.lab.run import Run
 from nn.lab.runs import Command
 from nn.lab.script import script_of
 from nn.lab.wording import name_of
-from nn.messages import say
+from nn.model.recipes import RECIPES, Recipe
+from nn.text.errors import DigitlabError, NotFound
+from nn.text.messages import say
 from nn.web.bodies import json_body
 from nn.web.visitors import the_lab, workspace
 

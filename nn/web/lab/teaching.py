@@ -6,12 +6,12 @@ import msgspec
 import numpy as np
 from flask import Blueprint
 
-from nn.digits import DIGITS, SIDE
-from nn.errors import DigitlabError
 from nn.lab.examples import Example
 from nn.lab.teaching import teach_and_mark
-from nn.messages import say
+from nn.model.digits import DIGITS, SIDE
 from nn.store import registry
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
 from nn.web.bodies import from_base64, json_body
 from nn.web.catalogue import RUN_PREFIX, requested_digit_model, requested_model
 from nn.web.turns import turn

@@ -14,7 +14,7 @@ import { invitation } from "./invitation.js";
 import { sendRecipe } from "./recipe.js";
 
 const POLL_MS = 1000;
-const MOST_LINES = 6;
+const MAX_LINES = 6;
 const LEADERS = 3;
 
 export default async function classView() {
@@ -34,7 +34,7 @@ export default async function classView() {
     );
     const ids = (chosen?.split(",") ?? leaders(board, known)).filter((id) => owners.has(id));
     const runs = await Promise.all(
-      ids.slice(0, MOST_LINES).map((id) => fetchRun(id, known, {}, "lab/class/runs")),
+      ids.slice(0, MAX_LINES).map((id) => fetchRun(id, known, {}, "lab/class/runs")),
     );
     const charted = runs.filter(Boolean).map((run) => ({ ...run, name: owners.get(run.id) }));
     if (chosen === state.now.chosen) state.set({ board, charted });
@@ -46,7 +46,7 @@ export default async function classView() {
     toggle(id) {
       const ids = state.now.chosen?.split(",") ?? state.now.charted.map((run) => run.id);
       const others = ids.filter((other) => other && other !== id);
-      const chosen = ids.includes(id) ? others : [...others, id].slice(-MOST_LINES);
+      const chosen = ids.includes(id) ? others : [...others, id].slice(-MAX_LINES);
       state.set({ chosen: chosen.join(",") });
     },
     async expel({ id, name }) {

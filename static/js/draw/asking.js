@@ -10,7 +10,7 @@ import { DEFAULT_MODEL, withoutModel } from "./models.js";
 export const LATE_MS = 300; // An answer that is older than its question for this long is dimmed.
 const ASKED = ["drawing", "model", "compare", "shape", "off"];
 const MARGIN = 0.06; // around the writing, as a share of its longer side
-const MOST_ZOOM = 8;
+const MAX_ZOOM = 8;
 
 /** `withdraw` takes the newest picture off the pad again. */
 export function keepAsking(state, withdraw) {
@@ -84,7 +84,7 @@ function writingIn({ digits, drawing }) {
   const [x, y, across, down] = drawing.onSheet(around(digits.map(({ box }) => box)));
   const margin = MARGIN * Math.max(across * width, down * height);
   const widened = (start, length, side) => {
-    const wider = within(length + (2 * margin) / side, 1 / MOST_ZOOM, 1);
+    const wider = within(length + (2 * margin) / side, 1 / MAX_ZOOM, 1);
     return [within(start + (length - wider) / 2, 0, 1 - wider), wider];
   };
   const [[left, wide], [top, tall]] = [widened(x, across, width), widened(y, down, height)];

@@ -4,14 +4,14 @@ import { $, el, setStyle, setText } from "../lib/dom.js";
 import { count, percent, roundTogether, sum } from "../lib/format.js";
 import { say } from "../lib/say.js";
 
-const MOST_COLUMNS = 12;
-const MOST_ROWS = 6;
+const MAX_COLUMNS = 12;
+const MAX_ROWS = 6;
 
 /** `reply.shares` is over all of `reply.classes`, or null if there is nothing to show. */
 export function showBars(list, reply) {
-  const symbols = reply.classes.length <= MOST_COLUMNS && symbolsOf(reply);
+  const symbols = reply.classes.length <= MAX_COLUMNS && symbolsOf(reply);
   const shares = reply.shares ?? reply.classes.map(() => 0);
-  const bars = leading(shares, symbols ? MOST_COLUMNS : MOST_ROWS).map((index) => ({
+  const bars = leading(shares, symbols ? MAX_COLUMNS : MAX_ROWS).map((index) => ({
     label: symbols ? symbols[index] : reply.classes[index],
     name: reply.classes[index],
     share: shares[index],

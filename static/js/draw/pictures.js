@@ -4,12 +4,12 @@ import { post } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { say } from "../lib/say.js";
 
-const MOST_FILE_BYTES = 47 * 2 ** 20; // In base64 it must still fit into the server's 64 MB.
+const MAX_FILE_BYTES = 47 * 2 ** 20; // In base64 it must still fit into the server's 64 MB.
 const SIDE = 28;
 
 /** The server decodes it, since a browser knows fewer formats and may turn a photo otherwise. */
 export async function sheetOfFile(file) {
-  if (file.size > MOST_FILE_BYTES) throw new Error(say("That file is past 47 MB. Scale it down."));
+  if (file.size > MAX_FILE_BYTES) throw new Error(say("That file is past 47 MB. Scale it down."));
   return sheetOfBody({ image: await dataUrl(file) });
 }
 

@@ -7,7 +7,7 @@ import { fromPixels, paint } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
 import { Answer, heldBack, verdictOf } from "./answer.js";
 
-const MOST_STICKY_LINES = 2;
+const MAX_STICKY_LINES = 2;
 
 export function connectResult(state) {
   const answer = new Answer($("#result"), $("#bars"));
@@ -26,7 +26,7 @@ export function connectResult(state) {
       $("#bars-note").classList.toggle("tipped", Boolean(reply.tipped));
       $("#result").classList.toggle("no-bars", reply.digits.length > 0 && !reply.shares);
       $("#copy").hidden = shown.digits.length < 2 || !shown.text;
-      $(".desk").classList.toggle("tall", shown.text.split("\n").length > MOST_STICKY_LINES);
+      $(".desk").classList.toggle("tall", shown.text.split("\n").length > MAX_STICKY_LINES);
       $("#peek").hidden = isAnswerInView || reply.status === "empty";
       setText($("#peek-text"), shown.text.replaceAll("\n", " "));
       setText($("#peek-verdict"), verdictOf(shown)[0]);

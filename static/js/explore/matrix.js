@@ -6,7 +6,7 @@ import { within } from "../lib/moving.js";
 import { plural, say } from "../lib/say.js";
 import { shortName } from "./parts.js";
 
-const MOST_LETTERS = 16; // of a class's name, in a file's picture
+const MAX_LETTERS = 16; // of a class's name, in a file's picture
 
 /** The counts, with what both forms need. Long names head the rows, and numbers the columns. */
 export function matrixOf(facts, confusion) {
@@ -84,7 +84,7 @@ export function matrixFigure({ facts, counts, columns, rows, heat, areShort }) {
     ];
   };
   const bold = { "font-weight": 700 };
-  const cut = (name) => (name.length > MOST_LETTERS ? `${name.slice(0, MOST_LETTERS)}…` : name);
+  const cut = (name) => (name.length > MAX_LETTERS ? `${name.slice(0, MAX_LETTERS)}…` : name);
   const picture = el(
     "svg:svg",
     { width: Math.max(left + columns.length * side, 400), height: top + rows.length * side },

@@ -3,7 +3,7 @@
 const ROOM = { input: 1, conv: 1.15, dense: 0.8, output: 0.55, named: 1.1 };
 const LARGEST_CELL = { input: 150, conv: 64, dense: 26, output: 34, named: 34 };
 const LABEL_HEIGHT = 38;
-const MOST_IN_A_LINE = 16; // outputs
+const MAX_IN_A_LINE = 16; // outputs
 
 /**
  * For each stage, its `cells` as { x, y, width, height } around their centres, and its `label`'s
@@ -11,7 +11,7 @@ const MOST_IN_A_LINE = 16; // outputs
  */
 export function layOut(stages, width, height) {
   const runsAcross = width > height;
-  const isInLine = ({ kind, tiles }) => kind === "output" && tiles.count <= MOST_IN_A_LINE;
+  const isInLine = ({ kind, tiles }) => kind === "output" && tiles.count <= MAX_IN_A_LINE;
   const sortOf = (stage) =>
     stage.kind === "output" && (stage.names || !isInLine(stage)) ? "named" : stage.kind;
   const total = stages.reduce((sum, stage) => sum + ROOM[sortOf(stage)], 0);

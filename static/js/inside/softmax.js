@@ -4,7 +4,7 @@ import { $, fillTable, meter, row, setText } from "../lib/dom.js";
 import { count, fixed, percent, roundTogether, significant, sum } from "../lib/format.js";
 import { say } from "../lib/say.js";
 
-const MOST_ROWS = 26;
+const MAX_ROWS = 26;
 
 export function showSoftmax({ now: { reply, temperature } }) {
   const { logits, classes, shares, answer, voted } = reply;
@@ -16,7 +16,7 @@ export function showSoftmax({ now: { reply, temperature } }) {
   const powers = logits.map((logit) => Math.exp((logit - offset) / temperature));
   const total = sum(powers);
 
-  const shown = leading(logits, MOST_ROWS);
+  const shown = leading(logits, MAX_ROWS);
   const lines = shown.map((at) => ({ name: classes[at], logit: logits[at], power: powers[at] }));
   const rest = powers.filter((_, at) => !shown.includes(at));
   if (rest.length) {

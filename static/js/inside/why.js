@@ -6,7 +6,7 @@ import { say } from "../lib/say.js";
 import { fromPixels, rgb, unpack } from "../lib/tiles.js";
 
 const NEUTRAL_INK = [92, 99, 134];
-const MOST_CHOICES = 12;
+const MAX_CHOICES = 12;
 // For shares from -127 to 127. The square root lets the weaker evidence show beside the strongest.
 const SHADES = Array.from({ length: 255 }, (_, index) => {
   const strength = Math.sqrt(Math.abs(index - 127) / 127);
@@ -29,7 +29,7 @@ export function showWhy(state) {
 /** The buttons stay for as long as they can, so that an answer does not undo half of a click. */
 function offerChoices(reply, choose) {
   const { classes, logits } = reply;
-  const [symbols, indices] = [symbolsOf(reply) ?? classes, leading(logits, MOST_CHOICES)];
+  const [symbols, indices] = [symbolsOf(reply) ?? classes, leading(logits, MAX_CHOICES)];
   const offer = JSON.stringify(indices.map((index) => [index, classes[index], symbols[index]]));
   if (offer === offered) return;
   offered = offer;

@@ -9,7 +9,7 @@ import { paceFor, polling, withPoints } from "./feed.js";
 import { offerReport } from "./report.js";
 import { fillStandings } from "./standings.js";
 
-const MOST_LINES = 6;
+const MAX_LINES = 6;
 const OWN = {
   title: say("Your own runs"),
   look_for: say(
@@ -31,7 +31,7 @@ export default async function raceView() {
 
   const poller = polling(async () => {
     const name = chosen();
-    const latest = (await listed(name)).slice(-MOST_LINES);
+    const latest = (await listed(name)).slice(-MAX_LINES);
     const runs = await Promise.all(latest.map((run) => withPoints(run, state.now.runs ?? [])));
     if (name === chosen()) state.set({ runs: runs.filter(Boolean) });
     return runs.includes(null) || (runs.some((run) => run.state === "running") && paceFor(runs));

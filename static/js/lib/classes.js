@@ -2,14 +2,14 @@
 import { say } from "./say.js";
 
 const REFUSALS = { 10: "?", 11: "…" };
-const MOST_SYMBOL_LETTERS = 2;
+const MAX_SYMBOL_LETTERS = 2;
 
 export const isRefusal = ({ reads_digits: readsDigits }, index) => readsDigits && index in REFUSALS;
 
 /** A symbol for each class, to fit under a bar or in a disc. Null if some name is too long. */
 export function symbolsOf(reply) {
   const symbols = reply.classes.map((name, at) => (isRefusal(reply, at) ? REFUSALS[at] : name));
-  return symbols.every((symbol) => [...symbol].length <= MOST_SYMBOL_LETTERS) ? symbols : null;
+  return symbols.every((symbol) => [...symbol].length <= MAX_SYMBOL_LETTERS) ? symbols : null;
 }
 
 /** A class's name as it stands in a sentence. */

@@ -1,0 +1,1 @@
+"""A network as its users meet it: named classes, checked inputs, answers and recipes."""

@@ -1,0 +1,83 @@
+"""All that is on the paper and is not writing. The network must learn to see past it."""
+
+import numpy as np
+from numpy.random import Generator
+from scipy import ndimage
+
+from nn.engine.arrays import Array
+from nn.synthesis.chance import pick
+from nn.synthesis.lines.specimens import along
+
+CLEAR_OF_A_SIGN = 11  # pixels. A speck any nearer to a digit could be its point or its minus.
+
+
+def furniture(spans: Array, top: float, bottom: float, rng: Generator) -> Array:
+    """Points along an underline, a box, a comb or a ring, for characters with these spans."""
+    height = bottom - top
+    left, right = spans.min() - rng.uniform(0.1, 0.5), spans.max() + rng.uniform(0.1, 0.5)
+    above, below = top - height * rng.uniform(-0.03, 0.25), bottom + height * rng.uniform(-0.2, 0.2)
+    under, over = [(left, below), (right, below)], [(left, above), (right, above)]
+    kind = pick(
+        ("under",) * 7 + ("both", "corner") * 2 + ("box", "comb", "cells", "ring", "through"), rng
+    )
+    if kind == "ring":
+        turn = np.linspace(0, rng.uniform(6, 6.8), 40) + rng.uniform(0, 6)
+        reach = (right - left) / 2 + 0.2 * height, height * rng.uniform(0.62, 0.85)
+        middle = (left + right) / 2, (top + bottom) / 2
+        return along([np.column_stack([np.cos(turn), np.sin(turn)]) * reach + middle])
+    between = ((spans[1:, 0] + spans[:-1, 1]) / 2)[spans[1:, 0] - spans[:-1, 1] > 0.25].tolist()
+    level = rng.uniform(top, bottom)
+    lines = {
+        "both": [under, over],
+        "corner": [under, over, [(x := pick((left, right), rng), above), (x, below)]],
+        "box": [under, over, *([(x, above), (x, below)] for x in (left, right))],
+        "cells": [under, over, *([(x, above), (x, below)] for x in (left, *between, right))],
+        "comb": [
+            under,
+            *([(x, below - 0.3 * height), (x, below)] for x in (left, *between, right)),
+        ],
+        "through": [[(left, level), (right, level)]],
+    }.get(kind, [under])
+    return along(np.array(lines)) @ [[1, rng.normal(0, 0.012)], [0, 1]]
+
+
+def pattern(shape: tuple[int, ...], rng: Generator) -> Array:
+    """Security print from 0 to 1: one or two families of wavy lines, or a screen of dots."""
+    y, x = np.indices(shape, np.float32, sparse=True)
+    families = []
+    for _ in range(pick((1, 1, 2), rng)):
+        angle = rng.normal(0, 0.3) if rng.random() < 0.5 else rng.uniform(0, np.pi)
+        across = y * float(np.cos(angle)) + x * float(np.sin(angle))
+        sway = np.sin((x + y * rng.normal()) / rng.uniform(3, 25) + rng.uniform(0, 6))
+        phase = (across + rng.uniform(0, 6) * rng.random() * sway) * rng.uniform(0.8, 2.8)
+        families.append(np.exp((np.cos(phase) - 1) * rng.uniform(0.7, 3)))
+    return np.prod(families, axis=0) if rng.random() < 0.25 else np.max(families, axis=0)
+
+
+def dirtied(ink: Array, spans: Array, rng: Generator) -> Array:
+    """With specks, blots and stubs of a grid, which keep clear of the characters at `spans`."""
+    (height, width), (left, right) = ink.shape, spans.T
+    y, x = np.indices((height, width), np.float32, sparse=True)
+    for across, down in rng.uniform(0, (width, height), (rng.integers(3, 14), 2)).tolist():
+        is_smudge = rng.random() < 0.2
+        wide, tall = np.exp(rng.normal(*(2.15, 0.2) if is_smudge else (0.3, 0.5), 2)).tolist()
+        clearance = wide + (2 if is_smudge or down < height / 3 else CLEAR_OF_A_SIGN)
+        if np.all((across < left - clearance) | (across > right + clearance)):
+            blot = np.exp(-(np.hypot((x - across) / wide, (y - down) / tall) ** 3))
+            ink = np.maximum(ink, blot * ink.max() * rng.uniform(0.2, 0.5 if is_smudge else 1))
+    return ink
+
+
+def photographed(ink: Array, rng: Generator) -> Array:
+    """The ink as it is found in a photo: blurred, on what is left of the grain and the print."""
+    ink = ndimage.gaussian_filter(
+        ink, rng.uniform(0.1, 0.75 if rng.random() < 0.85 else 1.2), truncate=2
+    )
+    ink /= max(ink.max(), 1e-6)
+    paper = rng.standard_normal(ink.shape, np.float32) * (0.01 + 0.1 * rng.random() ** 2)
+    if rng.random() < 0.5:
+        paper = 2 * ndimage.uniform_filter(paper, 2)
+    if rng.random() < 0.65:
+        paper += pattern(ink.shape, rng) * rng.uniform(0.05, 0.42)
+    paper -= paper.mean() * rng.uniform(0.3, 1.2) + paper.std() * rng.uniform(0, 0.7)
+    return (ink + paper * (1 - ink)).clip(0)

@@ -1,0 +1,1 @@
+"""Text that reaches users: errors, translatable messages, reprs and CSV."""

@@ -1,0 +1,71 @@
+"""How a network does on labelled images."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nn.engine.arrays import Array
+from nn.model import inputs
+from nn.model.digits import CLASS_NAMES, DIGITS, OTHER, verdicts
+from nn.model.network import Network
+from nn.text.errors import DigitlabError
+from nn.text.reprs import Displayed, one_line
+from nn.training.labels import Images, unpacked
+
+
+@dataclass(frozen=True)
+class Evaluation(Displayed):
+    classes: tuple[str, ...]  # what the labels and the answers index
+    labels: Array
+    answers: Array
+    confidences: Array
+
+    def __repr__(self) -> str:
+        counts = {"images": len(self.labels), "classes": len(self.classes)}
+        return one_line(self, accuracy=self.accuracy, **counts)
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.mean(self.answers == self.labels))
+
+    @property
+    def confusion(self) -> Array:
+        """Counts, with a row for each label and a column for each answer."""
+        size = len(self.classes)
+        return np.bincount(self.labels * size + self.answers, minlength=size**2).reshape(size, size)
+
+    def as_dict(self) -> dict[str, Any]:
+        confusion = self.confusion
+        right, totals = confusion.diagonal().tolist(), confusion.sum(axis=1).tolist()
+        per_class = [hits / n if n else None for hits, n in zip(right, totals, strict=True)]
+        return {
+            "accuracy": self.accuracy,
+            "count": sum(totals),
+            "per_class": per_class,
+            "per_digit": per_class,
+            "classes": self.classes,
+            "confusion": confusion.tolist(),
+        }
+
+
+def evaluate(network: Network, images: Images, labels: ArrayLike | None = None) -> Evaluation:
+    """A Dataset may stand for both. Its classes are matched to the network's by name."""
+    if network.is_fully_convolutional:
+        raise DigitlabError("This model scores each place of an image, so it has no accuracy.")
+    classes = CLASS_NAMES if network.reads_digits else network.classes
+    pixels, labels = unpacked(images, labels, classes)
+    probabilities = network.predict(pixels)
+    labels = inputs.as_indices(inputs.as_labels(labels, len(probabilities)), classes)
+    if network.reads_digits:
+        return of_digits(probabilities, labels)
+    return Evaluation(network.classes, labels, probabilities.argmax(1), probabilities.max(1))
+
+
+def of_digits(probabilities: Array, labels: Array) -> Evaluation:
+    """A refusal is the answer OTHER, so refusing a digit counts as an error."""
+    answers, labels = verdicts(probabilities), np.minimum(labels, OTHER)
+    as_digit, as_other = probabilities[:, :DIGITS].max(1), probabilities[:, DIGITS:].sum(1)
+    classes = CLASS_NAMES[: max(DIGITS, labels.max() + 1, answers.max() + 1)]
+    return Evaluation(classes, labels, answers, np.where(answers == OTHER, as_other, as_digit))
