@@ -16,7 +16,7 @@ SVG = "{http://www.w3.org/2000/svg}"
 MARGINS = dict.fromkeys(("top", "right", "bottom", "left"), "0.5in")
 HOSTILE = '=1+1 <b>&"\x01' + "long" * 60
 CHART_OF_OUR_OWN = """async (name) => {
-    const { chart } = await import("/static/js/lab/chart.js");
+    const { chart } = await import("/static/js/lib/chart.js");
     const holder = Object.assign(document.createElement("div"), { id: "own", className: "chart" });
     document.body.prepend(holder);
     const lines = [

@@ -1,5 +1,5 @@
 // The ranking, and a card for each student.
-import { seriesColour } from "../lab/plot.js";
+import { seriesColour } from "../lib/plot.js";
 import { accuracyInWords, isActive, outcome, outcomeInWords } from "../lab/feed.js";
 import { once } from "../lib/actions.js";
 import { $, el, setAria, setStyle, setText } from "../lib/dom.js";

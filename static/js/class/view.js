@@ -5,7 +5,7 @@ import { $, el, setOptions, setText } from "../lib/dom.js";
 import { LANGUAGE, plural, say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { toast } from "../lib/toast.js";
-import { swatch } from "../lab/chart.js";
+import { swatch } from "../lib/chart.js";
 import { AXES, curvesOf, showCharts } from "../lab/curves.js";
 import { fetchRun, polling } from "../lab/feed.js";
 import { fieldsFor } from "../lab/settings.js";

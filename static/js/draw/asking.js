@@ -1,10 +1,10 @@
 // Whenever the drawing or a choice changes, ask the server, and put its reply into the state.
-import { NO_CHOICES } from "../inside/inside.js";
+import { NO_CHOICES } from "./inside/inside.js";
 import { newestWins, post } from "../lib/api.js";
 import { within } from "../lib/moving.js";
 import { say } from "../lib/say.js";
-import { blanked } from "./answer.js";
-import { around } from "./drawing.js";
+import { blanked } from "../lib/answer.js";
+import { around } from "../lib/drawing.js";
 import { DEFAULT_MODEL, withoutModel } from "./models.js";
 
 export const LATE_MS = 300; // An answer that is older than its question for this long is dimmed.

@@ -1,7 +1,7 @@
 // Keeps what is on a pad while the page changes its language.
 import { reporting } from "../lib/actions.js";
 import { carriedOver } from "../lib/language.js";
-import { sheetOfBody, sheetOfPixels } from "./pictures.js";
+import { sheetOfBody, sheetOfPixels } from "../lib/pictures.js";
 
 export const carryDrawing = (name, pad) =>
   reporting(async () => {

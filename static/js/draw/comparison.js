@@ -1,8 +1,8 @@
 // Two models' answers to the same ink, and the second one's network.
-import { NetworkPicture } from "../inside/picture.js";
+import { NetworkPicture } from "../lib/network-picture.js";
 import { $, setText } from "../lib/dom.js";
 import { say } from "../lib/say.js";
-import { Answer, heldBack } from "./answer.js";
+import { Answer, heldBack } from "../lib/answer.js";
 import { titleOf } from "./models.js";
 import { showInput } from "./result.js";
 

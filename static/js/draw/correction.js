@@ -4,7 +4,7 @@ import { post, remove } from "../lib/api.js";
 import { $, $$, setAria, setText } from "../lib/dom.js";
 import { say } from "../lib/say.js";
 import { toast } from "../lib/toast.js";
-import { around } from "./drawing.js";
+import { around } from "../lib/drawing.js";
 
 const WIDEST_DIGIT = 1.1; // its width over its height
 

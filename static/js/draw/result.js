@@ -5,7 +5,7 @@ import { $, setAria, setText } from "../lib/dom.js";
 import { say } from "../lib/say.js";
 import { fromPixels, paint } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
-import { Answer, heldBack, verdictOf } from "./answer.js";
+import { Answer, heldBack, verdictOf } from "../lib/answer.js";
 
 const MAX_STICKY_LINES = 2;
 

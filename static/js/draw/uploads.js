@@ -2,7 +2,7 @@
 import { patiently } from "../lib/api.js";
 import { $ } from "../lib/dom.js";
 import { say } from "../lib/say.js";
-import { sheetOfFile } from "./pictures.js";
+import { sheetOfFile } from "../lib/pictures.js";
 
 export function connectUploads(state, show) {
   const isShown = () => !$("#view-draw").hidden;

@@ -1,18 +1,18 @@
 // The first view. This holds its state; each of its parts changes that state, or draws from it.
-import { keepLookingCloser } from "../inside/closer.js";
-import { connectInside, NO_CHOICES } from "../inside/inside.js";
+import { keepLookingCloser } from "./inside/closer.js";
+import { connectInside, NO_CHOICES } from "./inside/inside.js";
 import { $ } from "../lib/dom.js";
 import { State } from "../lib/state.js";
-import { blanked } from "./answer.js";
+import { blanked } from "../lib/answer.js";
 import { keepAsking } from "./asking.js";
 import { carryDrawing } from "./carrying.js";
 import { connectComparison } from "./comparison.js";
 import { connectCorrection } from "./correction.js";
 import { Examples } from "./examples.js";
-import { connectMarks } from "./marks.js";
+import { connectMarks } from "../lib/marks.js";
 import { connectModels, DEFAULT_MODEL } from "./models.js";
-import { Pad } from "./pad.js";
-import { sheetOfPixels } from "./pictures.js";
+import { Pad } from "../lib/pad.js";
+import { sheetOfPixels } from "../lib/pictures.js";
 import { connectResult } from "./result.js";
 import { connectTools } from "./tools.js";
 import { connectUploads } from "./uploads.js";

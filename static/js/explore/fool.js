@@ -1,5 +1,5 @@
 // The smallest change that the gradient finds to make the model read the drawing otherwise.
-import { showBars } from "../draw/bars.js";
+import { showBars } from "../lib/bars.js";
 import { PATIENT, post } from "../lib/api.js";
 import { isRefusal, quoted } from "../lib/classes.js";
 import { $, $$, el, setAria, setText } from "../lib/dom.js";

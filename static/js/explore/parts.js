@@ -1,5 +1,5 @@
 // Small pieces that Explore's parts share.
-import { howSure } from "../draw/answer.js";
+import { howSure } from "../lib/answer.js";
 import { dataName } from "../lab/data.js";
 import { isRefusal } from "../lib/classes.js";
 import { $, el, setAria, setText } from "../lib/dom.js";

@@ -1,6 +1,6 @@
 // Accuracy against the share of weights removed, and the drawing read by those that are left.
-import { showBars } from "../draw/bars.js";
-import { chart } from "../lab/chart.js";
+import { showBars } from "../lib/bars.js";
+import { chart } from "../lib/chart.js";
 import { get, PATIENT, post } from "../lib/api.js";
 import { $, fillTable, meter, row, setText } from "../lib/dom.js";
 import { count, percent, sum } from "../lib/format.js";

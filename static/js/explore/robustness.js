@@ -1,5 +1,5 @@
 // Accuracy against a change to the images, for up to three models, and the drawing so changed.
-import { chart, swatch } from "../lab/chart.js";
+import { chart, swatch } from "../lib/chart.js";
 import { get, Offline, PATIENT, post } from "../lib/api.js";
 import { $, $$, el, setAria, setOptions, setText } from "../lib/dom.js";
 import { say } from "../lib/say.js";

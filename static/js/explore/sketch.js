@@ -1,7 +1,7 @@
 // The drawing that the experiments work on: made here, brought from Draw, or a test image.
 // The tab keeps it, so it outlives a reload and a change of language.
-import { Pad } from "../draw/pad.js";
-import { sheetOfPixels } from "../draw/pictures.js";
+import { Pad } from "../lib/pad.js";
+import { sheetOfPixels } from "../lib/pictures.js";
 import { $, setText } from "../lib/dom.js";
 import { say } from "../lib/say.js";
 

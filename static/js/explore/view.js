@@ -1,5 +1,5 @@
 // The Explore view. This holds its state and the model; each part asks for what it shows.
-import { fetchChoices, modelChoice } from "../lab/choice.js";
+import { fetchChoices, modelChoice } from "../lib/model-choice.js";
 import { get, newestWins, PATIENT } from "../lib/api.js";
 import { $, $$, setAria, setText } from "../lib/dom.js";
 import { State } from "../lib/state.js";

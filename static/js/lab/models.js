@@ -6,7 +6,7 @@ import { count } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { toast } from "../lib/toast.js";
-import { chart } from "./chart.js";
+import { chart } from "../lib/chart.js";
 import { dataName } from "./data.js";
 
 const CLASSES_SHOWN = 24;

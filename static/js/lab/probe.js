@@ -3,7 +3,7 @@ import { el, setAria, setStyle } from "../lib/dom.js";
 import { inBrief } from "../lib/format.js";
 import { within } from "../lib/moving.js";
 import { say } from "../lib/say.js";
-import { seriesColour, swatch } from "./plot.js";
+import { seriesColour, swatch } from "../lib/plot.js";
 
 const GAP = 12; // between the pointed place and its values, in pixels
 

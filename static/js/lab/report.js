@@ -2,7 +2,7 @@
 import { $, el } from "../lib/dom.js";
 import { standalone } from "../lib/figure.js";
 import { LANGUAGE, say } from "../lib/say.js";
-import { chartFigure, swatch } from "./chart.js";
+import { chartFigure, swatch } from "../lib/chart.js";
 import { dataName } from "./data.js";
 import { fillStandings } from "./standings.js";
 

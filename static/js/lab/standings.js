@@ -2,7 +2,7 @@
 import { el, fillTable, row } from "../lib/dom.js";
 import { count, duration } from "../lib/format.js";
 import { say } from "../lib/say.js";
-import { swatch } from "./chart.js";
+import { swatch } from "../lib/chart.js";
 import { accuracyInWords, outcomeInWords } from "./feed.js";
 
 export function fillStandings(table, runs) {

@@ -7,7 +7,7 @@ import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { figure, fromPixels, tile } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
-import { fetchChoices, modelChoice } from "./choice.js";
+import { fetchChoices, modelChoice } from "../lib/model-choice.js";
 
 export default async function teachView({ lookInside }) {
   const fetchAll = async () => ({ choices: await fetchChoices(), ...(await get("lab/examples")) });

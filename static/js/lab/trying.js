@@ -1,7 +1,7 @@
 // A small pad that the network in training reads, again after each change to either.
-import { Answer } from "../draw/answer.js";
+import { Answer } from "../lib/answer.js";
 import { carryDrawing } from "../draw/carrying.js";
-import { Pad } from "../draw/pad.js";
+import { Pad } from "../lib/pad.js";
 import { newestWins, post } from "../lib/api.js";
 import { $ } from "../lib/dom.js";
 

@@ -1,6 +1,6 @@
 // The digit that every figure works on: drawn here, brought from Draw, or borrowed from MNIST.
-import { Pad } from "../draw/pad.js";
-import { sheetOfPixels } from "../draw/pictures.js";
+import { Pad } from "../lib/pad.js";
+import { sheetOfPixels } from "../lib/pictures.js";
 import { reporting } from "../lib/actions.js";
 import { get, newestWins, post } from "../lib/api.js";
 import { $, setAria, setText } from "../lib/dom.js";

@@ -1,6 +1,6 @@
 // Blame flows back through the network's picture, and a step moves the bars.
-import { showBars } from "../../draw/bars.js";
-import { NetworkPicture } from "../../inside/picture.js";
+import { showBars } from "../../lib/bars.js";
+import { NetworkPicture } from "../../lib/network-picture.js";
 import { el, fillTable, prefersStillness, resize, row, setAria, setText } from "../../lib/dom.js";
 import { count, fixed, signed } from "../../lib/format.js";
 import { say } from "../../lib/say.js";

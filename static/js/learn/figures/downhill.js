@@ -1,5 +1,5 @@
 // Gradient descent on the real loss, with a ball to drop and a rate to set.
-import { chart } from "../../lab/chart.js";
+import { chart } from "../../lib/chart.js";
 import { el, setText } from "../../lib/dom.js";
 import { fixed, significant } from "../../lib/format.js";
 import { say } from "../../lib/say.js";

@@ -1,5 +1,5 @@
 // Five small experiments on what makes training work.
-import { chart } from "../../lab/chart.js";
+import { chart } from "../../lib/chart.js";
 import { get } from "../../lib/api.js";
 import { el, meter, setText } from "../../lib/dom.js";
 import { count, fixed, percent, significant } from "../../lib/format.js";

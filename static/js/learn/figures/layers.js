@@ -1,5 +1,5 @@
 // The whole network, and softmax's arithmetic on its scores.
-import { NetworkPicture } from "../../inside/picture.js";
+import { NetworkPicture } from "../../lib/network-picture.js";
 import { el, fillTable, meter, row } from "../../lib/dom.js";
 import { fixed, percent, roundTogether, signed, sum } from "../../lib/format.js";
 import { say } from "../../lib/say.js";

@@ -1,6 +1,6 @@
 // The probability of the right digit, and the loss that it costs.
-import { showBars } from "../../draw/bars.js";
-import { chart } from "../../lab/chart.js";
+import { showBars } from "../../lib/bars.js";
+import { chart } from "../../lib/chart.js";
 import { el } from "../../lib/dom.js";
 import { fixed, percent } from "../../lib/format.js";
 import { say } from "../../lib/say.js";

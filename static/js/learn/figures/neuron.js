@@ -1,5 +1,5 @@
 // One real neuron: its weights as a picture, its sum, and its bend.
-import { chart } from "../../lab/chart.js";
+import { chart } from "../../lib/chart.js";
 import { el, row } from "../../lib/dom.js";
 import { count, fixed, roundTogether, signed, sum } from "../../lib/format.js";
 import { say } from "../../lib/say.js";

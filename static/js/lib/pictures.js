@@ -1,8 +1,8 @@
 // Pictures as sheets for the pad. Each has an `image` to show, the bare `paper` that the eraser
 // uncovers, and the `original`: the body to send while it is untouched, and its size.
-import { post } from "../lib/api.js";
-import { el } from "../lib/dom.js";
-import { say } from "../lib/say.js";
+import { post } from "./api.js";
+import { el } from "./dom.js";
+import { say } from "./say.js";
 
 const MAX_FILE_BYTES = 47 * 2 ** 20; // In base64 it must still fit into the server's 64 MB.
 const SIDE = 28;

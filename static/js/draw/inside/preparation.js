@@ -1,7 +1,7 @@
 // From the drawing to the network's input: the line with what was found along it, then the steps.
-import { $, el, setStyle } from "../lib/dom.js";
-import { say } from "../lib/say.js";
-import { figure, fromPixels, paint, tile, unpack } from "../lib/tiles.js";
+import { $, el, setStyle } from "../../lib/dom.js";
+import { say } from "../../lib/say.js";
+import { figure, fromPixels, paint, tile, unpack } from "../../lib/tiles.js";
 
 const STEPS = {
   ink: say("Find the ink"),

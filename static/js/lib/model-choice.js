@@ -1,7 +1,7 @@
 // The list of models in Explore and Teach.
-import { get } from "../lib/api.js";
-import { setOptions } from "../lib/dom.js";
-import { say } from "../lib/say.js";
+import { get } from "./api.js";
+import { setOptions } from "./dom.js";
+import { say } from "./say.js";
 
 /** Every model, and then every run of the visitor's own, as [value, text] pairs. */
 export async function fetchChoices() {

@@ -1,11 +1,11 @@
 // The inside view: the network's picture, and the closer look that is open under it.
-import { heldBack } from "../draw/answer.js";
-import { whyNothing } from "../draw/result.js";
-import { $, $$, prefersStillness, setAria, setText } from "../lib/dom.js";
-import { ARROWS, within } from "../lib/moving.js";
-import { say } from "../lib/say.js";
+import { heldBack } from "../../lib/answer.js";
+import { whyNothing } from "../result.js";
+import { $, $$, prefersStillness, setAria, setText } from "../../lib/dom.js";
+import { ARROWS, within } from "../../lib/moving.js";
+import { say } from "../../lib/say.js";
 import { showNeuron } from "./neuron.js";
-import { NetworkPicture } from "./picture.js";
+import { NetworkPicture } from "../../lib/network-picture.js";
 import { showPreparation } from "./preparation.js";
 import { showSoftmax } from "./softmax.js";
 import { showWhy } from "./why.js";

@@ -1,6 +1,6 @@
 // A mark on each character of a number. Choosing one shows its bars and its way through.
-import { $, $$, box, el } from "../lib/dom.js";
-import { say } from "../lib/say.js";
+import { $, $$, box, el } from "./dom.js";
+import { say } from "./say.js";
 
 const TAG_ROOM = 0.055; // of the pad's width
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };

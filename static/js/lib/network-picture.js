@@ -1,9 +1,9 @@
 // The whole network on a canvas. It draws what the server computed, and computes nothing.
-import { isRefusal, symbolsOf } from "../lib/classes.js";
-import { el, sharpContext } from "../lib/dom.js";
-import { say } from "../lib/say.js";
-import { colour, paint, unpack } from "../lib/tiles.js";
-import { layOut, unitAt } from "./layout.js";
+import { isRefusal, symbolsOf } from "./classes.js";
+import { el, sharpContext } from "./dom.js";
+import { say } from "./say.js";
+import { colour, paint, unpack } from "./tiles.js";
+import { layOut, unitAt } from "./network-layout.js";
 
 const FONT = getComputedStyle(document.documentElement).fontFamily;
 const [FOR, AGAINST, PALE, SOFT] = ["#ffb23e", "#46a5ff", "#eef0fa", "#a3aac6"];

@@ -1,5 +1,5 @@
 // A drawing surface. It keeps strokes in its sheet's units, so they survive any resize or zoom.
-import { setStyle, sharpContext } from "../lib/dom.js";
+import { setStyle, sharpContext } from "./dom.js";
 import { Drawing } from "./drawing.js";
 
 const ERASER_FACTOR = 2;

@@ -1,8 +1,8 @@
 // An answer in words, and its bars.
-import { isRefusal } from "../lib/classes.js";
-import { $, el, setText } from "../lib/dom.js";
-import { percent } from "../lib/format.js";
-import { say } from "../lib/say.js";
+import { isRefusal } from "./classes.js";
+import { $, el, setText } from "./dom.js";
+import { percent } from "./format.js";
+import { say } from "./say.js";
 import { showBars } from "./bars.js";
 
 const NO_MODEL = { classes: [..."0123456789"], reads_digits: true, size: [28, 28], layers: [] };

@@ -1,9 +1,9 @@
 // Why one class beat another: its head start on a blank image, and the ink for and against it.
-import { leading, quoted, symbolsOf } from "../lib/classes.js";
-import { $, $$, el, resize, row, setAria, setText } from "../lib/dom.js";
-import { fixed, roundTogether, signed, sum } from "../lib/format.js";
-import { say } from "../lib/say.js";
-import { fromPixels, rgb, unpack } from "../lib/tiles.js";
+import { leading, quoted, symbolsOf } from "../../lib/classes.js";
+import { $, $$, el, resize, row, setAria, setText } from "../../lib/dom.js";
+import { fixed, roundTogether, signed, sum } from "../../lib/format.js";
+import { say } from "../../lib/say.js";
+import { fromPixels, rgb, unpack } from "../../lib/tiles.js";
 
 const NEUTRAL_INK = [92, 99, 134];
 const MAX_CHOICES = 12;

@@ -1,8 +1,8 @@
 // Softmax, step by step, from the network's own logits.
-import { leading } from "../lib/classes.js";
-import { $, fillTable, meter, row, setText } from "../lib/dom.js";
-import { count, fixed, percent, roundTogether, significant, sum } from "../lib/format.js";
-import { say } from "../lib/say.js";
+import { leading } from "../../lib/classes.js";
+import { $, fillTable, meter, row, setText } from "../../lib/dom.js";
+import { count, fixed, percent, roundTogether, significant, sum } from "../../lib/format.js";
+import { say } from "../../lib/say.js";
 
 const MAX_ROWS = 26;
 

@@ -1,6 +1,6 @@
 // What lies on the pad: strokes, or a picture with the parts that were rubbed out of it.
 // A Drawing never changes. Each stroke makes a new one, which is what undo and redo step through.
-import { blankContext, el, resize } from "../lib/dom.js";
+import { blankContext, el, resize } from "./dom.js";
 
 const forServer = el("canvas");
 

@@ -1,6 +1,6 @@
 // The drawing of a line chart, in SVG, at any size. It knows nothing of the page around it.
-import { el } from "../lib/dom.js";
-import { LANGUAGE } from "../lib/say.js";
+import { el } from "./dom.js";
+import { LANGUAGE } from "./say.js";
 
 // A printer may have no colours, so on paper even the first two lines differ in their dashes.
 const DASHES = ["", "var(--second-dashes)", "7 5", "2 5", "12 4", "7 4 2 4"];

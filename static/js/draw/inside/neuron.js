@@ -1,10 +1,10 @@
 // One neuron: what it looks for, and its arithmetic.
-import { quoted } from "../lib/classes.js";
-import { $, box, el, fillTable, row, setText } from "../lib/dom.js";
-import { count, fixed } from "../lib/format.js";
-import { ARROWS, within } from "../lib/moving.js";
-import { say } from "../lib/say.js";
-import { figure, fromPixels, oneOf, tile, unpack } from "../lib/tiles.js";
+import { quoted } from "../../lib/classes.js";
+import { $, box, el, fillTable, row, setText } from "../../lib/dom.js";
+import { count, fixed } from "../../lib/format.js";
+import { ARROWS, within } from "../../lib/moving.js";
+import { say } from "../../lib/say.js";
+import { figure, fromPixels, oneOf, tile, unpack } from "../../lib/tiles.js";
 
 const STEPS = {
   MaxPool: say("Pooling keeps the largest of these"),

@@ -1,7 +1,7 @@
 // Asks for the open neuron or heat map, apart from the reading. So the network never waits for
 // them, and a choice among them needs no picture read again.
-import { LATE_MS } from "../draw/asking.js";
-import { newestWins, post, sleep } from "../lib/api.js";
+import { LATE_MS } from "../asking.js";
+import { newestWins, post, sleep } from "../../lib/api.js";
 
 const REST_MS = 80; // between looks while the pen moves, which leaves the processor to the network
 

@@ -1,8 +1,8 @@
 // One distribution as bars: upright for digits and letters, and as a list for longer names.
-import { isRefusal, leading, symbolsOf } from "../lib/classes.js";
-import { $, el, setStyle, setText } from "../lib/dom.js";
-import { count, percent, roundTogether, sum } from "../lib/format.js";
-import { say } from "../lib/say.js";
+import { isRefusal, leading, symbolsOf } from "./classes.js";
+import { $, el, setStyle, setText } from "./dom.js";
+import { count, percent, roundTogether, sum } from "./format.js";
+import { say } from "./say.js";
 
 const MAX_COLUMNS = 12;
 const MAX_ROWS = 6;
