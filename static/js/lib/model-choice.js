@@ -1,7 +1,7 @@
 // The list of models in Explore and Teach.
 import { get } from "./api.js";
 import { setOptions } from "./dom.js";
-import { say } from "./say.js";
+import { plural, say } from "./say.js";
 
 /** Every model, and then every run of the visitor's own, as [value, text] pairs. */
 export async function fetchChoices() {
@@ -33,3 +33,13 @@ export function modelChoice(select, state, alsoChanged = {}) {
   );
   select.onchange = () => state.set({ model: select.value, ...alsoChanged }, { asNewPage: true });
 }
+
+/** The name of a run's or a model's data. It is kept in English, so our own words are said anew. */
+export const dataName = (name) =>
+  name
+    .replaceAll("the MNIST starter sample", say("the MNIST starter sample"))
+    .replaceAll("unknown data", say("unknown data"))
+    .replaceAll(", then ", `, ${say("then")} `)
+    .replace(/(\d+) taught examples/g, (_, n) =>
+      plural("{n} taught example", "{n} taught examples", Number(n)),
+    );

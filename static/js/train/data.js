@@ -2,23 +2,13 @@
 import { get, post } from "../lib/api.js";
 import { once } from "../lib/actions.js";
 import { $, setText } from "../lib/dom.js";
-import { plural, say } from "../lib/say.js";
+import { say } from "../lib/say.js";
 import { polling } from "./feed.js";
 
 const WORDS = {
   starter: say("Using the starter sample: 10,000 of MNIST's digits."),
   mnist: say("Using all 60,000 of MNIST's digits."),
 };
-
-/** The name of a run's or a model's data. It is kept in English, so our own words are said anew. */
-export const dataName = (name) =>
-  name
-    .replaceAll("the MNIST starter sample", say("the MNIST starter sample"))
-    .replaceAll("unknown data", say("unknown data"))
-    .replaceAll(", then ", `, ${say("then")} `)
-    .replace(/(\d+) taught examples/g, (_, n) =>
-      plural("{n} taught example", "{n} taught examples", Number(n)),
-    );
 
 /** What stands in the way of training on the chosen data, if anything does. */
 export function dataProblem({ data, download }) {
