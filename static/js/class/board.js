@@ -1,6 +1,6 @@
 // The ranking, and a card for each student.
 import { seriesColour } from "../lib/plot.js";
-import { accuracyInWords, isActive, outcome, outcomeInWords } from "../lab/feed.js";
+import { accuracyInWords, isActive, outcome, outcomeInWords } from "../lib/runs.js";
 import { once } from "../lib/actions.js";
 import { $, el, setAria, setStyle, setText } from "../lib/dom.js";
 import { duration } from "../lib/format.js";

@@ -1,5 +1,5 @@
 // A recipe's way from the teacher to every student's Train form.
-import { SETTINGS } from "../lab/settings.js";
+import { SETTINGS } from "../lib/settings.js";
 import { once } from "../lib/actions.js";
 import { post } from "../lib/api.js";
 import { $, el } from "../lib/dom.js";

@@ -1,7 +1,7 @@
 // A line chart on the page: it follows its holder's size, tells its values, and can be saved.
 import { saveMenu } from "./saving.js";
 import { plot, sampleOf } from "./plot.js";
-import { Probe, stopsOf, worthNaming } from "../lab/probe.js";
+import { Probe, stopsOf, worthNaming } from "./probe.js";
 
 export { swatch } from "./plot.js";
 

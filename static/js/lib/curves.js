@@ -1,7 +1,7 @@
 // The loss and the accuracy of some runs, as charts.
-import { percent } from "../lib/format.js";
-import { say } from "../lib/say.js";
-import { chart } from "../lib/chart.js";
+import { percent } from "./format.js";
+import { say } from "./say.js";
+import { chart } from "./chart.js";
 
 export const AXES = {
   step: [0, say("updates")],

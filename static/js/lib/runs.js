@@ -1,7 +1,7 @@
 // Following runs. The server is polled, because open streams would tie up its few threads.
-import { get, newestWins } from "../lib/api.js";
-import { percent } from "../lib/format.js";
-import { say } from "../lib/say.js";
+import { get, newestWins } from "./api.js";
+import { percent } from "./format.js";
+import { say } from "./say.js";
 
 const POLL_MS = 250;
 const CALM_POLL_MS = 1000;

@@ -1,6 +1,6 @@
 // The Train view's settings, as its state holds them: each is text, or null for "as the recipe
 // has it". This turns them into a recipe's values, and back.
-import { fromText, toText } from "./layers.js";
+import { fromText, toText } from "../train/layers.js";
 
 const VARIATIONS = ["rotate", "shift", "scale", "shear", "elastic", "pen"];
 export const FIELDS = [

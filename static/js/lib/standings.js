@@ -1,9 +1,9 @@
 // A table of runs' results. Each has the line that it has in the charts.
-import { el, fillTable, row } from "../lib/dom.js";
-import { count, duration } from "../lib/format.js";
-import { say } from "../lib/say.js";
-import { swatch } from "../lib/chart.js";
-import { accuracyInWords, outcomeInWords } from "./feed.js";
+import { el, fillTable, row } from "./dom.js";
+import { count, duration } from "./format.js";
+import { say } from "./say.js";
+import { swatch } from "./chart.js";
+import { accuracyInWords, outcomeInWords } from "./runs.js";
 
 export function fillStandings(table, runs) {
   fillTable(

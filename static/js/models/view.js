@@ -7,7 +7,7 @@ import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { toast } from "../lib/toast.js";
 import { chart } from "../lib/chart.js";
-import { dataName } from "./data.js";
+import { dataName } from "../lib/model-choice.js";
 
 const CLASSES_SHOWN = 24;
 

@@ -4,10 +4,10 @@ import { get, post } from "../lib/api.js";
 import { $, $$, el, setAria, setText } from "../lib/dom.js";
 import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
-import { AXES, curvesOf, showCharts } from "./curves.js";
-import { paceFor, polling, withPoints } from "./feed.js";
-import { offerReport } from "./report.js";
-import { fillStandings } from "./standings.js";
+import { AXES, curvesOf, showCharts } from "../lib/curves.js";
+import { paceFor, polling, withPoints } from "../lib/runs.js";
+import { offerReport } from "../lib/report.js";
+import { fillStandings } from "../lib/standings.js";
 
 const MAX_LINES = 6;
 const OWN = {

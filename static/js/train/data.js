@@ -3,7 +3,7 @@ import { get, post } from "../lib/api.js";
 import { once } from "../lib/actions.js";
 import { $, setText } from "../lib/dom.js";
 import { say } from "../lib/say.js";
-import { polling } from "./feed.js";
+import { polling } from "../lib/runs.js";
 
 const WORDS = {
   starter: say("Using the starter sample: 10,000 of MNIST's digits."),

@@ -8,7 +8,7 @@ import { paint, unpack } from "../lib/tiles.js";
 import { dataProblem } from "./data.js";
 import { ACTIVATIONS, fromText, layerEditor, toText } from "./layers.js";
 import { scriptDialog } from "./script.js";
-import { FIELDS, SETTINGS, UNCHANGED, difference, runRequest, textOf } from "./settings.js";
+import { FIELDS, SETTINGS, UNCHANGED, difference, runRequest, textOf } from "../lib/settings.js";
 
 const AT_FIRST = ["learning_rate", "batch_size", "epochs"];
 const ON_REQUEST = SETTINGS.filter((name) => !AT_FIRST.includes(name));

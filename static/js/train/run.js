@@ -6,10 +6,10 @@ import { count, duration } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { paint, unpack } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
-import { curvesOf, showCharts } from "./curves.js";
-import { accuracyInWords, isActive, outcome, outcomeInWords } from "./feed.js";
-import { offerReport } from "./report.js";
-import { fieldsFor } from "./settings.js";
+import { curvesOf, showCharts } from "../lib/curves.js";
+import { accuracyInWords, isActive, outcome, outcomeInWords } from "../lib/runs.js";
+import { offerReport } from "../lib/report.js";
+import { fieldsFor } from "../lib/settings.js";
 import { showUpdate } from "./update.js";
 
 export function runPanel(state, { recipes, lookInside, refresh }) {

@@ -4,10 +4,10 @@ import { get } from "../lib/api.js";
 import { $ } from "../lib/dom.js";
 import { State } from "../lib/state.js";
 import { dataChooser } from "./data.js";
-import { fetchRun, isActive, paceFor, polling } from "./feed.js";
+import { fetchRun, isActive, paceFor, polling } from "../lib/runs.js";
 import { recipeForm } from "./form.js";
 import { runPanel } from "./run.js";
-import { UNCHANGED } from "./settings.js";
+import { UNCHANGED } from "../lib/settings.js";
 import { tryingPad } from "./trying.js";
 
 export default async function trainView({ lookInside }) {

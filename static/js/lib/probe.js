@@ -1,9 +1,9 @@
 // A chart's values under the mouse, under a finger, or where the arrow keys have gone.
-import { el, setAria, setStyle } from "../lib/dom.js";
-import { inBrief } from "../lib/format.js";
-import { within } from "../lib/moving.js";
-import { say } from "../lib/say.js";
-import { seriesColour, swatch } from "../lib/plot.js";
+import { el, setAria, setStyle } from "./dom.js";
+import { inBrief } from "./format.js";
+import { within } from "./moving.js";
+import { say } from "./say.js";
+import { seriesColour, swatch } from "./plot.js";
 
 const GAP = 12; // between the pointed place and its values, in pixels
 

@@ -1,9 +1,9 @@
 // A run or a race on one sheet of paper, which is printed in place of the page.
-import { $, el } from "../lib/dom.js";
-import { standalone } from "../lib/figure.js";
-import { LANGUAGE, say } from "../lib/say.js";
-import { chartFigure, swatch } from "../lib/chart.js";
-import { dataName } from "./data.js";
+import { $, el } from "./dom.js";
+import { standalone } from "./figure.js";
+import { LANGUAGE, say } from "./say.js";
+import { chartFigure, swatch } from "./chart.js";
+import { dataName } from "./model-choice.js";
 import { fillStandings } from "./standings.js";
 
 // The first of these that fits is printed. A tight one has the charts side by side.

@@ -1,0 +1,1 @@
+export { dataName } from "../lib/model-choice.js";

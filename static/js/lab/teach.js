@@ -1,0 +1,1 @@
+export { default } from "../teach/view.js";
