@@ -14,7 +14,7 @@ def test_from_scratch_gives_the_engines_gradients(starter, rng):
     network, images, labels = RECIPES["classic"].build(), starter.images[:32], starter.labels[:32]
 
     def in_rows(vector):
-        return [array.T.squeeze() for layer in network.by_layer(vector) for array in layer.values()]
+        return [array.squeeze() for layer in network.by_layer(vector) for array in layer.values()]
 
     parameters, rows = in_rows(network.vector), images.reshape(32, 784) / 255
     engine = in_rows(loss_and_gradient(network, cross_entropy, images, labels, rng)[1])

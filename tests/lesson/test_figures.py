@@ -26,7 +26,7 @@ def assert_pictures(tiles, expected):
 
 def in_rows(network):
     """Its parameters as examples/from_scratch.py keeps them."""
-    return [a.T.squeeze().astype(float) for layer in network.params for a in layer.values()]
+    return [a.squeeze().astype(float) for layer in network.params for a in layer.values()]
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_a_neuron_is_a_real_one_and_levels_off(ask, image, trained):
         number = reply["numbers"][choice]
         assert reply["output"] == approx(hidden[number], abs=1e-5)
         assert reply["for"] + reply["against"] + reply["bias"] == approx(reply["z"], abs=1e-5)
-        assert_pictures(reply["products"], trained[0][:, number].reshape(28, 28) * image)
+        assert_pictures(reply["products"], trained[0][number].reshape(28, 28) * image)
     outputs = [ask("neuron", nudge=nudge)["output"] for nudge in (-15, 0, 15)]
     assert 0 <= outputs[0] < 0.01 < outputs[1] < 0.99 < outputs[2] <= 1
 
@@ -70,7 +70,9 @@ def test_lifting_every_score_changes_no_probability(ask, image, trained):
 
 def test_the_loss_doubles_from_a_tenth_to_a_hundredth(ask, image, trained, untrained):
     for is_trained, parameters in ((True, trained), (False, untrained)):
-        expected = from_scratch.loss(parameters, image.reshape(1, -1), [5])
+        expected = from_scratch.cross_entropy(
+            from_scratch.forward(parameters, image.reshape(1, -1))[1], [5]
+        )
         assert ask("loss", is_trained=is_trained)["loss"] == approx(expected, abs=1e-4)
     tenth, hundredth = (ask("loss", share=share)["loss"] for share in (0.1, 0.01))
     assert (tenth, hundredth) == approx((FACTS["blind_loss"], FACTS["hundredth_loss"]))
@@ -82,9 +84,11 @@ def real_loss(place):
     """Of the whole network, with the dials really turned."""
     network, dials = surface.plane()
     parameters = in_rows(network)
-    parameters[2] += np.tensordot(place, dials, 1).T
+    parameters[2] += np.tensordot(place, dials, 1)
     images, labels = specimens.first(FACTS["map_images"])
-    return from_scratch.loss(parameters, images.reshape(len(images), -1), labels)
+    return from_scratch.cross_entropy(
+        from_scratch.forward(parameters, images.reshape(len(images), -1))[1], labels
+    )
 
 
 def test_the_maps_rings_are_the_real_loss(client):
@@ -122,7 +126,7 @@ def test_a_step_raises_only_the_right_digits_bias(ask, image, untrained, starter
     assert before["dlogits"] == approx(before["shares"] - np.eye(10)[5], abs=1e-6)
     assert_pictures(before["dz"], gradients[1])
     for links, expected in zip(before["weight_links"], gradients[::2], strict=True):
-        assert [slope for *_, slope in links] == approx([expected[i, o] for i, o, _ in links], 1e-3)
+        assert [slope for *_, slope in links] == approx([expected[o, i] for i, o, _ in links], 1e-3)
 
     from_scratch.step_downhill(untrained, gradients, FACTS["step_rate"])
     assert after["shares"] == approx(from_scratch.forward(untrained, image.ravel())[1], abs=1e-5)
@@ -167,7 +171,9 @@ def test_outer_products_stack_into_one_product(size, updates, ask, image, untrai
     reply = ask("product", size=size)
     X, labels = from_scratch.as_rows(starter.images[:size]), starter.labels[:size].copy()
     X[0], labels[0] = image.ravel(), 5
-    assert_pictures(reply["dW"], from_scratch.gradients_of_batch(untrained, X, labels)[0][::4, ::4])
+    assert_pictures(
+        reply["dW"], from_scratch.gradients_of_batch(untrained, X, labels)[0].T[::4, ::4]
+    )
     assert reply["shapes"] == {"X": [size, 784], "dZ": [size, 256], "dW": [784, 256]}
     added = values(reply["sheets"]).sum(axis=0)
     assert added == approx(values(reply["sum"])[0], abs=0.05 * reply["sum"]["scale"])
