@@ -127,4 +127,12 @@ CNN = Recipe(
     real_handwriting=True,
 )
 
+# Two runs that differ only in their augmentation, for the experiments that show what it does.
+PLAIN = CLASSIC.replace(
+    layers=(Dense(128), ReLU(), Dense(64), ReLU(), Dense(32), ReLU(), Dense(10)),
+    augmentation=Augmentation(),
+    epochs=20,
+)
+AUGMENTED = PLAIN.replace(augmentation=CLASSIC.augmentation)
+
 RECIPES = {recipe.name: recipe for recipe in (CLASSIC, QUICK, CNN)}
