@@ -49,7 +49,7 @@ def serve(
 
     port = int(getattr(server, "effective_port", port))
     app.config["LISTENING"] = host, port
-    link = links.address_of(host, port)
+    link = links.server_url(host, port)
     click.echo(f"digitlab is at {link}")
     if app.config["LAB"] != "off":
         link = links.key_link(app, link) + ("&view=class" if with_class else "")

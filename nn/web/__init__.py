@@ -9,6 +9,7 @@ from flask import Flask, Response
 from werkzeug.serving import is_running_from_reloader
 
 from nn.lab import Lab
+from nn.pictures.memory import share_one_heap
 from nn.speed.threads import tune_for_serving
 from nn.store.files import ASSETS
 from nn.web import (
@@ -22,8 +23,8 @@ from nn.web import (
     learn,
     links,
     replies,
+    resources,
     spreadsheet,
-    turns,
     visitors,
 )
 from nn.web.catalogue import Catalogue
@@ -53,7 +54,7 @@ def create_app(
         key.install(app)
         if flask_run and not is_running_from_reloader():
             scheme = "https" if flask_run["cert"] else "http"
-            address = links.address_of(flask_run["host"], flask_run["port"], scheme)
+            address = links.server_url(flask_run["host"], flask_run["port"], scheme)
             click.echo(f" * Your own lab is at {links.key_link(app, address)}")
     for suffix, kind in STATIC_TYPES.items():
         mimetypes.add_type(kind, suffix)
@@ -68,13 +69,15 @@ def create_app(
     for module in (api, inspect, learn, spreadsheet, lab, explore):
         app.register_blueprint(module.routes)
     app.before_request(visitors.guard_lab)
-    turns.install(app)
+    resources.install(app)
+    share_one_heap()
     if origins := listed("DIGITLAB_ORIGINS"):
         access.allow_origins(app, origins)
 
     @app.after_request
     def secure(response: Response) -> Response:
-        response.headers.extend(SECURITY_HEADERS)
+        for name, value in SECURITY_HEADERS.items():
+            response.headers.setdefault(name, value)
         return response
 
     return app

@@ -73,7 +73,8 @@ def allow_origins(app: Flask, origins: list[str]) -> None:
     from flask_cors import CORS
 
     exact = [o if o == "*" else re.compile(re.escape(as_browsers_send(o)) + r"\Z") for o in origins]
-    CORS(app, resources=r"/predict(/batch)?\Z", origins=exact, methods=["POST"], always_send=False)
+    paths = {r"/predict(/batch)?\Z": {"methods": ["POST"]}, r"/static/.*": {"methods": ["GET"]}}
+    CORS(app, resources=paths, origins=exact, always_send=False)
 
 
 def as_browsers_send(origin: str) -> str:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, current_app
 
 from nn.model.digits import DIGITS
 from nn.pictures.decode import Source
@@ -36,9 +36,12 @@ def predict_batch() -> Response:
     with turn():
         entries = many_images()
 
+    app = current_app.app_context
+
     def result(entry: Source | DigitlabError) -> bytes:
         """Each image waits for a turn of its own, so other requests get theirs in between."""
-        return FastJson.encoder.encode(reply_or_error(entry, reply))
+        with app():
+            return FastJson.encoder.encode(reply_or_error(entry, reply))
 
     with ThreadPoolExecutor(WORKERS * PLACES) as pool:
         return long_list("results", pool.map(result, entries))

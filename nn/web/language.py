@@ -52,6 +52,23 @@ def language() -> Language:
     return languages.named(language_code())
 
 
+def uses_decimal_comma() -> bool:
+    """Return whether the visitor writes a half as 0,5, as in Spain but not in Mexico.
+
+    The page's language decides, in the region that `?locale=` or the browser names for it.
+    """
+    from babel import Locale, UnknownLocaleError  # Reading digits should not wait for this import.
+
+    code = language_code()
+    tags = [request.args.get("locale", ""), *request.accept_languages.values()]
+    tag = next((tag for tag in tags if code_for(tag) == code), code)
+    try:
+        locale = Locale.parse(tag.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        locale = Locale.parse(code.replace("-", "_"))
+    return locale.number_symbols["latn"]["decimal"] == ","
+
+
 def translated(text: str) -> str:
     """A plain string, in the request's language."""
     return str.__str__(text) if language_code() == ENGLISH else language().translate(text)

@@ -15,7 +15,7 @@ from nn.text.errors import DigitlabError, NotFound, TooLarge, UnsupportedFormat
 from nn.text.messages import Message, say
 from nn.web.bodies import MAX_BATCH
 from nn.web.language import translated
-from nn.web.turns import MAX_BODY_BYTES
+from nn.web.resources import MAX_BODY_BYTES
 
 TOO_LARGE = say(
     "The request is past the limit of {megabytes} MB, or of {files} files. Send fewer or "

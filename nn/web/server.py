@@ -16,7 +16,7 @@ from waitress.task import ErrorTask, ThreadedTaskDispatcher
 from nn.speed.threads import usable_cores
 from nn.web.readers import WORKERS, Readers
 from nn.web.replies import TOO_LARGE
-from nn.web.turns import MAX_BODY_BYTES
+from nn.web.resources import MAX_BODY_BYTES
 
 MAX_CONNECTIONS = 500  # Windows can watch 512 sockets.
 CROWDED = 400

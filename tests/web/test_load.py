@@ -4,12 +4,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from nn.text.errors import DigitlabError
-from nn.web import create_app, turns
+from nn.web import create_app, resources
 from tests.web.bodies import SEVEN, chunked, form
 
 
 def test_a_chunked_body_is_read_up_to_the_limit_and_refused_past_it(monkeypatch):
-    monkeypatch.setattr(turns, "MAX_BODY_BYTES", len(SEVEN))
+    monkeypatch.setattr(resources, "MAX_BODY_BYTES", len(SEVEN))
     client = create_app().test_client()
     assert client.post("/predict", **chunked(SEVEN)).json["text"] == "7"
     assert client.post("/predict", **chunked(SEVEN + bytes(9))).status_code == 413
@@ -39,7 +39,7 @@ def test_few_images_are_read_at_once_however_many_arrive(client, monkeypatch):
     with ThreadPoolExecutor(12) as pool:
         replies = list(pool.map(ask, ["/predict", "/predict/batch", "/inspect"] * 8))
     assert all("Seen." in reply for reply in replies)
-    assert max(counts) <= turns.READINGS_AT_ONCE
+    assert max(counts) <= resources.CPU_SLOTS
 
 
 def test_a_large_body_waits_for_room_and_a_small_one_does_not(client):
@@ -47,7 +47,7 @@ def test_a_large_body_waits_for_room_and_a_small_one_does_not(client):
         return client.application.test_client().post("/predict", data=data).status_code
 
     with ThreadPoolExecutor() as pool:
-        with turns.BODY_MEGABYTES.taking(63):
+        with client.application.extensions["resources"].body_megabytes.hold(63):
             assert ask(bytes(2**20)) == 415  # It gives its megabyte back, though it fails.
             assert ask(SEVEN + bytes(2**20)) == 200
             large = pool.submit(ask, SEVEN + bytes(2 * 2**20))

@@ -42,7 +42,7 @@ def evaluated(subject: Subject) -> Evaluation:
     network, data = subject.network, subject.data
     slices, size = slices_so_far.get(subject.key, list), read_in_a_moment(network)
     while len(slices) * size < len(data):
-        with ONE_SLICE_AT_A_TIME.taking():
+        with ONE_SLICE_AT_A_TIME.hold():
             if len(images := data.images[len(slices) * size :][:size]):
                 slices.append(network.predict(images))
     probabilities, labels = np.concatenate(slices), data.labels.astype(int)

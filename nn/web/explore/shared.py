@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from nn.engine.arrays import Array
 from nn.model.network import Network
-from nn.web.turns import Allowance
+from nn.speed.concurrency import Limiter
 
 Result = TypeVar("Result")
 
@@ -18,20 +18,20 @@ class Fingerprint(NamedTuple):
     numbers: bytes
 
 
-ONE_SLICE_AT_A_TIME = Allowance(1)
+ONE_SLICE_AT_A_TIME = Limiter(1)
 fingerprints: WeakKeyDictionary[Network, Fingerprint] = WeakKeyDictionary()
 
 
 class Shared(Generic[Result]):
     """Keeps the `most` latest results. Each is a short slice of work, and the slices take turns."""
 
-    def __init__(self, most: int, turns: Allowance = ONE_SLICE_AT_A_TIME) -> None:
+    def __init__(self, most: int, turns: Limiter = ONE_SLICE_AT_A_TIME) -> None:
         self.slot: Callable[[Hashable], list[Result]] = lru_cache(most)(lambda key: [])
         self.turns = turns
 
     def get(self, key: Hashable, work: Callable[[], Result]) -> Result:
         if not (slot := self.slot(key)):
-            with self.turns.taking():
+            with self.turns.hold():
                 if not slot:  # Whoever was ahead in the queue may have done it.
                     slot.append(work())
         return slot[0]

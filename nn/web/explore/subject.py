@@ -12,6 +12,7 @@ from nn.explore.sample import check_explorable, sample_for
 from nn.model.network import Network
 from nn.pictures.decode import decode
 from nn.reading.single import as_input, as_whole
+from nn.speed.concurrency import Limiter
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.web.bodies import json_body
@@ -19,10 +20,9 @@ from nn.web.catalogue import requested_model
 from nn.web.explore.shared import Shared, fingerprint
 from nn.web.explore.uploads import uploaded_for
 from nn.web.inspect import Drawing
-from nn.web.turns import Allowance
 from nn.web.visitors import the_lab
 
-twins: Shared[Network] = Shared(len(TWINS), Allowance(1))  # A training is no short slice.
+twins: Shared[Network] = Shared(len(TWINS), Limiter(1))  # A training is no short slice.
 
 
 @dataclass(frozen=True)

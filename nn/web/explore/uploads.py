@@ -18,13 +18,13 @@ from nn.explore.sample import check_explorable, some_of
 from nn.lab.workspace import Workspace
 from nn.model.network import Network
 from nn.pictures.decode import SUFFIXES
+from nn.speed.concurrency import Limiter
 from nn.store.registry import fit_name
 from nn.text.errors import DigitlabError, TooLarge
 from nn.text.messages import say
 from nn.training.labels import unpacked
 from nn.web.catalogue import requested_model
 from nn.web.explore.shared import digest
-from nn.web.turns import Allowance
 from nn.web.visitors import workspace
 
 routes = Blueprint("uploads", __name__)
@@ -34,7 +34,7 @@ MAX_IMAGES, MAX_PIXELS = 70_000, 100_000_000  # in a file, at the model's size
 MAX_KEPT_PIXELS = 4_000_000
 MIN_IMAGES = 5
 MAX_SETS = 2  # for each visitor
-ONE_AT_A_TIME = Allowance(1)
+ONE_AT_A_TIME = Limiter(1)
 
 
 class Uploaded(NamedTuple):
@@ -64,7 +64,7 @@ def upload() -> dict[str, Any]:
     own, name = workspace(to_add_to=True), Path(file.filename or "")
     if name.suffix.lower() not in (".zip", ".npz", ".csv"):
         raise DigitlabError(say("Test images come as a .zip of class folders, an .npz or a .csv."))
-    with ONE_AT_A_TIME.taking(), TemporaryDirectory() as folder:
+    with ONE_AT_A_TIME.hold(), TemporaryDirectory() as folder:
         path = Path(folder, fit_name(name.stem) + name.suffix.lower())
         file.save(path)
         if count_images(path) > (most := min(MAX_IMAGES, MAX_PIXELS // prod(network.size))):
