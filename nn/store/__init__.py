@@ -1,1 +1,1 @@
-"""What is kept on disk: model files, models by name, and the user's folder."""
+"""What digitlab keeps on disk: model files, their names and limits, and the user's folder."""

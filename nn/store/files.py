@@ -1,4 +1,4 @@
-"""Where files live, and how to write one without ever leaving half of it behind."""
+"""Where digitlab's files live, and how to write one without ever leaving half of it behind."""
 
 import os
 from collections.abc import Iterator
@@ -11,47 +11,55 @@ from uuid import uuid4
 from platformdirs import user_data_path
 
 PACKAGE = Path(__file__).parents[1]
-# A wheel carries static/, templates/ and weights/ inside the package. A checkout has them beside.
+# A wheel has static/, templates/ and weights/ inside the package. A checkout has them beside it.
 ASSETS = PACKAGE / "assets" if (PACKAGE / "assets").is_dir() else PACKAGE.parent
 SHIPPED = ASSETS / "weights"
-ABANDONED_SECONDS = 600
+
+DRAFT_PATTERN = f".{'[0-9a-f]' * 32}.part"
+ABANDONED_AFTER_SECONDS = 600
 
 
 def home() -> Path:
-    """The user's folder: models, taught examples and downloads."""
+    """Return the user's folder, which holds their models, taught examples and downloads."""
     return Path(os.environ.get("DIGITLAB_HOME") or user_data_path("digitlab")).expanduser()
 
 
 @contextmanager
 def written_whole(path: Path, *, replace: bool = True, private: bool = False) -> Iterator[BinaryIO]:
-    """A file that takes its name only once all of it is on disk.
+    """Open a file for writing, and give it its name only once all of it is on disk.
 
-    Without `replace`, a name that is taken by then raises FileExistsError, whoever took it.
-    A `private` file is never readable by another user, not even as a draft.
+    Until then it is a hidden draft with a random name, so a draft that a killed process left
+    behind is in nobody's way. With `replace=False`, a name that is taken raises FileExistsError.
+    A `private` file can never be read by another user, not even as a draft.
     """
-    draft = new_draft(path.parent, 0o600 if private else 0o666)
+    draft = create_draft(path.parent, 0o600 if private else 0o666)
     try:
         with draft.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
         if not replace:
-            path.touch(exist_ok=False)  # Of two processes, the system lets only one succeed.
+            path.touch(exist_ok=False)  # If two processes try this, only one succeeds.
         draft.replace(path)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(draft)):  # A full disk names no file.
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
     finally:
         draft.unlink(missing_ok=True)
 
 
 def check_writable(folder: Path) -> None:
-    new_draft(folder).unlink()
+    """Raise OSError if no file can be created in the folder."""
+    create_draft(folder).unlink()
 
 
-def new_draft(folder: Path, mode: int = 0o666) -> Path:
-    """An empty hidden file. Drafts that a crash left in the folder are cleared away."""
+def create_draft(folder: Path, mode: int = 0o666) -> Path:
+    """Create an empty hidden file in the folder, and delete the drafts that crashes left there."""
     folder.mkdir(parents=True, exist_ok=True)
-    for old in folder.glob(f".{'[0-9a-f]' * 32}.part"):
-        with suppress(OSError):  # Its writer has just finished, or it is another user's.
-            if time() - old.stat().st_mtime > ABANDONED_SECONDS:
+    for old in folder.glob(DRAFT_PATTERN):
+        with suppress(OSError):  # Its writer has just finished, or it belongs to another user.
+            if time() - old.stat().st_mtime > ABANDONED_AFTER_SECONDS:
                 old.unlink()
     draft = folder / f".{uuid4().hex}.part"
     try:

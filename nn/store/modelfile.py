@@ -1,133 +1,120 @@
-"""The model file: an .npz of float32 arrays named "<layer>.<array>", and a JSON `header`."""
+"""Saving and loading networks.
+
+A model file is an .npz of float32 arrays named "<layer>.<array>", and a JSON `header`.
+"""
 
 import io
-import zipfile
-from collections.abc import Sequence
-from math import prod
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
+from zipfile import ZipFile
 
 import msgspec
 import numpy as np
 
-from nn.engine.arrays import DEFAULT_SIZE, Array, Shape, Size
+from nn.engine.arrays import DEFAULT_SIZE, Array
 from nn.engine.kinds import UnknownKind
-from nn.engine.layers.base import Layer, as_layer
-from nn.engine.shapes import count_activations, count_multiplications, count_parameters
+from nn.engine.layers.base import as_layer
 from nn.model.network import Network
 from nn.model.recipes import MAX_LAYERS
 from nn.store.files import written_whole
+from nn.store.limits import (
+    OWN_MODEL,
+    UPLOADED_MODEL,
+    FileLimits,
+    check_archive,
+    check_classifier,
+    check_size,
+)
 from nn.text.errors import DigitlabError, TooLarge
 from nn.text.messages import say
 
 FORMAT = 2
-MAX_BYTES = 128 * 2**20  # unpacked
-MAX_HEADER_BYTES = 4 * 2**20
-# A few small kernels can ask for enormous feature maps, so reading one image has limits too.
-MAX_ACTIVATIONS = 1_000_000
-MAX_MULTIPLICATIONS = 500_000_000
-MAX_ALLOWANCE = 20  # Both grow with the image's pixels, to at most this many times.
 
-Side = Annotated[int, msgspec.Meta(ge=1)]
+PositiveInt = Annotated[int, msgspec.Meta(ge=1)]
 
 
 class Version(msgspec.Struct):
-    format: Annotated[int, msgspec.Meta(ge=1)]
+    """The part of the header that every format has, including formats still to come."""
+
+    format: PositiveInt
 
 
 class Header(Version):
+    """Everything in a model file apart from its arrays."""
+
     layers: Annotated[list[dict[str, Any]], msgspec.Meta(max_length=MAX_LAYERS)]
-    size: tuple[Side, Side] = DEFAULT_SIZE  # Format 1 has neither a size nor classes.
+    size: tuple[PositiveInt, PositiveInt] = DEFAULT_SIZE  # Format 1 has no size and no classes.
     classes: tuple[str, ...] | None = None
     recipe: dict[str, Any] | None = None
     data: str | None = None
     seed: int | None = None
     whole_pictures: bool | None = None
-    history: list[dict[str, int | float | None]] = []  # JSON has null for NaN.
+    history: list[dict[str, int | float | None]] = []  # JSON writes NaN as null.
 
 
 def save(network: Network, path: str | PathLike[str], *, replace: bool = True) -> None:
-    """Write the network. If that is interrupted, what was at `path` is still there."""
-    check_size(network.layers, network.size)  # Or the file could never be loaded.
+    """Save a network to a file. If that is interrupted, an earlier file at `path` is kept."""
+    check_size(network.layers, network.size)  # A larger network could never be loaded again.
     design = {
+        "format": FORMAT,
         "layers": network.layers,
         "size": network.size,
         "classes": network.class_names,
         "whole_pictures": network.whole_pictures,
     }
-    header = msgspec.json.encode(network.about | {"format": FORMAT} | design)
+    header = msgspec.json.encode(network.about | design)
     arrays: dict[str, Any] = named_arrays(network) | {"header": np.frombuffer(header, np.uint8)}
     with written_whole(Path(path), replace=replace) as file:
         np.savez(file, **arrays)
 
 
 def load(path: str | PathLike[str]) -> Network:
+    """Load the network in a file on this machine."""
     with Path(path).open("rb") as file:
-        return read(file, Path(path).name)
+        return read_network(file, Path(path).name, OWN_MODEL)
 
 
 def read(file: BinaryIO, name: str) -> Network:
-    """The network in an open file. Nothing in it is trusted, and nothing is unpickled."""
+    """Read a model that a visitor uploaded. Its limits are tighter than those of `load`."""
+    network = read_network(file, name, UPLOADED_MODEL)
+    check_classifier(network)  # The page has no use for any other kind of network.
+    return network
+
+
+def read_network(file: BinaryIO, name: str, limits: FileLimits) -> Network:
+    """Read the network in an open file. Nothing in it is trusted, and nothing is unpickled."""
     if file.read(2) != b"PK":
         raise DigitlabError(
             say("{name} is not a digitlab model. Models are .npz files from training.", name=name)
         )
     try:
-        with zipfile.ZipFile(file) as archive:
-            return unpack(archive, name)
+        with ZipFile(file) as archive:
+            check_archive(archive, name, limits.total_bytes)
+            network = build_network(read_header(archive, name, limits), name, limits)
+            read_weights(archive, network, name)
     except DigitlabError:
         raise
-    except Exception as error:  # Bad bytes surface as a dozen kinds, from zip, zlib and numpy.
+    except Exception as error:  # Between them, zipfile, zlib and numpy raise a dozen kinds.
         raise DigitlabError(
-            say(
-                "{name} is truncated or damaged ({error}). Copy or download it again.",
-                name=name,
-                error=error,
-            )
+            say("{name} is truncated or damaged. Copy or download it again.", name=name)
         ) from error
-
-
-def unpack(archive: zipfile.ZipFile, name: str) -> Network:
-    if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
-        raise TooLarge(
-            say("{name} is past the limit of {most} MB, unpacked.", name=name, most=MAX_BYTES >> 20)
-        )
-    header = read_header(archive, name)
-    layers = read_layers(header, name)
-    check_size(layers, header.size)
-    network = Network(
-        layers,
-        initialisation=None,
-        size=header.size,
-        classes=header.classes,
-        whole_pictures=bool(header.whole_pictures),
-    )
-    about = msgspec.structs.asdict(header)
-    recorded = ("recipe", "data", "seed", "history")
-    network.about = {key: about[key] for key in recorded if about[key] not in (None, [])}
-    for key, array in named_arrays(network).items():
-        array[:] = read_array(archive, key, array.shape)
-    with np.errstate(all="ignore"):
-        finite = np.isfinite(network.logits(np.ones(network.size))).all()
-    if not (finite and all(np.isfinite(array).all() for array in named_arrays(network).values())):
-        raise DigitlabError(
-            say("{name} is damaged: its weights hold or give NaN or infinity.", name=name)
-        )
     return network
 
 
-def read_header(archive: zipfile.ZipFile, name: str) -> Header:
+def read_header(archive: ZipFile, name: str, limits: FileLimits) -> Header:
+    """Read and validate the file's header."""
     if "header.npy" not in archive.namelist():
         raise DigitlabError(
             say("{name} is not a digitlab model: it is an archive with no header.", name=name)
         )
-    if archive.getinfo("header.npy").file_size > MAX_HEADER_BYTES:
+    if archive.getinfo("header.npy").file_size > limits.header_bytes:
         raise TooLarge(
             say(
-                "{name} has a header past the limit of {most} MB.",
+                "{name} has a header past the limit of {most:,} kB. The header lists the layers, "
+                "the classes and the history of training.",
                 name=name,
-                most=MAX_HEADER_BYTES >> 20,
+                most=limits.header_bytes // 1024,
             )
         )
     text = read_array(archive, "header").tobytes()
@@ -136,9 +123,7 @@ def read_header(archive: zipfile.ZipFile, name: str) -> Header:
         if version <= FORMAT:
             return msgspec.json.decode(text, type=Header)
     except msgspec.DecodeError as error:
-        raise DigitlabError(
-            say("{name} is not a digitlab model. Its header: {error}.", name=name, error=error)
-        ) from error
+        raise invalid_header(name) from error
     raise DigitlabError(
         say(
             "{name} has the newer model format {version}, and this digitlab reads up to {newest}. "
@@ -150,56 +135,74 @@ def read_header(archive: zipfile.ZipFile, name: str) -> Header:
     )
 
 
-def read_layers(header: Header, name: str) -> list[Layer]:
+def build_network(header: Header, name: str, limits: FileLimits) -> Network:
+    """Build the network that a header describes, with its weights still zero."""
     try:
-        return [as_layer(layer) for layer in header.layers]
+        layers = [as_layer(layer) for layer in header.layers]
+        check_size(layers, header.size, limits)
+        network = Network(
+            layers,
+            initialisation=None,
+            size=header.size,
+            classes=header.classes,
+            whole_pictures=bool(header.whole_pictures),
+        )
+    except TooLarge:
+        raise
     except UnknownKind as error:
         raise UnknownKind(
             say("{name} needs a layer that is missing here. {error}", name=name, error=error)
         ) from error
     except DigitlabError as error:
+        raise invalid_header(name) from error
+    about = {key: getattr(header, key) for key in ("recipe", "data", "seed", "history")}
+    network.about = {key: value for key, value in about.items() if value not in (None, [])}
+    return network
+
+
+def invalid_header(name: str) -> DigitlabError:
+    """Return the error for a header that describes no valid network."""
+    return DigitlabError(
+        say("{name} is not a digitlab model: its header describes no valid network.", name=name)
+    )
+
+
+def read_weights(archive: ZipFile, network: Network, name: str) -> None:
+    """Fill the network's arrays from the file, and check that the network then works."""
+    arrays = named_arrays(network)
+    for key, array in arrays.items():
+        stored = read_array(archive, key)
+        if stored.shape != array.shape or stored.dtype != np.float32:
+            raise DigitlabError(
+                say(
+                    "{name} is damaged: its array {key} does not fit its layer.", name=name, key=key
+                )
+            )
+        array[:] = stored
+    with np.errstate(all="ignore"):
+        logits = network.logits(np.ones(network.size))
+    if not all(np.isfinite(array).all() for array in (logits, *arrays.values())):
         raise DigitlabError(
-            say("{name} is not a digitlab model. {error}", name=name, error=error)
-        ) from error
+            say("{name} is damaged: its weights hold or give NaN or infinity.", name=name)
+        )
 
 
-def read_array(archive: zipfile.ZipFile, key: str, shape: Shape | None = None) -> Array:
-    array: Array = np.load(io.BytesIO(archive.read(f"{key}.npy")), allow_pickle=False)
-    if shape and (array.shape != shape or array.dtype != np.float32):
-        raise ValueError(f"{key} is {array.dtype} {array.shape}, not float32 {shape}")
+def read_array(archive: ZipFile, key: str) -> Array:
+    """Read one array of an .npz."""
+    entry = archive.getinfo(f"{key}.npy")
+    with archive.open(entry) as file:
+        data = file.read(entry.file_size)  # Without a size, zipfile may unpack more than declared.
+    array: Array = np.load(io.BytesIO(data), allow_pickle=False)
     return array
 
 
-def check_size(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> None:
-    """Refuse layers that are too large to be loaded."""
-    allowance = min(max(prod(size) // prod(DEFAULT_SIZE), 1), MAX_ALLOWANCE)
-    for what, count, most in (
-        (say("parameters"), count_parameters(layers, size), (MAX_BYTES - MAX_HEADER_BYTES) // 4),
-        (
-            say("activations an image"),
-            count_activations(layers, size),
-            allowance * MAX_ACTIVATIONS,
-        ),
-        (
-            say("multiplications an image"),
-            count_multiplications(layers, size),
-            allowance * MAX_MULTIPLICATIONS,
-        ),
-    ):
-        if count > most:
-            raise TooLarge(
-                say(
-                    "The network has {count:,} {what}, and the limit is {most:,}.",
-                    count=count,
-                    what=what,
-                    most=most,
-                )
-            )
-
-
 def named_arrays(network: Network) -> dict[str, Array]:
+    """Return the network's arrays under the names that they have in a file."""
     return {
         f"{index}.{name}": array
         for index, params in enumerate(network.params)
         for name, array in params.items()
     }
+
+
+MAX_MULTIPLICATIONS = 500_000_000

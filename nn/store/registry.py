@@ -1,8 +1,13 @@
-"""Models by name: the shipped ones, and those in a `folder`, which by default is the user's."""
+"""Finding, opening and saving models by name.
+
+A name stands for a shipped model, or for a file in a folder of models. Where a function takes a
+`folder`, it defaults to models/ in the user's folder.
+"""
 
 import re
+import unicodedata
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -15,36 +20,50 @@ from nn.text.messages import say
 
 DEFAULT = "cnn"
 SHIPPED_NAMES = ("cnn", "classic")
-NAME = re.compile(r"\w(?:[\w .+-]{0,58}[\w+-])?")
+
+MAX_NAME_LENGTH = 60  # At four bytes a character, this still fits into a file's name.
+NAME_PUNCTUATION = " ._+-"
+# Unicode counts these as letters or marks, but they show nothing: fillers and variation selectors.
+INVISIBLE_LETTER = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
+# Windows keeps these names for devices, whatever comes after a dot.
+WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 
 class NameTaken(DigitlabError):
+    """A model of that name exists already."""
+
     def __init__(self, name: str) -> None:
-        super().__init__(f"There is already a model named {name}. Choose another name.")
+        super().__init__(
+            say("There is already a model named {name}. Choose another name.", name=name)
+        )
 
 
 def shipped() -> dict[str, Path]:
+    """Return the files of the shipped models, by name."""
     return {name: SHIPPED / f"{name}.npz" for name in SHIPPED_NAMES}
 
 
-def folder_or_users(folder: Path | None) -> Path:
+def models_folder(folder: Path | None) -> Path:
+    """Return `folder`, or the user's folder of models if it is None."""
     return folder or home() / "models"
 
 
 def own_files(folder: Path | None = None) -> list[Path]:
-    """Whatever takes up a model's name in the folder, even a link that leads nowhere."""
-    return list(folder_or_users(folder).glob("[!.]*.npz"))
+    """Return everything that takes up a model's name in the folder, even a broken link."""
+    return list(models_folder(folder).glob("[!.]*.npz"))
 
 
 def everything(folder: Path | None = None) -> dict[str, Path]:
-    """The shipped models and then the user's. A user's file cannot stand in for a shipped one."""
+    """Return the shipped models' files and then the folder's, by name. Shipped names win."""
     own = sorted(path for path in own_files(folder) if path.name.isprintable() and path.is_file())
     return shipped() | {path.stem: path for path in own if path.stem not in SHIPPED_NAMES}
 
 
 def find(model: str | PathLike[str]) -> Path:
-    """The file of a model that is given by name or by path."""
-    known = everything()
+    """Return the file of a model that is given by name or by path."""
+    known = shipped() if model in SHIPPED_NAMES else everything()
     if str(model) in known:
         return known[str(model)]
     if Path(model).is_file():
@@ -53,75 +72,114 @@ def find(model: str | PathLike[str]) -> Path:
 
 
 def load(model: str | PathLike[str]) -> Network:
-    """A model by path or name, as a network of the caller's own."""
+    """Load a model by path or name, as a new network that the caller may change."""
     return modelfile.load(model if Path(model).is_file() else find(model))
 
 
 def open_model(model: str | PathLike[str] = DEFAULT) -> Network:
-    """A model by name or path. It is shared, and so read-only: train a `copy()` of it."""
+    """Return a model by name or path, loading it only the first time or if its file has changed.
+
+    The network is shared between callers, and so it is read-only. Train a `copy()` of it.
+    """
     return open_shipped(str(model)) if model in SHIPPED_NAMES else cached(find(model))
 
 
-@cache
 def open_shipped(name: str) -> Network:
-    return cached(SHIPPED / f"{name}.npz")
+    """Return a shared, read-only network from weights/. That includes the line network."""
+    return load_shared(SHIPPED / f"{name}.npz")
 
 
 def cached(path: Path) -> Network:
+    """Return the shared, read-only network in a file that may have changed since it was loaded."""
     stat = path.stat()
-    return _load(path, stat.st_mtime_ns, stat.st_size)
+    return load_shared(path, stat.st_mtime_ns, stat.st_size)
 
 
 @lru_cache(maxsize=8)
-def _load(path: Path, *version: int) -> Network:
+def load_shared(path: Path, *version: int) -> Network:
+    """Load a read-only network, once for each `version` of its file.
+
+    This cache serves programs that have no app to own one. The server keeps visitors' models in
+    a cache of its own.
+    """
     return modelfile.load(path).locked()
 
 
-def path_for_new(name: str, folder: Path | None = None) -> Path:
-    """Where a new model of that name goes. Fails if the name is unfit or taken."""
-    if not NAME.fullmatch(name) or len(name.encode()) > 200:
+def save_new(network: Network, name: str, folder: Path | None = None) -> Path:
+    """Save a network under a name that must be valid and free, and return its file."""
+    check_name(name)
+    if is_taken(name, folder):
+        raise NameTaken(name)
+    path = models_folder(folder) / f"{name}.npz"
+    try:
+        modelfile.save(network, path, replace=False)
+    except FileExistsError as error:
+        if not path.exists():  # A file is in the way of the folder.
+            raise
+        raise NameTaken(name) from error  # Another thread or process was quicker.
+    return path
+
+
+def save_fresh(network: Network, stem: str, folder: Path | None = None) -> Path:
+    """Save a network as stem-1, or under the first number that is free, and return its file."""
+    while True:
+        with suppress(NameTaken):
+            return save_new(network, fresh_name(stem, folder), folder)
+
+
+def check_name(name: str) -> None:
+    """Raise an error unless a new model may have this name, on any system."""
+    if not (
+        0 < len(name) <= MAX_NAME_LENGTH
+        and all(map(is_name_character, name))
+        and (name[0].isalnum() or name[0] == "_")
+        and name[-1] not in " ."
+    ):
         raise DigitlabError(
             say(
                 "A model's name has 1 to 60 letters, digits, spaces, dots, dashes or underscores, "
                 "and starts with a letter or a digit."
             )
         )
-    if is_taken(name, folder):
-        raise NameTaken(name)
-    return folder_or_users(folder) / f"{name}.npz"
+    if WINDOWS_DEVICE.match(name):
+        raise DigitlabError(
+            say("Windows does not allow a file named {name}. Choose another name.", name=name)
+        )
 
 
-def save_new(network: Network, name: str, folder: Path | None = None) -> Path:
-    path = path_for_new(name, folder)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        modelfile.save(network, path, replace=False)
-    except FileExistsError as error:  # Another thread or process was quicker.
-        raise NameTaken(name) from error
-    return path
-
-
-def save_fresh(network: Network, stem: str, folder: Path | None = None) -> Path:
-    """Save as stem-1, or under the first such number that is free."""
-    while True:
-        with suppress(NameTaken):
-            return save_new(network, fresh_name(stem, folder), folder)
+def is_name_character(character: str) -> bool:
+    """Return whether a name may hold this character. Hindi and Thai write vowels as marks."""
+    is_letter_mark_or_number = unicodedata.category(character)[0] in "LMN"
+    is_visible = not INVISIBLE_LETTER.match(character)
+    return (is_letter_mark_or_number and is_visible) or character in NAME_PUNCTUATION
 
 
 def fit_name(text: str) -> str:
-    """The nearest thing to `text` that a model may be called."""
-    return re.sub(r"[^\w .+-]+", "-", text)[:50].strip(" .+-") or "model"
+    """Return the valid name that is closest to `text`, with room left to add a number."""
+    text = unicodedata.normalize("NFC", text[: 4 * MAX_NAME_LENGTH])
+    marked = "".join(character if is_name_character(character) else "/" for character in text)
+    name = re.sub("/+", "-", marked)[:50].strip(" .+-")
+    if not name[:1].isalnum() and not name.startswith("_"):
+        return "model"
+    return f"my-{name[:47]}".rstrip(" .") if WINDOWS_DEVICE.match(name) else name
 
 
 def fresh_name(stem: str, folder: Path | None = None) -> str:
+    """Return the first of stem-1, stem-2 and so on that is free."""
     taken = taken_names(folder)
-    return next(name for number in count(1) if (name := f"{stem}-{number}").casefold() not in taken)
+    return next(name for n in count(1) if fold_name(name := f"{stem}-{n}") not in taken)
 
 
 def is_taken(name: str, folder: Path | None = None) -> bool:
-    return name.casefold() in taken_names(folder)
+    """Return whether a shipped model or a file in the folder has this name."""
+    return fold_name(name) in taken_names(folder)
 
 
 def taken_names(folder: Path | None) -> set[str]:
-    # Many file systems do not tell upper case from lower.
-    return {*SHIPPED_NAMES, *(path.stem.casefold() for path in own_files(folder))}
+    """Return the names that are in use, as `fold_name` gives them."""
+    return {*SHIPPED_NAMES, *(fold_name(path.stem) for path in own_files(folder))}
+
+
+def fold_name(name: str) -> str:
+    """Return a name without the differences that many file systems ignore, such as case."""
+    return unicodedata.normalize("NFC", name.casefold())

@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nn import DigitlabError, load, save
+from nn import Conv, Dense, DigitlabError, MaxPool, Network, load, save
 from nn.store import modelfile
+from nn.store.limits import UPLOADED_MODEL
 from nn.text.errors import TooLarge
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -38,7 +39,7 @@ def read(data):
 
 
 @pytest.mark.parametrize("version", range(1, modelfile.FORMAT + 1))
-def test_every_format_opens_whole(version, starter_test):
+def test_every_released_format_loads(version, starter_test):
     network = load(FIXTURES / f"model-format-{version}.npz")
     expected = json.loads((FIXTURES / f"model-format-{version}.json").read_text())
     np.testing.assert_allclose(network.predict(starter_test.images[0])[0], expected, atol=1e-5)
@@ -82,17 +83,64 @@ def test_a_bad_file_gets_a_message_that_says_which_kind(data, cause):
         read(data)
 
 
-def test_the_unpacked_size_is_limited(monkeypatch):
-    monkeypatch.setattr(modelfile, "MAX_BYTES", 2**20)
+def zipped(entries, method=zipfile.ZIP_DEFLATED):
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("header.npy", bytes(2**21))
-    with pytest.raises(TooLarge, match="unpacked"):
-        read(file.getvalue())
+    with zipfile.ZipFile(file, "w", method) as archive:
+        for name, data in entries.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def test_the_unpacked_size_is_limited():
+    with pytest.raises(TooLarge, match="20 MB, unpacked"):
+        read(zipped({"header.npy": bytes(UPLOADED_MODEL.total_bytes + 1)}))
+
+
+def test_compression_that_cannot_be_bounded_is_refused():
+    with pytest.raises(DigitlabError, match="ordinary zip"):
+        read(zipped({"header.npy": b"{}"}, zipfile.ZIP_BZIP2))
+
+
+def with_long_history():
+    network = Network([Dense(10)])
+    network.history.extend([{}] * 100_000)
+    return network
+
+
+@pytest.mark.parametrize(
+    ("build", "cause"),
+    [
+        (with_long_history, "header past the limit of 256 kB"),
+        (lambda: Network([Conv(80, 1), MaxPool(32), Dense(2)], size=(128, 128)), "activations"),
+        (lambda: Network([Conv(20, 1), Conv(1, 28, padding=14), Dense(10)]), "patches"),
+        (lambda: Network([Dense(1), Dense(1001)]), "classes"),
+        (lambda: Network([Conv(4, 3)]), "no one answer"),
+    ],
+)
+def test_an_upload_has_tighter_limits_than_a_file_on_the_users_disk(build, cause, tmp_path):
+    network, path = build(), tmp_path / "m.npz"
+    save(network, path)
+    assert load(path).layers == network.layers
+    with pytest.raises(DigitlabError, match=cause):
+        read(path.read_bytes())
+
+
+def test_the_cost_is_checked_before_any_weights_are_read():
+    layers = [{"kind": "dense", "neurons": 10_000}, {"kind": "dense", "neurons": 10}]
+    header = json.dumps({"format": 2, "layers": layers}).encode()
+    with pytest.raises(TooLarge, match="parameters"):
+        read(npz(header=np.frombuffer(header, np.uint8)))
+
+
+def test_a_damaged_file_is_described_without_a_librarys_words():
+    middle = GOOD.index(b"NUMPY") + 200
+    with pytest.raises(DigitlabError) as refusal:
+        read(GOOD[:middle] + b"noise" + GOOD[middle + 5 :])
+    assert str(refusal.value) == "m.npz is truncated or damaged. Copy or download it again."
 
 
 @given(st.integers(0, len(GOOD) - 1), st.binary(min_size=1, max_size=8))
-def test_a_corrupted_file_is_refused_or_sound(place, noise):
+def test_a_corrupted_file_is_refused_or_loads_unchanged(place, noise):
     try:
         network = read(GOOD[:place] + noise + GOOD[place + len(noise) :])
     except DigitlabError as error:
