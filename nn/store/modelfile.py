@@ -30,6 +30,7 @@ from nn.text.errors import DigitlabError, TooLarge
 from nn.text.messages import say
 
 FORMAT = 2
+ENTRY_BYTES = 256  # An .npz spends about this much on describing each array.
 
 PositiveInt = Annotated[int, msgspec.Meta(ge=1)]
 
@@ -56,6 +57,17 @@ class Header(Version):
 def save(network: Network, path: str | PathLike[str], *, replace: bool = True) -> None:
     """Save a network to a file. If that is interrupted, an earlier file at `path` is kept."""
     check_size(network.layers, network.size)  # A larger network could never be loaded again.
+    with written_whole(Path(path), replace=replace) as file:
+        np.savez(file, **file_contents(network))
+
+
+def saved_size(network: Network) -> int:
+    """Return about how many bytes the network's file takes."""
+    return sum(array.nbytes + ENTRY_BYTES for array in file_contents(network).values())
+
+
+def file_contents(network: Network) -> dict[str, Any]:
+    """Return the arrays of the network's file, with the header as an array of bytes."""
     design = {
         "format": FORMAT,
         "layers": network.layers,
@@ -64,9 +76,7 @@ def save(network: Network, path: str | PathLike[str], *, replace: bool = True) -
         "whole_pictures": network.whole_pictures,
     }
     header = msgspec.json.encode(network.about | design)
-    arrays: dict[str, Any] = named_arrays(network) | {"header": np.frombuffer(header, np.uint8)}
-    with written_whole(Path(path), replace=replace) as file:
-        np.savez(file, **arrays)
+    return named_arrays(network) | {"header": np.frombuffer(header, np.uint8)}
 
 
 def load(path: str | PathLike[str]) -> Network:

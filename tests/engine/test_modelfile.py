@@ -53,6 +53,8 @@ def test_saving_and_loading_changes_nothing(tmp_path, starter_test):
     again = load(tmp_path / "no suffix")
     assert np.array_equal(again.logits(starter_test.images), network.logits(starter_test.images))
     assert (again.layers, again.about) == (network.layers, network.about)
+    on_disk = (tmp_path / "no suffix").stat().st_size
+    assert modelfile.saved_size(network) == pytest.approx(on_disk, rel=0.05)
 
 
 @pytest.mark.parametrize(
