@@ -1,62 +1,51 @@
-"""The reply to each input of `digitlab predict`. A long list is shared among processes."""
+"""The reply to each input of `digitlab predict`. Worker processes help with a long list."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing
-from functools import partial
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nn.cli.inputs import Input, pages_of
 from nn.model.network import Network
-from nn.pictures.decode import Source
 from nn.pictures.formats import SeveralPages
 from nn.reading import read_many
-from nn.speed.shards import cut
 from nn.speed.threads import default_threads
+from nn.speed.workers import WorkerPool, WorkerStopped, result_of
 from nn.text.errors import DigitlabError
 
-if TYPE_CHECKING:
-    from nn.speed.partner import Partner
-
 Reply = dict[str, Any] | DigitlabError
-Job = Callable[[Sequence[Source]], list[Reply]]
 
 IMAGES_AT_ONCE = 64
 
 
 def replies(items: Iterator[Input], network: Network, name: str) -> Iterator[tuple[Input, Reply]]:
-    job = partial(replies_to, network, name)
-    with ExitStack() as ending:
-        partners: list[Partner] | None = None
-        while some := list(islice(items, IMAGES_AT_ONCE)):
-            if partners is None and len(some) == IMAGES_AT_ONCE and not some[0].page:
-                partners = [ending.enter_context(closing(each)) for each in partners_for(job)]
-            results = shared(job, [item.source for item in some], partners or [])
-            for item, result in zip(some, results, strict=True):
+    """Yield each input with its reply, in order. A file of several pages yields each page."""
+    pool = WorkerPool(default_threads() - 1)
+    warm_up: Future[list[Reply]] | None = None
+    try:
+        while ours := list(islice(items, IMAGES_AT_ONCE)):
+            # Each page carries the whole of its file, which is too much to send to a worker.
+            if pool.size and not warm_up and len(ours) == IMAGES_AT_ONCE and not ours[0].page:
+                warm_up = pool.submit(read_inputs, [], network, name)
+            helpers = pool.size if warm_up and warm_up.done() else 0
+            shares = [list(islice(items, IMAGES_AT_ONCE)) for _ in range(helpers)]
+            jobs = [pool.submit(read_inputs, share, network, name) for share in shares]
+            results = read_inputs(ours, network, name)
+            for share, job in zip(shares, jobs, strict=True):
+                try:
+                    results += result_of(job)
+                except WorkerStopped:
+                    results += read_inputs(share, network, name)
+            for item, result in zip(sum(shares, ours), results, strict=True):
                 if isinstance(result, SeveralPages):
                     yield from replies(pages_of(item), network, name)
                 else:
                     yield item, result
+    finally:
+        pool.stop()
 
 
-def replies_to(network: Network, name: str, sources: Sequence[Source]) -> list[Reply]:
-    return [
-        each if isinstance(each, DigitlabError) else each.as_dict(name)
-        for each in read_many(sources, network)
-    ]
-
-
-def partners_for(job: Job) -> Iterator["Partner"]:
-    from nn.speed.partner import partner_for  # One drawing has no need of its imports.
-
-    return filter(None, (partner_for(job, room=0) for _ in range(default_threads() - 1)))
-
-
-def shared(job: Job, sources: Sequence[Source], partners: Sequence["Partner"]) -> list[Reply]:
-    """`job(sources)`. What a partner does not take, or fails at, is done here."""
-    mine, *theirs = (sources[part] for part in cut(len(sources), len(partners) + 1))
-    taken = [partner.takes(share) for partner, share in zip(partners, theirs, strict=True)]
-    results = job(mine)
-    for partner, share, was_taken in zip(partners, theirs, taken, strict=True):
-        results += (was_taken and partner.result()) or job(share)
-    return results
+def read_inputs(items: Sequence[Input], network: Network, name: str) -> list[Reply]:
+    """Return the API's reply, or the error, for each input."""
+    readings = read_many([item.source for item in items], network)
+    return [each if isinstance(each, DigitlabError) else each.as_dict(name) for each in readings]

@@ -1,13 +1,39 @@
 """Fair shares: a worker that comes free goes to whoever has had the least of the workers' time."""
 
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from queue import SimpleQueue
 from threading import Lock
-from typing import NamedTuple
+from time import process_time
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from nn.speed.workers import Worker
+from nn.lab.scratch import scratch_folder
+from nn.speed.workers import WorkerPool
+
+
+class Worker:
+    def __init__(self) -> None:
+        self.process: WorkerPool | None = None
+        self.cpu_seconds = 0.0
+
+    def call(self, function: Callable[..., Any], *args: Any) -> Any:
+        tidy = partial(shutil.rmtree, scratch_folder(), ignore_errors=True)
+        self.process = self.process or WorkerPool(1, tidy)
+        result, seconds = self.process.call(timed, function, *args)
+        self.cpu_seconds += seconds
+        return result
+
+    def close(self) -> None:
+        if self.process:
+            self.process.stop()
+
+
+def timed(function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
+    start = process_time()
+    return function(*args), process_time() - start
 
 
 class Ticket(NamedTuple):

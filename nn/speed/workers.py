@@ -1,122 +1,160 @@
-"""A process that calls functions for the server, with a core and an interpreter lock of its own."""
+"""Worker processes: the one way in which digitlab runs a function outside its own process.
 
-import multiprocessing
+Threads share Python's interpreter lock, so work that is made of many short numpy calls needs
+processes to use several cores. loky starts them, on Windows too, and without running the user's
+script again.
+"""
+
 import os
-import shutil
+import re
 import signal
+import sys
 import traceback
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import suppress
+from multiprocessing import Pipe
 from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
 from pathlib import Path
-from threading import Lock, Thread
-from time import process_time
-from typing import Any, ParamSpec, TypeVar
+from threading import RLock, Thread
+from types import ModuleType
+from typing import Any, TypeVar
 
-from nn.lab.scratch import scratch_folder
-from nn.speed.threads import tune_for_serving
+from loky.process_executor import ProcessPoolExecutor, ShutdownExecutorError
+
+from nn.speed.threads import keep_freed_memory
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
-Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-SPAWN = multiprocessing.get_context("spawn")  # Forking is unsafe with threads, and not on Windows.
+# A worker has one core. BLAS reads these as numpy loads, and would reserve memory for every core.
+ONE_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+POLL_SECONDS = 0.1
+# The source of each file that `import_user_file` has imported. Workers run the same source, even
+# if the file has been edited since.
+USER_FILES: dict[Path, bytes] = {}
 
 
-class WorkerDied(DigitlabError):
-    def __init__(self) -> None:
-        super().__init__(
+class WorkerStopped(DigitlabError):
+    """A worker process ended before it had finished its job."""
+
+
+class WorkerPool:
+    """A number of worker processes. They start with the first job, and again after they stop.
+
+    If this process is killed, each worker calls `cleanup` and ends.
+    """
+
+    def __init__(self, size: int = 1, cleanup: Callable[[], object] | None = None) -> None:
+        self.size, self.cleanup = size, cleanup
+        self.executor: ProcessPoolExecutor | None = None
+        self.lock = RLock()
+
+    def submit(self, function: Callable[..., Result], *args: Any) -> "Future[Result]":
+        """Have a worker start on `function(*args)`, and return without waiting for it."""
+        with self.lock:
+            if self.executor:
+                with suppress(BrokenExecutor):  # A worker has died, so the pool starts afresh.
+                    return self.executor.submit(function, *args)
+            # Nothing is ever sent through this pipe. The system closes it when this process ends.
+            self.lifeline = Pipe(duplex=False)
+            settings = self.lifeline[0], self.cleanup, dict(USER_FILES)
+            self.executor = ProcessPoolExecutor(
+                self.size, initializer=set_up_worker, initargs=settings, env=ONE_THREAD
+            )
+            return self.executor.submit(function, *args)
+
+    def call(
+        self,
+        function: Callable[..., Result],
+        *args: Any,
+        is_wanted: Callable[[], bool] = lambda: True,
+    ) -> Result:
+        """Return `function(*args)` from a worker. Stop the pool if `is_wanted()` turns false."""
+        future = self.submit(function, *args)
+        while not wait([future], POLL_SECONDS).done:
+            if not is_wanted():
+                self.stop()
+        return result_of(future)
+
+    def stop(self) -> None:
+        """End the worker processes now, along with any job that they are doing."""
+        with self.lock:
+            if self.executor:
+                self.executor.shutdown(kill_workers=True)
+            self.executor = None
+
+
+def result_of(future: "Future[Result]") -> Result:
+    """Wait for a submitted job, and return its result or raise its error."""
+    try:
+        return future.result()
+    except (BrokenExecutor, ShutdownExecutorError) as error:
+        raise WorkerStopped(
             say(
                 "The process that was training this ended unexpectedly, perhaps for lack of "
                 "memory. Try again, with a smaller network or batch if it happens twice."
             )
-        )
+        ) from error
 
 
-class Worker:
-    """Its process starts with the first call. It remembers nothing, so a new one does as well."""
+def set_up_worker(
+    lifeline: "Connection[Any, Any]",
+    cleanup: Callable[[], object] | None,
+    user_files: dict[Path, bytes],
+) -> None:
+    """Prepare a new worker process for its jobs."""
 
-    def __init__(self) -> None:
-        self.process: BaseProcess | None = None
-        self.cpu_seconds = 0.0  # spent on calls
-        self.is_closed = False
-        self.lock, self.sending, self.receiving = Lock(), Lock(), Lock()
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        if cleanup:
+            cleanup()
+        os._exit(0)
 
-    def call(
-        self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Result:
-        try:
-            with ExitStack() as my_turn:
-                with self.sending:  # The next call may be sent before this one is answered.
-                    pipe = self.running_pipe()
-                    pipe.send((work, args, kwargs))
-                    my_turn.enter_context(self.receiving)
-                result, cpu_seconds = pipe.recv()
-        except (EOFError, OSError) as error:
-            self.end()
-            raise WorkerDied from error
-        self.cpu_seconds += cpu_seconds
-        if isinstance(result, Exception):
-            raise result
-        return result
-
-    def running_pipe(self) -> "Connection[Any, Any]":
-        with self.lock:
-            if self.is_closed:
-                raise WorkerDied
-            if not (self.process and self.process.is_alive()):
-                self.start()
-            return self.pipe
-
-    def start(self) -> None:
-        self.pipe, theirs = SPAWN.Pipe()
-        process = SPAWN.Process(target=serve, args=(theirs, scratch_folder()), daemon=True)
-        with theirs:  # While the server holds that end too, it would not notice the worker go.
-            process.start()
-        self.process = process
-
-    def end(self) -> None:
-        with self.lock:
-            if self.process:
-                self.process.kill()
-                self.process.join()
-                self.process = None
-
-    def close(self) -> None:
-        self.is_closed = True
-        self.end()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends its pool.
+    Thread(target=end_with_parent, daemon=True).start()
+    keep_freed_memory()
+    for path, source in user_files.items():
+        run_as_module(path, source)
 
 
-def serve(pipe: "Connection[Any, Any]", scratch: Path) -> None:
-    """The worker's life. A terminal's Ctrl-C and hang-up reach it too, but are for the server."""
-    for number in signal.Signals:
-        if number.name in ("SIGINT", "SIGHUP"):
-            signal.signal(number, signal.SIG_IGN)
-    watch = Thread(target=end_with_the_server, args=[scratch], daemon=True)
-    watch.start()
-    tune_for_serving()
-    with suppress(EOFError, OSError):
-        while True:
-            pipe.send(timed(*pipe.recv()))
-    watch.join()
+def import_user_file(path: str | os.PathLike[str]) -> None:
+    """Import a user's .py file, so that its layers and optimisers are known, in workers too.
 
-
-def timed(work: Callable[..., Any], args: Any, kwargs: Any) -> tuple[Any, float]:
-    start = process_time()
+    Call this before any worker starts.
+    """
+    file = Path(path).resolve()
+    if file in USER_FILES:
+        return
+    name = module_name(file)
+    if name in sys.modules or name in sys.stdlib_module_names:
+        raise DigitlabError(f"Python already has a module named {name}. Rename {file.name}.")
     try:
-        result = work(*args, **kwargs)
+        source = file.read_bytes()
+    except OSError as error:
+        raise DigitlabError(f"{path} cannot be read: {error.strerror}.") from error
+    sys.path.append(str(file.parent))  # The file may import its neighbours.
+    try:
+        run_as_module(file, source)
     except Exception as error:
-        error.add_note(traceback.format_exc())
-        result = error.with_traceback(None)
-    return result, process_time() - start
+        del sys.modules[name]
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(file)]
+        place = f"{path}{lines[-1] if lines else ''}"  # A syntax error names its own line.
+        raise DigitlabError(f"{place}: {type(error).__name__}: {error}") from error
+    USER_FILES[file] = source
 
 
-def end_with_the_server(scratch: Path) -> None:
-    """A server that is killed can neither end its workers nor tidy up."""
-    server = multiprocessing.parent_process()
-    assert server
-    server.join()
-    shutil.rmtree(scratch, ignore_errors=True)
-    os._exit(0)
+def module_name(path: Path) -> str:
+    """Return the name under which a user's file is imported: my-layers.py is `my_layers`."""
+    return re.sub(r"\W|^(?=\d)", "_", path.stem)
+
+
+def run_as_module(path: Path, source: bytes) -> None:
+    module = sys.modules[module_name(path)] = ModuleType(module_name(path))
+    module.__file__ = str(path)
+    exec(compile(source, path, "exec"), vars(module))

@@ -1,12 +1,12 @@
-"""Drawings that arrive together are read in processes of their own.
+"""Reading images for `/predict`, in worker processes when several requests arrive together.
 
-Reading one is many short numpy calls, so threads would mostly wait for the interpreter lock.
+Reading one image is many short numpy calls, so threads would mostly wait for the interpreter lock.
 """
 
+from concurrent.futures import Future
 from contextlib import suppress
 from math import prod
-from queue import SimpleQueue
-from threading import Thread
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -16,73 +16,74 @@ from nn.model.network import Network
 from nn.pictures import formats
 from nn.pictures.decode import Source, decode
 from nn.reading.reader import read_picture
-from nn.speed.workers import Worker, WorkerDied
+from nn.speed.workers import WorkerPool, WorkerStopped, result_of
 from nn.store.registry import DEFAULT, SHIPPED_NAMES, open_shipped
-from nn.web.turns import turn
+from nn.web.resources import cpu_slot
 
 Reply = dict[str, Any]
 
 WORKERS = 2  # With more, the server's own share of each request would be the limit.
-PLACES = 2  # at each worker, so that its next image is always waiting
+PLACES = 2  # A batch keeps this many images at each worker, so that the next is always waiting.
 # A larger image is read in the server, where memory is rationed.
-MAX_BYTES = MAX_PIXELS = 500_000
+MAX_WORKER_BYTES = MAX_WORKER_PIXELS = 500_000
 
 
 class Readers:
-    """The server itself, and `count` workers, which start when requests first overlap."""
+    """Reads images in the server itself, and in `count` workers once requests overlap."""
 
     def __init__(self, count: int = 0) -> None:
-        self.unstarted = [Worker() for _ in range(count)]
-        self.started: list[Worker] = []
-        self.places: SimpleQueue[Worker] = SimpleQueue()
-        self.under_way: list[None] = []  # A count that is safe between threads.
+        self.pool = WorkerPool(count)
+        self.warm_up: Future[Reply | None] | None = None
+        self.requests = 0  # that are under way
+        self.lock = Lock()
 
     def reply(self, source: Source, name: str, network: Network) -> Reply:
-        """What `POST /predict` answers."""
-        self.under_way.append(None)
+        """Return what `POST /predict` answers for an image."""
+        with self.lock:
+            self.requests += 1
+            use_worker = self.requests > 1 and suits_worker(source, name) and self.warmed_up()
         try:
-            may_leave = len(self.under_way) > 1 and name in SHIPPED_NAMES
-            if may_leave and (reply := self.from_a_worker(source, name)):
-                return reply
-            with turn():
-                return reply_for(source, name, network)
+            if use_worker:
+                with suppress(WorkerStopped):  # The server then reads the image itself.
+                    if reply := result_of(self.pool.submit(read_if_small, source, name)):
+                        return reply
+            with cpu_slot():
+                return read_image(source, name, network)
         finally:
-            self.under_way.pop()
+            with self.lock:
+                self.requests -= 1
 
-    def from_a_worker(self, source: Source, name: str) -> Reply | None:
-        if isinstance(source, bytes) and len(source) > MAX_BYTES:
-            return None
-        with suppress(IndexError):
-            Thread(target=self.start, args=[self.unstarted.pop()], daemon=True).start()
-        if not self.started:  # No request waits for that.
-            return None
-        worker = self.places.get()
-        try:
-            return worker.call(reply_if_small, source, name)
-        except WorkerDied:
-            return None
-        finally:
-            self.places.put(worker)
+    def warmed_up(self) -> bool:
+        """Start the workers if need be, and return whether they are ready. No request waits."""
+        if self.pool.size and not self.warm_up:
+            self.warm_up = self.pool.submit(read_if_small, np.eye(28), DEFAULT)
+        return bool(self.warm_up and self.warm_up.done())
 
-    def start(self, worker: Worker) -> None:
-        with suppress(WorkerDied, OSError):
-            worker.call(reply_if_small, np.eye(28), DEFAULT)
-            for _ in range(PLACES):
-                self.places.put(worker)
-            self.started.append(worker)
+    def close(self) -> None:
+        """End the workers."""
+        self.pool.stop()
 
 
-def reply_for(source: Source, name: str, network: Network) -> Reply:
+def suits_worker(source: Source, name: str) -> bool:
+    """Return whether a worker has this model, and the file is small enough to send to it."""
+    is_large = isinstance(source, bytes) and len(source) > MAX_WORKER_BYTES
+    return name in SHIPPED_NAMES and not is_large
+
+
+def read_image(source: Source, name: str, network: Network) -> Reply:
+    """Read an image with a network, and return the API's reply."""
     return read_picture(decode(source), network).as_dict(name)
 
 
-def reply_if_small(source: Source, name: str) -> Reply | None:
+def read_if_small(source: Source, name: str) -> Reply | None:
+    """Read an image with a shipped model, or return None if it has too many pixels."""
     if isinstance(source, bytes):
-        source = formats.open_image(source)  # So far, only its header is read.
-        if prod(source.size) > MAX_PIXELS:
+        source = formats.open_image(source)  # This reads only the file's header.
+        if prod(source.size) > MAX_WORKER_PIXELS:
             return None
-    return reply_for(source, name, open_shipped(name))
+    return read_image(source, name, open_shipped(name))
 
 
 def readers() -> Readers:
+    """Return the current app's readers."""
     return current_app.extensions["readers"]

@@ -1,10 +1,13 @@
 """Requests that overlap are read in worker processes."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from nn.web import create_app
+from nn.web import readers as module
 from nn.web.readers import Readers
 from tests.drawings import encode, on_white, png
 from tests.server import eventually
@@ -12,37 +15,62 @@ from tests.server import eventually
 FILES = [png("7"), png("2027"), png("3.14"), png("7")[:200], b"%PDF"]
 
 
+@pytest.fixture(scope="module")
+def readers():
+    """Readers with one worker that is ready, and with another request always under way."""
+    readers = Readers(1)
+    readers.requests += 1
+    eventually(readers.warmed_up)
+    yield readers
+    readers.close()
+
+
 @pytest.fixture
-def app():
-    """With one worker, which is up, and with another request always under way."""
+def app(readers):
     app = create_app()
-    readers = app.extensions["readers"] = Readers(1)
-    readers.under_way.append(None)
-    assert ask(app, FILES[0])[0] == 200
-    (worker,) = eventually(lambda: readers.started)
-    yield app
-    worker.close()
+    app.extensions["readers"] = readers
+    return app
 
 
-def ask(app, file):
+@pytest.fixture
+def read_in_server(monkeypatch):
+    """The images that the server has read itself. The worker has its own, unpatched function."""
+    sources, read_image = [], module.read_image
+
+    def record(source, *rest):
+        sources.append(source)
+        return read_image(source, *rest)
+
+    monkeypatch.setattr(module, "read_image", record)
+    return sources
+
+
+def predict(app, file):
     response = app.test_client().post("/predict", data=file)
     return response.status_code, response.json
 
 
-def test_each_request_gets_the_answer_that_it_would_get_alone(app, monkeypatch):
-    alone = [ask(create_app(), file) for file in FILES]
-    monkeypatch.delattr("nn.web.readers.reply_for")  # The server itself can now read nothing.
+def test_each_request_gets_the_answer_that_it_would_get_alone(app, read_in_server):
+    without_workers = create_app()
+    alone = [predict(without_workers, file) for file in FILES]
+    read_in_server.clear()
     with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(lambda file: ask(app, file), FILES * 10)) == alone * 10
+        assert list(pool.map(lambda file: predict(app, file), FILES * 10)) == alone * 10
+    assert read_in_server == []
 
 
-def test_a_large_image_is_left_to_the_server(app):
-    assert ask(app, encode(on_white("5").resize((900, 900))))[1]["text"] == "5"
+def test_a_large_image_is_left_to_the_server(app, read_in_server):
+    small, many_pixels = (encode(on_white("5").resize((side, side))) for side in (300, 900))
+    many_bytes = small + bytes(module.MAX_WORKER_BYTES)
+    assert len(many_pixels) < module.MAX_WORKER_BYTES
+    for file in (small, many_pixels, many_bytes):
+        assert predict(app, file)[1]["text"] == "5"
+    assert read_in_server == [many_pixels, many_bytes]
 
 
-def test_no_request_is_lost_with_a_worker(app):
-    (worker,) = app.extensions["readers"].started
+def test_no_request_is_lost_with_a_worker(app, readers):
+    worker = psutil.Process(readers.pool.call(os.getpid))
     with ThreadPoolExecutor(4) as pool:
-        replies = pool.map(lambda _: ask(app, FILES[1])[1]["text"], range(40))
-        worker.process.kill()
+        replies = pool.map(lambda _: predict(app, FILES[1])[1]["text"], range(40))
+        worker.kill()
         assert set(replies) == {"2027"}

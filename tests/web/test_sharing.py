@@ -114,7 +114,7 @@ def test_a_worker_that_dies_fails_one_run(app):
     lab, (worker,) = guest(app), app.extensions["lab"].scheduler.turns.workers
     runs = [start(lab, seed=seed, **ENDLESS) for seed in range(2)]
     eventually(lambda: all(shown(lab, run)["step"] for run in runs))
-    psutil.Process(worker.process.pid).kill()
+    psutil.Process(worker.call(os.getpid)).kill()
     eventually(lambda: "failed" in [shown(lab, run)["state"] for run in runs])
     failed, other = sorted((shown(lab, run) for run in runs), key=lambda run: run["state"])
     assert "ended unexpectedly" in failed["error"]

@@ -14,7 +14,7 @@ from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.web.bodies import from_base64, json_body
 from nn.web.catalogue import RUN_PREFIX, requested_digit_model, requested_model
-from nn.web.turns import turn
+from nn.web.resources import cpu_slot
 from nn.web.visitors import the_lab, workspace
 
 routes = Blueprint("teaching", __name__)
@@ -44,7 +44,7 @@ def list_examples() -> dict[str, Any]:
 
 
 @routes.post("/examples")
-@turn()
+@cpu_slot()
 def keep_example() -> dict[str, Any]:
     example = json_body(Correction).example()
     kept, replaced = workspace(to_add_to=True).examples.keep(example)
