@@ -15,6 +15,7 @@ from nn.model.recipes import RECIPES, Recipe
 from nn.store.modelfile import save
 from nn.store.registry import load
 from nn.text.errors import DigitlabError
+from nn.text.reprs import Displayed
 from nn.training.evaluation import evaluate
 from nn.training.fitting import fit, train
 
@@ -44,8 +45,18 @@ __all__ = [
 ]
 
 
+def _as_html(thing: object) -> str:
+    """Show an object in a notebook. The displays need Pillow, so they are imported only now."""
+    from nn.display import as_html
+
+    return as_html(thing)
+
+
+Displayed.as_html = _as_html
+
+
 def __getattr__(name: str) -> ModuleType:
-    """`nn.sklearn` needs an extra that is slow to import, so it waits until it is asked for."""
+    """Import `nn.sklearn` when it is first used, as scikit-learn is optional and slow to load."""
     if name == "sklearn":
         return import_module("nn.sklearn")
     raise AttributeError(f"module 'nn' has no attribute {name!r}")

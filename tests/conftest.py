@@ -7,7 +7,6 @@ from hypothesis import HealthCheck, settings
 from nn.data import load
 from nn.engine.layers import Conv, Dense, ReLU
 from nn.model.network import Network
-from nn.speed import partner, shards
 from nn.store import registry
 from nn.web import create_app
 from tests.server import with_key
@@ -80,26 +79,3 @@ def serve():
 def lab(serve):
     """The owner's browser, which has been to the printed link."""
     return with_key(serve())
-
-
-@pytest.fixture
-def partners(monkeypatch):
-    """Those that are started. Each is waited for, and counts the shares that it takes."""
-    if os.name != "posix":
-        pytest.skip("Partners need POSIX.")
-    started = []
-
-    class Watched(partner.Partner):
-        def __init__(self, *arguments):
-            super().__init__(*arguments)
-            self.channel.pipe.poll(120)
-            self.taken = 0
-            started.append(self)
-
-        def takes(self, *arguments):
-            self.taken += (has_taken := super().takes(*arguments))
-            return has_taken
-
-    monkeypatch.setattr(shards, "MIN_SECONDS", 0)
-    monkeypatch.setattr(partner, "Partner", Watched)
-    return started

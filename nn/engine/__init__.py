@@ -1,1 +1,4 @@
-"""The network and its training, in numpy. It knows nothing of digits, files or the web."""
+"""The textbook: layers, losses, optimisers, mini-batches and the training loop, in numpy.
+
+Start with training.py. docs/architecture.md follows one update through these files.
+"""

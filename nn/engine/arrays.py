@@ -1,12 +1,15 @@
-"""What the arrays hold, and which way round.
+"""The shapes of the arrays that pass through a network.
 
-Outside the network, images are (batch, height, width): uint8 from 0 to 255, or floats from 0 to
-1, with bright ink on black. Inside, the batch is the *last* axis:
+Outside the network, images are (batch, height, width), with bright ink on black. They are bytes
+from 0 to 255, or floats from 0 to 1. Inside the network, the batch is the last axis:
 
     neurons         (neurons, batch)
     feature maps    (height, channels, width, batch)
 
-So a dense layer is the textbook `W @ x`, and a convolution works on long runs of memory.
+With one image in each column, a dense layer is `W @ x + b`. That is the transpose of PyTorch's
+`X @ W.T + b`, with the same weight matrix. The reason is speed. One pixel's values for the whole
+batch lie side by side in memory, so convolution and pooling work on long runs of numbers, which
+numpy handles far faster than a kernel's three or five.
 """
 
 from typing import Any
@@ -16,20 +19,19 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
-Size = tuple[int, int]  # down and across, or height and width
-Geometry = tuple[Size, Size, Size]  # a kernel's size, padding and stride
+Size = tuple[int, int]  # height and width
 
 DEFAULT_SIZE = (28, 28)
 
 
 def as_float(images: Array) -> Array:
-    """The images as float32 from 0 to 1."""
+    """Return the images as float32, from 0 to 1."""
     if images.dtype.kind in "iu":
         return np.multiply(images, 1 / 255, dtype=np.float32)
     return images.astype(np.float32, copy=False)
 
 
 def batch_last(images: Array) -> Array:
-    """One image or many, as the network's input. The result is a view: nothing is copied."""
+    """Return a view of one image or many as feature maps of one channel."""
     height, width = images.shape[-2:]
     return images.reshape(-1, height * width).T.reshape(height, 1, width, -1)

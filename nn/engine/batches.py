@@ -1,23 +1,21 @@
-"""Mini-batches: shuffle, vary, and cut."""
+"""Mini-batches: shuffle the images, and cut them into slices."""
 
 from collections.abc import Iterator
-from copy import deepcopy
-from dataclasses import dataclass
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from nn.engine.arrays import Array
-from nn.model.recipes import Recipe
-from nn.speed.threads import one_ahead
+from nn.engine.hyperparameters import Hyperparameters
 from nn.text.reprs import one_line
 
-PIXELS_AT_ONCE = 2048 * 784  # Augmenting many batches in one go is far cheaper than one by one.
+CHUNK_PIXELS = 2048 * 28 * 28
 
 
 class Batch(NamedTuple):
+    """Images, and a label for each."""
+
     images: Array
     labels: Array
 
@@ -25,41 +23,37 @@ class Batch(NamedTuple):
         return one_line(self, images=len(self.images), size=self.images.shape[1:])
 
 
-@dataclass
-class Place:
-    """A place among the batches. Their images are varied a stretch at a time."""
-
-    rng: Generator  # as it was before this stretch
-    order: Array | None = None  # of the images in the epoch so far
-    stretch: int = 0
-    used: int = 0  # images of the stretch
-
-
 def mini_batches(
-    images: Array, labels: Array, recipe: Recipe, place: Place, ahead: bool = False
+    images: Array, labels: Array, recipe: Hyperparameters, epoch: int, skip: int = 0
 ) -> Iterator[Batch]:
-    """Every epoch's batches, one after another from `place`, which moves along with them.
+    """Yield an epoch's batches, which hold every image once, leaving out the first `skip`."""
+    order = np.arange(len(images))
+    if recipe.shuffle:
+        recipe.shuffling_rng(epoch).shuffle(order)
+    shuffled_images, shuffled_labels = AugmentedImages(images, order, recipe, epoch), labels[order]
 
-    With `ahead`, they are made in the background, which pays if a core is spare.
+    for start in range(skip * recipe.batch_size, len(images), recipe.batch_size):
+        batch = slice(start, start + recipe.batch_size)
+        yield Batch(shuffled_images[batch], shuffled_labels[batch])
+
+
+class AugmentedImages:
+    """The array `images[order]`, as floats, with each image randomly augmented.
+
+    Augmenting batch by batch would be slow, and a whole epoch at once would fill the memory. So a
+    chunk of whole batches is augmented when the first of them is asked for.
     """
-    stretches = augmented(images, labels, recipe, deepcopy(place))
-    for (varied, their_labels), following in one_ahead(stretches) if ahead else stretches:
-        for start in range(place.used, len(varied), recipe.batch_size):
-            end = place.used = start + recipe.batch_size
-            yield Batch(varied[start:end], their_labels[start:end])
-        vars(place).update(vars(following))
 
+    def __init__(self, images: Array, order: Array, recipe: Hyperparameters, epoch: int) -> None:
+        self.images, self.order, self.recipe, self.epoch = images, order, recipe, epoch
+        batch_pixels = recipe.batch_size * images[0].size
+        self.chunk_size = recipe.batch_size * ceil(CHUNK_PIXELS / batch_pixels)
+        self.chunk_start: int | None = None
 
-def augmented(
-    images: Array, labels: Array, recipe: Recipe, place: Place
-) -> Iterator[tuple[Batch, Place]]:
-    """Stretches of whole batches, freshly shuffled and varied, each with the place after it."""
-    length = ceil(PIXELS_AT_ONCE / images[0].size / recipe.batch_size) * recipe.batch_size
-    rng, order, an_epoch = place.rng, place.order, ceil(len(images) / length)
-    for stretch in range(place.stretch, recipe.epochs * an_epoch):
-        start = stretch % an_epoch * length
-        if order is None or start == 0:
-            order = rng.permutation(len(images)) if recipe.shuffle else np.arange(len(images))
-        chosen = order[start : start + length]
-        varied = recipe.augmentation.apply(images[chosen], rng)
-        yield Batch(varied, labels[chosen]), Place(deepcopy(rng), order, stretch + 1)
+    def __getitem__(self, batch: slice) -> Array:
+        start = batch.start - batch.start % self.chunk_size
+        if start != self.chunk_start:
+            originals = self.images[self.order[start : start + self.chunk_size]]
+            rng = self.recipe.augmentation_rng(self.epoch, start)
+            self.chunk, self.chunk_start = self.recipe.augmentation.apply(originals, rng), start
+        return self.chunk[batch.start - start : batch.stop - start]

@@ -15,22 +15,22 @@ BLANK = 0
 
 
 def windowed_ctc(logits: Array, labels: Array) -> tuple[Array, Array]:
-    """Each line's loss, and its gradient by the (lines, columns, classes) logits.
+    """Return each line's loss, and the gradient of the (lines, columns, classes) logits.
 
     `labels` is (lines, columns). Two windows of one class have a blank column between them.
     """
     log_p = log_softmax(logits)
-    edged = np.pad(labels, ((0, 0), (1, 1)))
-    line, start = np.nonzero((labels != BLANK) & (labels != edged[:, :-2]))
-    length = np.nonzero((labels != BLANK) & (labels != edged[:, 2:]))[1] + 1 - start
+    padded = np.pad(labels, ((0, 0), (1, 1)))
+    line, start = np.nonzero((labels != BLANK) & (labels != padded[:, :-2]))
+    length = np.nonzero((labels != BLANK) & (labels != padded[:, 2:]))[1] + 1 - start
     steps = np.arange(length.max(initial=1))
     columns = np.minimum(start[:, None] + steps, labels.shape[1] - 1)
     lines, classes = line[:, None], labels[line, start][:, None]
 
     # A run from column i to column j multiplies the all-blank reading's probability by its odds.
     log_odds = log_p[lines, columns, classes] - log_p[lines, columns, BLANK]
-    so_far = log_odds.cumsum(axis=1)
-    runs = so_far[:, None, :] - (so_far - log_odds)[:, :, None]
+    cumulative = log_odds.cumsum(axis=1)
+    runs = cumulative[:, None, :] - (cumulative - log_odds)[:, :, None]
     first, last = steps[:, None], steps[None, :]
     runs[(first > last) | (last >= length[:, None, None])] = -np.inf
     runs = runs.reshape(len(line), len(steps) ** 2)

@@ -1,6 +1,6 @@
-"""Layers and optimisers by name, which is how recipes and model files speak of them.
+"""Registries that find a layer or an optimiser by its name, as recipes and model files give it.
 
-A class enters by being defined. So a name finds only code that the program has itself imported.
+Defining a class registers it. So a name can only find code that the program has itself imported.
 """
 
 from typing import Generic, TypeVar
@@ -16,16 +16,19 @@ class UnknownKind(DigitlabError):
 
 
 class Kinds(Generic[Base]):
+    """The known subclasses of one base class, by their names in lower case."""
+
     def __init__(self, noun: str) -> None:
         self.noun = noun
         self.classes: dict[str, type[Base]] = {}
 
     @staticmethod
     def key(class_name: str) -> str:
+        """Return the name under which a class is registered."""
         return class_name.rpartition(".")[2].lower()
 
     def add(self, kind: type[Base]) -> None:
-        """A user's class may be defined again, as in a notebook. Ours keep their names."""
+        """Register a class. It replaces a user's earlier class of that name, but not digitlab's."""
         earlier = self.classes.get(self.key(kind.__name__), kind)
         if earlier.__module__.startswith("nn.") and earlier.__module__ != kind.__module__:
             raise DigitlabError(

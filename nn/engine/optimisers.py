@@ -1,7 +1,7 @@
-"""Ways to turn a gradient into a step, and to pace the steps.
+"""Optimisers, which turn a gradient into a step, and schedules, which vary the learning rate.
 
-An optimiser works on the network's one flat vector. Its docstring has the textbook's formula, and
-its code does the same in place, since fresh arrays of that size would slow a small batch down.
+Each optimiser's docstring has the textbook's formula. Its code changes arrays in place, with `*=`
+and `out=`, because a new array as large as all the weights costs as much as a small batch does.
 """
 
 from collections.abc import Callable
@@ -13,12 +13,11 @@ from nn.engine.arrays import Array
 from nn.engine.kinds import Kinds
 from nn.text.messages import say
 
-WARM_UP = 0.15
 OPTIMISERS: "Kinds[Optimiser]" = Kinds(say("optimiser"))
 
 
 class Optimiser:
-    """Made once for a training run, with the `weights` that it is to change in place."""
+    """The base of all optimisers. One is made for each run, with the `weights` that it changes."""
 
     def __init_subclass__(cls) -> None:
         OPTIMISERS.add(cls)
@@ -27,12 +26,12 @@ class Optimiser:
         self.weights = weights
 
     def step(self, gradient: Array, rate: float) -> None:
-        """Move the weights. The gradient is not needed again, so it may be overwritten."""
-        raise NotImplementedError
+        """Move the weights in place. The gradient is not needed again, and may be overwritten."""
+        raise NotImplementedError(f"{type(self).__name__} needs a `step` method.")
 
 
 class SGD(Optimiser):
-    """Straight downhill: w ← w - rate g."""
+    """Stochastic gradient descent, which steps straight downhill: w ← w - rate g."""
 
     def step(self, gradient: Array, rate: float) -> None:
         gradient *= rate
@@ -40,7 +39,7 @@ class SGD(Optimiser):
 
 
 class Momentum(Optimiser):
-    """A rolling ball: steps that agree add up, and the batches' noise cancels.
+    """Gradient descent with a velocity, in which gradients that agree add up and noise cancels.
 
     v ← β v + g
     w ← w - rate v
@@ -59,14 +58,14 @@ class Momentum(Optimiser):
 
 
 class AdamW(Optimiser):
-    """Momentum, with each weight's step divided by the usual size of its gradient.
+    """Momentum in which each weight's step is divided by the usual size of its gradient.
 
         m ← β₁ m + g          m̂ = m (1 - β₁) / (1 - β₁ᵗ)
         v ← β₂ v + g²         v̂ = v (1 - β₂) / (1 - β₂ᵗ)
         w ← w - rate m̂ / (√v̂ + ε)
 
-    m and v are fading sums, and the factors beside them make them averages from the first step.
-    The W is weight decay applied to the weights directly, which the training loop does.
+    m and v are decaying sums, and m̂ and v̂ are the averages that they stand for after t steps.
+    The W means that weight decay shrinks the weights directly, which the training loop does.
     """
 
     beta1, beta2, epsilon = 0.9, 0.99, 1e-8
@@ -81,16 +80,20 @@ class AdamW(Optimiser):
         self.m += gradient
         self.v *= self.beta2
         self.v += np.square(gradient, out=gradient)
-        m_factor = (1 - self.beta1) / (1 - self.beta1**self.t)
-        root_v_factor = sqrt((1 - self.beta2) / (1 - self.beta2**self.t))
-        size = np.sqrt(self.v, out=gradient)
-        size += self.epsilon / root_v_factor
-        move = np.divide(self.m, size, out=gradient)
-        move *= rate * m_factor / root_v_factor
-        self.weights -= move
+
+        m_scale = (1 - self.beta1) / (1 - self.beta1**self.t)
+        root_v_scale = sqrt((1 - self.beta2) / (1 - self.beta2**self.t))
+        denominator = np.sqrt(self.v, out=gradient)
+        denominator += self.epsilon / root_v_scale
+        change = np.divide(self.m, denominator, out=gradient)
+        change *= rate * m_scale / root_v_scale
+        self.weights -= change
 
 
-# The fraction of the full learning rate to use, given the fraction of the training that is done.
+WARM_UP = 0.15  # The fraction of a run during which the learning rate rises.
+
+# A schedule takes the fraction of the run that is done, and returns the fraction of the full
+# learning rate to use.
 SCHEDULES: dict[str, Callable[[float], float]] = {
     "constant": lambda done: 1,
     "linear": lambda done: min(done / WARM_UP, (1 - done) / (1 - WARM_UP)),

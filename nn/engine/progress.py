@@ -1,33 +1,33 @@
-"""The training loop's bookkeeping: counts, times, the history, and noticing a run that blows up."""
+"""The training loop's bookkeeping: where a run has got to, and whether it has diverged."""
 
-from dataclasses import dataclass
-from math import ceil
+from math import ceil, isfinite
 from time import perf_counter
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
-from nn.engine.batches import Batch, Place
+from nn.engine.batches import Batch
+from nn.engine.hyperparameters import Hyperparameters
 from nn.engine.optimisers import OPTIMISERS
-from nn.model.network import Network
-from nn.model.recipes import Recipe
-from nn.speed.threads import default_threads
+from nn.engine.sequential import Sequential
 from nn.text.errors import Diverged
 from nn.text.messages import say
 from nn.text.reprs import one_line
 
-HOPELESS_LOSS = 1000  # Guessing among ten scores 2.3. This far off, the steps are overshooting.
+# Guessing among ten classes has a loss of 2.3, so a loss of 1,000 means that the steps overshoot.
+USUAL_FIRST_LOSS, MAX_LOSS_GROWTH = 2.5, 400
 
 
 class Progress(NamedTuple):
-    """One update, just made. Steps and epochs count from 1."""
+    """The record of one update. Steps and epochs count from 1."""
 
     step: int
     steps: int
     epoch: int
     epoch_done: bool
     images_seen: int
-    seconds: float  # Spent training. Time between records, such as a pause, is not counted.
+    seconds: float  # Time between records, such as a pause, is not counted.
     loss: float
     learning_rate: float
     batch: Batch
@@ -36,62 +36,87 @@ class Progress(NamedTuple):
         return one_line(self, step=self.step, steps=self.steps, epoch=self.epoch, loss=self.loss)
 
 
-@dataclass
-class Tally:
-    steps: int = 0
-    seen: int = 0
-    seconds: float = 0
-    epoch_seen: int = 0
-    epoch_loss: float = 0
+class TrainingState:
+    """A network in training, with its optimiser and the count of updates so far.
 
+    Pickled, it is a checkpoint: a loop that is given it, in any process, makes the same updates
+    that the stopped loop would have made.
+    """
 
-class Logbook:
-    def __init__(self, network: Network, recipe: Recipe, steps: int, tally: Tally) -> None:
-        self.network, self.recipe, self.steps, self.tally = network, recipe, steps, tally
-        self.steps_an_epoch = ceil(steps / recipe.epochs)
-        as_trained = recipe.replace(layers=network.layers)
-        network.about |= {"recipe": as_trained.as_dict(), "seed": recipe.seed}
-        self.resume()
+    def __init__(self, network: Sequential, recipe: Hyperparameters) -> None:
+        self.network = network
+        self.optimiser = OPTIMISERS[recipe.optimiser](network.vector)
+        self.began_untrained = not network.history
+        self.step = self.images_seen = self.epoch_images = 0
+        self.seconds = self.epoch_loss = self.first_loss = 0.0
+        self.first_norm = float(np.linalg.norm(network.vector))
 
-    def resume(self) -> None:
-        self.resumed = perf_counter()
+    def start(self, recipe: Hyperparameters, steps: int) -> None:
+        """Begin or resume a run of so many updates, and note its recipe in the network."""
+        self.recipe, self.steps, self.steps_per_epoch = recipe, steps, ceil(steps / recipe.epochs)
+        settings = msgspec.to_builtins(recipe) | {
+            "layers": msgspec.to_builtins(self.network.layers)
+        }
+        self.network.about |= {"recipe": settings, "seed": recipe.seed}
+        self.restart_clock()
 
-    def record(self, step: int, loss: float, rate: float, batch: Batch) -> Progress:
-        epoch = ceil(step / self.steps_an_epoch)
-        done = step % self.steps_an_epoch == 0 or step == self.steps
-        if not loss < HOPELESS_LOSS or (done and not np.isfinite(self.network.vector).all()):
+    @property
+    def epoch(self) -> int:
+        """The number of epochs that are finished."""
+        return self.step // self.steps_per_epoch
+
+    @property
+    def batch(self) -> int:
+        """The number of batches that are finished in the current epoch."""
+        return self.step % self.steps_per_epoch
+
+    def restart_clock(self) -> None:
+        """Count the time from now, so that what the caller did between updates is left out."""
+        self.clock_started = perf_counter()
+
+    def record(self, batch: Batch, loss: float, rate: float) -> Progress:
+        """Count one update, and add each finished epoch to the network's history."""
+        if self.step == 0:
+            self.first_loss = loss
+        epoch = self.epoch + 1
+        self.step += 1
+        epoch_done = self.batch == 0 or self.step == self.steps
+        self.check_divergence(loss, check_weights=epoch_done)
+
+        self.seconds += perf_counter() - self.clock_started
+        self.images_seen += len(batch.images)
+        self.epoch_images += len(batch.images)
+        self.epoch_loss += loss * len(batch.images)
+        if epoch_done:
+            history, mean_loss = self.network.history, self.epoch_loss / self.epoch_images
+            history.append({"epoch": len(history) + 1, "loss": mean_loss, "seconds": self.seconds})
+            self.epoch_images, self.epoch_loss = 0, 0.0
+        counts = self.step, self.steps, epoch, epoch_done, self.images_seen
+        return Progress(*counts, self.seconds, loss, rate, batch)
+
+    def check_divergence(self, loss: float, check_weights: bool) -> None:
+        """Raise Diverged if the numbers have overflowed, or the steps have blown the loss up."""
+        if not isfinite(self.first_loss):
+            raise Diverged(
+                say(
+                    "The loss is {loss} before any update, so the learning rate is not the cause. "
+                    "Check the labels, and any layer or loss of your own.",
+                    loss=loss,
+                )
+            )
+        weights = self.network.vector
+        # A user's loss may be large from the start, or on some batches, without the steps' doing.
+        has_blown_up = (
+            loss > MAX_LOSS_GROWTH * max(self.first_loss, USUAL_FIRST_LOSS)
+            and np.linalg.norm(weights) > 2 * self.first_norm
+        )
+        has_overflowed = not isfinite(loss) or (check_weights and not np.isfinite(weights).all())
+        if has_blown_up or has_overflowed:
             raise Diverged(
                 say(
                     "Training diverged at update {step}: the learning rate of {rate:g} is too "
                     "high. Try one ten times smaller.",
-                    step=step,
+                    step=self.step,
                     rate=self.recipe.learning_rate,
                 )
             )
-        tally = self.tally
-        tally.steps = step
-        tally.seen += len(batch.labels)
-        tally.seconds += perf_counter() - self.resumed
-        tally.epoch_seen += len(batch.labels)
-        tally.epoch_loss += loss * len(batch.labels)
-        if done:
-            history, mean = self.network.history, tally.epoch_loss / tally.epoch_seen
-            history.append({"epoch": len(history) + 1, "loss": mean, "seconds": tally.seconds})
-            tally.epoch_seen, tally.epoch_loss = 0, 0.0
-        return Progress(step, self.steps, epoch, done, tally.seen, tally.seconds, loss, rate, batch)
-
-
-class TrainingState:
-    """All that the training loop changes, apart from the network. The loop keeps it up to date.
-
-    A generator cannot be pickled, but this and its network can, together. A new loop that is given
-    them, in any process, makes the very updates that the old one would have made.
-    """
-
-    def __init__(self, network: Network, recipe: Recipe, threads: int | None = None) -> None:
-        for_batches, for_dropout = np.random.default_rng(recipe.seed).spawn(2)
-        self.place = Place(for_batches)
-        self.rngs = for_dropout.spawn(threads or default_threads())  # one for each thread
-        self.optimiser = OPTIMISERS[recipe.optimiser](network.vector)
-        self.tally = Tally()
-        self.began_untrained = not network.history

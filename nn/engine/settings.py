@@ -1,4 +1,4 @@
-"""Plain data that checks itself when it is made: the base of layers, augmentations and recipes."""
+"""The base class of layers, augmentations and recipes: settings that check themselves."""
 
 from functools import cache
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -15,7 +15,7 @@ fields_of = cache(msgspec.structs.fields)
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Each field is converted to its annotated type, or refused by name."""
+    """A read-only record whose fields are converted to their annotated types, or refused."""
 
     def __post_init__(self) -> None:
         for field in fields_of(type(self)):
@@ -31,5 +31,6 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             msgspec.structs.force_setattr(self, field.name, converted)
 
     def convert(self, name: str, value: Any, annotation: Any) -> Any:
+        """Return the value of one field as its annotated type."""
         from_numpy = isinstance(value, np.generic | np.ndarray)
         return msgspec.convert(value.tolist() if from_numpy else value, annotation)

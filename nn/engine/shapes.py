@@ -1,4 +1,4 @@
-"""What a list of layers makes of an image, and at what cost. Nothing here allocates."""
+"""The shapes that layers give an image, and what the layers cost, without building a network."""
 
 from collections.abc import Sequence
 from math import prod
@@ -8,7 +8,7 @@ from nn.engine.layers import Layer
 
 
 def shapes_through(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> list[Shape]:
-    """One image's shape at the input and after each layer. Fails if the layers do not fit."""
+    """Return one image's shape at the input and after each layer. Fail if a layer does not fit."""
     shapes: list[Shape] = [(size[0], 1, size[1])]
     for layer in layers:
         shapes.append(layer.output_shape(shapes[-1]))
@@ -16,17 +16,21 @@ def shapes_through(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> list[S
 
 
 def count_parameters(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> int:
-    """How many numbers these layers would learn."""
-    pairs = zip(layers, shapes_through(layers, size), strict=False)
-    return sum(prod(each) for layer, at in pairs for each in layer.parameter_shapes(at).values())
+    """Count the numbers that these layers would learn."""
+    return sum(
+        prod(shape)
+        for layer, input_shape in zip(layers, shapes_through(layers, size), strict=False)
+        for shape in layer.parameter_shapes(input_shape).values()
+    )
 
 
 def count_activations(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> int:
+    """Count the values that one image has at the input and after each layer."""
     return sum(map(prod, shapes_through(layers, size)))
 
 
 def count_multiplications(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> int:
-    """The work of reading one image: each output value is one kernel or row of weights."""
+    """Count the multiplications for one image: each output uses one kernel or row of weights."""
     shapes = shapes_through(layers, size)
     return sum(
         prod(weights[1:]) * prod(after)

@@ -1,85 +1,107 @@
 """The training loop: mini-batch gradient descent.
 
-    for each batch:  forward  ->  loss  ->  backward  ->  a step downhill
-
-batches.py makes the batches, and tuning/shards.py spreads each one over the cores.
+`run_epochs` takes the mini-batches one after another, `update` takes one step downhill for each,
+and `loss_and_gradient` finds which way is downhill.
 """
 
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from functools import partial
+from itertools import islice
 from math import ceil
 
 import numpy as np
 
-from nn.engine.arrays import Array, as_float
+from nn.engine.arrays import Array
 from nn.engine.batches import Batch, mini_batches
-from nn.engine.losses import Loss, cross_entropy
-from nn.engine.optimisers import SCHEDULES
-from nn.engine.progress import Logbook, Progress, TrainingState
-from nn.engine.sequential import ForwardPass
-from nn.model.network import Network
-from nn.model.recipes import Recipe
-from nn.speed.shards import every_core, leaves_a_core
+from nn.engine.hyperparameters import Hyperparameters
+from nn.engine.losses import Loss
+from nn.engine.progress import Progress, TrainingState
+from nn.engine.sequential import ForwardPass, Sequential
+from nn.speed.data_parallel import data_parallel
 
-
-def run_epochs(
-    network: Network,
-    images: Array,
-    labels: Array,
-    recipe: Recipe,
-    loss_function: Loss | None = None,
-    threads: int | None = None,
-    state: TrainingState | None = None,
-) -> Generator[Progress, None, None]:
-    """Descend through the images, epoch after epoch. `nn.train` is this, behind its checks."""
-    state = state or TrainingState(network, recipe, threads)
-    ahead = leaves_a_core(network, recipe.batch_size, len(state.rngs))
-    batches = mini_batches(images, labels, recipe, state.place, ahead)
-    steps = recipe.epochs * ceil(len(images) / recipe.batch_size)
-    return descend(network, batches, steps, recipe, loss_function, state=state)
-
-
-def descend(
-    network: Network,
-    batches: Iterable[tuple[Array, Array]],
-    steps: int,
-    recipe: Recipe,
-    loss_function: Loss | None = None,
-    threads: int | None = None,
-    state: TrainingState | None = None,
-) -> Generator[Progress, None, None]:
-    """Make one update for each of `steps` batches. Only the loss looks into their labels."""
-    state = state or TrainingState(network, recipe, threads)
-    backpropagate = partial(loss_and_gradient, network, loss_function or loss_of(recipe))
-    optimiser, schedule = state.optimiser, SCHEDULES[recipe.schedule]
-    logbook = Logbook(network, recipe, steps, state.tally)
-    steps_left = range(state.tally.steps + 1, steps + 1)
-
-    @np.errstate(all="ignore")  # An overflow shows in the loss, and the logbook reports it.
-    def update(images: Array, labels: Array, rate: float) -> float:
-        loss, gradient = on_every_core(images, labels)
-        if recipe.weight_decay:
-            network.vector *= 1 - rate * recipe.weight_decay
-        optimiser.step(gradient, rate)
-        return loss
-
-    with every_core(network, backpropagate, state.rngs, len(steps_left)) as on_every_core:
-        for step, (images, labels) in zip(steps_left, batches, strict=False):
-            rate = recipe.learning_rate * schedule((step - 0.5) / steps)
-            loss = update(images, labels, rate)
-            yield logbook.record(step, loss, rate, Batch(images, labels))
-            logbook.resume()
+ComputeGradient = Callable[
+    [Sequential, Loss, Array, Array, np.random.Generator], tuple[float, Array, ForwardPass]
+]
 
 
 def loss_and_gradient(
-    network: Network, loss_function: Loss, images: Array, labels: Array, rng: np.random.Generator
+    network: Sequential, loss_function: Loss, images: Array, labels: Array, rng: np.random.Generator
 ) -> tuple[float, Array, ForwardPass]:
-    """The images' mean loss, its gradient by every parameter, and the pass that gave them."""
-    forward = network.forward(as_float(images), rng)
+    """Return a batch's mean loss, its gradient, and the forward pass that gave them."""
+    forward = network.forward(images, rng)
     losses, dlogits = loss_function(forward.logits, labels)
     gradient = network.backward(forward, dlogits / len(images))
-    return float(losses.sum()) / len(images), gradient, forward
+    return float(losses.mean()), gradient, forward
 
 
-def loss_of(recipe: Recipe) -> Loss:
-    return partial(cross_entropy, smoothing=recipe.label_smoothing)
+def run_epochs(
+    network: Sequential,
+    images: Array,
+    labels: Array,
+    recipe: Hyperparameters,
+    loss_function: Loss | None = None,
+    compute_gradient: ComputeGradient = loss_and_gradient,
+    state: TrainingState | None = None,
+    threads: int | None = None,
+) -> Generator[Progress, None, None]:
+    """Train the network in place, and yield a record of each update.
+
+    `compute_gradient` may be a parallel wrapper of `loss_and_gradient`. A run that was stopped
+    goes on from its `state`.
+    """
+    state = state or TrainingState(network, recipe)
+    state.start(recipe, steps=recipe.epochs * ceil(len(images) / recipe.batch_size))
+    learn_from = partial(update, state, compute_gradient, loss_function or recipe.loss_function)
+    full_size = min(recipe.batch_size, len(images))
+
+    for epoch in range(state.epoch, recipe.epochs):
+        for batch in mini_batches(images, labels, recipe, epoch, skip=state.batch):
+            # A short last batch takes a short step, so that every image counts the same.
+            yield learn_from(batch, weight=len(batch.images) / full_size)
+            state.restart_clock()
+
+
+@np.errstate(all="ignore")  # An overflow shows in the loss, and `state.record` reports it.
+def update(
+    state: TrainingState,
+    compute_gradient: ComputeGradient,
+    loss_function: Loss,
+    batch: Batch,
+    weight: float = 1,
+) -> Progress:
+    """Move the weights one step against the gradient of a batch's loss."""
+    network, recipe = state.network, state.recipe
+    rate = recipe.learning_rate_at(state.step, state.steps)
+
+    loss, gradient, forward = compute_gradient(
+        network, loss_function, batch.images, batch.labels, recipe.dropout_rng(state.step)
+    )
+    if weight < 1:
+        gradient *= weight
+    if recipe.weight_decay:
+        network.vector *= 1 - rate * recipe.weight_decay
+    state.optimiser.step(gradient, rate)
+    network.update_statistics(forward)
+
+    return state.record(batch, loss, rate)
+
+
+def descend(
+    network: Sequential,
+    batches: Iterable[tuple[Array, Array]],
+    steps: int,
+    recipe: Hyperparameters,
+    loss_function: Loss | None = None,
+    threads: int | None = None,
+) -> Generator[Progress, None, None]:
+    """Train on `steps` batches of your own making, and yield a record of each update.
+
+    A batch is `(images, labels)`. Only the loss function looks into the labels.
+    """
+    state = TrainingState(network, recipe)
+    state.start(recipe, steps)
+    with data_parallel(loss_and_gradient, threads) as compute_gradient:
+        for images, labels in islice(batches, steps):
+            batch = Batch(images, labels)
+            yield update(state, compute_gradient, loss_function or recipe.loss_function, batch)
+            state.restart_clock()

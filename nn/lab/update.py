@@ -1,69 +1,87 @@
-"""One mini-batch's update, taken apart."""
+"""One update of a run, taken apart for "Step one batch"."""
 
-from math import ceil
 from typing import Any
 
 import numpy as np
 
 from nn.engine.arrays import Array
-from nn.engine.losses import cross_entropy, softmax
+from nn.engine.losses import Loss, softmax
 from nn.engine.progress import Progress
-from nn.engine.shapes import count_activations
+from nn.engine.sequential import ForwardPass
+from nn.engine.training import loss_and_gradient
 from nn.inside.stages import incoming, stages_of
 from nn.inside.tiles import tiles
 from nn.model.network import Network
 from nn.model.recipes import Recipe
-from nn.speed.shards import MAX_VALUES, cut
+from nn.speed.data_parallel import data_parallel
 
 IMAGES_SHOWN = 32
 SINGLE_GRADIENTS = 5
 
 
-class Replay:
-    """A batch through the network once more. It goes in shards, so its size costs no memory."""
+class UpdateDetails:
+    """The numbers inside an update, which the training loop does not keep.
 
-    def __init__(self, network: Network, progress: Progress, smoothing: float) -> None:
-        (images, labels), rng = progress.batch, np.random.default_rng(progress.step)
-        self.network, self.first, count = network, stages_of(network)[1].first, len(labels)
-        self.logits, self.losses = np.empty((count, network.outputs)), np.empty(count)
-        self.squares = np.zeros(len(network.layers))  # of the gradient that arrives at each layer
-        self.singles: list[Array] = []  # what each of the first images asks of the first layer
-        self.mean: Array = np.zeros(())  # and what the whole batch asks
-        shards = ceil(count * count_activations(network.layers) / MAX_VALUES)
-        for shard in cut(count, min(shards, count)):
-            forward = network.forward(images[shard], rng)
-            self.logits[shard] = forward.logits.T
-            self.losses[shard], dlogits = cross_entropy(forward.logits, labels[shard], smoothing)
-            for index, dy in network.chain_rule(forward, dlogits / count):
-                self.squares[index] += np.vdot(dy, dy)
-                if index == self.first:
-                    self.note_first_layer(forward.saved[index], dy)
+    The batch goes through the network from before the update, in the same shards and with the
+    same dropout as in training. So these are exactly the numbers that the update was made from.
+    """
 
-    def note_first_layer(self, saved: Any, dy: Array) -> None:
-        out = self.network.by_layer(np.empty_like(self.network.vector))[self.first]
+    def __init__(self, before: Network, progress: Progress, recipe: Recipe) -> None:
+        self.first_layer, self.batch_size = stages_of(before)[1].first, len(progress.batch.labels)
+        self.logits: list[Array] = []  # for each image
+        self.losses: list[float] = []
+        self.squared_norms = np.zeros(len(before.layers))  # of the gradient of each layer's output
+        self.single_gradients: list[Array] = []  # of the first layer, for each of the first images
+        rng = recipe.dropout_rng(progress.step - 1)
+        with data_parallel(self.record_shard, threads=1) as compute_gradient:
+            self.loss, gradient, _ = compute_gradient(
+                before, recipe.loss_function, *progress.batch, rng
+            )
+        self.mean_gradient = self.as_pictures(before, gradient)
 
-        def pictures(dy: Array) -> Array:
-            self.network.layers[self.first].gradients(saved, dy, out)
-            return incoming(self.network, self.first, out["weights"])[:, 0].copy()
+    def record_shard(
+        self, network: Network, loss: Loss, images: Array, labels: Array, rng: np.random.Generator
+    ) -> tuple[float, Array, ForwardPass]:
+        """Return what `loss_and_gradient` does, and note the numbers that lie behind it."""
+        result = loss_and_gradient(network, loss, images, labels, rng)
+        forward = result[2]
+        losses, dlogits = loss(forward.logits, labels)
+        self.logits.extend(forward.logits.T)
+        self.losses.extend(losses)
+        for index, dy in network.chain_rule(forward, dlogits / self.batch_size):
+            self.squared_norms[index] += np.vdot(dy, dy)
+            if index == self.first_layer and not self.single_gradients:
+                for one_image in np.eye(len(images), dtype=dy.dtype)[:SINGLE_GRADIENTS]:
+                    gradient = np.empty_like(network.vector)
+                    out, its_dy = (
+                        network.by_layer(gradient)[index],
+                        dy * one_image * self.batch_size,
+                    )
+                    network.layers[index].gradients(forward.saved[index], its_dy, out)
+                    self.single_gradients.append(self.as_pictures(network, gradient))
+        return result
 
-        self.mean = self.mean + pictures(dy)
-        if not self.singles:
-            alone = len(self.losses) * np.eye(dy.shape[-1], dtype=dy.dtype)[:SINGLE_GRADIENTS]
-            self.singles = [pictures(dy * weighting) for weighting in alone]
+    def as_pictures(self, network: Network, gradient: Array) -> Array:
+        """Return the gradient of the first layer's weights, as a picture for each neuron."""
+        weights = network.by_layer(gradient)[self.first_layer]["weights"]
+        return incoming(network, self.first_layer, weights)[:, 0].copy()
 
 
 def explain_update(
     before: Network, after: Network, progress: Progress, recipe: Recipe
 ) -> dict[str, Any]:
-    """`singles` and `mean` are for the first layer's neuron that moves most, `unit`."""
-    (images, labels), replay = progress.batch, Replay(before, progress, recipe.label_smoothing)
-    probabilities = softmax(replay.logits[:IMAGES_SHOWN])
-    unit = int(np.abs(replay.mean).sum(axis=(1, 2)).argmax())
+    """Describe an update for the page.
+
+    `singles` and `mean` are gradients of `unit`, the neuron of the first layer that moves most.
+    """
+    (images, labels), details = progress.batch, UpdateDetails(before, progress, recipe)
+    probabilities = softmax(np.array(details.logits[:IMAGES_SHOWN]))
+    unit = int(np.abs(details.mean_gradient).sum(axis=(1, 2)).argmax())
     layers = [
         {
             "name": type(layer).__name__,
             "shape": (*before.shapes[index + 1], len(labels)),
-            "size": np.sqrt(replay.squares[index]),
+            "size": np.sqrt(details.squared_norms[index]),
             "gradients": before.parameter_shapes[index],
         }
         for index, layer in enumerate(before.layers)
@@ -71,16 +89,16 @@ def explain_update(
     return {
         "step": progress.step,
         "size": len(labels),
-        "loss": replay.losses.mean(),
+        "loss": progress.loss,
         "learning_rate": progress.learning_rate,
         "moved": np.linalg.norm(after.vector - before.vector),
         "images": tiles(images[:IMAGES_SHOWN], images.size),
         "labels": labels[:IMAGES_SHOWN],
         "predictions": probabilities.argmax(axis=1),
         "confidences": probabilities.max(axis=1),
-        "losses": replay.losses[:IMAGES_SHOWN],
+        "losses": details.losses[:IMAGES_SHOWN],
         "layers": layers[::-1],
         "unit": unit,
-        "singles": [tiles(single[unit]) for single in replay.singles],
-        "mean": tiles(replay.mean[unit]),
+        "singles": [tiles(single[unit]) for single in details.single_gradients],
+        "mean": tiles(details.mean_gradient[unit]),
     }

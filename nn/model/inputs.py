@@ -1,4 +1,4 @@
-"""Images and labels as people hold them, checked and converted once, at the door."""
+"""Checking images and labels, in any of the forms that people hold them, and converting them."""
 
 from collections.abc import Sequence
 from math import isqrt
@@ -10,12 +10,11 @@ from nn.engine.arrays import Array, Size
 from nn.text.errors import DigitlabError
 
 # Smooth scaling overshoots a little, so this much still counts as "from 0 to 1".
-LOWEST, HIGHEST = -0.25, 1.5
-HIGHEST_BITS = int(np.float32(HIGHEST).view(np.uint32))
+MIN_PIXEL, MAX_PIXEL = -0.25, 1.5
 
 
 def as_array(values: ArrayLike, what: str) -> Array:
-    """By position: the index of a pandas object plays no part."""
+    """Return the values as an array, by position: a pandas object's index plays no part."""
     try:
         array = np.asarray(values)
         return np.array(array.tolist()) if array.dtype.kind == "O" else array
@@ -24,7 +23,7 @@ def as_array(values: ArrayLike, what: str) -> Array:
 
 
 def as_images(images: ArrayLike, size: Size | None) -> Array:
-    """One image or many, as (count, height, width). With a `size`, they must have it."""
+    """Return one image or many as (count, height, width). With a `size`, they must have it."""
     array = as_array(images, "images")
     if array.dtype.kind not in "buif":
         raise DigitlabError(
@@ -47,7 +46,7 @@ def as_images(images: ArrayLike, size: Size | None) -> Array:
 
 
 def size_of(images: ArrayLike) -> Size:
-    """The height and width of a set of images. Flat rows are taken to be squares."""
+    """Return the height and width of a set of images. Flat rows are taken to be squares."""
     array = as_array(images, "images")
     if array.ndim == 2 and (side := isqrt(array.shape[1])) ** 2 == array.shape[1]:
         return side, side
@@ -56,30 +55,25 @@ def size_of(images: ArrayLike) -> Size:
 
 
 def as_pixels(images: Array) -> Array:
-    """The images as integers from 0 to 255 or floats from 0 to 1, whichever way they came."""
-    # The usual case in one pass: read as integers, NaN and negative floats are the largest of all.
-    if images.dtype == np.float32 and largest(images.view(np.uint32)) <= HIGHEST_BITS:
-        return images
-    low, high = 0 if images.dtype.kind in "bu" else images.min(), largest(images)
+    """Return the images as integers from 0 to 255, or as floats from 0 to 1.
+
+    The largest value in the whole array tells which of the two scales it is on.
+    """
+    low, high = images.min(initial=0), images.max(initial=0)
     is_float = images.dtype.kind == "f"
-    if low >= LOWEST and high <= HIGHEST:
+    if low >= MIN_PIXEL and high <= MAX_PIXEL:
         return images if is_float else images.astype(np.float32)
     if low >= 0 and high <= 255:
         return np.divide(images, 255, dtype=np.float32) if is_float else images
-    found = "hold NaN" if np.isnan(high) else f"run from {images.min():g} to {high:g}"
+    found = "hold NaN" if np.isnan(high) else f"run from {images.min():g} to {images.max():g}"
     raise DigitlabError(
         f"Pixels run from 0 to 1, or from 0 to 255, but these {found}. Scale them to fit, and "
         "do not standardise them."
     )
 
 
-def largest(array: Array) -> float:
-    # For one image, argmax is several times quicker. But it copies an array that is read-only.
-    return array.item(array.argmax()) if len(array) == 1 else array.max()
-
-
 def as_labels(labels: ArrayLike, count: int) -> Array:
-    """One label for each of `count` images: all whole numbers, or all text."""
+    """Return one label for each of `count` images, all whole numbers or all text."""
     array = np.atleast_1d(as_array(labels, "labels"))
     check_count(array, count)
     if array.shape[1:] == (1,):
@@ -103,6 +97,7 @@ def as_labels(labels: ArrayLike, count: int) -> Array:
 
 
 def check_count(labels: Array, count: int) -> None:
+    """Refuse labels unless there is one for each of `count` images."""
     if len(labels) != count or count == 0:
         raise DigitlabError(
             f"Each image needs a label, but there are {count:,} images and {len(labels):,} labels."
@@ -110,7 +105,7 @@ def check_count(labels: Array, count: int) -> None:
 
 
 def as_indices(labels: Array, classes: Sequence[str]) -> Array:
-    """Text is looked up in `classes`. A number is an index already."""
+    """Return the labels as indices into `classes`. Text is looked up, and numbers are checked."""
     if labels.dtype.kind != "U":
         if labels.max() >= len(classes):
             raise DigitlabError(
@@ -118,7 +113,7 @@ def as_indices(labels: Array, classes: Sequence[str]) -> Array:
             )
         return labels
     names, places = np.unique(labels, return_inverse=True)
-    index = {name: at for at, name in enumerate(classes)}
+    index = {name: position for position, name in enumerate(classes)}
     if unknown := [name for name in names.tolist() if name not in index]:
         raise DigitlabError(
             f"The model has no class {listed(unknown)}. Its classes are {listed(classes)}."
@@ -127,4 +122,5 @@ def as_indices(labels: Array, classes: Sequence[str]) -> Array:
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
+    """Return the first few names as a list for a message."""
     return ", ".join([*map(repr, names[:most]), *(["..."] if len(names) > most else [])])

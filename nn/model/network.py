@@ -1,39 +1,31 @@
-"""A network: a list of layers, their numbers, and the two passes through them."""
+"""A network as its users meet it: with named classes, checked inputs, and answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
-from functools import partial
-from math import prod
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from nn.engine.arrays import DEFAULT_SIZE, Array, Size, as_float, batch_last
-from nn.engine.layers import Arrays, Conv, Dense, Layer
+from nn.engine.arrays import DEFAULT_SIZE, Array, Size
+from nn.engine.layers import Conv, Dense, Layer, Sigmoid
 from nn.engine.layers.base import Initialisation, as_layer
 from nn.engine.losses import softmax
-from nn.engine.sequential import ForwardPass
-from nn.engine.shapes import count_parameters, shapes_through
+from nn.engine.sequential import Sequential
+from nn.engine.shapes import shapes_through
 from nn.model import inputs
-from nn.model.digits import CLASS_NAMES, are_digit_classes, verdicts
-from nn.speed import few_images
+from nn.model.digits import CLASS_NAMES, are_digit_classes, digit_or_refusal
 from nn.speed.threads import map_batches
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.text.reprs import Displayed, one_line
 
 
-class Network(Displayed):
-    """Layers and their numbers, for images of one `size`: (height, width).
+class Network(Sequential, Displayed):
+    """A classifier of images of one `size`, (height, width), with an output for each class.
 
-    All learned numbers live in one flat `vector`, so an optimiser updates them in one go.
-    `params[i]` holds layer i's arrays by name: views of that vector, and its statistics.
-    `about` is what a model file records of the training: recipe, data and history.
-    `decide` turns probabilities into the answers that `classify` gives.
-
-    A network that ends in a convolution scores every place, and takes any size.
+    With `whole_pictures`, its images are only scaled, and not cropped to their ink as drawings are.
+    A network that ends in a convolution scores every place in an image, and takes any size.
     """
 
     def __init__(
@@ -46,56 +38,53 @@ class Network(Displayed):
         classes: Sequence[str] | None = None,
         whole_pictures: bool = False,
     ) -> None:
-        self.layers = layers = tuple(map(as_layer, layers))
-        self.size = size = (int(size[0]), int(size[1]))
-        self.shapes = shapes_through(layers, size)
-        if not (layers and isinstance(layers[-1], Dense | Conv)):
+        super().__init__([as_layer(layer) for layer in layers], (int(size[0]), int(size[1])))
+        if not (self.layers and isinstance(self.layers[-1], Dense | Conv)):
             raise DigitlabError(
                 say(
                     "A network must end in a dense layer or a convolution, with an output for each "
                     "class. The softmax is added for you."
                 )
             )
-        self.is_fully_convolutional = len(self.shapes[-1]) == 3
         self.outputs = self.shapes[-1][1 if self.is_fully_convolutional else 0]
         self.name_classes(classes, whole_pictures)
-        if len(set(self.classes)) != self.outputs or len(self.classes) != self.outputs:
-            raise DigitlabError(
-                f"The last layer has {self.outputs} outputs, so it needs as many class names, "
-                f"all different. It got {len(self.classes)}: {inputs.listed(self.classes)}."
-            )
-        self.about: dict[str, Any] = {}
-        self._shortcut: few_images.Shortcut | None = None
+        if initialisation:
+            self.initialise(np.random.default_rng(seed), initialisation)
 
-        placed = list(zip(layers, self.shapes, strict=False))
-        self.parameter_shapes = [layer.parameter_shapes(shape) for layer, shape in placed]
-        self.vector = np.zeros(count_parameters(layers, size), np.float32)
-        self.params = self.by_layer(self.vector)
-        rng = np.random.default_rng(seed)
-        for (layer, shape), params in zip(placed, self.params, strict=True):
-            for name, statistic in layer.statistic_shapes(shape).items():
-                params[name] = np.zeros(statistic, np.float32)
-            if initialisation:
-                layer.initialise(params, rng, initialisation)
+    @classmethod
+    def from_arrays(cls, parameters: Sequence[ArrayLike]) -> "Network":
+        """Make a network with a sigmoid hidden layer from `[W1, b1, W2, b2]`.
+
+        Each weight matrix is (neurons, inputs), as in examples/from_scratch.py.
+        """
+        arrays = [inputs.as_array(array, "rows of an array") for array in parameters]
+        shapes = [array.shape for array in arrays]
+        hidden, outputs = (arrays[1].size, arrays[3].size) if len(arrays) == 4 else (0, 0)
+        if shapes[1:] != [(hidden,), (outputs, hidden), (outputs,)] or shapes[0][:-1] != (hidden,):
+            raise DigitlabError(
+                "The parameters are [W1, b1, W2, b2], shaped (hidden, pixels), (hidden,), "
+                f"(classes, hidden) and (classes,), but these are {shapes!s:.200}."
+            )
+        layers = Dense(hidden), Sigmoid(), Dense(outputs)
+        network = cls(layers, initialisation=None, size=inputs.size_of(arrays[0]))
+        with np.errstate(over="ignore"):
+            network.vector[:] = np.concatenate([array.ravel() for array in arrays])
+        if not np.isfinite(network.vector).all():
+            raise DigitlabError("The parameters hold NaN or infinity. Did the training diverge?")
+        return network
 
     def name_classes(self, names: Sequence[str] | None, whole_pictures: bool = False) -> None:
-        """Say what the outputs stand for, which also decides whether this network reads digits."""
-        self.class_names = None if names is None else tuple(map(str, names))
-        self.whole_pictures = whole_pictures
+        """Say what the outputs stand for. This is the one place that decides `reads_digits`."""
+        names = None if names is None else tuple(map(str, names))
+        if names is not None and not len(names) == len(set(names)) == self.outputs:
+            raise DigitlabError(
+                f"The last layer has {self.outputs} outputs, so it needs as many class names, "
+                f"all different. It got {len(names)}: {inputs.listed(names)}."
+            )
+        self.class_names, self.whole_pictures = names, whole_pictures
+        # Pictures that are no drawings, such as Fashion-MNIST's, may be labelled 0 to 9 too.
         takes_drawings = not (whole_pictures or self.is_fully_convolutional)
-        self.reads_digits = takes_drawings and are_digit_classes(
-            self.class_names, self.outputs, self.size
-        )
-
-    @property
-    def shown_classes(self) -> tuple[str, ...]:
-        """The class names for the page, which translates digitlab's own but not a user's."""
-        ours = (*"0123456789", say("not a digit"), say("several digits"))
-        return ours[: self.outputs] if self.reads_digits else self.classes
-
-    def decide(self, probabilities: Array) -> Array:
-        """Return the class that each row of probabilities stands for."""
-        return verdicts(probabilities) if self.reads_digits else probabilities.argmax(axis=-1)
+        self.reads_digits = takes_drawings and are_digit_classes(names, self.outputs, self.size)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -105,129 +94,81 @@ class Network(Displayed):
         return self.class_names or tuple(map(str, range(self.outputs)))
 
     @property
-    def history(self) -> list[dict[str, float]]:
-        """For each epoch of training: its loss, its seconds, and any validation."""
-        return self.about.setdefault("history", [])
-
-    def by_layer(self, vector: Array) -> list[Arrays]:
-        """Views that cut a vector of parameters, or of their gradients, into each layer's own."""
-        views: list[Arrays] = [{} for _ in self.layers]
-        end = 0
-        for shapes, arrays in zip(self.parameter_shapes, views, strict=True):
-            for name, shape in shapes.items():
-                start, end = end, end + prod(shape)
-                arrays[name] = vector[start:end].reshape(shape)
-        return views
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Pickled, a view of `vector` would come back as an array apart. So they are cut anew."""
-        writeable = partial(np.require, requirements="W")
-        statistics = [
-            {name: None if name in learned else writeable(array) for name, array in ours.items()}
-            for learned, ours in zip(self.parameter_shapes, self.params, strict=True)
-        ]
-        return vars(self) | {
-            "vector": writeable(self.vector),
-            "params": statistics,
-            "_shortcut": None,
-        }
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        for ours, learned in zip(self.params, self.by_layer(self.vector), strict=True):
-            ours.update(learned)
-
-    def __repr__(self) -> str:
-        counts = {"layers": len(self.layers), "parameters": self.vector.size}
-        return one_line(self, size=self.size, **counts, classes=self.outputs)
-
-    def copy(self) -> "Network":
-        return deepcopy(self)
-
-    def locked(self) -> "Network":
-        """This network, made read-only so that many can share it. A `copy` can be trained."""
-        for array in (self.vector, *(array for ours in self.params for array in ours.values())):
-            array.flags.writeable = False
-        self._shortcut = None  # The next one has nothing to watch.
-        return self
-
-    def forward(self, images: Array, rng: Generator | None = None) -> ForwardPass:
-        """Run float images through every layer. Passing `rng` makes it a training pass."""
-        x, done = batch_last(images), ForwardPass([], [])
-        for layer, params in zip(self.layers, self.params, strict=True):
-            x, saved = layer.forward(params, x, rng)
-            x = x.astype(np.float32, copy=False)  # In a user's layer, float64 slips in easily.
-            done.outputs.append(x)
-            done.saved.append(saved)
-        return done
-
-    def chain_rule(self, forward: ForwardPass, dy: Array) -> Iterator[tuple[int, Array]]:
-        """From the last layer to the first, yields (i, the gradient by layer i's output)."""
-        for i in reversed(range(len(self.layers))):
-            dy = dy.astype(np.float32, copy=False)
-            yield i, dy
-            if i > 0:  # The pixels are not learned, so their gradient is not worked out.
-                dy = self.layers[i].backward(self.params[i], forward.saved[i], dy)
-
-    def backward(self, forward: ForwardPass, dlogits: Array) -> Array:
-        """Backpropagation: the gradient by every parameter, laid out as `vector` is."""
-        gradient = np.empty_like(self.vector)
-        parts = self.by_layer(gradient)
-        for i, dy in self.chain_rule(forward, dlogits):
-            if parts[i]:
-                self.layers[i].gradients(forward.saved[i], dy, parts[i])
-        return gradient
-
-    def track(self, forward: ForwardPass) -> None:
-        """Let the layers that keep statistics learn them from a training pass."""
-        for layer, params, saved in zip(self.layers, self.params, forward.saved, strict=True):
-            layer.track(params, saved)
+    def shown_classes(self) -> tuple[str, ...]:
+        """The class names for the page, which translates digitlab's own but not a user's."""
+        ours = (*"0123456789", say("not a digit"), say("several digits"))
+        return ours[: self.outputs] if self.reads_digits else self.classes
 
     def logits(self, images: ArrayLike) -> Array:
-        """The scores of one image or any number of them: (batch, classes).
+        """Return the scores of one image or of many, as (count, classes).
 
-        From a network that ends in a convolution they are (batch, rows, columns, classes).
+        A network that ends in a convolution returns (count, rows, columns, classes).
         """
-        size, shapes = self.size, self.shapes
-        if self.is_fully_convolutional and len(
-            given := inputs.as_array(images, "images").shape
-        ) in (2, 3):
-            size = given[-2], given[-1]
+        array, size, shapes = inputs.as_array(images, "images"), self.size, self.shapes
+        if self.is_fully_convolutional and array.ndim in (2, 3):
+            size = array.shape[-2], array.shape[-1]
             shapes = shapes_through(self.layers, size)
-        images = inputs.as_images(images, size)
-        if len(images) == 0:
+        pixels = inputs.as_pixels(inputs.as_images(array, size))
+        if len(pixels) == 0:
             places = shapes[-1][::2] if self.is_fully_convolutional else ()
             return np.empty((0, *places, self.outputs), np.float32)
-        return map_batches(self._logits, images, shapes)
 
-    def _logits(self, images: Array) -> Array:
-        """`forward`, keeping nothing for a way back."""
-        x = batch_last(as_float(inputs.as_pixels(images)))
-        if few_images.suits(images):
-            if not (self._shortcut and self._shortcut.holds()):
-                self._shortcut = few_images.Shortcut(self.layers, self.params)
-            x = self._shortcut(x)
-        else:
-            for layer, params in zip(self.layers, self.params, strict=True):
-                x = layer.forward(params, x, None)[0]
-        return x.transpose(3, 0, 2, 1) if self.is_fully_convolutional else x.T
+        def batch_logits(batch: Array) -> Array:
+            logits = self.forward(batch).logits
+            return logits.transpose(3, 0, 2, 1) if self.is_fully_convolutional else logits.T
+
+        return map_batches(batch_logits, pixels, shapes)
 
     def predict(self, images: ArrayLike) -> Array:
-        """The probabilities, shaped as the logits are."""
+        """Return the probability of each class, shaped as the logits are."""
         return softmax(self.logits(images))
 
     def classify(self, images: ArrayLike) -> Array:
-        """Each image's class, as an index into `classes`."""
+        """Return each image's class, as an index into `classes`."""
         return self.decide(self.predict(images))
 
+    def decide(self, probabilities: Array) -> Array:
+        """Return the class to answer with, for each image's probabilities."""
+        return digit_or_refusal(probabilities) if self.reads_digits else probabilities.argmax(-1)
+
     def accuracy(self, images: ArrayLike, labels: ArrayLike) -> float:
-        """The fraction of images that get their label: an index into `classes`, or a name."""
+        """Return the fraction of images that get their label, which is an index or a name."""
         if self.is_fully_convolutional:
             raise DigitlabError(
                 say("This network scores each place, so an image has no one answer.")
             )
         answers = self.classify(images)
         labels = inputs.as_labels(labels, len(answers))
-        # A number past the last class is an answer that this network never gives.
-        known = inputs.as_indices(labels, self.classes) if labels.dtype.kind == "U" else labels
-        return float(np.mean(answers == known))
+        # A number past the last class is allowed. It is an answer that this network never gives.
+        indices = inputs.as_indices(labels, self.classes) if labels.dtype.kind == "U" else labels
+        return float(np.mean(answers == indices))
+
+    def copy(self) -> "Network":
+        """Return an independent copy, which can be trained even if this network is read-only."""
+        return deepcopy(self)
+
+    def locked(self) -> "Network":
+        """Make this network read-only, so that it is safe to share, and return it."""
+        self.vector.flags.writeable = False
+        for params in self.params:
+            for array in params.values():
+                array.flags.writeable = False
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the views of `vector` out of a pickle, which would turn them into copies."""
+        statistics = [
+            {name: None if name in learned else array.copy() for name, array in params.items()}
+            for learned, params in zip(self.parameter_shapes, self.params, strict=True)
+        ]
+        writable_vector = np.require(self.vector, requirements="W")
+        return vars(self) | {"vector": writable_vector, "params": statistics}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for params, views in zip(self.params, self.by_layer(self.vector), strict=True):
+            params.update(views)
+
+    def __repr__(self) -> str:
+        counts = {"layers": len(self.layers), "parameters": self.vector.size}
+        return one_line(self, size=self.size, **counts, classes=self.outputs)

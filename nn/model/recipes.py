@@ -1,20 +1,18 @@
-"""Recipes: all that decides how a network is trained, as plain data.
+"""Recipes: a network's layers and its hyperparameters, as plain data.
 
 The command line, the page's form and the model file all use this one definition.
 """
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import msgspec
-from msgspec import Meta
 
 from nn.engine.arrays import DEFAULT_SIZE, Size
 from nn.engine.augmentation import Augmentation
+from nn.engine.hyperparameters import Hyperparameters
 from nn.engine.layers import BatchNorm, Conv, Dense, Dropout, Layer, MaxPool, ReLU, Sigmoid
 from nn.engine.layers.base import Initialisation, as_layer
-from nn.engine.optimisers import OPTIMISERS
-from nn.engine.settings import Fraction, Settings
 from nn.model.network import Network
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
@@ -23,26 +21,17 @@ from nn.text.reprs import Displayed, one_line
 MAX_LAYERS = 64
 
 
-class Recipe(Settings, Displayed, frozen=True):
+class Recipe(Hyperparameters, Displayed, frozen=True):
+    """All that decides which network is trained, and how."""
+
     layers: tuple[Layer, ...]
     name: str = "custom"
     initialisation: Initialisation = "he"
-    optimiser: str = "sgd"  # The name of an Optimiser. Its class may be given instead.
-    learning_rate: Annotated[float, Meta(gt=0, le=1e30)] = 0.1
-    schedule: Literal["constant", "linear", "cosine"] = "constant"
-    weight_decay: Fraction = 0
-    label_smoothing: Fraction = 0
-    batch_size: Annotated[int, Meta(ge=1)] = 32
-    epochs: Annotated[int, Meta(ge=1)] = 1
-    shuffle: bool = True
-    augmentation: Augmentation = Augmentation()
-    # Add synthesised handwriting, and calibrate on held-back writers: see nn/training/fitting.py.
-    real_handwriting: bool = False
-    seed: Annotated[int, Meta(ge=0)] = 0
+    real_handwriting: bool = False  # Add synthesised digits, and calibrate on held-back writers.
 
     def __repr__(self) -> str:
-        pace = {name: getattr(self, name) for name in ("learning_rate", "batch_size", "epochs")}
-        return one_line(self, name=self.name, layers=len(self.layers), **pace)
+        settings = {name: getattr(self, name) for name in ("learning_rate", "batch_size", "epochs")}
+        return one_line(self, name=self.name, layers=len(self.layers), **settings)
 
     def convert(self, name: str, value: Any, annotation: Any) -> Any:
         if name == "layers":
@@ -51,23 +40,33 @@ class Recipe(Settings, Displayed, frozen=True):
                     say("A recipe's layers are a list of 1 to {most}.", most=MAX_LAYERS)
                 )
             return tuple(map(as_layer, value))
-        if name == "optimiser":
-            return OPTIMISERS[getattr(value, "__name__", str(value))].__name__.lower()
         return super().convert(name, value, annotation)
 
-    def build(self, size: Size = DEFAULT_SIZE, classes: Sequence[str] | None = None) -> Network:
-        """The untrained network. Given `classes`, a last dense layer gets an output for each."""
+    def build(
+        self,
+        size: Size = DEFAULT_SIZE,
+        classes: Sequence[str] | None = None,
+        whole_pictures: bool = False,
+    ) -> Network:
+        """Return the untrained network. With `classes`, a last dense layer has one output each."""
         layers = self.layers
         if classes and isinstance(layers[-1], Dense):
             layers = (*layers[:-1], Dense(len(classes)))
-        return Network(layers, self.seed, self.initialisation, size=size, classes=classes)
+        return Network(
+            layers,
+            self.seed,
+            self.initialisation,
+            size=size,
+            classes=classes,
+            whole_pictures=whole_pictures,
+        )
 
     def as_dict(self) -> dict[str, Any]:
-        settings: dict[str, Any] = msgspec.to_builtins(self)
-        return settings
+        """Return the recipe as plain JSON values."""
+        return msgspec.to_builtins(self)
 
     def replace(self, /, **changes: Any) -> "Recipe":
-        """A copy with some settings changed and checked. They may be objects or plain JSON."""
+        """Return a copy with some settings changed. They may be objects or plain JSON values."""
         if unknown := changes.keys() - self.__struct_fields__:
             raise DigitlabError(
                 f"A recipe has no setting {min(unknown)!r:.80}. It has "

@@ -1,1 +1,4 @@
-"""Only speed: threads, processes, the cache and BLAS. None of the lessons is in here."""
+"""Code that is here only for speed. None of it is needed to understand how a network learns.
+
+docs/performance.md says what each part saves.
+"""

@@ -1,13 +1,14 @@
-"""The thrifty way (Toom and Cook; Winograd): about a quarter of the multiplications.
+"""Winograd's algorithm, which convolves with about a quarter of the multiplications of im2col.
 
-Convolving is multiplying polynomials, and a polynomial is fixed by its values at a few points. So
-take a tile of the maps and a kernel to such points, multiply there, and bring the products back:
+A convolution is a product of two polynomials, and a polynomial is fixed by its values at a few
+points. So we evaluate a tile of the maps and a kernel at such points, multiply the values, and
+transform the products back into a tile of the output:
 
     y = Aᵀ (G w · Bᵀ x)
 
-A 6x6 tile gives 4x4 outputs of a 3x3 kernel for 36 multiplications, where patches need 144. The
-three matrices cost little, as all channels share them. Every step is linear, so the way back is
-the same steps, transposed.
+A 6x6 tile gives 4x4 outputs of a 3x3 kernel for 36 multiplications, where im2col needs 144. The
+three transforms cost little, because all channels share them. Every step is linear, so the backward
+pass is the same steps, transposed.
 """
 
 from collections.abc import Iterator
@@ -17,22 +18,29 @@ from math import ceil, prod
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nn.engine.arrays import Array, Geometry, Shape
-from nn.speed.products import times
+Array = NDArray[Any]
+Shape = tuple[int, ...]
+Geometry = tuple[Shape, Shape, Shape]  # a kernel's size, padding and stride
 
-# Along one axis, and in a whole tile. Each row or column of points costs half a bit of precision.
-MAX_POINTS, MAX_IN_A_TILE = 10, 64
+# Each further row or column of points costs half a bit of precision.
+MAX_POINTS_PER_AXIS, MAX_POINTS_PER_TILE = 10, 64
 MIN_IMAGES = MIN_CHANNELS = 4
-# As measured, in multiplications: to move a value, to start on a run of them, to pass it through
-# a transform, to bring a kernel's value to the points, and numpy's calls.
-MOVE, RUN, PASS, KERNEL, CALLS = 9, 100, 8, 30, 1e6
+
+# These costs were measured, and are in multiplications. They decide which tiles are fastest.
+COPY_COST = 9  # to copy one value
+GATHER_COST = 100  # to look up one pixel's values for the whole batch
+TRANSFORM_COST = 8  # to pass one value through a transform
+KERNEL_COST = 30  # to transform one value of a kernel
+OVERHEAD = 1e6  # of the extra numpy calls
 
 
 class Axis(NamedTuple):
-    """The tiles down or across. A kernel is `taps` groups of `depth` pixels side by side.
+    """How the maps are tiled along one axis, down or across.
 
-    A group's pixels count as channels. That is how a stride drops out: each group is one step.
+    The kernel is split into `taps` groups of `depth` pixels, and a group's pixels are treated as
+    channels. A stride of one group then becomes a stride of one.
     """
 
     side: int
@@ -40,36 +48,42 @@ class Axis(NamedTuple):
     stride: int
     taps: int
     depth: int
-    reach: int  # outputs of one tile
+    tile_outputs: int
 
     @property
     def outputs(self) -> int:
+        """The length of the output maps."""
         return (self.side + 2 * self.padding - self.taps * self.depth) // self.stride + 1
 
     @property
     def tiles(self) -> int:
-        return ceil(self.outputs / self.reach)
+        """The number of tiles."""
+        return ceil(self.outputs / self.tile_outputs)
 
     @property
     def points(self) -> int:
-        return self.reach + self.taps - 1
+        """The number of points that a tile is evaluated at."""
+        return self.tile_outputs + self.taps - 1
 
-    def inputs_of_tiles(self) -> Array:
+    def input_indices(self) -> Array:
+        """Return the index in the input maps of each value of each tile."""
         point, pixel, tile = np.indices((self.points, self.depth, self.tiles))
-        return (tile * self.reach + point) * self.stride + pixel - self.padding
+        return (tile * self.tile_outputs + point) * self.stride + pixel - self.padding
 
-    def outputs_of_tiles(self) -> Array:
-        output, _, tile = np.indices((self.reach, 1, self.tiles))
-        return tile * self.reach + output
+    def output_indices(self) -> Array:
+        """Return the index in the output maps of each output of each tile."""
+        output, _, tile = np.indices((self.tile_outputs, 1, self.tiles))
+        return tile * self.tile_outputs + output
 
-    def at_points(self, terms: int) -> Array:
-        """Vandermonde's matrix. Points spread evenly round a half circle keep it well behaved."""
+    def vandermonde(self, terms: int) -> Array:
+        """Return the matrix that evaluates a polynomial of so many terms at the points."""
+        # Points that are spread evenly round a half circle keep the rounding errors small.
         angles, powers = np.pi * np.arange(self.points)[:, None] / self.points, np.arange(terms)
         return np.sin(angles) ** powers * np.cos(angles) ** powers[::-1]
 
 
 class Tiling:
-    """Where the tiles lie in maps of one shape. What lies outside the maps is 0."""
+    """The positions of the tiles in maps of one shape. Values outside the maps count as 0."""
 
     def __init__(self, rows: Array, columns: Array, shape: Shape) -> None:
         self.shape = height, channels, width = shape
@@ -81,26 +95,28 @@ class Tiling:
         self.outside = np.flatnonzero(self.places < 0)
 
     def cut(self, maps: Array) -> Array:
-        """The tiles, with a row for each place in a tile."""
+        """Cut the maps into tiles, with a row for each position in a tile."""
         tiles = maps.reshape(-1, maps.shape[-1]).take(self.places.ravel(), axis=0)
         tiles[self.outside] = 0
         return tiles.reshape(len(self.places), -1)
 
-    def lay_out(self, tiles: Array) -> Array:
-        """Tiles that do not overlap, back in their places."""
+    def assemble(self, tiles: Array) -> Array:
+        """Put tiles that do not overlap back together as maps."""
         return tiles.reshape(self.places.size, -1).take(self.sources, 0).reshape(*self.shape, -1)
 
-    def add_up(self, tiles: Array) -> Array:
-        """`cut`, transposed: the tiles back in their places, and summed where they overlap."""
+    def overlap_add(self, tiles: Array) -> Array:
+        """Put tiles back together as maps, adding them up where they overlap."""
         return (self.summing @ tiles.reshape(self.places.size, -1)).reshape(*self.shape, -1)
 
     @cached_property
     def sources(self) -> Array:
+        """For each pixel of the maps, its index among the tiles' values."""
         return self.places.argsort(axis=None)[-prod(self.shape) :]
 
     @cached_property
     def summing(self) -> Any:
-        from scipy import sparse  # It is slow to import, and reading never needs it.
+        """The sparse matrix that is the transpose of `cut`."""
+        from scipy import sparse  # It is slow to import, and prediction never needs it.
 
         inside = np.flatnonzero(self.places >= 0).astype(np.int32)
         entries = np.ones(len(inside), np.float32), (self.places.take(inside).astype("i4"), inside)
@@ -108,7 +124,7 @@ class Tiling:
 
 
 class Transform(NamedTuple):
-    """A small matrix for each axis of a tile."""
+    """A linear transform of tiles, as one small matrix for each axis."""
 
     down: Array
     across: Array
@@ -121,71 +137,76 @@ class Transform(NamedTuple):
 
     @property
     def T(self) -> "Transform":
+        """The transposed transform."""
         return Transform(self.down.T, self.across.T)
 
 
 class Plan:
-    """All that depends only on the shapes."""
+    """The transforms and tilings of a convolution, which depend only on its shapes."""
 
     def __init__(self, down: Axis, across: Axis, channels: int, filters: int, dtype: Any) -> None:
         def both_ways(matrix: Any) -> Transform:
             return Transform(matrix(down).astype(dtype), matrix(across).astype(dtype))
 
-        self.A = both_ways(lambda axis: axis.at_points(axis.reach))
-        self.G = both_ways(lambda axis: axis.at_points(axis.taps))
-        self.B = both_ways(lambda axis: np.linalg.inv(axis.at_points(axis.points)))
+        self.A = both_ways(lambda axis: axis.vandermonde(axis.tile_outputs))
+        self.G = both_ways(lambda axis: axis.vandermonde(axis.taps))
+        self.B = both_ways(lambda axis: np.linalg.inv(axis.vandermonde(axis.points)))
         self.points, self.depth = down.points * across.points, down.depth * channels * across.depth
         self.kernels = filters, down.taps, down.depth, channels, across.taps, across.depth
         before, after = (down.side, channels, across.side), (down.outputs, filters, across.outputs)
-        self.inputs = Tiling(down.inputs_of_tiles(), across.inputs_of_tiles(), before)
-        self.outputs = Tiling(down.outputs_of_tiles(), across.outputs_of_tiles(), after)
+        self.inputs = Tiling(down.input_indices(), across.input_indices(), before)
+        self.outputs = Tiling(down.output_indices(), across.output_indices(), after)
 
     def by_tap(self, weights: Array) -> Array:
-        """A view of the weights, with the taps down and across first."""
+        """Return a view of the weights, with the taps down and across first."""
         return weights.reshape(self.kernels).transpose(1, 4, 0, 2, 3, 5)
 
 
-class Tiles:
-    """One batch of maps, cut up for a convolution and taken to the points."""
+class WinogradConvolution:
+    """The convolution of one batch, with the same methods as the engine's Im2colConvolution."""
 
     def __init__(self, x: Array, plan: Plan) -> None:
         self.plan, self.points, self.filters = plan, plan.points, plan.kernels[0]
         self.x = plan.B.T(plan.inputs.cut(x)).reshape(self.points, plan.depth, -1)
-        self.latest: tuple[Array, Array] | None = None
+        self.last_dy: tuple[Array, Array] | None = None
 
     def forward(self, weights: Array) -> Array:
+        """Return the output maps."""
         plan = self.plan
         self.kernels = plan.G(plan.by_tap(weights)).reshape(self.points, self.filters, -1)
-        y = times(self.kernels, self.x)  # At each point, a dense layer.
-        return plan.outputs.lay_out(plan.A.T(y))
+        y = self.kernels @ self.x  # At each point, this is a dense layer.
+        return plan.outputs.assemble(plan.A.T(y))
 
     def backward(self, weights: Array, dy: Array) -> Array:
-        dx = times(self.kernels.mT, self.at_points(dy))
-        self.latest = None
-        return self.plan.inputs.add_up(self.plan.B(dx))
+        """Return the gradient of the input maps."""
+        dx = self.kernels.mT @ self.transformed(dy)
+        self.last_dy = None
+        return self.plan.inputs.overlap_add(self.plan.B(dx))
 
-    def gradient(self, dy: Array, out: Array) -> None:
+    def weight_gradient(self, dy: Array, out: Array) -> None:
+        """Write the gradient of the weights into `out`."""
         by_tap = self.plan.by_tap(out)
-        by_tap[:] = self.plan.G.T(times(self.at_points(dy), self.x.mT)).reshape(by_tap.shape)
+        by_tap[:] = self.plan.G.T(self.transformed(dy) @ self.x.mT).reshape(by_tap.shape)
 
-    def at_points(self, dy: Array) -> Array:
-        """`gradient` and `backward` both start from this, so it is kept from one to the other."""
-        if not (self.latest and self.latest[0] is dy):
-            there = self.plan.A(self.plan.outputs.cut(dy))
-            self.latest = dy, there.reshape(self.points, self.filters, -1)
-        return self.latest[1]
+    def transformed(self, dy: Array) -> Array:
+        """Return `dy` at the points. Both gradients need it, so it is computed once for the two."""
+        if not (self.last_dy and self.last_dy[0] is dy):
+            tiles = self.plan.A(self.plan.outputs.cut(dy))
+            self.last_dy = dy, tiles.reshape(self.points, self.filters, -1)
+        return self.last_dy[1]
 
 
 def ways_to_tile(side: int, size: int, padding: int, stride: int) -> Iterator[Axis]:
-    yield Axis(side, padding, stride, 1, size, 1)  # as patches
+    """Yield the possible tilings of one axis. The first, with one output a tile, is im2col."""
+    yield Axis(side, padding, stride, 1, size, 1)
     if size % stride == 0 and (taps := size // stride) > 1:
-        for reach in range(2, MAX_POINTS - taps + 2):
-            yield Axis(side, padding, stride, taps, stride, reach)
+        for tile_outputs in range(2, MAX_POINTS_PER_AXIS - taps + 2):
+            yield Axis(side, padding, stride, taps, stride, tile_outputs)
 
 
 @lru_cache(maxsize=256)
 def best_tiles(shape: Shape, filters: int, geometry: Geometry) -> tuple[Axis, ...] | None:
-    """The quickest tiles for this batch, or None if patches are quicker still."""
+    """Return the fastest tiling for a batch of this shape, or None if im2col is faster."""
     height, channels, width, batch = shape
     if batch < MIN_IMAGES or channels < MIN_CHANNELS:
         return None
@@ -193,25 +214,27 @@ def best_tiles(shape: Shape, filters: int, geometry: Geometry) -> tuple[Axis, ..
 
     def cost(axes: tuple[Axis, ...]) -> float:
         down, across = axes
-        points, reach = down.points * across.points, down.reach * across.reach
-        depth, move = down.depth * channels * across.depth, MOVE + RUN / batch
-        passes = sum(axis.points > 1 and PASS + axis.points for axis in axes)
-        there = points * depth * (move + passes)
-        back = filters * (points * MOVE + (points + reach) / 2 * passes + reach * move)
-        a_tile = there + points * filters * depth + back
-        return a_tile * down.tiles * across.tiles * batch + KERNEL * points * filters * depth
+        points, outputs = down.points * across.points, down.tile_outputs * across.tile_outputs
+        depth, gather = down.depth * channels * across.depth, COPY_COST + GATHER_COST / batch
+        transform = sum(TRANSFORM_COST + axis.points for axis in axes if axis.points > 1)
+        to_points = points * depth * (gather + transform)
+        from_points = points * COPY_COST + (points + outputs) / 2 * transform + outputs * gather
+        one_tile = to_points + filters * (points * depth + from_points)
+        return one_tile * down.tiles * across.tiles * batch + KERNEL_COST * points * filters * depth
 
     down, across = ways[0][0], ways[1][0]
-    as_patches = down.outputs * across.outputs * batch * down.depth * channels * across.depth
-    precise = [axes for axes in product(*ways) if axes[0].points * axes[1].points <= MAX_IN_A_TILE]
-    best = min(precise, key=cost)
-    return best if cost(best) + CALLS < as_patches * (filters + MOVE) else None
+    im2col_values = down.outputs * across.outputs * batch * down.depth * channels * across.depth
+    accurate = [(a, b) for a, b in product(*ways) if a.points * b.points <= MAX_POINTS_PER_TILE]
+    best = min(accurate, key=cost)
+    return best if cost(best) + OVERHEAD < im2col_values * (filters + COPY_COST) else None
 
 
-plan_for = lru_cache(maxsize=32)(Plan)
+cached_plan = lru_cache(maxsize=32)(Plan)
 
 
-def tiles_if_quicker(x: Array, filters: int, geometry: Geometry) -> Tiles | None:
+def convolution_if_faster(x: Array, filters: int, geometry: Geometry) -> WinogradConvolution | None:
+    """Prepare to convolve `x` by Winograd's algorithm, or return None if im2col is faster."""
     if not (axes := best_tiles(x.shape, filters, geometry)):
         return None
-    return Tiles(x, plan_for(*axes, x.shape[1], filters, np.result_type(x, np.float32)))
+    dtype = np.result_type(x, np.float32)
+    return WinogradConvolution(x, cached_plan(*axes, x.shape[1], filters, dtype))

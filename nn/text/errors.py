@@ -1,4 +1,4 @@
-"""Failures that a user can act on. Each message names the cause and what to do about it."""
+"""Errors that a user can put right. Each message names the cause and what to do about it."""
 
 
 class DigitlabError(ValueError):
@@ -18,8 +18,8 @@ class NotFound(DigitlabError):
 
 
 class NoSuchModel(NotFound, FileNotFoundError):
-    """Neither a model's name nor a file."""
+    """What was given as a model is neither a model's name nor a file."""
 
 
 class Diverged(DigitlabError):
-    """Training blew up instead of learning."""
+    """The loss or the weights grew without bound in training."""

@@ -1,7 +1,7 @@
-"""Words that the page may show. They are English, and can be said again in another language.
+"""Messages that the page may show. They are written in English, and can be translated later.
 
-A message is a `str`, so a program or a terminal needs to know nothing of this. The page's
-replies translate it as they leave, for whoever asked: see `nn.languages`.
+A message is a `str`, so a program or a terminal can use it as any other text. The server translates
+it when it sends a reply, into the language of whoever asked: see `nn.languages`.
 """
 
 from collections.abc import Iterable
@@ -9,17 +9,17 @@ from typing import Any, Self
 
 
 class Message(str):
-    """English text that remembers what it was made from."""
+    """English text that keeps the template and the values that it was made from."""
 
     template: str
     values: dict[str, Any]
 
     def __str__(self) -> Self:
-        return self  # So `str(error)` is still a message.
+        return self  # This keeps `str(error)` translatable.
 
 
 def say(template: str, /, **values: Any) -> Message:
-    """`template.format(**values)`. A value may be a message itself, or an error that has one."""
+    """Return `template.format(**values)` as a Message. A value may be a message or an error."""
     message = Message(template.format(**values))
     message.template = template
     message.values = {  # An error's traceback would keep pictures alive.
@@ -30,11 +30,11 @@ def say(template: str, /, **values: Any) -> Message:
 
 
 def plural(one: str, many: str, n: int, /, **values: Any) -> Message:
-    """As in `plural("{n} epoch", "{n} epochs", 5)`."""
+    """Return a Message in the singular or the plural: `plural("{n} epoch", "{n} epochs", 5)`."""
     return say(one if n == 1 else many, n=n, **values)
 
 
 def joined(separator: str, parts: Iterable[str]) -> Message:
-    """`separator.join(parts)`, of which each part can still be translated."""
+    """Return `separator.join(parts)` as a Message, in which each part can still be translated."""
     values = {f"part{index}": part for index, part in enumerate(parts)}
     return say(separator.join(f"{{{name}}}" for name in values), **values)

@@ -1,21 +1,22 @@
-"""Finishing touches to a trained network: its confidence, and its running statistics."""
+"""The last steps of a training: calibrating the confidence, and warming up running statistics."""
 
 import numpy as np
 
-from nn.engine.arrays import Array, as_float
+from nn.engine.arrays import Array
 from nn.engine.losses import cross_entropy
 from nn.model.network import Network
 
 TEMPERATURES = np.geomspace(0.25, 4, 81)
 MIN_IMAGES = 200
-SETTLING_STEPS = 60  # After these, running averages keep under 0.2% of their starting values.
-SETTLING_IMAGES = 128
+WARM_UP_STEPS = 60  # After so many, running averages keep under 0.2% of their starting values.
+WARM_UP_IMAGES = 128
 
 
 def calibrate(network: Network, images: Array, labels: Array) -> float:
-    """Divide the logits by the temperature that best fits images the network has never seen.
+    """Find the temperature that gives the lowest loss on unseen images, apply it, and return it.
 
-    It goes into the last layer's weights, so reading needs no extra step. Returns the temperature.
+    This is temperature scaling. The last layer's weights are divided by the temperature, so that
+    prediction needs no extra step.
     """
     if len(labels) < MIN_IMAGES:
         return 1.0
@@ -26,11 +27,11 @@ def calibrate(network: Network, images: Array, labels: Array) -> float:
     return float(temperature)
 
 
-def settle_statistics(network: Network, images: Array, rng: np.random.Generator) -> None:
+def warm_up_statistics(network: Network, images: Array, rng: np.random.Generator) -> None:
     """Take the running statistics from a sample, for a run too short to have averaged them."""
-    placed = zip(network.layers, network.shapes, strict=False)
-    if any(layer.statistic_shapes(shape) for layer, shape in placed):
-        sample = images[rng.permutation(len(images))[:SETTLING_IMAGES]]
-        forward = network.forward(as_float(sample), rng)
-        for _ in range(SETTLING_STEPS):
-            network.track(forward)
+    with_inputs = zip(network.layers, network.shapes, strict=False)
+    if any(layer.statistic_shapes(shape) for layer, shape in with_inputs):
+        sample = images[rng.permutation(len(images))[:WARM_UP_IMAGES]]
+        forward = network.forward(sample, rng)
+        for _ in range(WARM_UP_STEPS):
+            network.update_statistics(forward)

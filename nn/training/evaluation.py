@@ -1,4 +1,4 @@
-"""How a network does on labelled images."""
+"""Measuring how well a network classifies labelled images."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,16 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nn.engine.arrays import Array
-from nn.model import inputs
-from nn.model.digits import CLASS_NAMES, DIGITS, OTHER, verdicts
+from nn.model.digits import CLASS_NAMES, DIGITS, OTHER, digit_or_refusal
 from nn.model.network import Network
 from nn.text.errors import DigitlabError
 from nn.text.reprs import Displayed, one_line
-from nn.training.labels import Images, unpacked
+from nn.training.labels import Images, as_labelled
 
 
 @dataclass(frozen=True)
 class Evaluation(Displayed):
+    """A network's answer and confidence for each image of a test, beside the right labels."""
+
     classes: tuple[str, ...]  # what the labels and the answers index
     labels: Array
     answers: Array
@@ -28,15 +29,17 @@ class Evaluation(Displayed):
 
     @property
     def accuracy(self) -> float:
+        """The fraction of the images that were classified correctly."""
         return float(np.mean(self.answers == self.labels))
 
     @property
     def confusion(self) -> Array:
-        """Counts, with a row for each label and a column for each answer."""
+        """The confusion matrix, with a row for each label and a column for each answer."""
         size = len(self.classes)
         return np.bincount(self.labels * size + self.answers, minlength=size**2).reshape(size, size)
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the accuracy, in all and for each class, and the confusion matrix, for JSON."""
         confusion = self.confusion
         right, totals = confusion.diagonal().tolist(), confusion.sum(axis=1).tolist()
         per_class = [hits / n if n else None for hits, n in zip(right, totals, strict=True)]
@@ -51,21 +54,23 @@ class Evaluation(Displayed):
 
 
 def evaluate(network: Network, images: Images, labels: ArrayLike | None = None) -> Evaluation:
-    """A Dataset may stand for both. Its classes are matched to the network's by name."""
+    """Classify the images, and compare the answers with their labels.
+
+    A Dataset may stand for both. Its classes are matched to the network's by name.
+    """
     if network.is_fully_convolutional:
         raise DigitlabError("This model scores each place of an image, so it has no accuracy.")
     classes = CLASS_NAMES if network.reads_digits else network.classes
-    pixels, labels = unpacked(images, labels, classes)
-    probabilities = network.predict(pixels)
-    labels = inputs.as_indices(inputs.as_labels(labels, len(probabilities)), classes)
+    data = as_labelled(images, labels, network.size)
+    labels, probabilities = data.indices(classes), network.predict(data.images)
     if network.reads_digits:
         return of_digits(probabilities, labels)
     return Evaluation(network.classes, labels, probabilities.argmax(1), probabilities.max(1))
 
 
 def of_digits(probabilities: Array, labels: Array) -> Evaluation:
-    """A refusal is the answer OTHER, so refusing a digit counts as an error."""
-    answers, labels = verdicts(probabilities), np.minimum(labels, OTHER)
+    """Evaluate a model of digits. A refusal counts as the answer OTHER, and so may be wrong."""
+    answers, labels = digit_or_refusal(probabilities), np.minimum(labels, OTHER)
     as_digit, as_other = probabilities[:, :DIGITS].max(1), probabilities[:, DIGITS:].sum(1)
     classes = CLASS_NAMES[: max(DIGITS, labels.max() + 1, answers.max() + 1)]
     return Evaluation(classes, labels, answers, np.where(answers == OTHER, as_other, as_digit))

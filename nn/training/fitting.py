@@ -1,4 +1,4 @@
-"""From a recipe and data to a finished model: the one entry for library, command line and lab."""
+"""From a recipe and data to a trained model: the checks before the loop, and the work around it."""
 
 from collections import deque
 from collections.abc import Generator, Sequence
@@ -9,23 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nn.engine.arrays import Array, as_float
+from nn.engine.gradcheck import check_layers
 from nn.engine.losses import Loss, softmax
 from nn.engine.progress import Progress, TrainingState
-from nn.engine.training import loss_of, run_epochs
+from nn.engine.training import loss_and_gradient, run_epochs
 from nn.model.digits import CLASS_NAMES
 from nn.model.network import Network
 from nn.model.recipes import RECIPES, Recipe
+from nn.speed.data_parallel import data_parallel
 from nn.text.errors import DigitlabError
-from nn.training.calibration import SETTLING_STEPS, calibrate, settle_statistics
-from nn.training.labels import (
-    Images,
-    as_dataset,
-    checked,
-    name_outputs,
-    network_for,
-    pixels_of,
-    unpacked,
-)
+from nn.training.calibration import WARM_UP_STEPS, calibrate, warm_up_statistics
+from nn.training.labels import Images, LabelledImages, as_labelled, name_outputs, network_for
 from nn.training.progress_bar import run_to_end
 
 if TYPE_CHECKING:
@@ -51,16 +45,16 @@ def fit(
 ) -> Network:
     """Build the recipe's network to fit the data, train it to the end, and return it.
 
-    `settings` change the recipe. With a `loss` of your own, only `classes` refit the last layer.
+    `settings` change the recipe. With a `loss` of your own, the last layer is left as it is,
+    unless you give `classes`.
     """
-    count, height, width = pixels_of(images, labels).shape
-    recipe = named_recipe(recipe, count, **settings) if isinstance(recipe, str) else recipe
+    data = as_labelled(images, labels)
+    if isinstance(recipe, str):
+        recipe = named_recipe(recipe, len(data.images), **settings)
     recipe = recipe.replace(**settings)
-    if loss and classes is None:
-        network = recipe.build((height, width))
-    else:
-        network = network_for(recipe, images, labels, classes)
-    updates = train(network, images, labels, recipe, threads, validation=validation, loss=loss)
+    keeps_last_layer = loss and classes is None
+    network = recipe.build(data.size) if keeps_last_layer else network_for(recipe, data, classes)
+    updates = train(network, data, None, recipe, threads, validation=validation, loss=loss)
     if progress:
         run_to_end(updates, network)
     else:
@@ -80,48 +74,49 @@ def train(
     state: TrainingState | None = None,
     synthesised: "Synthesised | None" = None,
 ) -> Generator[Progress, None, None]:
-    """Train the network in place, one update for each record taken.
+    """Train the network in place, and yield a record of each update.
 
-    A Dataset may stand for `images` and `labels`. Without a recipe, the network goes on by the
-    one that it was trained with. The same recipe, seed and threads give the same weights.
+    A Dataset may stand for `images` and `labels`. Without a recipe, the network goes on with the
+    one that it was trained with. The same recipe and seed give the same weights on any number of
+    `threads`.
 
-    A `state` lets a later call go on from where this one was left. Such calls can share one
+    With a `state`, a later call goes on from where this one was stopped. Such calls can share one
     result of `with_synthesis`, which is slow, as `synthesised`.
     """
     if not network.vector.flags.writeable:
         raise DigitlabError("This network is shared, and so read-only. Train its `copy()`.")
-    recipe, data = recipe or recorded_recipe(network), as_dataset(images, labels)
-    if data and data.whole_pictures and not network.history:
-        network.name_classes(network.class_names, whole_pictures=True)
-    name_outputs(network, labels if data is None else data.classes)
-    if data is not None:
-        images = data = learnable(data, network)
-    pixels, labels = checked(network, *unpacked(images, labels, network.classes), bool(loss))
-    if validation is not None:
-        validation = checked_validation(network, validation, bool(loss))
-    if data is not None:
-        record_data(network, data)
+    recipe, data = recipe or recorded_recipe(network), as_labelled(images, labels, network.size)
+    name_outputs(network, data)
+    pixels, targets = training_arrays(network, data, loss)
+    held_out = None if validation is None else validation_arrays(network, validation, loss)
+    check_layers(network, pixels)
+    if data.dataset is not None:
+        record_data(network, data.dataset)
 
-    rng, held = np.random.default_rng(recipe.seed), None
+    for_calibration = None
     if recipe.real_handwriting and network.reads_digits and not loss:
-        enriched, held = synthesised or with_synthesis(data, pixels, labels, network.outputs, rng)
-        pixels, labels = enriched.images, enriched.labels
+        rng = np.random.default_rng(recipe.seed)
+        dataset = data.dataset and learnable(data.dataset, network)
+        made = synthesised or with_synthesis(dataset, pixels, targets, network.outputs, rng)
+        pixels, targets, for_calibration = made[0].images, made[0].labels, made[1]
     else:  # Only digits can be synthesised, and the model records what was really done.
         recipe = recipe.replace(real_handwriting=False)
 
-    state = state or TrainingState(network, recipe, threads)
-    for progress in run_epochs(network, pixels, labels, recipe, loss, state=state):
-        if state.began_untrained and progress.step == progress.steps < SETTLING_STEPS:
-            settle_statistics(network, pixels, np.random.default_rng(recipe.seed))
-        if held is not None and progress.step == progress.steps:
-            calibrate(network, held.images, held.labels)
-        if progress.epoch_done and validation is not None:
-            network.history[-1] |= validate(network, *validation, loss or loss_of(recipe))
-        yield progress
+    state = state or TrainingState(network, recipe)
+    with data_parallel(loss_and_gradient, threads) as compute_gradient:
+        for progress in run_epochs(network, pixels, targets, recipe, loss, compute_gradient, state):
+            is_last = progress.step == progress.steps
+            if is_last and state.began_untrained and progress.steps < WARM_UP_STEPS:
+                warm_up_statistics(network, pixels, np.random.default_rng(recipe.seed))
+            if is_last and for_calibration is not None:
+                calibrate(network, for_calibration.images, for_calibration.labels)
+            if progress.epoch_done and held_out:
+                network.history[-1] |= validate(network, *held_out, loss or recipe.loss_function)
+            yield progress
 
 
 def named_recipe(name: str, count: int, **settings: Any) -> Recipe:
-    """One of RECIPES. Their epochs suit MNIST, so `count` images get more if they are few."""
+    """Return one of RECIPES, with more epochs if `count` images would give it too few updates."""
     if name not in RECIPES:
         raise DigitlabError(f"There is no recipe named {name!r}. Choose from {', '.join(RECIPES)}.")
     recipe = RECIPES[name].replace(**settings)
@@ -130,32 +125,53 @@ def named_recipe(name: str, count: int, **settings: Any) -> Recipe:
 
 
 def recorded_recipe(network: Network) -> Recipe:
+    """Return the recipe that the network was last trained with."""
     if "recipe" not in network.about:
         raise DigitlabError("This network records no recipe, so training needs to be given one.")
     return Recipe(network.layers).replace(**network.about["recipe"] | {"layers": network.layers})
 
 
 def record_data(network: Network, data: "Dataset") -> None:
+    """Add the dataset's name to the network's record of what it was trained on."""
     earlier = network.about.get("data", data.name)
     is_same = earlier.split(", then ")[-1] == data.name
     network.about["data"] = earlier if is_same else f"{earlier}, then {data.name}"
 
 
+def training_arrays(
+    network: Network, data: LabelledImages, loss: Loss | None
+) -> tuple[Array, Array]:
+    """Return the images that the network can learn from, and the targets for its loss."""
+    if data.dataset is not None and (kept := learnable(data.dataset, network)) is not data.dataset:
+        data = as_labelled(kept, None)
+    return data.images, data.targets(network, for_own_loss=bool(loss))
+
+
+def validation_arrays(network: Network, given: Any, loss: Loss | None) -> tuple[Array, Array]:
+    """Return the images and targets of `(images, labels)` or of a Dataset."""
+    images, labels = given if isinstance(given, tuple | list) and len(given) == 2 else (given, None)
+    try:
+        return training_arrays(network, as_labelled(images, labels, network.size), loss)
+    except DigitlabError as error:
+        raise DigitlabError(f"In the validation data: {error}") from error
+
+
 def learnable(data: "Dataset", network: Network) -> "Dataset":
-    """A model of digits that cannot refuse leaves out the non-digits among digits."""
+    """Return the dataset, without its non-digits if a model of digits has no output for them."""
     are_digits = data.classes == CLASS_NAMES[: len(data.classes)]
     return within(data, network.outputs) if are_digits and network.reads_digits else data
 
 
 def within(data: "Dataset", classes: int) -> "Dataset":
-    known = data.labels < classes
-    return data if known.all() else data.subset(known)
+    """Return the part of the dataset that belongs to its first so many classes."""
+    is_kept = data.labels < classes
+    return data if is_kept.all() else data.subset(is_kept)
 
 
 def with_synthesis(
     data: "Dataset | None", images: Array, labels: Array, outputs: int, rng: np.random.Generator
 ) -> Synthesised:
-    """The digits, and synthesised handwriting beside them."""
+    """Return the digits with synthesised handwriting added, and a part that is held back."""
     from nn.data.dataset import Dataset, joined
     from nn.synthesis.enrichment import enrich, hold_back, redrawn
 
@@ -166,21 +182,11 @@ def with_synthesis(
     return within(enrich(data, rng), outputs), within(joined([held, redrawn(held, rng)]), outputs)
 
 
-def checked_validation(network: Network, given: Any, for_own_loss: bool) -> tuple[Array, Array]:
-    is_pair = isinstance(given, tuple | list) and len(given) == 2
-    try:
-        if not is_pair:
-            as_dataset(given, None)
-            given = unpacked(learnable(given, network), None, network.classes)
-        return checked(network, given[0], given[1], for_own_loss)
-    except DigitlabError as error:
-        raise DigitlabError(f"In the validation data: {error}") from error
-
-
 def validate(network: Network, images: Array, labels: Array, loss: Loss) -> dict[str, float]:
+    """Return the validation loss, and the accuracy if the labels are classes."""
     logits = network.logits(images)
-    batch_last = logits.transpose(1, 3, 2, 0) if network.is_fully_convolutional else logits.T
-    found = {"validation_loss": float(loss(batch_last, labels)[0].mean())}
+    as_in_training = logits.transpose(1, 3, 2, 0) if network.is_fully_convolutional else logits.T
+    scores = {"validation_loss": float(loss(as_in_training, labels)[0].mean())}
     if labels.shape == logits.shape[:-1] and labels.dtype.kind in "iu":
-        found["validation_accuracy"] = float(np.mean(network.decide(softmax(logits)) == labels))
-    return found
+        scores["validation_accuracy"] = float(np.mean(network.decide(softmax(logits)) == labels))
+    return scores

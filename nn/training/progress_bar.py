@@ -1,4 +1,4 @@
-"""Showing a training run in a terminal or a notebook."""
+"""A progress bar for a training run, in a terminal or a notebook."""
 
 from collections.abc import Iterable
 from math import ceil
@@ -10,8 +10,8 @@ MAX_LINES = 20
 
 
 def run_to_end(updates: Iterable[Progress], network: Network) -> None:
-    """Take every update, with a progress bar in a terminal, and a line for each epoch or so."""
-    from tqdm import tqdm  # Slow to import, and only needed here.
+    """Run a training to its end, with a progress bar and at most MAX_LINES lines for its epochs."""
+    from tqdm import tqdm  # It is slow to import, and prediction never needs it.
 
     with tqdm(unit=" batches", leave=False, dynamic_ncols=True, disable=None) as bar:
         for progress in updates:
@@ -21,10 +21,11 @@ def run_to_end(updates: Iterable[Progress], network: Network) -> None:
             epochs = network.about["recipe"]["epochs"]
             is_listed = (epochs - progress.epoch) % ceil(epochs / MAX_LINES) == 0
             if progress.epoch_done and is_listed:
-                bar.write(f"epoch {progress.epoch}/{epochs}  {described(network.history[-1])}")
+                bar.write(f"epoch {progress.epoch}/{epochs}  {describe_epoch(network.history[-1])}")
 
 
-def described(epoch: dict[str, float]) -> str:
+def describe_epoch(epoch: dict[str, float]) -> str:
+    """Return one epoch of a history as a line of text."""
     parts = [f"loss {epoch['loss']:.4f}", f"{epoch['seconds']:.1f} s"]
     if "validation_loss" in epoch:
         parts.append(f"validation loss {epoch['validation_loss']:.4f}")

@@ -71,6 +71,41 @@ def test_check_gradients_says_which_is_wrong():
         nn.check_gradients(Forgetful())
 
 
+def test_a_layer_that_mixes_the_batch_is_refused_although_its_gradient_is_right(starter):
+    class Centre(nn.Layer):
+        axis: int
+
+        def forward(self, params, x, rng):
+            return x - x.mean(axis=self.axis, keepdims=True), None
+
+        def backward(self, params, saved, dy):
+            return dy - dy.mean(axis=self.axis, keepdims=True)
+
+    assert nn.check_gradients(Centre(0)) < 1e-6
+    with pytest.raises(DigitlabError, match="Centre.forward mixes the images of a batch"):
+        nn.check_gradients(Centre(-1))
+    with pytest.raises(DigitlabError, match="Centre.forward mixes the images of a batch"):
+        nn.fit(Recipe([Dense(16), Centre(-1), Dense(10)]), starter)
+
+
+def test_habits_from_other_libraries_get_a_message_that_helps():
+    class Stores(nn.Layer):
+        def forward(self, params, x, rng):
+            self.x = x
+
+    class SavesNothing(nn.Layer):
+        def forward(self, params, x, rng):
+            return x
+
+    with pytest.raises(DigitlabError, match=r"cannot store anything on `self`.*`output, saved`"):
+        nn.check_gradients(Stores())
+    with pytest.raises(DigitlabError, match="must return two things"):
+        nn.check_gradients(SavesNothing())
+    for no_layer in (Scale, np.tanh, Recipe([Dense(10)]).build()):
+        with pytest.raises(DigitlabError, match="is not a layer.*subclass of nn.Layer"):
+            nn.check_gradients(no_layer)
+
+
 def test_a_layer_of_ours_cannot_be_impersonated():
     with pytest.raises(DigitlabError, match="MyReLU"):
 

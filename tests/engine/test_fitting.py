@@ -3,15 +3,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
 
 import nn
 from nn import BatchNorm, Conv, Dense, DigitlabError, MaxPool, Recipe, ReLU
 from nn.engine.losses import cross_entropy
 from nn.model.digits import CLASS_NAMES
-from nn.speed import threads as parallel
 from nn.store.registry import open_model
-from nn.web import create_app
 from tests.engine import shapes
 
 LINEAR = Recipe([Dense(10)])
@@ -101,28 +98,6 @@ def test_convolutions_alone_learn_by_a_loss_of_ones_own_and_read_any_width(rng, 
     assert np.array_equal(nn.load(tmp_path / "m.npz").classify(images)[:, 0], labels)
     with pytest.raises(DigitlabError, match="ends in a convolution"):
         nn.fit(recipe, images, [0, 1, 0])
-
-
-def threads():
-    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-
-
-def test_a_server_holds_blas_to_one_thread():
-    with threadpool_limits(2):
-        create_app()
-        assert 1 in threads() or not threads()
-
-
-def test_interleaved_runs_give_blas_its_threads_back(starter, monkeypatch):
-    monkeypatch.setattr(parallel, "ONE_BLAS_THREAD", parallel.OneBlasThread())  # No other holders.
-    data = starter.subset(np.s_[:100])
-    first, second = (nn.train(LINEAR.build(), data, recipe=LINEAR) for _ in range(2))
-    with threadpool_limits(2):
-        before = threads()
-        next(first), next(second), list(first)
-        assert 1 in threads() or not before
-        list(second)
-        assert threads() == before
 
 
 def test_a_shared_model_is_refused_before_anything_of_it_changes(starter):

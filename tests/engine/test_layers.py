@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from examples import convolution
 from nn import BatchNorm, Conv, Dense, Dropout, MaxPool, ReLU, Sigmoid, Tanh, check_gradients
-from nn.engine.convolution.patches import Patches
 from nn.engine.gradcheck import finite_differences
+from nn.engine.layers.conv import Im2colConvolution
 from nn.engine.losses import cross_entropy, softmax
 from nn.speed import winograd
 
@@ -48,7 +48,7 @@ def test_fast_convolution_matches_the_plain_one(size, padding, stride, sides, co
     axes = tiles and [way[pick % len(way)] for way, pick in zip(ways, tiles, strict=True)]
     with patch.object(winograd, "best_tiles", lambda *_: axes):
         y, saved = layer.forward(params, x, None)
-    assert isinstance(saved, winograd.Tiles) == bool(tiles)
+    assert isinstance(saved, winograd.WinogradConvolution) == bool(tiles)
     dy, out = rng.normal(size=y.shape), {name: np.empty_like(params[name]) for name in params}
     layer.gradients(saved, dy, out)
 
@@ -71,8 +71,8 @@ def test_a_large_batch_goes_by_tiles_and_loses_little_precision(layer, rng):
     params = {name: rng.standard_normal(shape, np.float32) for name, shape in shapes.items()}
     params["bias"][:] = 0
     y, saved = layer.forward(params, x, None)
-    exact = Patches(x.astype(float), layer.geometry).forward(params["weights"])
-    assert isinstance(saved, winograd.Tiles)
+    exact = Im2colConvolution(x.astype(float), layer.geometry).forward(params["weights"])
+    assert isinstance(saved, winograd.WinogradConvolution)
     assert np.abs(y - exact).max() < 3e-5 * np.abs(exact).max()
 
 

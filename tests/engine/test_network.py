@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from nn import RECIPES, BatchNorm, Conv, Dense, DigitlabError, MaxPool, Network, Recipe, ReLU, Tanh
 from nn.engine.losses import cross_entropy
 from nn.engine.training import descend
-from nn.speed import shards
+from nn.speed import data_parallel
 from nn.store.onnx_export import to_onnx
 from nn.store.registry import open_model
 from nn.training.calibration import calibrate
@@ -42,7 +42,8 @@ def test_backpropagation_gives_the_slope_of_the_mean_loss(rng):
 
 
 def test_a_batch_gives_the_mean_of_its_images_gradients_in_any_shards(rng, monkeypatch):
-    monkeypatch.setattr(shards, "MAX_VALUES", 1)
+    monkeypatch.setattr(data_parallel, "SHARD_MULTIPLICATIONS", 1)
+    monkeypatch.setattr(data_parallel, "MIN_SHARD_IMAGES", 16)
     network = Network(SMALL_CNN)
     images, labels = rng.random((49, 28, 28), np.float32), rng.integers(10, size=49)
     alone = [mean_gradient(network, images[[i]], labels[[i]])[1] for i in range(49)]
@@ -58,7 +59,7 @@ def test_one_image_and_a_batch_give_the_same_probabilities(starter_test):
 
 
 @given(st.randoms(), st.integers(1, 3))
-def test_a_few_images_take_a_shortcut_to_the_same_logits(random, count):
+def test_prediction_is_the_forward_pass_with_the_latest_weights(random, count):
     def block():
         pool = MaxPool(random.choice([2, (1, 3)]))
         size, stride = random.choice([3, (2, 4)]), random.choice([1, (2, 1)])
@@ -75,6 +76,36 @@ def test_a_few_images_take_a_shortcut_to_the_same_logits(random, count):
                 params[name][:] = rng.normal(0, 0.3, params[name].shape)
         expected = network.forward(images).logits.T
         np.testing.assert_allclose(network.logits(images), expected, atol=1e-4)
+
+
+def test_an_edited_layer_is_what_runs_for_one_image_as_for_a_batch(starter_test, monkeypatch):
+    network, images = open_model("cnn"), starter_test.images[:20]
+    usual = network.logits(images)
+    monkeypatch.setattr(ReLU, "forward", lambda self, params, x, rng: (np.abs(x), None))
+    alone = np.concatenate([network.logits(image) for image in images])
+    np.testing.assert_allclose(alone, network.logits(images), rtol=1e-3, atol=1e-3)
+    assert not np.allclose(alone, usual, atol=0.1)
+
+
+def test_faint_images_get_the_same_answer_wherever_they_stand_in_a_large_batch(starter):
+    network, faint = open_model("classic"), (starter.images[:1500] > 127).astype(np.uint8)
+    images = np.concatenate([starter.images[:1], faint, faint[:1]])
+    probabilities = network.predict(images)
+    np.testing.assert_allclose(probabilities[1], probabilities[-1], atol=1e-5)
+    np.testing.assert_allclose(probabilities, network.predict(images / 255), atol=1e-5)
+
+
+def test_four_plain_arrays_become_a_model_of_digits(rng):
+    W1, b1, W2, b2 = (rng.normal(0, 0.1, shape) for shape in [(5, 784), 5, (10, 5), 10])
+    network, X = Network.from_arrays([W1, b1, W2, b2]), rng.random((3, 784))
+    expected = 1 / (1 + np.exp(-(X @ W1.T + b1))) @ W2.T + b2
+    np.testing.assert_allclose(network.logits(X), expected, atol=1e-5)
+    assert network.reads_digits
+    for wrong in ([W1.T, b1, W2.T, b2], [W1, b1, W2], [W1[0], b1, W2, b2]):
+        with pytest.raises(DigitlabError, match=r"\[W1, b1, W2, b2\], shaped"):
+            Network.from_arrays(wrong)
+    with pytest.raises(DigitlabError, match="NaN"):
+        Network.from_arrays([W1 * np.nan, b1, W2, b2])
 
 
 def test_a_shared_model_cannot_be_changed_but_its_copies_can():

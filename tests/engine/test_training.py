@@ -61,6 +61,46 @@ def test_a_seed_repeats_exactly(name, starter):
     assert not np.array_equal(first, other)
 
 
+@pytest.mark.parametrize("name", RECIPES)
+def test_any_number_of_threads_trains_the_same_network(name, starter):
+    recipe = RECIPES[name].replace(epochs=1, batch_size=128, real_handwriting=False)
+    one, *others = (trained(recipe, starter, 300, threads=threads)[0] for threads in (1, 2, 4))
+    for other in others:
+        for ours, theirs in zip(one.params, other.params, strict=True):
+            assert all(np.array_equal(ours[name], theirs[name]) for name in ours)
+
+
+def test_a_short_last_batch_takes_a_short_step(starter):
+    recipe = SMALL.replace(shuffle=False, batch_size=32)
+    network = recipe.build()
+    updates = train(network, starter.images[:40], starter.labels[:40], recipe)
+    next(updates)
+    before, alone = network.vector.copy(), network.copy()
+    list(updates)
+    list(train(alone, starter.images[32:40], starter.labels[32:40], recipe))
+    np.testing.assert_allclose(network.vector - before, (alone.vector - before) / 4, atol=1e-6)
+
+
+def squared_error(logits, targets):
+    error = logits - targets
+    return np.sum(error**2, axis=0) / 2, error
+
+
+@pytest.mark.parametrize("first_target", [100, 0])
+def test_a_large_loss_of_ones_own_diverges_only_if_the_steps_blow_it_up(first_target, starter):
+    recipe = Recipe([Dense(1)], batch_size=1, shuffle=False, learning_rate=1e-9)
+    data = starter.images[:50], [first_target, *[100.0] * 49]
+    *_, last = train(recipe.build(), *data, recipe, loss=squared_error)
+    assert last.loss == pytest.approx(5000, rel=0.1)
+    with pytest.raises(Diverged, match="learning rate of 1 is too high"):
+        list(train(recipe.build(), *data, recipe.replace(learning_rate=1), loss=squared_error))
+
+
+def test_a_loss_that_is_nan_from_the_start_is_not_blamed_on_the_learning_rate(starter):
+    with pytest.raises(Diverged, match="before any update"):
+        next(train(SMALL.build(), starter.images[:2], [np.nan, 1], SMALL, loss=squared_error))
+
+
 @pytest.mark.parametrize("name", ["classic", "quick"])
 @pytest.mark.parametrize("rate", [5000, 1e30])
 def test_a_diverging_run_names_the_learning_rate(name, rate, starter):
@@ -132,9 +172,11 @@ def test_each_variation_changes_the_image_and_keeps_it_its_own(kind, starter, rn
     assert np.mean(np.corrcoef(varied, originals)[:45, 45:].argmax(axis=1) == range(45)) > 0.8
 
 
-@pytest.mark.parametrize("at_a_go", [1, 2, 3, 5])
-def test_a_bookmark_lets_training_go_on_as_if_it_had_never_stopped(at_a_go, starter, monkeypatch):
-    monkeypatch.setattr("nn.engine.batches.PIXELS_AT_ONCE", 200 * 784)
+@pytest.mark.parametrize("updates_at_a_time", [1, 2, 3, 5])
+def test_a_checkpoint_lets_training_go_on_as_if_it_had_never_stopped(
+    updates_at_a_time, starter, monkeypatch
+):
+    monkeypatch.setattr("nn.engine.batches.CHUNK_PIXELS", 200 * 784)
     recipe = RECIPES["quick"].replace(
         layers=[Dense(32), BatchNorm(), ReLU(), Dropout(0.2), Dense(10)], batch_size=100, epochs=3
     )
@@ -144,7 +186,7 @@ def test_a_bookmark_lets_training_go_on_as_if_it_had_never_stopped(at_a_go, star
     state = TrainingState(network, recipe)
     while len(losses) < len(updates):
         with closing(train(network, images, labels, recipe, state=state)) as loop:
-            losses += [update.loss for update in islice(loop, at_a_go)]
+            losses += [update.loss for update in islice(loop, updates_at_a_time)]
         network, state = pickle.loads(pickle.dumps((network, state)))
     assert losses == [update.loss for update in updates]
     assert np.array_equal(network.logits(images), whole.logits(images))

@@ -1,4 +1,4 @@
-"""The layers, one idea a module, each backward pass right beside its forward pass."""
+"""The layers. In each one, the backward pass stands right beside the forward pass."""
 
 from nn.engine.layers.activations import ReLU, Sigmoid, Tanh
 from nn.engine.layers.base import Arrays, Layer

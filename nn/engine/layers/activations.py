@@ -1,6 +1,6 @@
-"""The bends between layers. Without them, a stack of layers would be one linear map.
+"""Activation functions. Without them, a stack of layers could only compute a linear function.
 
-Each one's slope can be had from its output, so the output is all that they save.
+The slope of each can be worked out from its output, so the output is all that they save.
 """
 
 import numpy as np
@@ -11,10 +11,10 @@ from nn.engine.layers.base import Arrays, Layer
 
 
 class Sigmoid(Layer, frozen=True):
-    """y = 1 / (1 + e⁻ˣ), with slope y (1 - y)."""
+    """Squeezes each value to between 0 and 1: y = 1 / (1 + e⁻ˣ), with slope y (1 - y)."""
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Array]:
-        y = 0.5 * np.tanh(0.5 * x) + 0.5  # The same curve, and it cannot overflow.
+        y = 0.5 * np.tanh(0.5 * x) + 0.5  # This form of the same curve cannot overflow.
         return y, y
 
     def backward(self, params: Arrays, y: Array, dy: Array) -> Array:
@@ -22,7 +22,7 @@ class Sigmoid(Layer, frozen=True):
 
 
 class Tanh(Layer, frozen=True):
-    """y = tanh x, with slope 1 - y²."""
+    """Squeezes each value to between -1 and 1: y = tanh x, with slope 1 - y²."""
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Array]:
         y = np.tanh(x)
@@ -33,10 +33,10 @@ class Tanh(Layer, frozen=True):
 
 
 class ReLU(Layer, frozen=True):
-    """y = max(x, 0), with slope 1 where the neuron fired and 0 elsewhere."""
+    """Sets negative values to zero: y = max(x, 0), with slope 1 where y > 0 and 0 elsewhere."""
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Array]:
-        y = x.clip(0, np.inf)  # Several times faster than np.maximum(x, 0).
+        y = x.clip(0, np.inf)
         return y, y
 
     def backward(self, params: Arrays, y: Array, dy: Array) -> Array:

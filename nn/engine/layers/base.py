@@ -1,6 +1,7 @@
-"""What every layer has in common."""
+"""The methods that every layer has, and helpers that several layers share."""
 
-from typing import Any, Literal
+from math import prod
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -15,80 +16,89 @@ from nn.text.messages import say
 Arrays = dict[str, Array]
 Initialisation = Literal["he", "small"]
 
-LONGEST = 32  # side of a kernel, a pool or a stride
+MAX_KERNEL_SIDE = 32  # It also bounds a pool, a stride and a padding.
+# A setting that is one number, or (down, across). msgspec 0.23 crashes on bounds in such a union,
+# so they go in `extra`, where the page's form finds them, and `check_pair` enforces them.
+Side = Annotated[int | Size, msgspec.Meta(extra={"min": 1, "max": MAX_KERNEL_SIDE})]
+Padding = Annotated[int | Size, msgspec.Meta(extra={"min": 0, "max": MAX_KERNEL_SIDE})]
+
 LAYERS: "Kinds[Layer]" = Kinds(say("layer"))
 
 
 class Layer(Settings, frozen=True, tag=Kinds.key, tag_field="kind"):
-    """One step of a network: its settings and its arithmetic.
+    """The base of all layers. A layer has settings, such as its count of neurons, and arithmetic.
 
-    A layer holds no numbers. The network owns them and passes them in as `params`, so a list of
-    layers is plain data, and one network can serve many threads. The batch is the last axis of
-    `x`: see arrays.py.
+    A layer holds no arrays. The network owns them, and passes them in as `params`. So a list of
+    layers is plain data, and many threads can use one network at once. The batch is the last axis
+    of `x`, as arrays.py explains. `dy` is the gradient of the loss with respect to the output.
     """
 
     def __init_subclass__(cls) -> None:
         LAYERS.add(cls)
 
     def output_shape(self, shape: Shape) -> Shape:
-        """The shape that one image has after this layer, given its shape before."""
+        """Return the shape that one image has after this layer, given its shape before."""
         return shape
 
     def parameter_shapes(self, shape: Shape) -> dict[str, Shape]:
-        """The arrays that gradient descent learns."""
+        """Return the names and shapes of the arrays that gradient descent learns."""
         return {}
 
     def statistic_shapes(self, shape: Shape) -> dict[str, Shape]:
-        """The arrays that are measured in training rather than learned."""
+        """Return the names and shapes of the arrays that are measured in training, not learned."""
         return {}
 
     def initialise(self, params: Arrays, rng: Generator, scheme: Initialisation) -> None:
-        """Fill in the starting values of those arrays. They come as zeros."""
+        """Fill in the starting values of the arrays, which come as zeros."""
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Any]:
-        """The output, and what `backward` will need. `rng` is None unless this is training."""
-        raise NotImplementedError
+        """Return the output, and what to save for `backward`. `rng` is None outside training."""
+        raise NotImplementedError(f"{type(self).__name__} needs a `forward` method.")
 
     def backward(self, params: Arrays, saved: Any, dy: Array) -> Array:
-        """The loss's gradient by this layer's input, from `dy`, its gradient by the output."""
-        raise NotImplementedError
+        """Return the gradient of the loss with respect to this layer's input."""
+        raise NotImplementedError(f"{type(self).__name__} needs a `backward` method.")
 
     def gradients(self, saved: Any, dy: Array, out: Arrays) -> None:
-        """Write the loss's gradient by each parameter into `out`."""
+        """Write the gradient of the loss with respect to each parameter into `out`."""
         if out:
             raise NotImplementedError(f"{type(self).__name__} has parameters but no `gradients`.")
 
     def track(self, params: Arrays, saved: Any) -> None:
-        """Update the statistics from a training batch."""
+        """Update the running statistics from a training batch."""
 
 
 def as_layer(layer: Layer | dict[str, Any]) -> Layer:
-    """A layer, or one made from its plain form, such as {"kind": "dense", "neurons": 10}."""
+    """Return a layer as it is, or make one from a form such as {"kind": "dense", "neurons": 10}."""
     if isinstance(layer, Layer):
         return layer
     if not (isinstance(layer, dict) and isinstance(layer.get("kind"), str)):
-        raise DigitlabError(f"{layer!r:.80} is not a layer. Layers look like Dense(10) or ReLU().")
+        raise DigitlabError(
+            f"{layer!r:.80} is not a layer. A layer is an instance of a subclass of nn.Layer, such "
+            "as Dense(10) or ReLU(), with the brackets."
+        )
     try:
         return msgspec.convert(layer, LAYERS[layer["kind"]])
     except msgspec.ValidationError as error:
         raise DigitlabError(f"That is not a valid {layer['kind']} layer: {error}") from error
 
 
-def randomise(weights: Array, rng: Generator, scheme: Initialisation) -> None:
-    """He's variance of 2 / inputs keeps the signal's size from layer to layer."""
-    inputs = weights[0].size
-    spread = np.sqrt(2 / inputs) if scheme == "he" else 0.01
-    weights[:] = spread * rng.standard_normal(weights.shape, np.float32)
-
-
-def check_pair(name: str, setting: int | Size, least: int = 1) -> None:
-    # Not an annotation like the others: msgspec 0.23 crashes on a bounded int in such a union.
-    if not all(least <= n <= LONGEST for n in pair(setting)):
-        raise DigitlabError(
-            f"A {name} is a number from {least} to {LONGEST}, or a pair of them, not {setting}."
-        )
+def random_weights(shape: Shape, rng: Generator, scheme: Initialisation) -> Array:
+    """Return starting weights. He's variance, 2 / inputs, keeps the signal's size in each layer."""
+    inputs = prod(shape[1:])
+    deviation = np.sqrt(2 / inputs) if scheme == "he" else 0.01
+    return deviation * rng.standard_normal(shape, np.float32)
 
 
 def pair(setting: int | Size) -> Size:
-    """A setting as (down, across). One number stands for both."""
+    """Return a setting as (down, across). One number stands for both."""
     return setting if isinstance(setting, tuple) else (setting, setting)
+
+
+def check_pair(name: str, setting: int | Size, least: int = 1) -> None:
+    """Refuse a size, padding or stride that is out of range."""
+    if not all(least <= side <= MAX_KERNEL_SIDE for side in pair(setting)):
+        raise DigitlabError(
+            f"A {name} is a number from {least} to {MAX_KERNEL_SIDE}, or a pair of them, not "
+            f"{setting}."
+        )

@@ -1,4 +1,4 @@
-"""The fully connected layer."""
+"""The fully connected layer, which PyTorch calls Linear."""
 
 from math import prod
 
@@ -6,20 +6,19 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.engine.arrays import Array, Shape
-from nn.engine.layers.base import Arrays, Initialisation, Layer, randomise
+from nn.engine.layers.base import Arrays, Initialisation, Layer, random_weights
 from nn.engine.settings import Count
-from nn.speed.products import times
 
 
 class Dense(Layer, frozen=True):
-    """Every neuron weighs every input. With one image in each column of x:
+    """A layer in which every neuron takes a weighted sum of every input, and adds its bias.
+
+    With one image in each column of x, and `dy` for the gradient of the loss with respect to y:
 
         y  = W x + b      (neurons, inputs) @ (inputs, batch)
-        dx = Wᵀ dy        blame flows back along the same weights
-        dW = dy xᵀ        the product sums over the batch: all images' outer products at once
+        dx = Wᵀ dy        The gradient flows back along the same weights.
+        dW = dy xᵀ        The product sums over the batch.
         db = Σ dy
-
-    Feature maps are flattened on the way in. `times(a, b)` is `a @ b`.
     """
 
     neurons: Count
@@ -31,16 +30,19 @@ class Dense(Layer, frozen=True):
         return {"weights": (self.neurons, prod(shape)), "bias": (self.neurons, 1)}
 
     def initialise(self, params: Arrays, rng: Generator, scheme: Initialisation) -> None:
-        randomise(params["weights"], rng, scheme)
+        params["weights"][:] = random_weights(params["weights"].shape, rng, scheme)
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Array]:
-        y = times(params["weights"], x.reshape(-1, x.shape[-1]))
-        y += params["bias"]
-        return y, x
+        return params["weights"] @ flatten(x) + params["bias"], x
 
     def backward(self, params: Arrays, x: Array, dy: Array) -> Array:
-        return times(params["weights"].T, dy).reshape(x.shape)
+        return (params["weights"].T @ dy).reshape(x.shape)
 
     def gradients(self, x: Array, dy: Array, out: Arrays) -> None:
-        times(dy, x.reshape(-1, x.shape[-1]).T, out=out["weights"])
-        np.einsum("nb->n", dy, out=out["bias"][:, 0])
+        np.dot(dy, flatten(x).T, out=out["weights"])  # This is dy @ x.T, written into place.
+        out["bias"][:] = dy.sum(axis=1, keepdims=True)
+
+
+def flatten(x: Array) -> Array:
+    """Return neurons or feature maps as a matrix with one column for each image."""
+    return x.reshape(-1, x.shape[-1])

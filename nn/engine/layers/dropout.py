@@ -1,4 +1,4 @@
-"""Dropout."""
+"""Dropout, which guards against overfitting."""
 
 from typing import Annotated
 
@@ -11,9 +11,9 @@ from nn.engine.layers.base import Arrays, Layer
 
 
 class Dropout(Layer, frozen=True):
-    """Silences a random fraction of the values in training, so that no neuron leans on another.
+    """Sets random values to zero in training, so that no neuron can rely on another.
 
-    The rest are scaled up to keep the sum, which leaves nothing to do when reading.
+    The other values are scaled up to keep the mean, so outside training there is nothing to do.
     """
 
     rate: Annotated[float, Meta(ge=0, le=0.95)] = 0.2

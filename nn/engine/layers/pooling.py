@@ -1,27 +1,25 @@
-"""Max-pooling."""
-
-from functools import lru_cache
+"""Max-pooling, which makes feature maps smaller."""
 
 import numpy as np
 from numpy.random import Generator
 
-from nn.engine.arrays import Array, Shape, Size
-from nn.engine.layers.base import Arrays, Layer, check_pair, pair
+from nn.engine.arrays import Array, Shape
+from nn.engine.layers.base import Arrays, Layer, Side, check_pair, pair
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
 Saved = tuple[Array, Array, Array]
-Rivals = list[slice | tuple[slice, ...]]
+Window = list[tuple[slice, ...]]  # It indexes every window's first value, every second value, ...
 
 
 class MaxPool(Layer, frozen=True):
-    """Keeps the largest of each block: the best of its rows, and then of its columns.
+    """Cuts each feature map into windows, and keeps the largest value of each window.
 
-    `size` is one number, or (down, across). The gradient goes back to the one winner. Rows and
-    columns that do not fill a last block are dropped.
+    `size` is one number, or (down, across). Rows and columns that do not fill a last window are
+    dropped. Only the largest value had any effect, so it alone gets the gradient.
     """
 
-    size: int | Size = 2
+    size: Side = 2
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -40,41 +38,40 @@ class MaxPool(Layer, frozen=True):
         return (shape[0] // down, shape[1], shape[2] // across)
 
     def forward(self, params: Arrays, x: Array, rng: Generator | None) -> tuple[Array, Saved]:
-        down, across = rivals(x.shape, self.size)
-        rows = largest(x, down)
-        y = largest(rows, across)
+        down, across = self.windows(x.shape)
+        rows = window_max(x, down)
+        y = window_max(rows, across)
         return y, (x, rows, y)
 
     def backward(self, params: Arrays, saved: Saved, dy: Array) -> Array:
         x, rows, y = saved
-        down, across = rivals(x.shape, self.size)
-        return to_winners(to_winners(dy, rows, y, across), x, rows, down)
+        down, across = self.windows(x.shape)
+        drows = window_max_backward(dy, rows, y, across)
+        return window_max_backward(drows, x, rows, down)
+
+    def windows(self, shape: Shape) -> tuple[Window, Window]:
+        """Return the windows down and across. Pooling goes down first, and then across."""
+        (height, _, width, _), (down, across) = shape, pair(self.size)
+        return (
+            [np.s_[start : height - height % down : down, :] for start in range(down)],
+            [np.s_[:, :, start : width - width % across : across] for start in range(across)],
+        )
 
 
-@lru_cache
-def rivals(shape: Shape, size: int | Size) -> tuple[Rivals, Rivals]:
-    """Down and across, the index of the first value of every block, of the second, and so on."""
-    (height, _, width, _), (down, across) = shape, pair(size)
-    return (
-        [np.s_[start : height - height % down : down] for start in range(down)],
-        [np.s_[:, :, start : width - width % across : across] for start in range(across)],
-    )
+def window_max(x: Array, window: Window) -> Array:
+    """Return the largest value in each window."""
+    largest = x[window[0]]
+    for index in window[1:]:
+        largest = np.maximum(largest, x[index])
+    return largest
 
 
-def largest(x: Array, places: Rivals) -> Array:
-    best = x[places[0]]
-    for place in places[1:]:
-        best = np.maximum(best, x[place])
-    return best
-
-
-def to_winners(dy: Array, x: Array, best: Array, places: Rivals) -> Array:
-    """Hand each gradient to the rival that was best in its block; on a tie, to the first."""
-    if len(places) == 1:
+def window_max_backward(dy: Array, x: Array, largest: Array, window: Window) -> Array:
+    """Pass each gradient to the largest value in its window. On a tie, the first one gets it."""
+    if len(window) == 1:
         return dy
-    drops_some = x.size > dy.size * len(places)
-    dx = (np.zeros if drops_some else np.empty)(x.shape, dy.dtype)
-    for place in places[:-1]:
-        claimed = np.multiply(dy, x[place] == best, out=dx[place])
-        dy = np.subtract(dy, claimed, out=dx[places[-1]])  # The last gets what no other has won.
+    dx = np.zeros_like(x, dy.dtype)
+    for index in window[:-1]:
+        taken = np.multiply(dy, x[index] == largest, out=dx[index])
+        dy = np.subtract(dy, taken, out=dx[window[-1]])  # The last gets what no other has taken.
     return dx

@@ -1,1 +1,0 @@
-"""Two ways to convolve by matrix products. Both give what examples/convolution.py's loops give."""
