@@ -1,12 +1,17 @@
-"""`digitlab serve`"""
+"""The command `digitlab serve`."""
 
 import errno
+import logging
 import signal
 import sys
 import webbrowser
+from contextlib import ExitStack
+from socket import socket
 from threading import Thread
 
 import click
+
+DEFAULT_PORTS = range(5000, 5020)  # The first free one is taken. On a Mac, AirPlay holds 5000.
 
 
 @click.command()
@@ -14,7 +19,11 @@ import click
     "--host",
     help="The address to listen on.  [default: 127.0.0.1, and with --class every address]",
 )
-@click.option("--port", default=5000, type=click.IntRange(0, 65535))
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    help="The port to listen on.  [default: 5000, or else the next free one]",
+)
 @click.option(
     "--class",
     "with_class",
@@ -29,36 +38,57 @@ import click
 )
 @click.option("--no-browser", is_flag=True, help="Only print the link, and do not open it.")
 def serve(
-    host: str | None, port: int, with_class: bool, models: tuple[str, ...], no_browser: bool
+    host: str | None, port: int | None, with_class: bool, models: tuple[str, ...], no_browser: bool
 ) -> None:
     """Serve the page and the API."""
+    # Flask is imported here, so that the other commands start sooner.
+    from nn.speed.threads import usable_cores
     from nn.web import create_app, links
-    from nn.web.server import listen
+    from nn.web.readers import WORKERS, Readers
+    from nn.web.server import create_server
 
     host = host or ("0.0.0.0" if with_class else "127.0.0.1")
     app = create_app(host, models, with_class=with_class)
-    try:
-        server = listen(app, host, port)
-    except (OSError, ValueError) as error:
-        if getattr(error, "errno", None) == errno.EADDRINUSE:
-            command = "digitlab serve --class" if with_class else "digitlab serve"
-            message = f"Port {port} is taken. Try: {command} --port {port + 1}"
-        else:
-            message = f"Cannot listen on {host}, port {port}: {error}"
-        raise click.ClickException(message) from error
+    if usable_cores() > 1:  # Other servers, such as gunicorn, bring their own processes.
+        app.extensions["readers"] = Readers(WORKERS)
+    with ExitStack() as on_exit:
+        on_exit.callback(app.extensions["readers"].close)
+        if lab := app.extensions.get("lab"):
+            on_exit.callback(lab.scheduler.close)
+        sockets = listen(host, port, with_class)
+        port = sockets[0].getsockname()[1]
+        app.config["LISTENING"] = host, port
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A short queue is normal.
+        server = create_server(app, sockets)
 
-    port = int(getattr(server, "effective_port", port))
-    app.config["LISTENING"] = host, port
-    link = links.server_url(host, port)
-    click.echo(f"digitlab is at {link}")
-    if app.config["LAB"] != "off":
-        link = links.key_link(app, link) + ("&view=class" if with_class else "")
-        click.echo(f"Your own lab, for you alone: {link}")
-    if classroom := app.extensions["lab"].classroom:
-        for join_link in links.join_links(app, classroom.register.code):
-            click.echo(f"Students join at: {join_link}")
-    if sys.stdout.isatty() and not no_browser:
-        # Some browsers return only when they are closed.
-        Thread(target=webbrowser.open, args=[link], daemon=True).start()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    server.run()
+        link = url = links.server_url(host, port)
+        click.echo(f"digitlab is at {url}")
+        if lab:
+            link = links.key_link(app, url) + ("&view=class" if with_class else "")
+            click.echo(f"Your own lab, for you alone: {link}")
+        if lab and lab.classroom:
+            join_links = links.join_links_with_adapters(app, lab.classroom.register.code)
+            for join_link, adapter in join_links.items():
+                network = f" on {adapter}" if len(join_links) > 1 else ""
+                click.echo(f"Students{network} join at: {join_link}")
+        if sys.stdout.isatty() and not no_browser:
+            # With some browsers this call returns only when the browser is closed.
+            Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        server.run()
+
+
+def listen(host: str, port: int | None, with_class: bool) -> list[socket]:
+    """Open the port that the user chose, or else the first free one of the default ports."""
+    from nn.web.server import open_port
+
+    for candidate in DEFAULT_PORTS if port is None else [port]:
+        try:
+            return open_port(host, candidate)
+        except (OSError, ValueError) as error:
+            if getattr(error, "errno", None) != errno.EADDRINUSE:
+                raise click.ClickException(
+                    f"Cannot listen on {host}, port {candidate}: {error}"
+                ) from error
+    command = "digitlab serve --class" if with_class else "digitlab serve"
+    raise click.ClickException(f"Port {candidate} is taken. Try: {command} --port {candidate + 1}")

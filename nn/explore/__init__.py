@@ -1,1 +1,1 @@
-"""Experiments on a trained network, for the Explore view. They keep nothing, and know no HTTP."""
+"""The Explore view's experiments on a trained network. They keep no state and know no HTTP."""

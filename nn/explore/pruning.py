@@ -1,33 +1,36 @@
-"""Pruning: setting a network's smallest weights to zero, with no training afterwards."""
+"""Magnitude pruning: set a network's smallest weights to zero, with no training afterwards."""
 
 import numpy as np
 
 from nn.engine.arrays import Array
 from nn.model.network import Network
 
-SHARES = tuple(twentieths / 20 for twentieths in range(20))
+FRACTIONS = tuple(twentieths / 20 for twentieths in range(20))  # the points of Explore's curve
 
 
-def weights_of(network: Network) -> list[Array]:
-    """Those of each convolution and dense layer. Biases and batch normalisation are spared."""
+def prunable_weights(network: Network) -> list[Array]:
+    """Return the weights of each convolution and dense layer, without biases and BatchNorm."""
     return [params["weights"] for params in network.params if "weights" in params]
 
 
-def pruned(network: Network, share: float) -> Network:
-    """A copy without that share of its weights: the smallest, whichever layers they are in."""
+def prune(network: Network, fraction: float) -> Network:
+    """Return a copy with that fraction of its weights zeroed: the smallest, in whichever layer."""
     network = network.copy()
-    layers = weights_of(network)
-    sizes = np.abs(np.concatenate([weights.ravel() for weights in layers]))
-    is_kept = ~smallest(sizes, round(share * len(sizes)))
+    layers = prunable_weights(network)
+    magnitudes = np.abs(np.concatenate([weights.ravel() for weights in layers]))
+    keep = ~mask_smallest(magnitudes, round(fraction * len(magnitudes)))
     ends = np.cumsum([weights.size for weights in layers])
-    for weights, kept in zip(layers, np.split(is_kept, ends[:-1]), strict=True):
-        weights *= kept.reshape(weights.shape)
+    for weights, mask in zip(layers, np.split(keep, ends[:-1]), strict=True):
+        weights *= mask.reshape(weights.shape)
     return network
 
 
-def smallest(sizes: Array, count: int) -> Array:
-    """A mask of just so many, ties or not. `argpartition` would take several times as long."""
-    limit = np.partition(sizes, count)[count]
-    mask = sizes < limit
-    mask[np.flatnonzero(sizes == limit)[: count - np.count_nonzero(mask)]] = True
+def mask_smallest(values: Array, count: int) -> Array:
+    """Return a mask of exactly the `count` smallest values, even if some are equal."""
+    threshold = np.partition(values, count)[count]  # `argpartition` takes several times as long.
+    mask = values < threshold
+    mask[np.flatnonzero(values == threshold)[: count - np.count_nonzero(mask)]] = True
     return mask
+
+
+pruned = prune

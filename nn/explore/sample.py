@@ -1,4 +1,4 @@
-"""The test images that an experiment works on: as many as a network reads in a moment."""
+"""The test images that an experiment uses: as many as the network reads in a fifth of a second."""
 
 from math import prod
 
@@ -6,60 +6,30 @@ import numpy as np
 
 from nn.data import Dataset
 from nn.engine.arrays import Array
-from nn.engine.shapes import count_activations, count_multiplications
 from nn.model.network import Network
-from nn.store.modelfile import MAX_MULTIPLICATIONS
-from nn.text.errors import DigitlabError, TooLarge
-from nn.text.messages import say
+from nn.store.limits import work_per_image
 
-MAX_IMAGES, MIN_IMAGES = 600, 20
-MAX_PIXELS = 2_500_000  # of all the images, which are sent to the page
-MAX_CLASSES = 100
-MOMENT = 8e9  # multiplications: about a fifth of a second
-ACTIVATION_COST = 40  # Storing a value takes about as long as this many multiplications.
+MIN_IMAGES, MAX_IMAGES = 20, 600
+MAX_PIXELS = 2_500_000  # of the whole sample, which is sent to the page
+WORK_PER_STEP = 8e9  # This many multiplications take about a fifth of a second.
 
 
-def check_explorable(network: Network) -> None:
-    if network.is_fully_convolutional:
-        raise DigitlabError(say("This network scores each place, so an image has no one answer."))
-    for what, count, most in (
-        (say("classes"), network.outputs, MAX_CLASSES),
-        (say("pixels an image"), prod(network.size), MAX_PIXELS // MIN_IMAGES),
-        (
-            say("multiplications an image"),
-            count_multiplications(network.layers, network.size),
-            MAX_MULTIPLICATIONS,
-        ),
-    ):
-        if count > most:
-            raise TooLarge(
-                say(
-                    "Explore takes models with at most {most:,} {what}, and this has {count:,}.",
-                    most=most,
-                    what=what,
-                    count=count,
-                )
-            )
-
-
-def read_in_a_moment(network: Network) -> int:
-    """How many images."""
-    design = network.layers, network.size
-    cost = count_multiplications(*design) + ACTIVATION_COST * count_activations(*design)
-    return max(int(MOMENT / cost), MIN_IMAGES)
+def images_per_step(network: Network) -> int:
+    """Return how many images the network can read without keeping other visitors waiting."""
+    return max(int(WORK_PER_STEP / work_per_image(network)), MIN_IMAGES)
 
 
 def sample_for(network: Network, data: Dataset) -> Dataset:
-    """Every model gets the same images, but for one that is too large to read them all."""
-    count = min(MAX_IMAGES, read_in_a_moment(network), MAX_PIXELS // prod(network.size))
-    return some_of(data, count)
+    """Return the images to test the network on. All models get the same, but large ones fewer."""
+    count = min(MAX_IMAGES, images_per_step(network), MAX_PIXELS // prod(network.size))
+    return random_subset(data, count)
 
 
-def some_of(data: Dataset, count: int) -> Dataset:
-    """Picked at random, since many sets are sorted by class, but the same ones each time."""
+def random_subset(data: Dataset, count: int) -> Dataset:
+    """Return the same `count` images each time. They are random, as many sets are sorted."""
     return data.subset(np.random.default_rng(0).permutation(len(data))[:count])
 
 
-def as_grey(images: Array) -> Array:
-    """Floats as the levels from 0 to 255 that an image file holds."""
+def to_grey_levels(images: Array) -> Array:
+    """Convert floats from 0 to 1 to the bytes that an image file holds."""
     return np.rint(255 * images.clip(0, 1)).astype(np.uint8)

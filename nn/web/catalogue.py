@@ -1,38 +1,46 @@
-"""The models that a request may use. Over HTTP a model is a name, never a path."""
+"""The models that a request may use. Over HTTP a model is always a name, and never a path."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from flask import current_app, g, request, session
+from flask import current_app, request
 
 from nn.model.network import Network
-from nn.store import registry
+from nn.store import modelfile, registry
+from nn.store.limits import check_classifier
 from nn.text.errors import DigitlabError, NotFound
 from nn.text.messages import say
-from nn.web.access import is_at_this_machine
-from nn.web.visitors import role, workspace
+from nn.web.resources import resources
 
-RUN_PREFIX = "run:"  # No saved model's name has a colon.
+RUN_PREFIX = "run:"  # This names a run in the lab. No saved model's name has a colon.
 
 
 class Catalogue:
-    """The shipped models and the operator's for everyone, and each visitor's own in the lab."""
+    """The public models: the shipped ones, and those that the server's operator offers.
+
+    On a server with a lab, `visitors.LabCatalogue` adds each visitor's own.
+    """
 
     def __init__(self, offered: Sequence[str]) -> None:
         self.public = registry.shipped()
         for path in map(registry.find, offered):
             if self.public.setdefault(path.stem, path) != path:
                 raise DigitlabError(f"Two models are named {path.stem}. Rename {path}.")
-        self.networks = {name: registry.cached(path) for name, path in self.public.items()}
+        self.public_networks = {
+            name: registry.open_model(name if name in registry.SHIPPED_NAMES else path)
+            for name, path in self.public.items()
+        }
 
     def paths(self) -> dict[str, Path]:
-        """What the visitor may list, look into, copy and download."""
-        if "model_paths" not in g:  # Once a request, not once for each model in a list.
-            own = registry.everything(workspace().models) if has_workspace() else {}
-            g.model_paths = self.public | {n: p for n, p in own.items() if n not in self.public}
-        return g.model_paths
+        """Return the files of the models that the visitor may look into, copy and download."""
+        return self.public
+
+    def listed_names(self) -> list[str]:
+        """Return the names that `GET /models` lists."""
+        return list(self.paths())
 
     def path(self, name: str) -> Path:
+        """Return the file of a model, or raise NotFound."""
         if name not in (paths := self.paths()):
             raise NotFound(
                 say(
@@ -44,35 +52,34 @@ class Catalogue:
         return paths[name]
 
     def network(self, name: str) -> Network:
-        if name in self.networks:
-            return self.networks[name]
-        if name.startswith(RUN_PREFIX) and has_workspace():
-            return workspace().runs.get(name.removeprefix(RUN_PREFIX)).snapshot()
-        if (lent := lent_models().get(name)) and name not in self.paths():
-            return registry.cached(lent)
-        return registry.cached(self.path(name))
+        """Return a model's network. Requests share it, so it is read-only."""
+        if name in self.public_networks:
+            return self.public_networks[name]
+        return load_cached(self.path(name))
 
 
-def has_workspace() -> bool:
-    return role() is not None and "id" in session
-
-
-def lent_models() -> dict[str, Path]:
-    """The owner's, with which a program at this machine may read. /inspect would show weights."""
-    is_lent = request.blueprint == "api" and role() == "guest" and is_at_this_machine()
-    return registry.everything() if is_lent else {}
+def load_cached(path: Path) -> Network:
+    """Return the network in a model file, from the app's cache unless the file has changed."""
+    stat = path.stat()
+    key = path, stat.st_mtime_ns, stat.st_size
+    return resources().cache.get(key, lambda: modelfile.load(path).locked())
 
 
 def catalogue() -> Catalogue:
+    """Return the catalogue of the app that is handling this request."""
     return current_app.extensions["catalogue"]
 
 
 def requested_model() -> tuple[str, Network]:
+    """Return the name and the network that `?model=` asks for, if it can classify an image."""
     name = request.args.get("model") or registry.DEFAULT
-    return name, catalogue().network(name)
+    network = catalogue().network(name)
+    check_classifier(network)
+    return name, network
 
 
 def requested_digit_model() -> tuple[str, Network]:
+    """Return the requested model's name and network, if it reads MNIST's digits."""
     name, network = requested_model()
     if not network.reads_digits:
         classes = ", ".join(network.classes[:6]) + (", …" if network.outputs > 6 else "")

@@ -1,44 +1,91 @@
-"""The page, and the two links that lead into it: `/?key=...` and `/?join=...`."""
+"""Serve the page, and tell browsers what it and other sites' pages may do."""
 
-from urllib.parse import urlencode
+import mimetypes
+import re
+from urllib.parse import urlencode, urlsplit
 
-from flask import redirect, render_template, request, session, url_for
+from flask import Flask, Response, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from nn.text.errors import DigitlabError
-from nn.web import access, visitors
+from nn.web.access import is_at_this_machine
 
-SECRETS = {"key": visitors.show_key, "join": visitors.show_code}
+SECRET_ARGUMENTS = {"key", "join"}
+SECURITY_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+# Python asks Windows's registry, where .js is often text/plain. Browsers refuse such a module.
+STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+# What an allowed origin may ask for. `<digit-pad>` needs the static files.
+CORS_PATHS = {r"/predict(/batch)?\Z": {"methods": ["POST"]}, r"/static/.*": {"methods": ["GET"]}}
+DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def install(app: Flask, allowed_origins: list[str]) -> None:
+    """Add the page to the app, and the headers of every reply."""
+    for suffix, mimetype in STATIC_TYPES.items():
+        mimetypes.add_type(mimetype, suffix)
+    app.add_url_rule("/", view_func=page)
+    app.after_request(add_security_headers)
+    if allowed_origins:
+        from flask_cors import CORS
+
+        # flask-cors takes some plain origins for patterns, so each is given as an exact pattern.
+        patterns = [
+            origin if origin == "*" else re.compile(re.escape(normalise_origin(origin)) + r"\Z")
+            for origin in allowed_origins
+        ]
+        CORS(app, resources=CORS_PATHS, origins=patterns, always_send=False)
 
 
 def page() -> ResponseReturnValue:
-    try:
-        if SECRETS.keys() & request.args.keys():
-            return let_in()
-        visitors.finish_joining()
-    except DigitlabError as error:
-        return rendered(turned_away=str(error)), 403
-    return rendered(), {"Cache-Control": "private, no-cache"}
+    """Return the page.
+
+    If the address holds the key or a class's code, `visitors` has already used it. The browser is
+    sent on to the same address without it, so that it stays out of links that are shared.
+    """
+    if SECRET_ARGUMENTS & request.args.keys():
+        rest = [pair for pair in request.args.items(multi=True) if pair[0] not in SECRET_ARGUMENTS]
+        return redirect(url_for("page") + (f"?{urlencode(rest)}" if rest else ""), 303)
+    return render_page(), {"Cache-Control": "private, no-cache"}
 
 
-def let_in() -> ResponseReturnValue:
-    """On to the same address without the secret, which so stays out of links that are shared."""
-    for name, show in SECRETS.items():
-        if name in request.args and access.mode() != "off":
-            show(request.args[name])
-    rest = urlencode([pair for pair in request.args.items(multi=True) if pair[0] not in SECRETS])
-    return redirect(url_for("page") + (rest and f"?{rest}"), 303)
-
-
-def rendered(turned_away: str | None = None) -> str:
-    if role := visitors.role():
-        visitors.browser_id()
-        session.modified = True  # Each visit renews the cookie.
+def render_page(turned_away: str | None = None) -> str:
+    """Render the page for this visitor. `turned_away` says why their link did not let them in."""
     return render_template(
         "index.html",
-        lab=bool(role),
-        role=role,
-        has_class=bool(visitors.the_lab().classroom),
-        at_this_machine=access.is_at_this_machine(),
+        lab=bool(g.get("role")),
+        role=g.get("role"),
+        has_class=g.get("has_class", False),
+        at_this_machine=is_at_this_machine(),
         turned_away=turned_away,
     )
+
+
+def add_security_headers(response: Response) -> Response:
+    """Add the headers that the route has not set itself, as Code's worker does its policy."""
+    for name, value in SECURITY_HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
+
+
+def normalise_origin(origin: str) -> str:
+    """Return an origin as browsers send it: in lower-case ASCII, with no path or default port."""
+    if origin == "null":  # This is the origin of a page that was opened from a file.
+        return origin
+    try:
+        url = urlsplit(origin)
+        if not (url.scheme and url.hostname):
+            raise ValueError("it needs a scheme and a host")
+        host = url.hostname.encode("idna").decode()
+        port = "" if url.port in (None, DEFAULT_PORTS.get(url.scheme)) else f":{url.port}"
+    except ValueError as error:
+        raise DigitlabError(
+            f"DIGITLAB_ORIGINS holds {origin!r}: {error}. An origin is like https://example.org."
+        ) from error
+    return f"{url.scheme}://[{host}]{port}" if ":" in host else f"{url.scheme}://{host}{port}"

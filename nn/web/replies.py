@@ -1,4 +1,4 @@
-"""JSON out, errors included."""
+"""Write replies as JSON, and turn every error into `{"error": message}`."""
 
 import errno
 from collections.abc import Iterable, Iterator
@@ -13,17 +13,11 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 from nn.pictures.memory import OutOfMemory, out_of_memory
 from nn.text.errors import DigitlabError, NotFound, TooLarge, UnsupportedFormat
 from nn.text.messages import Message, say
-from nn.web.bodies import MAX_BATCH
+from nn.web.bodies import CHUNK_BYTES, MAX_BATCH
 from nn.web.language import translated
-from nn.web.resources import MAX_BODY_BYTES
+from nn.web.resources import MAX_BODY_BYTES, MEGABYTE
 
-TOO_LARGE = say(
-    "The request is past the limit of {megabytes} MB, or of {files} files. Send fewer or "
-    "smaller images.",
-    megabytes=MAX_BODY_BYTES >> 20,
-    files=MAX_BATCH,
-)
-STATUS = {
+STATUS_CODES = {
     NotFound: 404,
     TooLarge: 413,
     UnsupportedFormat: 415,
@@ -32,78 +26,91 @@ STATUS = {
 }
 
 
-def plain(value: Any) -> Any:
-    return encodable(value) if isinstance(value, Message) else value.tolist()
+def install(app: Flask) -> None:
+    """Give the app our JSON encoder and our error handlers."""
+    app.json = TranslatingJson(app)
+    app.register_error_handler(DigitlabError, handle_refusal)
+    app.register_error_handler(HTTPException, handle_http_error)
+    app.register_error_handler(OSError, handle_disk_error)
+    app.register_error_handler(MemoryError, lambda _: handle_refusal(out_of_memory()))
 
 
-def encodable(text: str) -> str:
-    """In the request's language, and without the lone surrogates that a user's text may hold."""
-    return translated(text).encode(errors="replace").decode()
-
-
-class FastJson(JSONProvider):
-    """Unlike Flask's own, it translates, takes numpy's numbers, and writes no bare NaN."""
-
-    encoder = msgspec.json.Encoder(enc_hook=plain)
+class TranslatingJson(JSONProvider):
+    """Flask's JSON, done by msgspec. It takes messages and arrays, and writes NaN as null."""
 
     def dumps(self, obj: Any, **kwargs: Any) -> str:
-        return self.encoder.encode(obj).decode()
+        return encode_json(obj).decode()
 
     def loads(self, s: str | bytes, **kwargs: Any) -> Any:
         return msgspec.json.decode(s)
 
 
-def install(app: Flask) -> None:
-    app.json = FastJson(app)
-    app.register_error_handler(DigitlabError, refused)
-    app.register_error_handler(HTTPException, http_error)
-    app.register_error_handler(OSError, disk_error)
-    app.register_error_handler(MemoryError, lambda _: refused(out_of_memory()))
+def encode_json(value: Any) -> bytes:
+    """Encode a value that may hold numpy's arrays and numbers, and messages to translate."""
+    return msgspec.json.encode(
+        value, enc_hook=lambda item: for_reply(item) if isinstance(item, Message) else item.tolist()
+    )
 
 
-def long_list(name: str, items: Iterable[bytes]) -> Response:
-    """`{name: [...]}` of items that are JSON already. Past a megabyte it waits on disk."""
+def for_reply(text: str) -> str:
+    """Translate a text, and replace any lone surrogates in it, which UTF-8 cannot hold."""
+    return translated(text).encode(errors="replace").decode()
 
-    def length_and_chunks() -> Iterator[Any]:
-        with SpooledTemporaryFile(2**20) as file:
-            file.write(f'{{"{name}":['.encode())
-            for index, item in enumerate(items):
-                file.write(b"," + item if index else item)
-            file.write(b"]}\n")
-            yield file.tell()
+
+def stream_json_list(name: str, items: Iterable[bytes]) -> Response:
+    """Return `{name: [...]}` for items that are JSON already. A long reply waits on disk."""
+    file = SpooledTemporaryFile(MEGABYTE)  # noqa: SIM115 (`chunks` closes it)
+
+    def chunks() -> Iterator[bytes]:
+        with file:
             file.seek(0)
-            while chunk := file.read(2**16):
+            while chunk := file.read(CHUNK_BYTES):
                 yield chunk
 
-    body = length_and_chunks()
-    return Response(body, headers={"Content-Length": next(body)}, mimetype="application/json")
+    file.write(f'{{"{name}":['.encode())
+    for index, item in enumerate(items):
+        file.write(b"," + item if index else item)
+    file.write(b"]}\n")
+    return Response(chunks(), headers={"Content-Length": file.tell()}, mimetype="application/json")
 
 
-def error(message: str, status: int) -> Response:
-    response = jsonify(error=encodable(message))
+def error_response(message: str, status: int) -> Response:
+    """Return the reply for an error."""
+    response = jsonify(error=for_reply(message))
     response.status_code = status
     return response
 
 
-def refused(cause: DigitlabError) -> Response:
-    return error(str(cause), next(code for kind, code in STATUS.items() if isinstance(cause, kind)))
+def handle_refusal(error: DigitlabError) -> Response:
+    """Reply to input that digitlab refused."""
+    status = next(code for kind, code in STATUS_CODES.items() if isinstance(error, kind))
+    return error_response(str(error), status)
 
 
-def disk_error(cause: OSError) -> Response:
-    message = say(
-        "The server's disk failed: {cause}. What was saved before is safe.", cause=cause.strerror
-    )
-    return error(message, 507 if cause.errno in (errno.ENOSPC, errno.EDQUOT) else 500)
+def handle_disk_error(error: OSError) -> Response:
+    """Reply to a failure of the disk, without showing any of the server's paths."""
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    cause = say("No space left on device") if is_full else error.strerror or say("unknown cause")
+    message = say("The server's disk failed: {cause}. What was saved before is safe.", cause=cause)
+    return error_response(message, 507 if is_full else 500)
 
 
-def http_error(cause: HTTPException) -> Response:
-    allowed = ", ".join(cause.valid_methods or ()) if isinstance(cause, MethodNotAllowed) else ""
+def handle_http_error(error: HTTPException) -> Response:
+    """Reply to an error that Flask raised, in our own words where we have better ones."""
+    allowed = ", ".join(error.valid_methods or ()) if isinstance(error, MethodNotAllowed) else ""
     messages = {
         404: f"There is nothing at {request.path}. GET /openapi.json lists the routes.",
         405: f"{request.path} does not take {request.method}. It takes {allowed}.",
-        413: TOO_LARGE,
+        413: say(
+            "The request is past the limit of {megabytes} MB, or of {files} files. Send fewer or "
+            "smaller images.",
+            megabytes=MAX_BODY_BYTES // MEGABYTE,
+            files=MAX_BATCH,
+        ),
+        500: say("Something went wrong in the server. Its terminal shows the cause."),
     }
-    response = error(messages.get(cause.code or 500, str(cause.description)), cause.code or 500)
+    status = error.code or 500
+    response = error_response(messages.get(status, str(error.description)), status)
     if allowed:
         response.headers["Allow"] = allowed
     return response

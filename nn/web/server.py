@@ -1,105 +1,86 @@
-"""The app under waitress."""
+"""Open a port, and run the app on it with waitress."""
 
-import json
-import logging
+import errno
+import os
 import socket
 import sys
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
+import waitress
 from flask import Flask
-from waitress.adjustments import Adjustments
-from waitress.channel import HTTPChannel
-from waitress.server import BaseWSGIServer, create_server
-from waitress.task import ErrorTask, ThreadedTaskDispatcher
 
-from nn.speed.threads import usable_cores
-from nn.web.readers import WORKERS, Readers
-from nn.web.replies import TOO_LARGE
+from nn.web.links import local_host
 from nn.web.resources import MAX_BODY_BYTES
 
-MAX_CONNECTIONS = 500  # Windows can watch 512 sockets.
-CROWDED = 400
+# A request that waits, as Teach does, holds a thread, and a browser sends up to six at once. Most
+# threads are asleep: `resources` limits how many do heavy work.
+THREADS = 256
+MAX_CONNECTIONS = 500 if sys.platform == "win32" else 1000  # Windows can watch only 512 sockets.
+IDLE_SECONDS = 20  # Then a stalled upload or a browser's spare connection gives up its place.
+CONNECT_SECONDS = 0.2  # A server on this machine accepts at once, but Windows is slow to refuse.
 
 
-class JsonErrorTask(ErrorTask):
-    """What waitress refuses before the app sees it is JSON too."""
+def open_port(host: str, port: int) -> list[socket.socket]:
+    """Return a listening socket for each of the host's addresses. Port 0 is any free port.
 
-    def execute(self) -> None:
-        error = cast(Any, self.request).error
-        message = TOO_LARGE if error.code == 413 else f"{error.reason}: {error.body}"
-        body = json.dumps({"error": message}).encode()
-        self.status, self.content_length = f"{error.code} {error.reason}", len(body)
-        self.response_headers = [("Content-Type", "application/json")]
-        self.set_close_on_finish()
-        self.write(body)
-
-
-class Connection(HTTPChannel):
-    """When they are many, a new one takes the place of the one that has been silent longest.
-
-    That is a stalled upload, or a browser's spare connection, which it opens again at need.
+    This raises an OSError with errno EADDRINUSE if the port is taken.
     """
-
-    error_task_class = JsonErrorTask
-
-    def __init__(self, server: Any, *args: Any, **kwargs: Any) -> None:
-        connections = list(server.active_channels.values())
-        unserved = [each for each in connections if not (each.requests or each.will_close)]
-        if len(connections) >= CROWDED and unserved:
-            quietest = min(unserved, key=lambda each: each.last_activity)
-            quietest.will_close = True
-            with suppress(OSError):  # Or waitress would wait for a stalled reader to make room.
-                quietest.socket.shutdown(socket.SHUT_RDWR)
-        super().__init__(server, *args, **kwargs)
-
-    def writable(self) -> bool:
-        """Waits for a thread that is sending. waitress would spin, and so hold that thread up."""
-        if not super().writable():
-            return False
-        with self.outbuf_lock:
-            return bool(super().writable())
+    # Windows and macOS let us bind 0.0.0.0:5000 while another program answers at 127.0.0.1:5000.
+    if port and is_answering(local_host(host), port):
+        raise OSError(errno.EADDRINUSE, os.strerror(errno.EADDRINUSE))
+    addresses = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+    sockets: list[socket.socket] = []
+    try:
+        for family, *_, (ip, _, *scope) in dict.fromkeys(addresses):
+            # waitress's own sockets set SO_REUSEADDR, with which Windows shares a taken port.
+            sockets.append(socket.create_server((ip, port, *scope), family=family))
+            port = sockets[0].getsockname()[1]
+    except OSError:
+        for each in sockets:
+            each.close()
+        raise
+    return sockets
 
 
-class ThreadsAtNeed(ThreadedTaskDispatcher):
-    """A request that waits for a worker must hold up no other. `turns` bounds the real work."""
+def is_answering(host: str, port: int) -> bool:
+    """Return whether some program accepts connections at the port."""
+    try:
+        with socket.create_connection((host, port), CONNECT_SECONDS):
+            return True
+    except OSError:
+        return False
 
-    def add_task(self, task: Any) -> None:
-        wanted = min(self.active_count + len(self.queue) + 1, MAX_CONNECTIONS)
-        if wanted > len(self.threads):
-            self.set_thread_count(wanted)
-        super().add_task(task)
+
+def create_server(app: Flask, sockets: list[socket.socket]) -> Any:
+    """Return a waitress server for the app, ready to `run()`."""
+    raise_open_file_limit(4 * MAX_CONNECTIONS)  # An upload and a reply may each have a file too.
+    return waitress.create_server(
+        app,
+        sockets=sockets,
+        threads=THREADS,
+        connection_limit=MAX_CONNECTIONS,
+        channel_timeout=IDLE_SECONDS,
+        cleanup_interval=1,
+        recv_bytes=2**16,  # Most drawings then arrive in one piece.
+        asyncore_use_poll=True,  # select() cannot watch a file whose number is above 1,023.
+        # A client that is cut off while it sends may never read the refusal. So a body that is a
+        # little too large is taken in for the app to refuse, and only a huge one is cut off.
+        max_request_body_size=3 * MAX_BODY_BYTES,
+        clear_untrusted_proxy_headers=False,  # The lab must see these headers to refuse them.
+    )
 
 
-def allow_open_files(count: int) -> None:
-    """macOS allows only 256 unless it is asked for more."""
+def raise_open_file_limit(count: int) -> None:
+    """Ask the system to let this process open `count` files. macOS allows 256 by default."""
     if sys.platform != "win32":
         import resource
 
-        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        if 0 <= allowed < count:
-            with suppress(ValueError):  # The system's own limit is lower.
-                resource.setrlimit(resource.RLIMIT_NOFILE, (count, most))
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < count:
+            soft = hard if 0 <= hard < count else count  # A negative limit means none.
+            with suppress(ValueError):  # The system may have a lower limit of its own.
+                resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
 
 
-def listen(app: Flask, host: str, port: int) -> Any:
-    """A server that is bound, and ready to `run()`."""
-    BaseWSGIServer.channel_class = Connection
-    if usable_cores() > 1:  # Other servers, such as gunicorn, bring their own workers.
-        app.extensions["readers"] = Readers(WORKERS)
-    allow_open_files(4 * MAX_CONNECTIONS)  # An upload and a reply may each have a file too.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    # Bound here, as waitress would first set SO_REUSEADDR, with which Windows shares a taken port.
-    addresses: Any = Adjustments(host=host, port=port).listen
-    return create_server(
-        app,
-        sockets=[socket.create_server(address, family=family) for family, *_, address in addresses],
-        _dispatcher=ThreadsAtNeed(),
-        recv_bytes=2**16,  # Most drawings then come in one piece.
-        connection_limit=MAX_CONNECTIONS,
-        asyncore_use_poll=True,  # where the system has it: select() takes no file past the 1,024th
-        # A client that is cut off while it sends may never read the refusal. So a body a little
-        # too large is taken in for the app to refuse, and only a huge one is cut off.
-        max_request_body_size=3 * MAX_BODY_BYTES,
-        clear_untrusted_proxy_headers=False,  # The lab must see them, to refuse them.
-    )
+allow_open_files = raise_open_file_limit

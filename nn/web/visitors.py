@@ -1,96 +1,186 @@
-"""Who is asking, by their signed cookie, and the workspace that is theirs.
+"""Who a visitor to the lab is, and which workspace and models are theirs.
 
-The cookie holds the browser's `id`, and `is_owner` once that browser has shown the key.
+The lab has no accounts. A browser's cookie holds its random `id`, and also `is_owner` once it has
+been to the link with the server's key. That same key signs the cookies.
 """
 
+import logging
 import secrets
+from datetime import timedelta
+from hashlib import sha256
+from pathlib import Path
 from typing import Literal
 
-from flask import current_app, request, session
+from flask import Flask, current_app, g, request, session
+from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Forbidden
 
 from nn.lab import Lab
 from nn.lab.workspace import Workspace
+from nn.model.network import Network
+from nn.store import registry
+from nn.store.files import home, written_whole
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
-from nn.web import access
+from nn.web.access import is_at_this_machine, is_cross_site, is_lab_request
+from nn.web.catalogue import RUN_PREFIX, Catalogue, load_cached
+from nn.web.page import render_page
 
 Role = Literal["owner", "student", "guest"]
 
+KEY_BYTES = 24
+logger = logging.getLogger(__name__)
+
+
+def install(app: Flask, with_class: bool) -> None:
+    """Give the app its lab and its key, and guard the lab's routes."""
+    key = load_or_create_key(home() / "key")
+    app.config.update(
+        SECRET_KEY=key,
+        # Browsers send a cookie to every port, so the servers of two folders need two names.
+        SESSION_COOKIE_NAME=f"digitlab_{sha256(key.encode()).hexdigest()[:8]}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        PERMANENT_SESSION_LIFETIME=timedelta(days=400),  # Browsers allow no more.
+        SESSION_REFRESH_EACH_REQUEST=False,  # Otherwise a slow reply could restore an older cookie.
+    )
+    app.extensions["lab"] = Lab(with_class=with_class)
+    app.before_request(admit_to_page)
+    app.before_request(guard_lab)
+
+
+def load_or_create_key(path: Path) -> str:
+    """Return the key in the file, or a new one if there is none yet.
+
+    A damaged key is left for its owner to restore, because a new one makes every cookie invalid.
+    """
+    new_key = secrets.token_hex(KEY_BYTES)
+    try:
+        if path.exists():
+            key = path.read_text("utf-8-sig", "replace").strip()
+            if len(key) >= len(new_key) and key.isascii() and key.isalnum():
+                return key
+            if key:
+                raise DigitlabError(
+                    f"The key in {path} is damaged. Restore it from a backup, or from a link that "
+                    "the server printed (the text after key=). Or delete the file to get a new "
+                    "key: students and guests then lose the way to their workspaces."
+                )
+            logger.warning("The key in %s is gone. Earlier links and cookies will not work.", path)
+        with written_whole(path, private=True) as file:
+            file.write(new_key.encode())
+    except OSError as error:  # A folder that cannot be written is no reason not to read digits.
+        message = "The key cannot be kept in %s (%s), so it lasts until the server stops."
+        logger.warning(message, path, error.strerror)
+    return new_key
+
 
 def the_lab() -> Lab:
+    """Return the lab of the app that is handling this request."""
     return current_app.extensions["lab"]
 
 
 def role() -> Role | None:
-    """None is no lab."""
-    if access.mode() == "off" or access.is_foreign():
+    """Return the visitor's role, or None if they may not use the lab."""
+    if is_cross_site():
         return None
     if session.get("is_owner"):
         return "owner"
-    if students_workspace():
+    if student_workspace():
         return "student"
-    return "guest" if access.mode() == "on" or access.is_at_this_machine() else None
-
-
-def students_workspace() -> Workspace | None:
-    classroom = the_lab().classroom
-    return classroom.workspaces.get(session.get("id", "")) if classroom else None
-
-
-def workspace(*, to_add_to: bool = False) -> Workspace:
-    """The visitor's own. A guest takes up one of the server's places only by adding to theirs."""
-    who, lab = role(), the_lab()
-    if who == "owner":
-        return lab.owner
-    if who == "guest":
-        return (lab.guests.open if to_add_to else lab.guests.peek)(browser_id()).visited()
-    if who and (own := students_workspace()):
-        return own.visited()
-    raise Forbidden(refusal())
+    return "guest" if current_app.config["LAB"] == "on" or is_at_this_machine() else None
 
 
 def browser_id() -> str:
-    """Asking for it gives a new browser its cookie."""
+    """Return the id in the browser's cookie, and give it one if it has none."""
     if "id" not in session:
         session.permanent = True
     return session.setdefault("id", secrets.token_hex(12))
 
 
-def refusal() -> str:
-    if access.mode() == "off":
-        return say(
-            "The lab is closed. Run `digitlab serve` on your own machine, or set DIGITLAB_LAB=1."
-        )
-    if access.is_foreign():
+def student_workspace() -> Workspace | None:
+    """Return this browser's workspace in the class, if it has joined."""
+    classroom = the_lab().classroom
+    return classroom.workspaces.get(session.get("id", "")) if classroom else None
+
+
+def workspace(*, to_add_to: bool = False) -> Workspace:
+    """Return the visitor's workspace, or raise Forbidden.
+
+    A server has a limited number of places for guests. A guest takes one only `to_add_to` it.
+    """
+    visitor, lab = role(), the_lab()
+    if visitor == "owner":
+        return lab.owner
+    if visitor == "guest":
+        return (lab.guests.open if to_add_to else lab.guests.peek)(browser_id()).visited()
+    if visitor and (own := student_workspace()):
+        return own.visited()
+    raise Forbidden(reason_for_refusal())
+
+
+def has_workspace() -> bool:
+    """Return whether the visitor is a browser that may use the lab. A program has no cookie."""
+    return role() is not None and "id" in session
+
+
+def guard_lab() -> None:
+    """Answer 403 to a request for the lab from a visitor who may not use it."""
+    if is_lab_request():
+        finish_joining()
+        if not role():
+            raise Forbidden(reason_for_refusal())
+
+
+def reason_for_refusal() -> str:
+    """Return the message for a visitor who may not use the lab."""
+    if is_cross_site():
         return say("The lab does not answer another site's pages.")
     if the_lab().classroom:
         return say("You are not in this class. To join, open the link on your teacher's screen.")
     return say("The lab is for this server's owner. Open the link that it printed as it started.")
 
 
-def guard_lab() -> None:
-    if f"{request.path}/".startswith("/lab/"):
-        finish_joining()
-        if not role():
-            raise Forbidden(refusal())
+def admit_to_page() -> ResponseReturnValue | None:
+    """Act on `/?key=` and `/?join=`, and note the visitor's role for the page's template."""
+    if request.endpoint != "page":
+        return None
+    refusal = None
+    try:
+        if "key" in request.args:
+            become_owner(request.args["key"])
+        if "join" in request.args:
+            start_joining(request.args["join"])
+        else:
+            finish_joining()
+    except DigitlabError as error:
+        refusal = str(error)
+    g.role, g.has_class = role(), bool(the_lab().classroom)
+    if g.role:
+        browser_id()
+        session.modified = True  # Each visit renews the cookie.
+    return (render_page(turned_away=refusal), 403) if refusal else None
 
 
-def show_key(key: str) -> None:
+def become_owner(key: str) -> None:
+    """Make this browser the owner's if the key is right, and bring its earlier work along."""
     if not secrets.compare_digest(key.strip().encode(), current_app.config["SECRET_KEY"].encode()):
         raise DigitlabError(
             say("That is not this server's key. Open the whole link that it printed as it started.")
         )
     lab, browser = the_lab(), browser_id()
     lab.guests.hand_over(browser, lab.owner)
-    if lab.classroom and (as_student := students_workspace()):
+    if lab.classroom and (as_student := student_workspace()):
         lab.owner.take_over(as_student)
         lab.classroom.remove(browser)
     session["is_owner"] = True
+    session.pop("code", None)
 
 
-def show_code(code: str) -> None:
-    """Joining ends with the next request. What only previews a link keeps no cookie to bring."""
+def start_joining(code: str) -> None:
+    """Check a class's code, and note it in the cookie for `finish_joining`.
+
+    Joining takes two requests, so that an app that only previews the link takes no place in class.
+    """
     if role() in ("owner", "student"):
         return
     if not (classroom := the_lab().classroom):
@@ -101,5 +191,39 @@ def show_code(code: str) -> None:
 
 
 def finish_joining() -> None:
-    if "code" in session and (classroom := the_lab().classroom) and not access.is_foreign():
+    """Admit a browser whose cookie holds the class's code, with the work that it did as a guest."""
+    if "code" in session and (classroom := the_lab().classroom) and not is_cross_site():
         the_lab().guests.hand_over(browser_id(), classroom.admit(browser_id(), session.pop("code")))
+
+
+class LabCatalogue(Catalogue):
+    """The public models, and the visitor's own saved models and runs."""
+
+    def paths(self) -> dict[str, Path]:
+        """Return the files of the public models, and then of the visitor's."""
+        if "model_paths" not in g:  # The folder is listed once a request, not once for each model.
+            own = registry.everything(workspace().models) if has_workspace() else {}
+            g.model_paths = self.public | own | self.public
+        return g.model_paths
+
+    def listed_names(self) -> list[str]:
+        """Return the names that a program may use, or for a browser those it may look into."""
+        return list(self.paths() | ({} if has_workspace() else owners_models_for_reading()))
+
+    def network(self, name: str) -> Network:
+        """Return the network of a model, or of a run as it is now."""
+        if name not in self.public and name not in self.paths():
+            if name.startswith(RUN_PREFIX) and has_workspace():
+                return workspace().runs.get(name.removeprefix(RUN_PREFIX)).snapshot()
+            if path := owners_models_for_reading().get(name):
+                return load_cached(path)
+        return super().network(name)
+
+
+def owners_models_for_reading() -> dict[str, Path]:
+    """Return the owner's models if a guest at this machine is calling the public API.
+
+    The owner's own programs have no cookie. Other routes would give away the models' weights.
+    """
+    is_allowed = request.blueprint == "api" and role() == "guest" and is_at_this_machine()
+    return registry.everything() if is_allowed else {}

@@ -1,6 +1,7 @@
 """Whatever is sent, the reply is JSON: an answer, or the cause of the refusal."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
 from nn.pictures.formats import FORMATS
+from nn.store.files import SHIPPED
 from tests.drawings import data_url, encode, on_white
 from tests.web.bodies import PIXELS, SEVEN, upload
 
@@ -62,7 +64,7 @@ def test_every_error_is_json(client):
         assert (response.status_code, list(response.json)) == (status, ["error"])
 
 
-def assert_sound(response):
+def assert_valid_reply(response):
     assert response.status_code in (200, 400, 413, 415)
     for shape in response.json.get("digits", []):
         assert sum(shape["probabilities"]) == pytest.approx(1)
@@ -82,7 +84,7 @@ JSON = st.recursive(
 
 @given(st.sampled_from(["/predict", "/predict/batch", "/inspect"]), JSON)
 def test_no_json_breaks_the_server(client, path, body):
-    assert_sound(client.post(path, data=json.dumps(body), content_type="application/json"))
+    assert_valid_reply(client.post(path, data=json.dumps(body), content_type="application/json"))
 
 
 @given(
@@ -92,7 +94,9 @@ def test_no_json_breaks_the_server(client, path, body):
 )
 def test_no_corrupted_image_breaks_the_server(client, kind, place, noise):
     good = encode(Image.fromarray(PIXELS), kind)
-    assert_sound(client.post("/predict", data=good[:place] + noise + good[place + len(noise) :]))
+    assert_valid_reply(
+        client.post("/predict", data=good[:place] + noise + good[place + len(noise) :])
+    )
 
 
 @given(arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=60)), st.integers(1, 6))
@@ -100,4 +104,17 @@ def test_every_valid_image_gets_an_answer(client, pixels, zoom):
     image = Image.fromarray(pixels.repeat(zoom, 0).repeat(zoom, 1))
     response = client.post("/inspect", data=encode(image))
     assert response.status_code == 200
-    assert_sound(response)
+    assert_valid_reply(response)
+
+
+def test_a_fully_convolutional_model_breaks_no_route(lab, home):
+    (home / "models").mkdir()
+    shutil.copy(SHIPPED / "lines.npz", home / "models")
+    assert "each place" in lab.post("/predict?model=lines", data=SEVEN).json["error"]
+    body = {"image": data_url(SEVEN), "images": [data_url(SEVEN)], "label": 7, "input": ""}
+    prefixes = ("/predict", "/models", "/inspect", "/lab/models", "/lab/explore", "/lab/mistakes")
+    for rule in lab.application.url_map.iter_rules():
+        if rule.rule.startswith((*prefixes, "/lab/examples", "/lab/teach")) and not rule.arguments:
+            for method in rule.methods & {"GET", "POST"}:
+                response = lab.open(f"{rule}?model=lines&change=shift", method=method, json=body)
+                assert response.status_code < 500, rule

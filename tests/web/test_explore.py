@@ -2,29 +2,26 @@
 
 import base64
 import io
-import time
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
 import nn
 from nn import Conv, Dense, Network, ReLU
-from nn.explore import atlas, tsne
-from nn.explore.pruning import pruned, weights_of
+from nn.explore import embedding, tsne
+from nn.explore.pruning import prunable_weights, prune
 from nn.explore.robustness import CHANGES
 from nn.explore.sample import MAX_IMAGES, sample_for
-from nn.store import registry
-from nn.web.explore import uploads
-from nn.web.explore.shared import Shared
-from tests.drawings import SHAPES, png
+from nn.store import limits, registry
+from tests.drawings import SHAPES, encode, png
 
 
 def save_shapes(folder):
-    """Trains a model named "shapes", of 20x32 images, and returns the zip of its images."""
+    """Train a model named "shapes", of 20x32 images, and return the zip of its images."""
     rng, path = np.random.default_rng(0), folder / "shapes.zip"
     with zipfile.ZipFile(path, "w") as archive:
         for name, strokes in SHAPES.items():
@@ -36,15 +33,15 @@ def save_shapes(folder):
     return path
 
 
-def prepared(image):
+def as_prepared_input(image):
     return {"pixels": image.ravel().tolist(), "prepared": True}
 
 
-def unpacked(text, size=(28, 28)):
+def decode_images(text, size=(28, 28)):
     return np.frombuffer(base64.b64decode(text), np.uint8).reshape(-1, *size)
 
 
-def send(client, content, name, model="shapes"):
+def upload(client, content, name, model="shapes"):
     file = {"file": (io.BytesIO(content), name)}
     return client.post(f"/lab/explore/images?model={model}", data=file)
 
@@ -69,13 +66,13 @@ def test_the_gradient_of_tsne_matches_finite_differences(rng):
 
     assert p.sum() == pytest.approx(1)
     change = (divergence(places + step) - divergence(places - step)) / 2
-    assert np.sum(tsne.gradient(places, p) * step) == pytest.approx(change, rel=1e-4)
+    assert np.sum(tsne.kl_gradient(places, p) * step) == pytest.approx(change, rel=1e-4)
 
 
 def test_the_map_shows_the_engines_values_and_the_classes_come_apart(lab, classic, sample):
     sent = lab.get("/lab/explore/model?model=classic").json
     assert sent["layers"] == ["input", "dense", "output"]
-    assert np.array_equal(unpacked(sent["sample"]["pixels"]), sample.images)
+    assert np.array_equal(decode_images(sent["sample"]["pixels"]), sample.images)
     hidden, logits = (output.T for output in classic.forward(sample.images / 255).outputs[1:])
     on_the_map = []
     for layer, values in enumerate([sample.images.reshape(len(sample), -1), hidden, logits]):
@@ -88,17 +85,17 @@ def test_the_map_shows_the_engines_values_and_the_classes_come_apart(lab, classi
         on_the_map.append(np.mean(sample.labels[near] == sample.labels[:, None]))
 
         route = f"/lab/explore/map?model=classic&layer={layer}"
-        yours = lab.post(route, json=prepared(sample.images[5])).json
+        yours = lab.post(route, json=as_prepared_input(sample.images[5])).json
         assert yours["neighbours"] == apart[5, :6].tolist()
         assert yours["pulls"][0] == pytest.approx(1)
     assert on_the_map == sorted(on_the_map)
 
 
-def test_a_wide_layer_is_narrowed_with_its_distances_nearly_kept(sample):
+def test_a_wide_layer_is_projected_with_its_distances_nearly_kept(sample):
     network, images = Network([Conv(8, 3), ReLU(), Dense(10)]), sample.images[:40]
     whole = network.forward(images / 255).outputs[1].reshape(-1, 40).T
-    narrow = atlas.values_at(network, 1, images)
-    assert narrow.shape[1] == atlas.MAX_VALUES < whole.shape[1]
+    narrow = embedding.extract_features(network, 1, images)
+    assert narrow.shape[1] == embedding.MAX_FEATURES < whole.shape[1]
     assert np.allclose(cdist(narrow, narrow), cdist(whole, whole), rtol=0.1)
 
 
@@ -129,27 +126,29 @@ def test_robustness_is_the_engines_accuracy(name, lab, classic, sample):
     route, change = f"/lab/explore/robustness?model=classic&change={name}", CHANGES[name]
     for amount, accuracy in lab.get(route).json["points"]:
         assert accuracy == classic.accuracy(change.apply(sample.images, amount), sample.labels)
-    yours = lab.post(route, json=prepared(sample.images[0])).json
-    images = unpacked(yours["pixels"])
+    yours = lab.post(route, json=as_prepared_input(sample.images[0])).json
+    images = decode_images(yours["pixels"])
     assert np.array_equal(images[-1:], change.apply(sample.images[:1], change.amounts[-1]))
     assert [each["answer"] for each in yours["readings"]] == classic.classify(images).tolist()
 
 
-@pytest.mark.parametrize(("change", "amount"), [("rotation", 40), ("shift", 5), ("scale", 1.5)])
-def test_the_twins_show_what_augmentation_buys(change, amount, lab):
-    plain, augmented = (
-        dict(lab.get(f"/lab/explore/robustness?model=twin:{twin}&change={change}").json["points"])
-        for twin in ("plain", "augmented")
-    )
-    assert augmented[amount] > plain[amount] + 0.1
-    assert max(plain.values()) > 0.9
+def test_the_augmented_twin_is_the_more_robust(lab):
+    for change, amount in [("rotation", 40), ("shift", 5), ("scale", 1.5)]:
+        route = f"/lab/explore/robustness?change={change}&model=twin:"
+        plain, augmented = (
+            dict(lab.get(route + twin).json["points"]) for twin in ("plain", "augmented")
+        )
+        assert augmented[amount] > plain[amount] + 0.1
+        assert max(plain.values()) > 0.9
 
 
 def test_pruning_zeroes_the_smallest_weights_and_nothing_else():
     network = Network([Conv(4, 3), nn.BatchNorm(), ReLU(), Dense(10)])
     network.params[-1]["bias"][:] = 1e-9
-    original, left = network.vector.copy(), pruned(network, 0.35)
-    before, after = (np.concatenate([w.ravel() for w in weights_of(n)]) for n in (network, left))
+    original, left = network.vector.copy(), prune(network, 0.35)
+    before, after = (
+        np.concatenate([w.ravel() for w in prunable_weights(n)]) for n in (network, left)
+    )
     assert np.array_equal(network.vector, original)
     assert (after == 0).sum() == (left.vector != original).sum() == round(0.35 * before.size)
     assert np.abs(before[after == 0]).max() <= np.abs(after[after != 0]).min()
@@ -158,19 +157,21 @@ def test_pruning_zeroes_the_smallest_weights_and_nothing_else():
 def test_pruning_takes_just_its_share_of_weights_that_are_equal():
     network = Network([Dense(10)])
     network.vector[:] = 1
-    assert (weights_of(pruned(network, 0.35))[0] == 0).mean() == 0.35
+    assert (prunable_weights(prune(network, 0.35))[0] == 0).mean() == 0.35
 
 
 def test_the_pruning_curve_is_the_engines_and_starts_level(lab, classic, sample):
     points = dict(lab.get("/lab/explore/pruning?model=classic").json["points"])
-    left = pruned(classic, 0.9)
+    left = prune(classic, 0.9)
     assert points[0] == classic.accuracy(sample.images, sample.labels)
     assert points[0.9] == left.accuracy(sample.images, sample.labels)
     assert points[0.25] > points[0] - 0.02 > points[0.95]
     route = "/lab/explore/pruning?model=classic&share=0.9"
-    yours = lab.post(route, json=prepared(sample.images[0])).json
+    yours = lab.post(route, json=as_prepared_input(sample.images[0])).json
     assert np.allclose(yours["reading"]["shares"], left.predict(sample.images[0])[0])
-    assert lab.post(route).json["left"] == [[np.count_nonzero(w), w.size] for w in weights_of(left)]
+    assert lab.post(route).json["left"] == [
+        [np.count_nonzero(w), w.size] for w in prunable_weights(left)
+    ]
 
 
 @pytest.mark.parametrize("model", ["cnn", "classic"])
@@ -189,7 +190,7 @@ def test_for_a_linear_model_the_change_is_near_the_true_smallest(lab):
     weights, image = network.params[0]["weights"], np.full((28, 28), 128, np.uint8)
     network.params[0]["bias"][:, 0] = [12, 0] - weights @ image.ravel() / 255
     registry.save_new(network, "linear")
-    found = lab.post("/lab/explore/fool?model=linear", json=prepared(image)).json
+    found = lab.post("/lab/explore/fool?model=linear", json=as_prepared_input(image)).json
     smallest = (12 + np.log(0.55 / 0.45)) / np.linalg.norm(weights[1] - weights[0])
     size = np.linalg.norm(np.subtract(found["after"]["pixels"], image.ravel()) / 255)
     assert smallest <= size < 1.03 * smallest
@@ -198,7 +199,9 @@ def test_for_a_linear_model_the_change_is_near_the_true_smallest(lab):
 def test_a_dead_network_is_mapped_and_cannot_be_fooled(lab, sample):
     registry.save_new(Network([Dense(4), ReLU(), Dense(10)], initialisation=None), "dead")
     assert np.isfinite(lab.get("/lab/explore/map?model=dead&layer=1").json["places"]).all()
-    found = lab.post("/lab/explore/fool?model=dead&target=3", json=prepared(sample.images[0]))
+    found = lab.post(
+        "/lab/explore/fool?model=dead&target=3", json=as_prepared_input(sample.images[0])
+    )
     assert found.json["after"] is None
 
 
@@ -210,23 +213,6 @@ def test_results_go_by_the_weights_and_never_by_the_name(lab, classic):
         return points
 
     assert curve(classic) != curve(Network([Dense(256), nn.Sigmoid(), Dense(10)]))
-
-
-def test_a_class_shares_one_piece_of_work_and_old_results_make_room():
-    shared, done = Shared(most=2), []
-
-    def ask(key):
-        def work():
-            time.sleep(0.01)  # The others arrive meanwhile.
-            done.append(key)
-            return key
-
-        return shared.get(key, work)
-
-    with ThreadPoolExecutor(30) as pool:
-        assert set(pool.map(ask, "a" * 30)) == {"a"}
-    assert list(map(ask, "bca")) == ["b", "c", "a"]
-    assert done == ["a", "b", "c", "a"]
 
 
 def test_a_large_model_gets_fewer_images_and_a_huge_one_is_refused(lab, starter_test):
@@ -248,7 +234,9 @@ def test_a_large_model_gets_fewer_images_and_a_huge_one_is_refused(lab, starter_
     ],
 )
 def test_a_question_out_of_range_is_refused(route, words, lab, sample):
-    reply = lab.post(f"/lab/explore/{route}&model=classic", json=prepared(sample.images[0]))
+    reply = lab.post(
+        f"/lab/explore/{route}&model=classic", json=as_prepared_input(sample.images[0])
+    )
     assert (reply.status_code, words in reply.json["error"]) == (400, True)
 
 
@@ -262,7 +250,7 @@ def test_own_classes_are_tested_on_the_images_of_whoever_sent_them(serve, tmp_pa
     sender, other = app.test_client(), app.test_client()
     for browser in (sender, other):
         browser.get("/")
-    assert send(sender, images.read_bytes(), "../My shapes.ZIP").json == {"count": 36}
+    assert upload(sender, images.read_bytes(), "../My shapes.ZIP").json == {"count": 36}
     sent = sender.get("/lab/explore/model?model=shapes").json
     assert (sent["sample"]["data"], sent["comparable"]) == ("My shapes.zip", ["shapes"])
     truth = nn.evaluate(nn.load("shapes"), nn.data.load(images, size=(20, 32)))
@@ -271,33 +259,37 @@ def test_own_classes_are_tested_on_the_images_of_whoever_sent_them(serve, tmp_pa
     assert other.get("/lab/explore/map?model=shapes").status_code == 400
 
 
-def packed(save, **contents):
+def file_bytes(save, **contents):
     file = io.BytesIO()
     save(file, **contents)
     return file.getvalue()
 
 
-def zipped(file, names):
+def save_zip(file, names, image=None):
     with zipfile.ZipFile(file, "w") as archive:
         for name in names:
-            archive.writestr(name, png("7"))
+            archive.writestr(name, image or png("7"))
 
 
 def test_unfit_test_images_are_refused_and_the_earlier_ones_stay(lab, tmp_path, monkeypatch):
-    send(lab, save_shapes(tmp_path).read_bytes(), "shapes.zip")
-    monkeypatch.setattr(uploads, "MAX_BYTES", 2**20)
+    upload(lab, save_shapes(tmp_path).read_bytes(), "shapes.zip")
+    monkeypatch.setattr(limits, "TEST_FILE_MAX_BYTES", 2**20)
     for content, name, words in [
         (b"", "a.txt", "come as a .zip"),
         (b"junk", "a.npz", "damaged"),
         (b"a,b\n1,2\n", "a.csv", "a.csv: It has no row"),
         (b"\n" * 80_000, "a.csv", "more than 70,000"),
-        (packed(np.savez_compressed, y=np.zeros(80_000, np.uint8)), "a.npz", "more than 70,000"),
-        (packed(np.savez_compressed, x=np.zeros(2**20)), "a.npz", "1 MB, unpacked"),
-        (packed(zipped, names=["a.png", "b.npz"]), "a.zip", "one folder for each class"),
-        (packed(zipped, names=["cat/1.png", "star/1.png"]), "a.zip", "no class 'cat'"),
-        (packed(zipped, names=["circle/1.png", "star/1.png"]), "a.zip", "at least 5"),
+        (
+            file_bytes(np.savez_compressed, y=np.zeros(80_000, np.uint8)),
+            "a.npz",
+            "more than 70,000",
+        ),
+        (file_bytes(np.savez_compressed, x=np.zeros(2**20)), "a.npz", "1 MB, unpacked"),
+        (file_bytes(save_zip, names=["a.png", "b.npz"]), "a.zip", "one folder for each class"),
+        (file_bytes(save_zip, names=["cat/1.png", "star/1.png"]), "a.zip", "no class 'cat'"),
+        (file_bytes(save_zip, names=["circle/1.png", "star/1.png"]), "a.zip", "at least 5"),
     ]:
-        error = send(lab, content, name).json["error"]
+        error = upload(lab, content, name).json["error"]
         assert words in error
         assert "/" not in error
     assert lab.get("/lab/explore/model?model=shapes").json["sample"]["data"] == "shapes.zip"
@@ -306,4 +298,21 @@ def test_unfit_test_images_are_refused_and_the_earlier_ones_stay(lab, tmp_path, 
 def test_an_image_that_was_prepared_for_another_size_is_read_as_a_drawing(lab, sample, tmp_path):
     save_shapes(tmp_path)
     for route in ("/inspect", "/lab/explore/fool"):
-        assert lab.post(f"{route}?model=shapes", json=prepared(sample.images[0])).status_code == 200
+        assert (
+            lab.post(f"{route}?model=shapes", json=as_prepared_input(sample.images[0])).status_code
+            == 200
+        )
+
+
+def test_a_zip_of_large_pictures_is_refused_before_any_is_decoded(lab, shapes_model, monkeypatch):
+    names = [f"{name}/{index}.png" for name in ("circle", "star") for index in range(3)]
+    content = file_bytes(save_zip, names=names, image=encode(Image.new("1", (5000, 5000))))
+    monkeypatch.delattr("PIL.ImageFile.ImageFile.load")
+    reply = upload(lab, content, "a.zip")
+    assert (reply.status_code, "pixels" in reply.json["error"]) == (413, True)
+
+
+def test_a_zip_of_test_images_waits_for_no_other_work(lab, tmp_path):
+    images, shared = save_shapes(tmp_path), lab.application.extensions["resources"]
+    with shared.slow_jobs.hold(), shared.experiments.hold():
+        assert upload(lab, images.read_bytes(), "shapes.zip").json == {"count": 36}

@@ -19,6 +19,9 @@ def test_no_other_origin_is_allowed_unless_the_operator_names_it(client, monkeyp
     assert allowed(opened, "/predict/batch", "https://a.example") == "https://a.example"
     assert allowed(opened, "/predict", "https://a.example.org") is None
     assert allowed(opened, "/lab/runs", "https://a.example") is None
+    for origin, expected in (("https://b.example",) * 2, ("https://c.example", None)):
+        with opened.get("/static/js/main.js", headers={"Origin": origin}) as script:
+            assert script.headers.get("Access-Control-Allow-Origin") == expected
 
 
 @pytest.mark.parametrize(

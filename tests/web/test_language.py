@@ -1,3 +1,5 @@
+"""Which language each reply is in."""
+
 import pickle
 import re
 import subprocess

@@ -3,6 +3,10 @@
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
+import numpy as np
+import pytest
+
+from nn.speed.concurrency import Cache, Limiter
 from nn.text.errors import DigitlabError
 from nn.web import create_app, resources
 from tests.web.bodies import SEVEN, chunked, form
@@ -24,7 +28,7 @@ def test_a_batch_has_a_limit(client):
 def test_few_images_are_read_at_once_however_many_arrive(client, monkeypatch):
     reading, counts = [], []
 
-    def slowly(_):
+    def open_slowly(_):
         reading.append(None)
         counts.append(len(reading))
         time.sleep(0.01)
@@ -35,7 +39,7 @@ def test_few_images_are_read_at_once_however_many_arrive(client, monkeypatch):
         other = client.application.test_client()
         return other.post(path, **form(("file", "7.png", SEVEN))).text
 
-    monkeypatch.setattr("nn.pictures.formats.open_image", slowly)
+    monkeypatch.setattr("nn.pictures.formats.open_image", open_slowly)
     with ThreadPoolExecutor(12) as pool:
         replies = list(pool.map(ask, ["/predict", "/predict/batch", "/inspect"] * 8))
     assert all("Seen." in reply for reply in replies)
@@ -62,3 +66,42 @@ def test_running_out_of_memory_is_the_servers_fault(client, monkeypatch):
     monkeypatch.setattr("nn.pictures.formats.open_image", exhausted)
     response = client.post("/predict", data=SEVEN)
     assert (response.status_code, "memory" in response.json["error"]) == (503, True)
+
+
+def test_a_limiter_lets_nothing_pass_at_once_and_too_much_run_alone():
+    limiter = Limiter(2)
+
+    def borrow(amount):
+        with limiter.hold(amount):
+            return amount
+
+    with ThreadPoolExecutor() as pool:
+        with limiter.hold():
+            large = pool.submit(borrow, 5)
+            assert (borrow(0), wait([large], 0.1).done) == (0, set())
+        assert large.result() == 5
+
+
+def test_threads_share_one_computation_and_old_results_make_room():
+    cache, computed = Cache(max_bytes=250_000), []
+
+    def ask(key):
+        def compute():
+            time.sleep(0.01)  # The other threads arrive meanwhile.
+            computed.append(key)
+            return key, np.zeros(100_000, np.uint8)
+
+        return cache.get(key, compute)[0]
+
+    with ThreadPoolExecutor(30) as pool:
+        assert set(pool.map(ask, "a" * 30)) == {"a"}
+    assert list(map(ask, "bca")) == ["b", "c", "a"]
+    assert computed == ["a", "b", "c", "a"]
+
+
+def test_a_cache_keeps_neither_an_error_nor_a_result_that_is_too_large():
+    cache = Cache(max_bytes=1000)
+    with pytest.raises(ZeroDivisionError):
+        cache.get("key", lambda: 1 / 0)
+    assert cache.get("key", lambda: bytes(2000)) == bytes(2000)
+    assert cache.get("key", lambda: "small") == "small"

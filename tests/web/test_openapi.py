@@ -1,3 +1,5 @@
+"""The server does what openapi.json says."""
+
 import schemathesis
 from hypothesis import settings
 from schemathesis.specs.openapi.checks import negative_data_rejection, positive_data_acceptance
