@@ -1,28 +1,33 @@
 // Starts the page.
-import { drawView } from "./draw/view.js";
+import * as draw from "./draw/view.js";
+import { openView } from "./lib/address.js";
 import { $, $$ } from "./lib/dom.js";
 import { keepFocus } from "./lib/focus.js";
 import { connectLanguages } from "./lib/language.js";
+import { connectMenu } from "./lib/menu.js";
 import { connectTheme } from "./lib/theme.js";
-import { followOldLinks, Views } from "./lib/views.js";
+import { startViews } from "./lib/views.js";
+import { restoreDrawing, startVisit } from "./lib/your-drawing.js";
 
-followOldLinks();
 keepFocus();
 connectLanguages();
-
-const draw = drawView();
-const setUps = { draw: () => draw };
-// Every other view names its module, which is fetched now: a browser never retries an import.
-for (const { dataset } of $$("a[data-module]")) {
-  const module = import(dataset.module);
-  module.catch(() => {}); // Leaving the page cuts it short. A view that is opened reports it.
-  setUps[dataset.view] = async () => (await module).default({ lookInside, drawnDigit: draw.digit });
-}
-const views = new Views(setUps);
 connectTheme($("#theme"));
 
-/** Opens the first view on a model, and perhaps on an image of its [height, width]. */
+// Every view's module is fetched now, because a browser never retries an import after an outage.
+const modules = { draw };
+for (const { dataset } of $$("a[data-module]")) {
+  if (dataset.view in modules) continue;
+  modules[dataset.view] = import(dataset.module);
+  modules[dataset.view].catch(() => {}); // The failure is reported when that view is opened.
+}
+
+await restoreDrawing();
+startViews(async (name) =>
+  (await modules[name]).default({ lookInside, drawnDigit: draw.drawnDigit }),
+);
+if ($("#menu-button")) connectMenu($("#menu-button"));
+
 function lookInside(model, pixels, size) {
-  views.go("draw");
-  draw.use(model, pixels, size);
+  if (!pixels) return openView("draw", { model });
+  startVisit({ kind: "test", pixels, size }, { view: "draw", changes: { model } });
 }

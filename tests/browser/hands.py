@@ -114,3 +114,23 @@ def pixels(page, canvas):
 def numbers(page, selector):
     texts = page.locator(selector).all_text_contents()
     return [float(text.replace("−", "-").rstrip("%")) for text in texts]
+
+
+def click_in_header(page, selector):
+    """Click a tab or a preference, after opening the menu if a narrow window has folded it away."""
+    target = page.locator(f".masthead {selector}")
+    if not target.is_visible():
+        page.click("#menu-button")
+    target.click()
+
+
+def open_view(page, view):
+    """Go to a view by its tab."""
+    click_in_header(page, f"[data-view={view}]")
+    expect(page.locator(f"#view-{view}")).to_be_visible()
+
+
+def switch_language(page):
+    """Switch to the other language, and wait until the page has loaded again."""
+    with page.expect_event("load"):
+        click_in_header(page, "[hreflang]")

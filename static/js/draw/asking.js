@@ -1,28 +1,29 @@
-// Whenever the drawing or a choice changes, ask the server, and put its reply into the state.
-import { NO_CHOICES } from "./inside/inside.js";
+// Asks the server to read the drawing whenever it or a choice changes, and stores the reply.
+import { withoutAnswer } from "../lib/answer.js";
 import { newestWins, post } from "../lib/api.js";
+import { boundingBox } from "../lib/drawing.js";
 import { within } from "../lib/moving.js";
 import { say } from "../lib/say.js";
-import { blanked } from "../lib/answer.js";
-import { around } from "../lib/drawing.js";
+import { yourDrawing } from "../lib/your-drawing.js";
+import { NO_CHOICES } from "./inside/inside.js";
 import { DEFAULT_MODEL, withoutModel } from "./models.js";
 
-export const LATE_MS = 300; // An answer that is older than its question for this long is dimmed.
-const ASKED = ["drawing", "model", "compare", "shape", "off"];
-const MARGIN = 0.06; // around the writing, as a share of its longer side
+export const LATE_MS = 300; // An answer is dimmed once a newer one has been awaited for this long.
+const QUESTION_FIELDS = ["drawing", "model", "compare", "shape", "off"];
+const ZOOM_MARGIN = 0.06; // as a fraction of the writing's longer side
 const MAX_ZOOM = 8;
+const MAX_ZOOMED_AREA = 0.6; // Zooming to more of a picture than this would gain little.
 
-/** `withdraw` takes the newest picture off the pad again. */
-export function keepAsking(state, withdraw) {
+/** Keep `reply` and `rival` in the state up to date. Return a function that asks once more. */
+export function keepAsking(state) {
   let asked;
-  let lateness = null;
+  let lateTimer = null;
   let isAskedAgain = false;
-  const hasMovedOn = () => ASKED.some((name) => state.now[name] !== asked[name]);
 
   async function read() {
     [asked, isAskedAgain] = [state.now, false];
     if (asked.drawing.isPicture && asked.isPenDown) return; // A photo is too large to send live.
-    lateness ??= setTimeout(() => state.set({ isLate: true }), LATE_MS);
+    lateTimer ??= setTimeout(() => state.set({ isLate: true }), LATE_MS);
     const preparation = asked.detail === "preparation";
     const reply = await inspect(asked.model, asked, { off: asked.off, preparation });
     const rival = asked.compare
@@ -31,38 +32,46 @@ export function keepAsking(state, withdraw) {
     const { drawing, model, compare } = state.now;
     const isSameSheet = drawing.sheet === asked.drawing.sheet;
     if (!isSameSheet || model !== asked.model || compare !== asked.compare) return;
-    if (isUnread(drawing)) drawing.sheet.writing = writingIn(reply);
-    settle({ reply, rival, isBusy: isAskedAgain, writing: drawing.sheet.writing ?? null });
+    // The first reading of a picture decides the zoom, which then stays whatever is erased.
+    if (isUnreadPicture(drawing)) drawing.sheet.writingBox = findWritingBox(reply);
+    finish({ reply, rival, isBusy: isAskedAgain, writingBox: drawing.sheet.writingBox ?? null });
   }
 
-  function recover({ status, message, model }) {
+  function handleError({ status, message, model }) {
     const { drawing, off, reply } = state.now;
     if (status === 404 && model !== DEFAULT_MODEL) return state.set(withoutModel(state.now, model));
-    if (hasMovedOn()) return;
+    if (QUESTION_FIELDS.some((name) => state.now[name] !== asked[name])) return;
     // The model of this name may have been replaced by one that has no such neuron.
     if (status === 400 && off.length) return state.set(NO_CHOICES);
-    if (isUnread(drawing)) {
-      withdraw();
+    if (isUnreadPicture(drawing) && drawing.sheet.isNewUpload) {
+      yourDrawing.undo();
       return state.set({ notice: say("That picture was not opened. {why}", { why: message }) });
     }
-    settle({ reply: blanked(reply, "failed", message), rival: null, isBusy: false });
+    finish({ reply: withoutAnswer(reply, "failed", message), rival: null, isBusy: false });
   }
 
-  function settle(changes) {
-    clearTimeout(lateness);
-    lateness = null;
+  function finish(changes) {
+    clearTimeout(lateTimer);
+    lateTimer = null;
     state.set({ ...changes, isLate: false });
   }
 
-  const ask = newestWins(read, recover);
+  const ask = newestWins(read, handleError);
   const askAgain = () => {
     isAskedAgain = true;
     state.set({ isBusy: true });
-    ask();
+    queueMicrotask(ask); // One click may change several fields, and they share one request.
   };
-  state.watch(askAgain, [...ASKED, "isPenDown"]);
-  state.watch(({ detail }) => detail === "preparation" && askAgain(), ["detail"]);
+  state.onChange(askAgain, [...QUESTION_FIELDS, "isPenDown"]);
+  state.onChange(({ detail }) => detail === "preparation" && askAgain(), ["detail"]);
   return askAgain;
+}
+
+/** Throw an error for the visitor unless the answer on screen belongs to the drawing on the pad. */
+export function requireCurrentAnswer({ isLate, reply, drawing }) {
+  if (isLate || reply.drawing !== drawing) {
+    throw new Error(say("Wait for the answer to this drawing first."));
+  }
 }
 
 async function inspect(model, { drawing, shape }, question) {
@@ -74,19 +83,19 @@ async function inspect(model, { drawing, shape }, question) {
   }
 }
 
-/** A picture's first reading finds its `writing`, which then stays, whatever is rubbed out. */
-const isUnread = ({ isPicture, sheet }) => isPicture && sheet.writing === undefined;
+const isUnreadPicture = ({ isPicture, sheet }) => isPicture && sheet.writingBox === undefined;
 
-/** The part of a picture to zoom to, as shares of it. Null if that would gain little. */
-function writingIn({ digits, drawing }) {
-  const { width, height, isPrepared } = drawing.sheet;
-  if (!digits.length || isPrepared) return null;
-  const [x, y, across, down] = drawing.onSheet(around(digits.map(({ box }) => box)));
-  const margin = MARGIN * Math.max(across * width, down * height);
-  const widened = (start, length, side) => {
-    const wider = within(length + (2 * margin) / side, 1 / MAX_ZOOM, 1);
-    return [within(start + (length - wider) / 2, 0, 1 - wider), wider];
+/** Return the part of a picture to zoom to, as fractions of the picture, or null for all of it. */
+function findWritingBox({ digits, drawing }) {
+  const { sheet } = drawing;
+  if (!digits.length || sheet.isPrepared) return null;
+  const [x, y, width, height] = drawing.relativeBox(boundingBox(digits.map(({ box }) => box)));
+  const margin = ZOOM_MARGIN * Math.max(width * sheet.width, height * sheet.height);
+  const addMargin = (start, length, side) => {
+    const longer = within(length + (2 * margin) / side, 1 / MAX_ZOOM, 1);
+    return [within(start + (length - longer) / 2, 0, 1 - longer), longer];
   };
-  const [[left, wide], [top, tall]] = [widened(x, across, width), widened(y, down, height)];
-  return wide * tall < 0.6 ? [left, top, wide, tall] : null;
+  const [left, zoomWidth] = addMargin(x, width, sheet.width);
+  const [top, zoomHeight] = addMargin(y, height, sheet.height);
+  return zoomWidth * zoomHeight < MAX_ZOOMED_AREA ? [left, top, zoomWidth, zoomHeight] : null;
 }

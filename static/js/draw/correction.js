@@ -1,36 +1,35 @@
-// The buttons under the answer that keep a drawing, or a character of it, as an example.
+// The buttons under the answer, which keep the drawing or one of its characters as an example.
 import { once } from "../lib/actions.js";
 import { post, remove } from "../lib/api.js";
 import { $, $$, setAria, setText } from "../lib/dom.js";
+import { boundingBox } from "../lib/drawing.js";
 import { say } from "../lib/say.js";
 import { toast } from "../lib/toast.js";
-import { around } from "../lib/drawing.js";
+import { requireCurrentAnswer } from "./asking.js";
 
-const WIDEST_DIGIT = 1.1; // its width over its height
+const MAX_DIGIT_ASPECT = 1.1; // One digit is at most this many times as wide as it is tall.
 
+/** Show the buttons whenever there is a digit to correct, and make them keep examples. */
 export function connectCorrection(state) {
   for (const button of $$("#scope button")) {
-    button.addEventListener("click", () => state.set({ scope: button.value }));
+    button.onclick = () => state.set({ scope: button.value });
   }
   for (const button of $$("#labels button")) {
-    button.addEventListener(
-      "click",
-      once(() => keep(state.now, Number(button.value))),
-    );
+    button.onclick = once(() => keepExample(state.now, Number(button.value)));
   }
-  state.watch(show, ["reply", "scope", "shape", "isLate"]);
+  state.watch(showButtons, ["reply", "scope", "shape"]);
 }
 
-/** Until the visitor says, ink that is no wider than one digit is taken to be one. */
+/** Return "whole" or "part". Until the visitor says, ink as narrow as one digit counts as one. */
 function scopeOf({ scope, shape, reply }) {
   if (reply.digits.length < 2) return "whole";
-  const [, , width, height] = around(reply.digits.map(({ box }) => box));
+  const [, , width, height] = boundingBox(reply.digits.map(({ box }) => box));
   const isOneLine = !reply.text.includes("\n") || reply.digits.length === 2;
-  const looksWhole = shape === null && isOneLine && width < WIDEST_DIGIT * height;
+  const looksWhole = shape === null && isOneLine && width < MAX_DIGIT_ASPECT * height;
   return scope ?? (looksWhole ? "whole" : "part");
 }
 
-function show(now) {
+function showButtons(now) {
   const { digits, shape, reads_digits: readsDigits } = now.reply;
   $("#correct").hidden = !readsDigits || !digits.length;
   $("#scope").hidden = digits.length < 2;
@@ -45,16 +44,18 @@ function show(now) {
   }
 }
 
-async function keep(now, label) {
+async function keepExample(now, label) {
+  requireCurrentAnswer(now);
   const { drawing, model, shape } = now.reply;
-  if (now.isLate) throw new Error(say("Wait for the answer to this drawing first."));
-  const example = { ...drawing.body, shape: scopeOf(now) === "whole" ? null : shape };
-  const { id, replaced } = await post("lab/examples", { ...example, label }, { model });
+  const example = { ...drawing.body, shape: scopeOf(now) === "whole" ? null : shape, label };
+  const { id, replaced, is_new: isNew = true } = await post("lab/examples", example, { model });
   if (replaced !== null) {
-    return toast(
-      say("Kept as an example of {label}, in place of {replaced}.", { label, replaced }),
-    );
+    toast(say("Kept as an example of {label}, in place of {replaced}.", { label, replaced }));
+  } else if (isNew) {
+    const undo = () => remove(`lab/examples/${encodeURIComponent(id)}`);
+    toast(say("Kept as an example of {label}. Learn from it under Teach.", { label }), { undo });
+  } else {
+    // Undo here would delete the example that was kept before.
+    toast(say("That is already kept as an example of {label}.", { label }));
   }
-  const undo = () => remove(`lab/examples/${encodeURIComponent(id)}`);
-  toast(say("Kept as an example of {label}. Learn from it under Teach.", { label }), { undo });
 }

@@ -1,6 +1,9 @@
-// "Try an example": drawings that write themselves onto the pad.
+// "Try an example" writes one of these drawings onto the pad, as a hand would.
 import { el, prefersStillness } from "../lib/dom.js";
+import { Drawing } from "../lib/drawing.js";
+import { yourDrawing } from "../lib/your-drawing.js";
 
+// Each stroke is an SVG path. The examples are 3, 7, 42, 8, 3.14 and a face.
 const EXAMPLES = [
   [
     "M228 104 C262 58 368 62 360 128 C356 170 306 186 280 190 C344 184 386 222 372 272 C354 336 254 340 218 294",
@@ -28,48 +31,31 @@ const EXAMPLES = [
     "M230 228 C264 286 338 286 372 226",
   ],
 ];
-const STEP = 11; // pad units a frame
-const PEN = 16;
+const UNITS_PER_FRAME = 11;
+const PEN_SIZE = 16;
 
-const nextFrame = () => new Promise(requestAnimationFrame);
+let playedCount = 0;
 
-export class Examples {
-  #next = 0;
-  #playing = null;
-
-  constructor(pad) {
-    this.pad = pad;
-  }
-
-  get isPlaying() {
-    return this.#playing !== null;
-  }
-
-  stop() {
-    if (!this.isPlaying) return;
-    this.#playing = null;
-    this.pad.onChange();
-  }
-
-  async play() {
-    const performance = (this.#playing = Symbol());
-    this.pad.clear();
-    for (const outline of EXAMPLES[this.#next++ % EXAMPLES.length]) {
-      const [first, ...rest] = pointsAlong(outline);
-      this.pad.startStroke(first, PEN);
-      for (const points of prefersStillness() ? [rest] : rest.map((point) => [point])) {
-        this.pad.extendStroke(points);
-        await nextFrame();
-        if (this.#playing !== performance) return;
-      }
+/** Write the next example onto a new sheet. One Undo brings the earlier drawing back. */
+export async function playExample() {
+  let drawing = new Drawing();
+  yourDrawing.push(drawing, { isPenDown: true });
+  for (const path of EXAMPLES[playedCount++ % EXAMPLES.length]) {
+    const [first, ...rest] = pointsAlong(path);
+    drawing = drawing.with({ points: [first], size: PEN_SIZE });
+    for (const points of prefersStillness() ? [rest] : rest.map((point) => [point])) {
+      drawing = drawing.continued(points);
+      yourDrawing.amend(drawing);
+      await new Promise(requestAnimationFrame);
+      if (yourDrawing.drawing !== drawing) return; // The visitor has taken over.
     }
-    this.stop();
   }
+  yourDrawing.liftPen();
 }
 
-function pointsAlong(outline) {
-  const path = el("svg:path", { d: outline });
-  const steps = Math.ceil(path.getTotalLength() / STEP);
+function pointsAlong(d) {
+  const path = el("svg:path", { d });
+  const steps = Math.ceil(path.getTotalLength() / UNITS_PER_FRAME);
   return Array.from({ length: steps + 1 }, (_, step) => {
     const { x, y } = path.getPointAtLength((path.getTotalLength() * step) / steps);
     return [x, y];

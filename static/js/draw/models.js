@@ -1,4 +1,4 @@
-// The Model and Compare lists.
+// The Model and Compare lists of the Draw view.
 import { get, newestWins } from "../lib/api.js";
 import { $, setOptions } from "../lib/dom.js";
 import { say } from "../lib/say.js";
@@ -6,11 +6,13 @@ import { say } from "../lib/say.js";
 export const DEFAULT_MODEL = "cnn";
 
 const isRun = (model) => model.startsWith("run:");
+
+/** Return what the page calls a model. A run has only an id, which would mean nothing. */
 export const titleOf = (model) => (isRun(model) ? say("your run") : model);
 
-/** Returns a function that fetches the list afresh. */
+/** Fill the two lists and follow their choices. Return a function that fetches the models again. */
 export function connectModels(state) {
-  const list = newestWins(async () => {
+  const refresh = newestWins(async () => {
     state.set({ models: (await get("models")).models.map(({ name }) => name) });
   });
   for (const [selector, field] of [
@@ -21,7 +23,7 @@ export function connectModels(state) {
       state.set({ [field]: target.value, notice: "" }),
     );
   }
-  state.watch(list, ["model", "compare"]);
+  state.onChange(refresh, ["model", "compare"]);
   state.watch(
     ({ models, model, compare }) => {
       const names = [...new Set([...models, model, compare])].filter(Boolean);
@@ -31,10 +33,10 @@ export function connectModels(state) {
     },
     ["models", "model", "compare"],
   );
-  return list;
+  return refresh;
 }
 
-/** The changes to make when the server has no such model. */
+/** Return the changes to the state for when the server has no model named `missing`. */
 export function withoutModel({ model, compare }, missing) {
   const news = isRun(missing)
     ? say("That run is no longer on the server.")

@@ -1,27 +1,31 @@
-// The card with the answer, and the small copy of it that stays in view when the card does not.
+// Shows the answer: on its card, in a small copy that stays in view, and beside a second model's.
 import { reporting } from "../lib/actions.js";
+import { Answer, heldBack, verdictOf } from "../lib/answer.js";
 import { isRefusal, quoted } from "../lib/classes.js";
 import { $, setAria, setText } from "../lib/dom.js";
+import { NetworkPicture } from "../lib/network-picture.js";
 import { say } from "../lib/say.js";
 import { fromPixels, paint } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
-import { Answer, heldBack, verdictOf } from "../lib/answer.js";
+import { requireCurrentAnswer } from "./asking.js";
+import { titleOf } from "./models.js";
 
-const MAX_STICKY_LINES = 2;
+const MAX_STICKY_LINES = 2; // With a longer answer, the pad and the card scroll with the page.
 
+/** Keep everything that shows the answer in step with the state. */
 export function connectResult(state) {
   const answer = new Answer($("#result"), $("#bars"));
-  $("#copy").addEventListener("click", reporting(copyAnswer));
+  $("#copy").onclick = reporting(() => copyAnswer(state.now));
   new IntersectionObserver(
     (changes) => state.set({ isAnswerInView: changes.at(-1).intersectionRatio > 0.9 }),
-    { threshold: [0, 0.9, 1] },
+    { threshold: [0, 0.9, 1], rootMargin: `${-$(".masthead").offsetHeight}px 0px 0px` },
   ).observe($("#verdict"));
 
   state.watch(
     ({ reply, isWriting, isAnswerInView }) => {
       const shown = heldBack(reply, isWriting);
       answer.show(shown);
-      showInput($("#seen"), reply);
+      paintInput($("#seen"), reply);
       setText($("#bars-note"), barsNote(reply));
       $("#bars-note").classList.toggle("tipped", Boolean(reply.tipped));
       $("#result").classList.toggle("no-bars", reply.digits.length > 0 && !reply.shares);
@@ -34,22 +38,44 @@ export function connectResult(state) {
     ["reply", "isWriting", "isAnswerInView"],
   );
   state.watch(
-    ({ isBusy, isLate, isWriting, opening, notice }) => {
-      setAria($("#result"), { busy: isBusy || isWriting || Boolean(opening) });
-      $("#view-draw").classList.toggle("late", isLate || Boolean(opening));
-      $("#waiting").hidden = !isLate && !opening;
+    ({ isBusy, isLate, isWriting, openingFile, notice }) => {
+      const isWaiting = isLate || Boolean(openingFile);
+      setAria($("#result"), { busy: isBusy || isWriting || isWaiting });
+      $("#view-draw").classList.toggle("late", isWaiting);
+      $("#waiting").hidden = !isWaiting;
       setText($("#notice"), notice);
     },
-    ["isBusy", "isLate", "isWriting", "opening", "notice"],
+    ["isBusy", "isLate", "isWriting", "openingFile", "notice"],
+  );
+  connectComparison(state);
+}
+
+function connectComparison(state) {
+  const picture = new NetworkPicture($("#rival-network"));
+  const sides = [$("#first"), $("#second")];
+  const answers = sides.map((side) => new Answer(side, $(".bars", side)));
+  state.watch(
+    ({ reply, rival, compare, isWriting }) => {
+      $("#comparison").hidden = !compare || !rival;
+      if (!compare || !rival) return;
+      [reply, rival].forEach((each, index) => {
+        answers[index].show(each, { isDrawing: isWriting });
+        paintInput($(".seen", sides[index]), each);
+        const model = titleOf(each.model);
+        const title = index ? say("{model}, below", { model }) : say("{model}, above", { model });
+        setText($("h3", sides[index]), title);
+      });
+      picture.show(heldBack(rival, isWriting));
+    },
+    ["reply", "rival", "compare", "isWriting"],
   );
 }
 
-/** Paints the image that the network was given. */
-export function showInput(canvas, { input, size }) {
+function paintInput(canvas, { input, size }) {
   paint(canvas, fromPixels(input ?? Array(size[0] * size[1]).fill(0), size));
 }
 
-/** Why a panel that looks into the network has nothing to show. */
+/** Return the reason why a panel that looks into the network has nothing to show. */
 export function whyNothing({ status, digits, shape }) {
   if (status === "pending") return say("Reading…");
   if (status === "failed") return say("There is nothing to show, since that could not be read.");
@@ -85,11 +111,13 @@ function barsNote(reply) {
     : say("? is “not a digit”");
 }
 
-async function copyAnswer() {
+function copyAnswer(now) {
+  requireCurrentAnswer(now);
   // A page that is served over plain HTTP, as in a classroom, has no navigator.clipboard.
   getSelection().selectAllChildren($("#answer"));
-  if (!document.execCommand("copy"))
+  if (!document.execCommand("copy")) {
     throw new Error(say("The text is selected: copy it with Ctrl+C."));
+  }
   getSelection().removeAllRanges();
   toast(say("Copied."));
 }

@@ -1,8 +1,10 @@
-// The buttons under the pad, and their keys.
+// The buttons under the pad, and their keyboard shortcuts.
 import { $, setAria, setStyle } from "../lib/dom.js";
 import { within } from "../lib/moving.js";
+import { yourDrawing } from "../lib/your-drawing.js";
+import { playExample } from "./examples.js";
 
-const KEYS = {
+const SHORTCUTS = {
   p: "#pen",
   e: "#eraser",
   z: "#undo",
@@ -18,73 +20,70 @@ const KEYS = {
   "ctrl+y": "#redo",
 };
 const SIZE_KEYS = { "[": -1, "]": 1 };
-const [TALLEST, WIDEST] = [0.8, 1.5]; // the pad's width over its height
+const [MIN_ASPECT, MAX_ASPECT] = [0.8, 1.5]; // the pad's width over its height
 
-export function connectTools(state, pad, examples) {
-  const size = $("#pen-size");
-  const takeSize = () => state.set({ penSize: size.valueAsNumber });
-  const actions = {
-    "#pen": () => state.set({ isErasing: false }),
-    "#eraser": () => state.set({ isErasing: !state.now.isErasing }),
-    "#undo": () => pad.undo(),
-    "#redo": () => pad.redo(),
-    "#zoom": () => state.set({ isZoomed: !state.now.isZoomed }),
-    "#example": () => examples.play(),
-    "#clear": () => {
-      pad.clear();
-      state.set({ isErasing: false, opening: null, notice: "" });
-    },
+/** Make the buttons and their shortcuts work, and keep the pad in step with the state. */
+export function connectTools(state, pad) {
+  const slider = $("#pen-size");
+  slider.oninput = () => state.set({ penSize: slider.valueAsNumber });
+  $("#pen").onclick = () => state.set({ isErasing: false });
+  $("#eraser").onclick = () => state.set({ isErasing: !state.now.isErasing });
+  $("#undo").onclick = () => yourDrawing.undo();
+  $("#redo").onclick = () => yourDrawing.redo();
+  $("#zoom").onclick = () => state.set({ isZoomed: !state.now.isZoomed });
+  $("#example").onclick = playExample;
+  $("#clear").onclick = () => {
+    yourDrawing.clear();
+    state.set({ isErasing: false, openingFile: null, notice: "" });
   };
-  for (const [selector, action] of Object.entries(actions)) {
-    $(selector).addEventListener("click", () => {
-      examples.stop();
-      action();
-    });
-  }
-  size.addEventListener("input", takeSize);
-  $("#paper").addEventListener("pointerdown", () => examples.stop(), { capture: true });
 
   addEventListener("keydown", (event) => {
-    if ($("#view-draw").hidden) return;
-    const button = KEYS[chordOf(event)];
-    const step = event.metaKey ? 0 : SIZE_KEYS[event.key]; // Many keyboards need Alt for these.
+    if (!state.isOnScreen || isTyping(event)) return;
+    const button = SHORTCUTS[shortcutOf(event)];
+    const step = event.metaKey ? 0 : SIZE_KEYS[event.key]; // Many keyboards need Alt for [ and ].
     if (!button && !step) return;
-    event.preventDefault(); // Or a list that has the focus would jump to that letter.
+    event.preventDefault();
     if (button) return $(button).click();
-    size.stepUp(step);
-    takeSize();
+    slider.stepUp(step);
+    slider.oninput();
   });
 
   state.watch(
     ({ isErasing, penSize }) => {
-      Object.assign(pad, { erasing: isErasing, penSize });
-      size.value = penSize;
+      Object.assign(pad, { isErasing, penSize });
+      slider.value = penSize;
+      $("#paper").classList.toggle("erasing", isErasing);
       setAria($("#pen"), { pressed: !isErasing });
       setAria($("#eraser"), { pressed: isErasing });
     },
     ["isErasing", "penSize"],
   );
-  state.watch((now) => showPad(pad, now), ["drawing", "writing", "isZoomed"]);
+  state.watch((now) => showPad(pad, now), ["drawing", "writingBox", "isZoomed"]);
 }
 
-function showPad(pad, { drawing, writing, isZoomed }) {
+function showPad(pad, { drawing, writingBox, isZoomed }) {
   const { sheet, isPicture, isEmpty } = drawing;
   $("#hint").hidden = !isEmpty;
-  // Not `disabled`: the focus would move on to another tool, and a held Enter would press that.
-  setAria($("#undo"), { disabled: !pad.canUndo });
-  setAria($("#redo"), { disabled: !pad.canRedo });
-  $("#zoom").hidden = !writing;
+  // With `disabled`, the focus would move on to another tool, and a held Enter would press that.
+  setAria($("#undo"), { disabled: !yourDrawing.canUndo });
+  setAria($("#redo"), { disabled: !yourDrawing.canRedo });
+  $("#zoom").hidden = !writingBox;
   setAria($("#zoom"), { pressed: isZoomed });
-  const frame = isZoomed ? writing : null;
-  const [, , across, down] = frame ?? [0, 0, 1, 1];
-  const aspect = (across * sheet.width) / (down * sheet.height);
-  const fitted = sheet.isPrepared ? WIDEST : within(aspect, TALLEST, WIDEST);
-  setStyle($("#paper"), { "--aspect": fitted });
+  const zoom = isZoomed ? writingBox : null;
+  const [, , width, height] = zoom ?? [0, 0, 1, 1];
+  const aspect = sheet.isPrepared ? MAX_ASPECT : (width * sheet.width) / (height * sheet.height);
+  setStyle($("#paper"), { "--aspect": within(aspect, MIN_ASPECT, MAX_ASPECT) });
   $("#paper").classList.toggle("picture", isPicture);
-  pad.zoomTo(frame);
+  pad.zoomTo(zoom);
 }
 
-function chordOf({ key, ctrlKey, metaKey, shiftKey, altKey }) {
+/** Return whether a key belongs to the field or list that has the focus. A list ignores Ctrl+Z. */
+function isTyping({ target, ctrlKey, metaKey }) {
+  if (target instanceof HTMLSelectElement) return !ctrlKey && !metaKey;
+  return target.matches?.("textarea, input:not([type=range])");
+}
+
+function shortcutOf({ key, ctrlKey, metaKey, shiftKey, altKey }) {
   const parts = [(ctrlKey || metaKey) && "ctrl", altKey && "alt", shiftKey && "shift", key];
   return parts.filter(Boolean).join("+").toLowerCase();
 }

@@ -1,47 +1,48 @@
-// The first view. This holds its state; each of its parts changes that state, or draws from it.
+// The Draw view. This module holds its state, and each part changes that state or draws from it.
+import { withoutAnswer } from "../lib/answer.js";
+import { $ } from "../lib/dom.js";
+import { pick, State } from "../lib/state.js";
+import { followDrawing, mountPad } from "../lib/your-drawing.js";
+import { keepAsking } from "./asking.js";
+import { connectCorrection } from "./correction.js";
 import { keepLookingCloser } from "./inside/closer.js";
 import { connectInside, NO_CHOICES } from "./inside/inside.js";
-import { $ } from "../lib/dom.js";
-import { State } from "../lib/state.js";
-import { blanked } from "../lib/answer.js";
-import { keepAsking } from "./asking.js";
-import { carryDrawing } from "./carrying.js";
-import { connectComparison } from "./comparison.js";
-import { connectCorrection } from "./correction.js";
-import { Examples } from "./examples.js";
-import { connectMarks } from "../lib/marks.js";
+import { connectMarks } from "./marks.js";
 import { connectModels, DEFAULT_MODEL } from "./models.js";
-import { Pad } from "../lib/pad.js";
-import { sheetOfPixels } from "../lib/pictures.js";
 import { connectResult } from "./result.js";
 import { connectTools } from "./tools.js";
 import { connectUploads } from "./uploads.js";
 
-const PAUSE_MS = 450; // A 4 or a 5 takes two strokes: the writing goes on for this long after one.
+const PAUSE_MS = 450; // A 4 or a 5 takes two strokes, so writing goes on for this long after one.
+const MAX_SAVED_CHOICES = 10;
 
-export function drawView() {
-  const pad = new Pad($("#canvas"), 600, 400, onDrawing);
-  const examples = new Examples(pad);
+let drawState;
+export function drawnDigit() {
+  const { input, answer, reads_digits: readsDigits } = drawState?.now.reply ?? {};
+  return readsDigits && answer < 10 ? { pixels: input, label: answer } : null;
+}
+
+/** Set up the Draw view. */
+export default function drawView() {
+  const pad = mountPad($("#canvas"));
   const state = new State("draw", {
     address: { model: DEFAULT_MODEL, compare: "", detail: "" },
-    memory: {
-      // The pad
-      drawing: pad.drawing,
-      isPenDown: false,
-      isWriting: false,
+    saved: {
       isErasing: false,
       penSize: pad.penSize,
-      opening: null, // a file on its way to the pad
-      writing: null, // the part of a picture that is worth zooming to
       isZoomed: true,
-      // Choices
-      shape: null, // which character to look into
+      shape: null, // the index of the character to look into
       scope: null, // whether a correction is for the "whole" drawing or a "part"
       temperature: 1,
+      savedChoices: [], // see rememberChoices
+    },
+    transient: {
       ...NO_CHOICES,
-      // The server's side
+      isWriting: false, // The pen is down, or was a moment ago.
+      openingFile: null,
+      writingBox: null, // the part of a picture that is worth zooming to
       models: [],
-      reply: blanked(null, "empty"),
+      reply: withoutAnswer(null, "empty"),
       rival: null, // the reply of the model to compare with
       isBusy: true,
       isLate: false,
@@ -52,63 +53,82 @@ export function drawView() {
       isAnswerInView: true,
     },
   });
-  let pause;
+  drawState = state;
+  followDrawing(state);
+  rememberChoices(state);
+  resetOnNewDrawing(state);
+  trackWriting(state);
 
-  function onDrawing() {
-    const { drawing } = pad;
-    const isPenDown = pad.isDrawing || examples.isPlaying;
-    const isWriting = (isPenDown || state.now.isPenDown) && !drawing.isPicture;
-    clearTimeout(pause);
-    if (!isPenDown) pause = setTimeout(() => state.set({ isWriting: false }), PAUSE_MS);
-    state.set({ ...changesFor(drawing, state.now), isPenDown, isWriting });
-  }
-
-  function lay(sheet) {
-    examples.stop();
-    pad.show(sheet);
-  }
-
-  state.watch(() => state.set(NO_CHOICES), ["model"]); // Another model has other neurons.
-  connectInside(state); // First, or measuring its canvas would force an extra layout.
+  connectInside(state); // This goes first, or measuring its canvas would force an extra layout.
   connectResult(state);
-  connectComparison(state);
   connectMarks(state);
-  connectTools(state, pad, examples);
-  connectUploads(state, lay);
+  connectTools(state, pad);
+  connectUploads(state);
   if ($("#correct")) connectCorrection(state);
-  const listModels = connectModels(state);
-  const askAgain = keepAsking(state, () => pad.undo());
+  const refreshModels = connectModels(state);
+  const askAgain = keepAsking(state);
   keepLookingCloser(state);
-  carryDrawing("draw", pad);
 
   return {
-    use(model, pixels, size) {
-      state.set({ model, notice: "" });
-      if (pixels) lay(sheetOfPixels(pixels, size));
-    },
-    /** The digit that is being looked into, as the network took it. */
-    digit() {
-      const { input, answer, reads_digits: readsDigits } = state.now.reply;
-      return readsDigits && answer < 10 ? { pixels: input, label: answer } : null;
-    },
-    // Meanwhile, another view may have trained, added or deleted a model.
+    // Another view may have trained, added or deleted a model in the meantime.
     show() {
-      listModels();
+      refreshModels();
       askAgain();
     },
+    hide: () => state.set({ notice: "" }),
   };
 }
 
+/**
+ * Keep the chosen and switched-off neurons apart for each model and each visit. Another model has
+ * other neurons, and a visited image must be read by the whole network, as Explore read it.
+ */
+function rememberChoices(state) {
+  const fields = Object.keys(NO_CHOICES);
+  const keyOf = ({ model, visit }) => `${model} ${visit?.id ?? ""}`;
+  state.watch(
+    (now) => state.set(new Map(now.savedChoices).get(keyOf(now)) ?? NO_CHOICES),
+    ["model", "visit"],
+  );
+  state.onChange((now) => {
+    const others = now.savedChoices.filter(([key]) => key !== keyOf(now));
+    const entry = [keyOf(now), pick(now, fields)];
+    state.set({ savedChoices: [...others, entry].slice(-MAX_SAVED_CHOICES) });
+  }, fields);
+}
+
 /** What was chosen or answered for one drawing does not hold for the next. */
-function changesFor(drawing, { drawing: before, reply, rival }) {
-  if (drawing === before) return {};
-  const changes = { drawing, shape: null, scope: null, why: NO_CHOICES.why, opening: null };
-  if (drawing.sheet === before.sheet && !drawing.isEmpty) return changes;
-  const status = drawing.isEmpty ? "empty" : "pending";
-  return {
-    ...changes,
-    writing: drawing.sheet.writing ?? null,
-    reply: blanked(reply, status),
-    rival: rival && blanked(rival, status),
+function resetOnNewDrawing(state) {
+  let { sheet } = state.now.drawing;
+  const clearAnswer = ({ drawing, reply, rival }) => {
+    const status = drawing.isEmpty ? "empty" : "pending";
+    state.set({
+      writingBox: drawing.sheet.writingBox ?? null,
+      reply: withoutAnswer(reply, status),
+      rival: rival && withoutAnswer(rival, status),
+    });
   };
+  clearAnswer(state.now);
+  state.onChange(
+    ({ drawing }) => {
+      state.set({ shape: null, scope: null, why: NO_CHOICES.why, openingFile: null });
+      if (drawing.sheet === sheet && !drawing.isEmpty) return;
+      sheet = drawing.sheet;
+      state.set({ notice: "" });
+      clearAnswer(state.now);
+    },
+    ["drawing"],
+  );
+}
+
+function trackWriting(state) {
+  let pause;
+  state.onChange(
+    ({ isPenDown, drawing }) => {
+      clearTimeout(pause);
+      if (isPenDown) state.set({ isWriting: !drawing.isPicture, notice: "" });
+      else pause = setTimeout(() => state.set({ isWriting: false }), PAUSE_MS);
+    },
+    ["isPenDown"],
+  );
 }

@@ -8,7 +8,8 @@ import { showBars } from "./bars.js";
 const NO_MODEL = { classes: [..."0123456789"], reads_digits: true, size: [28, 28], layers: [] };
 
 /** A reply with its model's outline and no answer. `status` is "empty", "pending" or "failed". */
-export function blanked(reply, status, error = "") {
+export const blanked = withoutAnswer;
+export function withoutAnswer(reply, status, error = "") {
   const { model, classes, reads_digits, size, layers } = reply ?? NO_MODEL;
   return { model, classes, reads_digits, size, layers, status, error, text: "", digits: [] };
 }
@@ -25,7 +26,7 @@ export class Answer {
 
   constructor(words, bars) {
     Object.assign(this, { text: $(".answer", words), verdict: $(".verdict", words), bars });
-    this.show(blanked(null, "empty"));
+    this.show(withoutAnswer(null, "empty"));
   }
 
   /** `reply` is from /inspect. */
@@ -43,7 +44,7 @@ export class Answer {
   }
 
   fail(message) {
-    this.show(blanked(this.#reply, "failed", message));
+    this.show(withoutAnswer(this.#reply, "failed", message));
   }
 }
 

@@ -1,40 +1,52 @@
-// Pictures as sheets for the pad. Each has an `image` to show, the bare `paper` that the eraser
-// uncovers, and the `original`: the body to send while it is untouched, and its size.
+// Makes sheets out of pictures. Such a sheet has an `image` to show, the bare `paper` that the
+// eraser uncovers, and the `original`: its size, and the body to post while it is untouched.
 import { post } from "./api.js";
 import { el } from "./dom.js";
 import { say } from "./say.js";
+import { pictureStorage } from "./storage.js";
 
 const MAX_FILE_BYTES = 47 * 2 ** 20; // In base64 it must still fit into the server's 64 MB.
-const SIDE = 28;
+const MNIST_SIDE = 28;
 
-/** The server decodes it, since a browser knows fewer formats and may turn a photo otherwise. */
+/** Return a sheet for an uploaded file, which is also stored so that it outlives a reload. */
 export async function sheetOfFile(file) {
   if (file.size > MAX_FILE_BYTES) throw new Error(say("That file is past 47 MB. Scale it down."));
-  return sheetOfBody({ image: await dataUrl(file) });
+  const body = { image: await readAsDataUrl(file) };
+  // The server decodes the file, since a browser knows fewer formats and may turn a photo otherwise.
+  const picture = { body, decoded: await post("inspect/picture", body) };
+  const storageKey = Date.now();
+  await pictureStorage.save(storageKey, picture);
+  return { ...(await sheetOfUpload(picture, storageKey)), isNewUpload: true };
 }
 
-export async function sheetOfBody(body) {
-  const decoded = await post("inspect/picture", body);
-  const [image, paper] = await Promise.all([decoded.image, decoded.paper].map(load));
-  const original = { body, width: decoded.width, height: decoded.height };
-  return { width: image.width, height: image.height, image, paper, original };
+/** Return the sheet of an earlier upload, or null if the browser no longer has it. */
+export async function loadStoredSheet(storageKey) {
+  const picture = await pictureStorage.load(storageKey);
+  return picture ? sheetOfUpload(picture, storageKey) : null;
 }
 
-/** A data set's image, which goes into the network as it stands. */
-export function sheetOfPixels(pixels, [height, width] = [SIDE, SIDE]) {
+/** Return a sheet for a data set's image, which goes into the network without preparation. */
+export function sheetOfPixels(greys, [height, width] = [MNIST_SIDE, MNIST_SIDE]) {
+  const pixels = [...greys];
   const size = { width, height };
-  const [image, paper] = [pixels, pixels.map(() => 0)].map((greys) => {
+  const [image, paper] = [pixels, pixels.map(() => 0)].map((layer) => {
     const canvas = el("canvas", size);
-    const colours = Uint8ClampedArray.from(greys.flatMap((grey) => [grey, grey, grey, 255]));
+    const colours = Uint8ClampedArray.from(layer.flatMap((grey) => [grey, grey, grey, 255]));
     canvas.getContext("2d").putImageData(new ImageData(colours, width), 0, 0);
     return canvas;
   });
-  const source = width === SIDE && height === SIDE ? { pixels } : { image: image.toDataURL() };
-  const original = { body: { ...source, prepared: true }, ...size };
-  return { ...size, image, paper, original, isPrepared: true };
+  const isMnistSize = width === MNIST_SIDE && height === MNIST_SIDE;
+  const body = { ...(isMnistSize ? { pixels } : { image: image.toDataURL() }), prepared: true };
+  return { ...size, image, paper, original: { body, ...size }, isPrepared: true };
 }
 
-function dataUrl(file) {
+async function sheetOfUpload({ body, decoded }, storageKey) {
+  const [image, paper] = await Promise.all([decoded.image, decoded.paper].map(loadImage));
+  const original = { body, width: decoded.width, height: decoded.height };
+  return { width: image.width, height: image.height, image, paper, original, storageKey };
+}
+
+function readAsDataUrl(file) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(reader.result);
@@ -43,7 +55,7 @@ function dataUrl(file) {
   });
 }
 
-async function load(src) {
+async function loadImage(src) {
   const image = el("img", { src });
   await image.decode();
   return image;

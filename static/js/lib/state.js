@@ -1,98 +1,85 @@
-// Each view keeps all that it knows in one State. The screen and the address are both drawn from
-// it, and it is read back from the address, so that Back, a reload and a shared link restore it.
+// Each view keeps all that it knows in one State. Event handlers change the state, and watchers
+// draw the screen from it.
+import { addressOf, currentView, updateAddress } from "./address.js";
+import { tabStorage } from "./storage.js";
 
-const FIRST_VIEW = "draw";
-const states = new Map();
+export { currentView as viewInAddress };
 
 export class State {
-  /** The fields as they stand. Change them with `set`. */
+  /** The current value of each field. Change them with `set`. */
   now;
-  #view;
-  #defaults;
+  #addressDefaults;
+  #savedFields;
   #watchers = [];
 
   /**
-   * Both `address` and `memory` give fields with their defaults. Those of `address` are written to
-   * it when they differ, and come back as the default's type: a string if the default is null.
+   * Create a view's state from three groups of fields, each given with its default.
+   *
+   * - `address` fields stand in the address, so Back and a shared link restore them too. They come
+   *   back as their default's type, or as a string if the default is null.
+   * - `saved` fields hold any JSON value, which the tab keeps through a reload.
+   * - `transient` fields start afresh with each load, as the server's replies do.
    */
-  constructor(view, { address = {}, memory = {} }) {
-    this.#view = view;
-    this.#defaults = address;
-    this.now = Object.freeze({ ...memory, ...this.#fromAddress() });
-    states.set(view, this);
-    this.#toAddress();
+  constructor(view, { address = {}, saved = {}, memory = {}, transient = memory }) {
+    this.view = view;
+    this.#addressDefaults = address;
+    this.#savedFields = Object.keys(saved);
+    const stored = pick(tabStorage.load(`state of ${view}`, {}), this.#savedFields);
+    this.now = Object.freeze({ ...transient, ...saved, ...stored, ...this.#readAddress() });
+    addEventListener("navigate", () => this.isOnScreen && this.set(this.#readAddress()));
   }
 
-  /** Changes some fields. With `asNewPage`, Back undoes the change. */
+  get isOnScreen() {
+    return currentView() === this.view;
+  }
+
+  /** Change some fields. With `asNewPage`, Back undoes the change to the address. */
   set(changes, { asNewPage = false } = {}) {
     const changed = Object.keys(changes).filter((name) => changes[name] !== this.now[name]);
+    const hasChanged = (fields) => fields.some((name) => changed.includes(name));
     if (!changed.length) return;
     this.now = Object.freeze({ ...this.now, ...changes });
-    this.#toAddress(asNewPage);
+    if (hasChanged(Object.keys(this.#addressDefaults))) this.#writeAddress(asNewPage);
+    if (hasChanged(this.#savedFields)) {
+      tabStorage.save(`state of ${this.view}`, pick(this.now, this.#savedFields));
+    }
     for (const { react, fields } of this.#watchers) {
-      if (!fields || fields.some((name) => changed.includes(name))) react(this.now);
+      if (!fields || hasChanged(fields)) react(this.now);
     }
   }
 
-  /** Calls `react(now)` at once, and after each change: to any field, or to one of `fields`. */
-  watch(react, fields) {
+  /** Call `react(now)` after each change to one of `fields`, or to any field if none are given. */
+  onChange(react, fields) {
     this.#watchers.push({ react, fields });
+  }
+
+  /** Call `react(now)` at once, and then as `onChange` does. */
+  watch(react, fields) {
+    this.onChange(react, fields);
     react(this.now);
   }
 
-  restore() {
-    this.set(this.#fromAddress());
+  #readAddress() {
+    const address = addressOf(this.view);
+    return mapValues(this.#addressDefaults, (name, fallback) => parse(address.get(name), fallback));
   }
 
-  /** The address of this view as it stands. What belongs to no view, such as `lang`, stays. */
-  get address() {
-    const address = addressNaming(this.#view);
-    for (const state of states.values()) {
-      for (const name of Object.keys(state.#defaults)) address.searchParams.delete(name);
-    }
-    for (const [name, usual] of Object.entries(this.#defaults)) {
-      if (this.now[name] !== usual) address.searchParams.set(name, this.now[name]);
-    }
-    return address;
-  }
-
-  #fromAddress() {
-    const query = new URLSearchParams(location.search);
-    const fields = Object.entries(this.#defaults);
-    return Object.fromEntries(fields.map(([name, usual]) => [name, parse(query.get(name), usual)]));
-  }
-
-  #toAddress(asNewPage = false) {
-    if (viewInAddress() === this.#view) write(this.address, asNewPage);
+  #writeAddress(asNewPage) {
+    const unlessDefault = (name, fallback) => (this.now[name] === fallback ? null : this.now[name]);
+    updateAddress(this.view, mapValues(this.#addressDefaults, unlessDefault), { asNewPage });
   }
 }
 
-/** The view that the address names, if this page has it. */
-export function viewInAddress() {
-  const name = new URLSearchParams(location.search).get("view");
-  return document.getElementById(`view-${name}`) ? name : FIRST_VIEW;
-}
+/** Return a copy of `object` with only the named fields. */
+export const pick = (object, names) =>
+  Object.fromEntries(Object.entries(object).filter(([name]) => names.includes(name)));
 
-/** Turns the address to a view as it was left. One that has no state yet takes what it finds. */
-export const turnTo = (view) => write(states.get(view)?.address ?? addressNaming(view), true);
+const mapValues = (object, convert) =>
+  Object.fromEntries(Object.entries(object).map(([name, value]) => [name, convert(name, value)]));
 
-addEventListener("popstate", () => states.get(viewInAddress())?.restore());
-
-function addressNaming(view) {
-  const address = new URL(location);
-  if (view === FIRST_VIEW) address.searchParams.delete("view");
-  else address.searchParams.set("view", view);
-  return address;
-}
-
-function write(address, asNewPage) {
-  if (address.href === location.href) return;
-  history[asNewPage ? "pushState" : "replaceState"](null, "", address);
-}
-
-function parse(text, usual) {
-  if (text === null) return usual;
-  if (typeof usual === "boolean") return text === "true";
-  if (typeof usual === "number") return Number.isFinite(Number(text)) ? Number(text) : usual;
+function parse(text, fallback) {
+  if (text === null) return fallback;
+  if (typeof fallback === "boolean") return text === "true";
+  if (typeof fallback === "number") return Number.isFinite(Number(text)) ? Number(text) : fallback;
   return text;
 }

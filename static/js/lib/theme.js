@@ -1,14 +1,18 @@
-// Light or dark: the system's choice, until the visitor makes one. Canvases hear "themechange".
+// The page is light or dark as the system is, until the visitor chooses.
+import { browserStorage } from "./storage.js";
 
+/** Make `button` switch the theme. The window gets "themechange", so that canvases can repaint. */
 export function connectTheme(button) {
-  const root = document.documentElement;
-  const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+  const { dataset } = document.documentElement;
+  const darkSystem = matchMedia("(prefers-color-scheme: dark)");
   const announce = () => dispatchEvent(new Event("themechange"));
-  systemIsDark.addEventListener("change", announce);
+  darkSystem.addEventListener("change", announce);
   button.addEventListener("click", () => {
-    const isDark = root.dataset.theme ? root.dataset.theme === "dark" : systemIsDark.matches;
-    localStorage.theme = root.dataset.theme = isDark ? "light" : "dark";
+    const isDark = dataset.theme ? dataset.theme === "dark" : darkSystem.matches;
+    dataset.theme = isDark ? "light" : "dark";
+    browserStorage.save("theme", dataset.theme);
     announce();
   });
-  if (localStorage.theme) root.dataset.theme = localStorage.theme;
+  const chosen = browserStorage.load("theme");
+  if (chosen) dataset.theme = chosen;
 }

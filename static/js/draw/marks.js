@@ -1,13 +1,15 @@
-// A mark on each character of a number. Choosing one shows its bars and its way through.
-import { $, $$, box, el } from "./dom.js";
-import { say } from "./say.js";
+// Marks each character of a number on the pad. Choosing one shows its bars and its activations.
+import { $, $$, box, el } from "../lib/dom.js";
+import { say } from "../lib/say.js";
 
-const TAG_ROOM = 0.055; // of the pad's width
+const MIN_TAG_DISTANCE = 0.055; // as a fraction of the pad's width
+const TAG_HEIGHT = 0.14; // A character nearer to the pad's top than this has its tag below it.
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
+/** Keep the marks in step with the reply, and let clicks and arrow keys choose among them. */
 export function connectMarks(state) {
   const holder = $("#outlines");
-  // A page may have hundreds, so together they are one stop for the Tab key.
+  // A page may have hundreds of marks, so together they are one stop for the Tab key.
   holder.addEventListener("keydown", (event) => {
     const buttons = $$("button", holder);
     const next = event.key in STEPS && buttons[buttons.indexOf(event.target) + STEPS[event.key]];
@@ -20,15 +22,15 @@ export function connectMarks(state) {
   state.watch(
     ({ reply, isWriting }) => {
       const characters = reply.digits.length > 1 ? reply.digits : [];
-      const boxes = characters.map((character) => reply.drawing.onSheet(character.box));
-      const hasTags = !reply.drawing?.isPicture && isRoomForTags(boxes);
+      const boxes = characters.map((character) => reply.drawing.relativeBox(character.box));
+      const hasTags = !reply.drawing?.isPicture && hasRoomForTags(boxes);
       const marks = characters.map(({ character }, index) => {
         if (isWriting && character === "?") return "";
         const isChosen = index === reply.shape;
         const kinds = {
           chosen: isChosen,
           refused: character === "?",
-          high: boxes[index][1] < 0.14,
+          high: boxes[index][1] < TAG_HEIGHT,
         };
         const name = character === "?" ? say("not a digit") : character;
         const button = {
@@ -53,13 +55,13 @@ export function connectMarks(state) {
   );
 }
 
-/** Tags stand above one line of characters, if they keep clear of each other. */
-function isRoomForTags(boxes) {
+/** Return whether the characters form one line, with room for a tag above each. */
+function hasRoomForTags(boxes) {
   const middles = boxes.map(([x, , width]) => x + width / 2);
   const tallest = boxes.reduce((best, next) => (next[3] > best[3] ? next : best), boxes[0]);
   return boxes.every(
     (each, at) =>
-      (at === 0 || middles[at] - middles[at - 1] > TAG_ROOM) &&
+      (at === 0 || middles[at] - middles[at - 1] > MIN_TAG_DISTANCE) &&
       each[1] < tallest[1] + 1.1 * tallest[3],
   );
 }
