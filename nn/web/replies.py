@@ -71,7 +71,9 @@ def stream_json_list(name: str, items: Iterable[bytes]) -> Response:
     for index, item in enumerate(items):
         file.write(b"," + item if index else item)
     file.write(b"]}\n")
-    return Response(chunks(), headers={"Content-Length": file.tell()}, mimetype="application/json")
+    response = Response(chunks(), mimetype="application/json")
+    response.content_length = file.tell()
+    return response
 
 
 def error_response(message: str, status: int) -> Response:

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-import waitress
+import waitress.server
 from flask import Flask
 
 from nn.web.links import local_host
@@ -55,7 +55,7 @@ def is_answering(host: str, port: int) -> bool:
 def create_server(app: Flask, sockets: list[socket.socket]) -> Any:
     """Return a waitress server for the app, ready to `run()`."""
     raise_open_file_limit(4 * MAX_CONNECTIONS)  # An upload and a reply may each have a file too.
-    return waitress.create_server(
+    return waitress.server.create_server(
         app,
         sockets=sockets,
         threads=THREADS,

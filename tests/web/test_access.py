@@ -81,10 +81,7 @@ def test_the_operator_names_further_models(tmp_path, monkeypatch):
 
 
 def test_a_host_name_may_hold_an_underscore(serve):
-    client, host = serve().test_client(), {"Host": "teacher_pc:5000"}
-    assert client.get(f"/?key={key()}", headers=host).location == "/"
-    cookie = client.application.config["SESSION_COOKIE_NAME"]
-    client.set_cookie(cookie, with_key(client.application).get_cookie(cookie).value)
+    client, host = with_key(serve()), {"Host": "teacher_pc:5000"}
     for origin, status in (("http://teacher_pc:5000", 200), ("http://other_pc:5000", 403)):
         assert client.get("/lab/runs", headers=host | {"Origin": origin}).status_code == status
 

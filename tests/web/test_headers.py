@@ -37,6 +37,7 @@ def test_no_other_origin_is_allowed_unless_the_operator_names_it(client, monkeyp
 def test_an_origin_is_allowed_however_the_operator_writes_it(setting, origin, monkeypatch):
     monkeypatch.setenv("DIGITLAB_ORIGINS", setting)
     response = create_app().test_client().post("/predict", headers={"Origin": origin})
+    assert response.status_code == 400  # The other site's page can read an error too.
     assert response.headers["Access-Control-Allow-Origin"] == origin
 
 
