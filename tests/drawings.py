@@ -5,16 +5,20 @@ import io
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from pillow_heif import register_heif_opener
+
+register_heif_opener()  # This lets `encode` write HEIC. The reader does not need it.
 
 PAGE = "2847\n3510"
 
 
 def arc(x, y, across, down, start=0, stop=360):
+    """Return points along an ellipse around (x, y), from one angle in degrees to another."""
     angles = np.radians(np.linspace(start, stop, 24))
     return list(zip(x + across * np.cos(angles), y + down * np.sin(angles), strict=True))
 
 
-# On a grid 100 tall.
+# Each character's strokes, on a grid that is 100 tall.
 GLYPHS = {
     "0": [arc(30, 50, 30, 50)],
     "1": [[(6, 0), (0, 100)]],
@@ -56,7 +60,7 @@ SHAPES = {
 
 
 def write(text, gap=30):
-    """The strokes of some text. A gap narrower than the pen makes the digits touch."""
+    """Return the strokes of some text. A gap narrower than the pen makes the digits touch."""
     strokes = []
     for line, characters in enumerate(text.split("\n")):
         left = 0
@@ -72,7 +76,7 @@ def write(text, gap=30):
 
 
 def mask(strokes, scale=2, pen=12, margin=40):
-    """White ink on black. `strokes` may be text."""
+    """Draw strokes, or a text, in white on black."""
     strokes = [
         np.array(s, float) for s in (write(strokes) if isinstance(strokes, str) else strokes)
     ]
@@ -89,11 +93,15 @@ def mask(strokes, scale=2, pen=12, margin=40):
 
 
 def on_white(strokes, **options):
+    """Draw strokes, or a text, in black on white."""
     return ImageOps.invert(mask(strokes, **options))
 
 
 def photo(text=PAGE, size=(1200, 900), light=None, rules=None, ink=0.75, tint=(1, 1, 1), grain=3):
-    """`light` is a function of x and y from 0 to 1. `rules` is (darkness, slope, squared)."""
+    """Make up a photo of a text on paper.
+
+    `light` is a function of x and y, which run from 0 to 1. `rules` is (darkness, slope, squared).
+    """
     rng = np.random.default_rng(0)
     writing, unit = Image.new("L", size), size[0] / 1200
     writing.paste(mask(text, 1.3 * unit, round(6 * unit)), (size[0] // 4, size[1] // 5))
@@ -114,14 +122,17 @@ def photo(text=PAGE, size=(1200, 900), light=None, rules=None, ink=0.75, tint=(1
 
 
 def encode(image, kind="PNG", **options):
+    """Return the bytes of an image file."""
     file = io.BytesIO()
     image.save(file, kind, **options)
     return file.getvalue()
 
 
 def png(strokes, **options):
+    """Return a PNG of strokes, or a text, in black on white."""
     return encode(on_white(strokes, **options))
 
 
 def data_url(data):
+    """Return a PNG's bytes as a data URL."""
     return "data:image/png;base64," + base64.b64encode(data).decode()

@@ -1,1 +1,1 @@
-"""From an image file, in any format and within limits, to an upright and opaque picture."""
+"""Opening image files and arrays as plain pictures, within limits on time and memory."""

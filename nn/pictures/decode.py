@@ -1,4 +1,4 @@
-"""From a file, a Pillow image or an array to an upright, opaque, 8-bit picture."""
+"""Turning a file, a Pillow image or an array into an upright, opaque, 8-bit picture."""
 
 from collections.abc import Iterator
 from math import ceil, sqrt
@@ -11,18 +11,18 @@ from PIL import ExifTags, Image
 
 from nn.engine.arrays import Array
 from nn.pictures import formats, tones
-from nn.pictures.formats import ANY_IMAGE, SUFFIXES, Page
+from nn.pictures.formats import ANY_IMAGE, Page
+from nn.pictures.formats import SUFFIXES as SUFFIXES
 from nn.pictures.memory import room_for
 from nn.text.errors import DigitlabError
 
-__all__ = ["SUFFIXES", "WORKING_PIXELS", "Picture", "Source", "decode", "from_array"]
-
 Source = str | PathLike[str] | bytes | Page | Image.Image | Array
 
-WORKING_PIXELS = 1_500_000  # Enough to read a page by. No picture is scaled down below it.
-PICTURE_PIXELS = 4 * WORKING_PIXELS  # the most that a picture keeps
-BAND_PIXELS = 250_000
-UPRIGHT = {  # What undoes each EXIF orientation.
+WORKING_PIXELS = 1_500_000  # This is enough to read a page, and no picture is scaled below it.
+MAX_PICTURE_PIXELS = 4 * WORKING_PIXELS
+BAND_PIXELS = 250_000  # A large image is converted this many pixels at a time.
+
+UNDO_ORIENTATION = {  # by the number in the EXIF tag
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -31,15 +31,18 @@ UPRIGHT = {  # What undoes each EXIF orientation.
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-SIDEWAYS = {UPRIGHT[orientation] for orientation in (5, 6, 7, 8)}
+SWAPS_SIDES = {UNDO_ORIENTATION[orientation] for orientation in (5, 6, 7, 8)}
 
 
 class Picture(NamedTuple):
-    image: Image.Image  # mode L or RGB, of PICTURE_PIXELS at most
-    size: tuple[int, int]  # of the upright original, which may be larger
+    """An image that is ready to be read, and the size of the original that it came from."""
+
+    image: Image.Image  # grey or RGB, of at most MAX_PICTURE_PIXELS
+    size: tuple[int, int]  # the upright original's width and height
 
 
 def decode(source: Source) -> Picture:
+    """Return the picture in a path, a file's bytes, a page, a Pillow image or an array."""
     if isinstance(source, str | PathLike):
         source = formats.read_file(Path(source))
     if isinstance(source, np.ndarray):
@@ -52,54 +55,60 @@ def decode(source: Source) -> Picture:
     else:
         raise DigitlabError(f"An image is a path, bytes, a PIL image or an array: {type(source)}.")
     memory = formats.memory_to_unpack(image)
-    with room_for(memory), formats.naming_the_cause(memory):
-        picture = unpack(image, may_draft=image is not source)
-        del image  # Its memory must be free before the next large image has its turn.
+    with room_for(memory), formats.decoder_errors(memory):
+        picture = unpack(image, is_callers=image is source)
+        del image  # Free its memory before the next large image is let in.
     return picture
 
 
-def unpack(image: Image.Image, may_draft: bool) -> Picture:
+def unpack(image: Image.Image, is_callers: bool) -> Picture:
+    """Load an image's pixels and normalise them. An image of the caller's is left at its size."""
     width, height = image.size
-    if may_draft:  # A JPEG can be unpacked straight to a half, a quarter or an eighth of its size.
+    if image.format in ("JPEG", "MPO") and not is_callers:
+        # A JPEG can be unpacked straight to a half, a quarter or an eighth of its size.
         shrink = max(sqrt(width * height / WORKING_PIXELS), 1)
         image.draft(None, (max(int(width / shrink), 1), max(int(height / shrink), 1)))
     image.load()
-    if image.format == "TIFF":  # Pillow turns these upright while it loads them.
+    if image.format == "TIFF":  # Pillow turns a TIFF upright while loading it.
         width, height = image.size
-    turn = turn_to_upright(image)
-    image = manageable(image)
-    if turn is not None:
-        image = image.transpose(turn)
-        width, height = (height, width) if turn in SIDEWAYS else (width, height)
-    return Picture(tones.opaque(image), (width, height))
+    transpose = upright_transpose(image)
+    image = shrink_to_eight_bits(image)
+    if transpose is not None:
+        image = image.transpose(transpose)
+        width, height = (height, width) if transpose in SWAPS_SIDES else (width, height)
+    return Picture(tones.remove_transparency(image), (width, height))
 
 
-def turn_to_upright(image: Image.Image) -> Image.Transpose | None:
+def upright_transpose(image: Image.Image) -> Image.Transpose | None:
+    """Return the turn or flip that the image's EXIF data asks for, if any."""
     try:
-        return UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except Exception:  # The EXIF block is damaged. Viewers then show the pixels as they stand.
+        return UNDO_ORIENTATION.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # The EXIF data is damaged. Viewers then show the pixels as they are stored.
         return None
 
 
-def manageable(image: Image.Image) -> Image.Image:
-    """Eight-bit, and of PICTURE_PIXELS at most. Going band by band keeps every copy small."""
-    factor = ceil(sqrt(image.width * image.height / PICTURE_PIXELS))
-    if factor == 1 and not tones.is_deep(image):
-        return tones.eight_bit(image, tones.Levels())
-    levels = tones.levels_of(bands(image, factor) if tones.is_deep(image) else ())
-    reduced = (tones.eight_bit(band, levels).reduce(factor) for band in bands(image, factor))
+def shrink_to_eight_bits(image: Image.Image) -> Image.Image:
+    """Convert an image to 8 bits and at most MAX_PICTURE_PIXELS, without copying all of it."""
+    factor = ceil(sqrt(image.width * image.height / MAX_PICTURE_PIXELS))
+    levels = tones.measure_levels(bands(image, factor)) if tones.is_deep(image) else None
+    if factor == 1 and levels is None:
+        return tones.to_eight_bits(image, levels)
+    reduced = (tones.to_eight_bits(band, levels).reduce(factor) for band in bands(image, factor))
     return Image.fromarray(np.concatenate([np.asarray(band) for band in reduced]))
 
 
 def bands(image: Image.Image, factor: int) -> Iterator[Image.Image]:
-    """The image from the top down, in bands whose height `factor` divides."""
+    """Yield the image from the top down, in bands whose height is a multiple of `factor`."""
     rows = factor * ceil(BAND_PIXELS / image.width / factor)
     for top in range(0, image.height, rows):
         yield image.crop((0, top, image.width, min(top + rows, image.height)))
 
 
 def from_array(array: Array) -> Image.Image:
-    """Grey, RGB or RGBA values. A maximum of 1 or less means a scale of 0 to 1, else 0 to 255."""
+    """Convert an array of grey, RGB or RGBA values to an image.
+
+    If no value is above 1, the scale is taken to be 0 to 1, and otherwise 0 to 255.
+    """
     if array.shape == (784,):
         array = array.reshape(28, 28)
     if array.ndim == 3 and array.shape[2] == 1:
@@ -111,11 +120,11 @@ def from_array(array: Array) -> Image.Image:
             f"{array.dtype} as {array.shape}."
         )
     ANY_IMAGE.check(array.shape[1], array.shape[0])
-    top = 65535 if array.dtype == np.uint16 and array.max() > 255 else 255
-    if not (array.min() >= 0 and array.max() <= top):
+    white = 65535 if array.dtype == np.uint16 and array.max() > 255 else 255
+    if not (array.min() >= 0 and array.max() <= white):
         raise DigitlabError(
             f"Pixels run from 0 to 1 or from 0 to 255, with no NaN. These run from "
             f"{array.min()} to {array.max()}."
         )
-    factor = np.float32(255 if array.max() <= 1 else 255 / top)
+    factor = np.float32(255 if array.max() <= 1 else 255 / white)
     return Image.fromarray(np.rint(array * factor).astype(np.uint8))

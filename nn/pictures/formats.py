@@ -1,123 +1,119 @@
-"""Image files: which formats are read, up to what size, and the pages that one may hold."""
+"""Image files: which formats are read, up to what size, and the pages that a file may hold.
+
+Pillow's settings belong to the program that imports digitlab, so nothing here changes them or
+registers a plugin. Where Pillow would refuse a valid file, the file's bytes are adapted instead.
+"""
 
 import io
 import re
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from PIL import (
-    ExifTags,
-    Image,
-    ImageSequence,
-    PngImagePlugin,
-    TiffImagePlugin,
-    UnidentifiedImageError,
-)
-from pillow_heif import register_heif_opener
+from PIL import Image, ImageSequence, UnidentifiedImageError
+from PIL.ExifTags import Base as Tag
+from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
+from pillow_heif import HeifImageFile
 
-from nn.pictures.memory import MAX_MEMORY, is_free, out_of_memory
+from nn.pictures.memory import MAX_MEMORY, can_allocate, out_of_memory
 from nn.text.errors import DigitlabError, TooLarge, UnsupportedFormat
 from nn.text.messages import say
 
-FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
+PILLOW_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
+FORMATS = (*PILLOW_FORMATS, "HEIF")
 SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".webp", ".gif", ".bmp", ".tif", ".tiff"),
     *(".heic", ".heif", ".hif", ".avif"),
 )
+# A file that starts like this but does not open is damaged, rather than of another format.
 SIGNATURE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8|II[*+]\0|MM\0[*+]|RIFF....WEBP|....ftyp(hei|avif|mif1)", re.DOTALL
 )
-MAX_BYTES = 64 * 2**20
-MAX_METADATA = 16 * 2**20  # of a PNG, unpacked
-MAX_PAGES = 1000
-LONGEST_SIDE = 65_535
-IS_THUMBNAIL = 1  # a bit of a TIFF's NewSubfileType
+# A PNG's colour profile and compressed text, except for EXIF, which says which way up it is.
+UNUSED_PNG_CHUNK = re.compile(rb"iCCP|zTXt(?!Raw profile type exif\0)|iTXt[^\0]{1,79}\0\x01")
 
-register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = MAX_METADATA
-# Samples of 12 bits are packed alike in both byte orders, but Pillow lists them for only one.
-TiffImagePlugin.OPEN_INFO[TiffImagePlugin.MM, 1, (1,), 1, (12,), ()] = ("I;16", "I;12")
-# We have limits of our own, and damaged metadata is no reason to refuse a photo.
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
-warnings.filterwarnings("ignore", category=UserWarning, module="PIL")
+MAX_BYTES = 64 * 2**20
+MAX_PAGES = 1000
+MAX_SIDE = 65_535
+THUMBNAIL_FLAG = 1  # in a TIFF's NewSubfileType
 
 
 class SeveralPages(DigitlabError):
-    """The file holds several images where one was expected. `pages` parts them."""
+    """The file holds several images where one was expected. `pages` separates them."""
 
 
 class Page(NamedTuple):
-    """One page of a TIFF."""
+    """One page of a file that may have several."""
 
-    data: bytes  # of the whole file
+    data: bytes  # the whole file
     frame: int
 
 
-class Limit(NamedTuple):
-    """The size at which a kind of image takes MAX_MEMORY to unpack, as measured."""
+class SizeLimit(NamedTuple):
+    """The size at which one kind of image was measured to take MAX_MEMORY to unpack."""
 
     kind: str
     megapixels: int
 
     def check(self, width: int, height: int) -> None:
-        if width * height > self.megapixels * 10**6 or max(width, height) > LONGEST_SIDE:
-            raise self.passed()
+        """Raise an error if an image of this size is too large, or has no pixels."""
+        if width * height > self.megapixels * 10**6 or max(width, height) > MAX_SIDE:
+            raise self.error()
         if width * height == 0:
             raise DigitlabError(say("The image has no pixels."))
 
-    def passed(self) -> TooLarge:
+    def error(self) -> TooLarge:
+        """Return the error for an image that is past this limit."""
         return TooLarge(
             say(
                 "The image is past the limit for {kind}: {megapixels} megapixels, and {side:,} "
                 "pixels a side. Scale it down.",
                 kind=self.kind,
                 megapixels=self.megapixels,
-                side=LONGEST_SIDE,
+                side=MAX_SIDE,
             )
         )
 
 
-ANY_IMAGE = Limit(say("any image"), 65)
+ANY_IMAGE = SizeLimit(say("any image"), 65)
 
 
-def limit_for(image: Image.Image) -> Limit:
-    """Some decoders hold several copies of the image at once, or wider ones."""
-    match image.format:
-        case "WEBP":
-            return Limit("WebP", 32)
-        case "AVIF":
-            return Limit("AVIF", 25)
-        case "HEIF" if not is_plain_heif(image):
-            return Limit(say("HEIC with transparency, over 8 bits or full chroma"), 25)
-        case "TIFF" if strip_bytes(image) > MAX_BYTES:
-            return Limit(say("TIFF in strips of over 64 MB"), 32)
+def size_limit(image: Image.Image) -> SizeLimit:
+    """Return the image's limit, which is lower if its decoder holds several copies at once."""
+    if image.format == "WEBP":
+        return SizeLimit("WebP", 32)
+    if image.format == "AVIF":
+        return SizeLimit("AVIF", 25)
+    if image.format == "HEIF" and not is_phone_heif(image):
+        return SizeLimit(say("HEIC with transparency, over 8 bits or full chroma"), 25)
+    if isinstance(image, TiffImageFile) and tiff_strip_bytes(image) > MAX_BYTES:
+        return SizeLimit(say("TIFF in strips of over 64 MB"), 32)
     return ANY_IMAGE
 
 
-def is_plain_heif(image: Image.Image) -> bool:
-    """As phones save it."""
+def is_phone_heif(image: Image.Image) -> bool:
+    """Return whether a HEIC is of the kind that phones save: opaque, 8 bits and 4:2:0."""
     depth, chroma = image.info.get("bit_depth"), image.info.get("chroma", 420)
     return (depth, chroma) == (8, 420) and not image.has_transparency_data
 
 
-def strip_bytes(image: Image.Image) -> int:
-    """A TIFF is unpacked a strip or a tile at a time, and one of them may be the whole image."""
-    tags, tag = cast(TiffImagePlugin.TiffImageFile, image).tag_v2, ExifTags.Base
-    rows = tags.get(tag.TileLength) or min(
-        tags.get(tag.RowsPerStrip, LONGEST_SIDE), tags[tag.ImageLength]
-    )
-    columns = tags.get(tag.TileWidth) or tags[tag.ImageWidth]
-    return rows * columns * sum(tags.get(tag.BitsPerSample, (1,))) // 8
+def tiff_strip_bytes(image: TiffImageFile) -> int:
+    """Return the size of the strip or tile that is unpacked at once. It may be the whole image."""
+    tags = image.tag_v2
+    strip_rows = min(tags.get(Tag.RowsPerStrip, MAX_SIDE), tags[Tag.ImageLength])
+    rows = tags.get(Tag.TileLength) or strip_rows
+    columns = tags.get(Tag.TileWidth) or tags[Tag.ImageWidth]
+    return rows * columns * sum(tags.get(Tag.BitsPerSample, (1,))) // 8
 
 
 def memory_to_unpack(image: Image.Image) -> int:
-    return MAX_MEMORY * image.width * image.height // (limit_for(image).megapixels * 10**6)
+    """Estimate how many bytes it takes to unpack the image."""
+    return MAX_MEMORY * image.width * image.height // (size_limit(image).megapixels * 10**6)
 
 
 def read_file(path: Path) -> bytes:
+    """Read a file, but no more of it than shows that it is past MAX_BYTES."""
     try:
         with path.open("rb") as file:
             return file.read(min(path.stat().st_size or MAX_BYTES, MAX_BYTES) + 1)
@@ -128,8 +124,11 @@ def read_file(path: Path) -> bytes:
 
 
 def open_image(source: bytes | Page) -> Image.Image:
-    """A file's one image, within its limit and not yet unpacked. Of an animation, the first."""
-    with naming_the_cause():
+    """Open a file's image and check its size, without unpacking its pixels yet.
+
+    An animation gives its first frame. A TIFF of several pages raises SeveralPages.
+    """
+    with decoder_errors():
         image = open_file(source.data if isinstance(source, Page) else source)
         frames = [source.frame] if isinstance(source, Page) else page_frames(image)
         if len(frames) > 1:
@@ -141,38 +140,19 @@ def open_image(source: bytes | Page) -> Image.Image:
                 )
             )
         image.seek(frames[0])
-        limit_for(image).check(*image.size)
+        size_limit(image).check(*image.size)
         return image
 
 
 def pages(data: bytes) -> list[Page]:
-    """A source for each page of a file. Only a TIFF has more than one."""
-    with naming_the_cause():
+    """Return each page of a file, ready to be read. Only a TIFF can have more than one."""
+    with decoder_errors():
         return [Page(data, frame) for frame in page_frames(open_file(data))]
 
 
-def open_file(data: bytes) -> Image.Image:
-    if not data:
-        raise DigitlabError(say("The image is empty: it has no bytes."))
-    if len(data) > MAX_BYTES:
-        raise TooLarge(
-            say("The image is past the limit of {most} MB. Scale it down.", most=MAX_BYTES >> 20)
-        )
-    try:
-        return Image.open(io.BytesIO(data), formats=FORMATS)
-    except UnidentifiedImageError:
-        if SIGNATURE.match(data):
-            raise ValueError(say("its header cannot be read")) from None
-        raise UnsupportedFormat(
-            say(
-                "That is not an image in a supported format. Use PNG, JPEG, WebP, HEIC, AVIF, GIF, "
-                "BMP or TIFF."
-            )
-        ) from None
-
-
 def page_frames(image: Image.Image) -> list[int]:
-    if not isinstance(image, TiffImagePlugin.TiffImageFile):
+    """Return the numbers of the frames that are pages. A TIFF's thumbnails are left out."""
+    if not isinstance(image, TiffImageFile):
         return [image.tell()]
     frames = []
     for frame, _ in enumerate(ImageSequence.Iterator(image)):
@@ -180,31 +160,81 @@ def page_frames(image: Image.Image) -> list[int]:
             raise TooLarge(
                 say("The TIFF is past the limit of {most:,} pages. Split it.", most=MAX_PAGES)
             )
-        if not image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & IS_THUMBNAIL:
+        if not image.tag_v2.get(Tag.NewSubfileType, 0) & THUMBNAIL_FLAG:
             frames.append(frame)
     return frames or [0]
 
 
+def open_file(data: bytes) -> Image.Image:
+    """Recognise a file's format and read its header."""
+    if not data:
+        raise DigitlabError(say("The image is empty: it has no bytes."))
+    if len(data) > MAX_BYTES:
+        raise TooLarge(
+            say("The image is past the limit of {most} MB. Scale it down.", most=MAX_BYTES >> 20)
+        )
+    if data.startswith(b"\x89PNG"):
+        data = strip_png_metadata(data)
+    with suppress(UnidentifiedImageError):
+        return Image.open(io.BytesIO(data), formats=PILLOW_FORMATS)
+    if data.startswith(b"MM\0*"):
+        return TiffImageFile(convert_12_bit_tiff(data))
+    if data[4:8] == b"ftyp":
+        with suppress(SyntaxError):  # This is how Pillow's plugins say "not my format".
+            return HeifImageFile(io.BytesIO(data))
+    if SIGNATURE.match(data):
+        raise ValueError("The header cannot be read.")
+    raise UnsupportedFormat(
+        say(
+            "That is not an image in a supported format. Use PNG, JPEG, WebP, HEIC, AVIF, GIF, "
+            "BMP or TIFF."
+        )
+    )
+
+
+def strip_png_metadata(data: bytes) -> bytes:
+    """Remove a PNG's compressed metadata. Editors write more of it than Pillow will unpack."""
+    kept, start = bytearray(data[:8]), 8
+    while start < len(data):
+        # A chunk is its length, its type, its contents and a checksum.
+        end = start + 12 + int.from_bytes(data[start : start + 4])
+        if not UNUSED_PNG_CHUNK.match(data, start + 4):
+            kept += data[start:end]
+        start = end
+    return bytes(kept)
+
+
+def convert_12_bit_tiff(data: bytes) -> io.BytesIO:
+    """Give a big-endian TIFF of 12-bit greys the little-endian header that Pillow needs.
+
+    Such samples are packed in the same way in both byte orders, so the pixels stay as they are.
+    """
+    tags, original = ImageFileDirectory_v2(data[:8]), io.BytesIO(data)
+    original.seek(tags.next)
+    tags.load(original)
+    if tags.get(Tag.BitsPerSample) != (12,) or Tag.StripOffsets not in tags or tags.next:
+        raise ValueError("The file is not one page of 12-bit strips.")
+    header, converted = ImageFileDirectory_v2(prefix=b"II"), io.BytesIO()
+    header.update({tag: value for tag, value in tags.items() if tag <= Tag.PlanarConfiguration})
+    header.save(converted)  # This moves the strips' offsets on by the new header's length.
+    converted.write(data)
+    converted.seek(0)
+    return converted
+
+
 @contextmanager
-def naming_the_cause(memory_needed: int = MAX_MEMORY) -> Iterator[None]:
-    """Turns each decoder's own ways to fail into errors that a user can act on."""
+def decoder_errors(memory_needed: int = MAX_MEMORY) -> Iterator[None]:
+    """Turn the many ways in which a decoder fails into errors that a user can act on."""
     try:
         yield
     except DigitlabError:
         raise
-    except Image.DecompressionBombError as error:
-        raise ANY_IMAGE.passed() from error
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise ANY_IMAGE.error() from error
     except Exception as error:
-        if "MAX_TEXT" in str(error):
-            raise TooLarge(
-                say(
-                    "The PNG's metadata is past the limit of {most} MB. Save it without.",
-                    most=MAX_METADATA >> 20,
-                )
-            ) from error
         # Most decoders fail in the same words whether the data or the memory ran short.
-        if isinstance(error, MemoryError) or not is_free(memory_needed):
+        if isinstance(error, MemoryError) or not can_allocate(memory_needed):
             raise out_of_memory() from error
         raise DigitlabError(
-            say("The image is truncated or damaged ({cause}). Save or send it again.", cause=error)
+            say("The image is truncated or damaged. Save or send it again.")
         ) from error

@@ -1,49 +1,55 @@
-"""Keeping memory in bounds: a few kilobytes of a file can unpack to hundreds of megabytes."""
+"""Keeping memory in bounds, since a file of a few kilobytes can unpack to hundreds of megabytes."""
 
 import ctypes
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
-from threading import Lock
 
+from nn.speed.concurrency import Limiter
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
-MAX_MEMORY = 540 * 10**6  # to unpack an image. The limits in `formats` follow from it.
-LITTLE_MEMORY = 48 * 10**6  # which every thread may take at once
-ONE_AT_A_TIME = Lock()
+MAX_MEMORY = 540 * 10**6  # Unpacking one image may take this many bytes.
+SMALL_JOB_MEMORY = 48 * 10**6  # Any number of threads may take this much at the same time.
+LARGE_JOBS = Limiter(1)  # Memory belongs to the whole process, so all apps share this limit.
+
 GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-M_ARENA_MAX = -8  # from its malloc.h
+M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 class OutOfMemory(DigitlabError):
-    """The input may well be sound, but the machine has no room for it."""
+    """The input may be valid, but the machine does not have enough free memory for it."""
 
 
 def out_of_memory() -> OutOfMemory:
+    """Return the error that tells a user that memory ran out."""
     return OutOfMemory(say("There is not enough free memory. Free some, or use a smaller image."))
 
 
 @contextmanager
 def room_for(size: int) -> Iterator[None]:
-    """Work that takes this many bytes for a moment waits, if that is a lot, for other such work."""
-    if size <= LITTLE_MEMORY:
+    """Run a job that briefly takes `size` bytes. Large jobs run one at a time."""
+    if size <= SMALL_JOB_MEMORY:
         yield
         return
-    with ONE_AT_A_TIME:
+    with LARGE_JOBS.hold():
         if GLIBC:
-            GLIBC.malloc_trim(0)  # What it keeps for reuse would come on top of this work's peak.
+            GLIBC.malloc_trim(0)  # Memory that glibc keeps for reuse would add to this job's peak.
         yield
 
 
 def share_one_heap() -> None:
-    """glibc gives threads heaps of their own, and each would keep what a large image once took."""
+    """Make all threads allocate from one heap.
+
+    By default glibc gives each thread a heap of its own, and every heap would keep the memory
+    that a large image once took.
+    """
     if GLIBC:
         GLIBC.mallopt(M_ARENA_MAX, 1)
 
 
-def is_free(size: int) -> bool:
-    """Whether the system would grant this many bytes. They are asked for but never touched."""
+def can_allocate(size: int) -> bool:
+    """Return whether the system would grant this many bytes. They are never written to."""
     try:
         bytes(size)
     except MemoryError:

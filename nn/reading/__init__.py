@@ -1,4 +1,4 @@
-"""A picture -> ink -> lines -> characters -> a reading."""
+"""Reading the digits and numbers in a picture. docs/reading.md follows the steps in order."""
 
 from nn.reading.reader import read, read_many
 from nn.reading.result import Character, Number, Reading

@@ -1,4 +1,4 @@
-"""From a picture to its ink: bright on black, whatever the paper and the pen were."""
+"""Separating the ink from the background, so that it is bright on black whatever the colours."""
 
 from typing import NamedTuple
 
@@ -7,104 +7,110 @@ from PIL import Image, ImageChops
 
 from nn.engine.arrays import Array
 from nn.pictures.decode import WORKING_PIXELS, Picture
-from nn.reading.photo import ink_on_paper
-from nn.reading.pieces import Piece, find_pieces
+from nn.reading.components import Component, find_components
+from nn.reading.photo import find_ink_in_photo
 
 Colour = float | tuple[int, ...]
 Box = tuple[int, int, int, int]  # x, y, width and height in the upright picture
 
-MIN_CONTRAST = 12  # of 255. Anything fainter is an even fill.
-FAINT = 40  # of 255. Below it lie a stroke's fringe and JPEG's ringing.
-BARE, SHADED = 0.2, 0.02  # of a drawing: more is its paper's very colour, and less a shade off it
-RIPPLE = 3  # of 255. JPEG leaves this much on flat paper.
-MOSTLY = 0.7  # Paper, or a panel, covers at least this much of its rectangle.
+# These are differences of shade, out of 255.
+MIN_CONTRAST = 12  # A picture with less is blank.
+INK_THRESHOLD = 40  # Anything fainter is a stroke's soft edge, or JPEG's ringing.
+FAINT = INK_THRESHOLD
+JPEG_NOISE = 3  # JPEG leaves this much on a flat background.
+# These are fractions of an area.
+MIN_FLAT_BACKGROUND = 0.2  # At least this much of a drawing has exactly the background's colour.
+MAX_SHADED = 0.02  # At most this much of a drawing is slightly off the background's colour.
+MIN_COVER = 0.7  # A clear background, or a panel, covers this much of its rectangle.
 
 
 class Ink(NamedTuple):
-    """`strength` is uint8: 0 for paper, and near 255 for the boldest ink.
+    """The ink in a picture. It may cover only a part of the original, and be scaled down."""
 
-    It covers a part of the original picture, perhaps scaled down.
-    """
-
-    strength: Array
-    origin: tuple[float, float]  # x and y of its corner in the original
-    scale: float  # the original's pixels to one of its own
+    strength: Array  # uint8: 0 for the background, and near 255 for the strongest ink
+    origin: tuple[float, float]  # x and y of its top left corner in the original
+    scale: float  # how many of the original's pixels make one of its own
     picture_size: tuple[int, int]
     is_photo: bool
-    floor: int = FAINT  # What is weaker may be the paper's own grain or print.
+    threshold: int = INK_THRESHOLD  # Anything weaker may be the paper's own grain or pattern.
 
-    def pieces(self) -> list[Piece]:
-        return find_pieces(self.strength, self.floor)
+    def components(self) -> list[Component]:
+        """Return the connected components of the ink."""
+        return find_components(self.strength, self.threshold)
 
-    def box(self, piece: Piece) -> Box:
+    def box(self, component: Component) -> Box:
+        """Return a component's bounding box in the original picture."""
         (x, y), scale = self.origin, self.scale
-        left, top = round(x + scale * piece.left), round(y + scale * piece.top)
-        return left, top, round(scale * piece.width), round(scale * piece.height)
+        left, top = round(x + scale * component.left), round(y + scale * component.top)
+        return left, top, round(scale * component.width), round(scale * component.height)
 
 
 def find_ink(picture: Picture) -> Ink | None:
-    """The ink, or None if there is none."""
+    """Return the picture's ink, or None if it has none."""
     image = picture.image
     scale = picture.size[0] / image.width
-    paper = plain_paper(image)
-    if paper is None:
-        factor = reduction(image)
-        if (found := ink_on_paper(image.reduce(factor))) is None:
+    background = flat_background(image)
+    if background is None:
+        factor = reduction_factor(image)
+        if (found := find_ink_in_photo(image.reduce(factor))) is None:
             return None
-        return Ink(found[0], (0, 0), scale * factor, picture.size, True, max(found[1], FAINT))
+        strength, noise = found
+        return Ink(strength, (0, 0), scale * factor, picture.size, True, max(noise, INK_THRESHOLD))
 
-    difference = distance_from(image, paper)
-    box = difference.getbbox()
-    if box is None:
+    difference = colour_distance(image, background)
+    if (box := difference.getbbox()) is None:
         return None
+    left, top, right, bottom = box
     written = difference.crop(box)
-    if is_panel(written):
-        inside = image.crop((box[0] + 1, box[1] + 1, box[2] - 1, box[3] - 1))
+    if is_panel(written):  # The drawing is inside the panel, on a background of its own.
+        inside = image.crop((left + 1, top + 1, right - 1, bottom - 1))
         if ink := find_ink(Picture(inside, inside.size)):
-            x, y = (scale * (box[axis] + 1 + ink.origin[axis]) for axis in (0, 1))
-            return ink._replace(origin=(x, y), scale=scale * ink.scale, picture_size=picture.size)
-    factor = reduction(written)
+            origin = scale * (left + 1 + ink.origin[0]), scale * (top + 1 + ink.origin[1])
+            return ink._replace(origin=origin, scale=scale * ink.scale, picture_size=picture.size)
+
+    factor = reduction_factor(written)
     strength = np.asarray(written.reduce(factor) if factor > 1 else written)
-    if (boldest := strength.max()) < MIN_CONTRAST:
+    if (peak := strength.max()) < MIN_CONTRAST:
         return None
-    if boldest < 255:
-        strength = (strength * np.float32(255 / boldest)).astype(np.uint8)
-    return Ink(strength, (box[0] * scale, box[1] * scale), scale * factor, picture.size, False)
+    if peak < 255:
+        strength = (strength * np.float32(255 / peak)).astype(np.uint8)
+    return Ink(strength, (left * scale, top * scale), scale * factor, picture.size, False)
 
 
-def reduction(image: Image.Image) -> int:
+def reduction_factor(image: Image.Image) -> int:
+    """Return the whole number by which to shrink the image to about WORKING_PIXELS."""
     return max(round((image.width * image.height / WORKING_PIXELS) ** 0.5), 1)
 
 
-def plain_paper(image: Image.Image) -> Colour | None:
-    """The background's colour if it is one flat colour, as in a drawing. None for a photo."""
-    size = min(image.width, 48), min(image.height, 48)
-    sample = image.resize(size, Image.Resampling.NEAREST)
+def flat_background(image: Image.Image) -> Colour | None:
+    """Return the background's colour if it is one flat colour, as in a drawing, or else None."""
+    sample = image.resize((min(image.width, 48), min(image.height, 48)), Image.Resampling.NEAREST)
     grey = np.asarray(sample if sample.mode == "L" else sample.convert("L"))
     counts = np.bincount(grey.ravel(), minlength=256)
-    paper = int(counts.argmax())
-    if counts[paper] < MOSTLY * grey.size:
-        # In a tight crop a thick pen can outweigh the paper, but seldom in the corners.
+    shade = int(counts.argmax())
+    if counts[shade] < MIN_COVER * grey.size:
+        # In a tight crop a thick pen can cover more than the paper, but seldom in the corners.
         corners = grey[:: max(len(grey) - 1, 1), :: max(grey.shape[1] - 1, 1)].ravel()
         edges = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
         votes = sum(np.bincount(part, minlength=256) / len(part) for part in (corners, edges))
-        paper = int(np.argmax(votes + 2 * counts / grey.size))
-    # Shading leaves wide areas that are a little off the paper. A pen leaves only thin fringes.
-    off = np.abs(np.subtract(grey, paper, dtype=np.int16))
-    shaded = (off > RIPPLE) & (off < max(int(off.max()) // 2, 2 * MIN_CONTRAST))
-    shaded = shaded[1:] & shaded[:-1]
-    wide_areas = np.count_nonzero(shaded[:, 1:] & shaded[:, :-1])
-    if counts[paper] < BARE * grey.size or wide_areas > SHADED * grey.size:
+        shade = int(np.argmax(votes + 2 * counts / grey.size))
+
+    # Uneven light leaves wide areas a little off the background. A pen leaves only thin fringes.
+    distance = np.abs(np.subtract(grey, shade, dtype=np.int16))
+    shaded = (distance > JPEG_NOISE) & (distance < max(int(distance.max()) // 2, 2 * MIN_CONTRAST))
+    shaded_pairs = shaded[1:] & shaded[:-1]
+    shaded_squares = np.count_nonzero(shaded_pairs[:, 1:] & shaded_pairs[:, :-1])
+    if counts[shade] < MIN_FLAT_BACKGROUND * grey.size or shaded_squares > MAX_SHADED * grey.size:
         return None
-    y, x = divmod(int(off.argmin()), sample.width)
+    y, x = divmod(int(distance.argmin()), sample.width)
     return sample.getpixel((x, y))
 
 
-def distance_from(image: Image.Image, paper: Colour) -> Image.Image:
-    """How far each pixel is from the paper's colour, in the channel where it is furthest."""
-    if paper == 0:
+def colour_distance(image: Image.Image, colour: Colour) -> Image.Image:
+    """Return how far each pixel is from a colour, in the channel where it is furthest."""
+    if colour == 0:
         return image
-    difference = ImageChops.difference(image, Image.new(image.mode, image.size, paper))
+    difference = ImageChops.difference(image, Image.new(image.mode, image.size, colour))
     if image.mode == "L":
         return difference
     red, green, blue = difference.split()
@@ -112,14 +118,14 @@ def distance_from(image: Image.Image, paper: Colour) -> Image.Image:
 
 
 def is_panel(difference: Image.Image) -> bool:
-    """Whether the "ink" is a filled rectangle, as a canvas is in a screenshot or a plot.
+    """Return whether the "ink" is a filled rectangle, as a canvas is in a screenshot or a plot.
 
-    A straight stroke fills its box too, but a pen leaves the box's corners empty.
+    A straight stroke fills its box too, but a round pen leaves the box's corners empty.
     """
     width, height = difference.size
-    inset = min(width, height) // 32  # inside a panel's slightly rounded corners
+    inset = min(width, height) // 32  # A panel's own corners may be slightly rounded.
     corners = [(x, y) for x in (inset, width - 1 - inset) for y in (inset, height - 1 - inset)]
     if not inset or not all(map(difference.getpixel, corners)):
         return False
     sample = np.asarray(difference.resize((24, 24), Image.Resampling.NEAREST))
-    return bool(np.mean(sample > sample.max() // 4) > MOSTLY)
+    return bool(np.mean(sample > sample.max() // 4) > MIN_COVER)

@@ -1,69 +1,147 @@
-"""Sorting pieces into lines of writing."""
+"""Grouping components into lines of text, and turning each line into the line network's input."""
 
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
-from nn.reading.pieces import Piece, writing_height
+from nn.engine.arrays import Array
+from nn.reading.components import Component, merge, text_height
+from nn.reading.line_network import STRIP_HEIGHT, WRITING_HEIGHT, normalise_strip
 
-# Lengths are in the writing's heights.
-TALL = 0.6  # A piece this tall can carry a line. A lower one joins the nearest.
-SAME_LINE = 0.25  # Neighbours in a line share at least this much of their height.
-NEAR = 0.7  # how far above or below its line the middle of a point or a comma may be
-ASIDE = 4  # A mark belongs rather to what is this many times further away, but level with it.
-SMALL_PRINT = 0.2  # What is smaller still, and near no line, is dirt.
-SLOPES = np.array(sorted(np.arange(-20, 21) / 100, key=abs))  # of a page that is held askew
+Line = list[Component]
+
+# These lengths are in text heights.
+MIN_TALL_HEIGHT = 0.6  # A component this tall can start a line. A lower one joins the nearest.
+MIN_OVERLAP = 0.25  # Neighbours in a line share at least this much of their height.
+MAX_MARK_DISTANCE = 0.7  # A point or a comma is at most this far above or below its line.
+MAX_DIRT_HEIGHT = 0.2  # Anything lower that is near no line is dirt.
+
+VERTICAL_PENALTY = 4  # In finding a mark's line, distance up or down counts this many times.
+SKEWS = np.array(sorted(np.arange(-20, 21) / 100, key=abs))  # the slopes tried, smallest first
+
+STRIP_MARGIN = 10  # A strip keeps this many pixels on each side of any ink.
+MAX_DESKEWED_HEIGHT = 0.85  # A line is deskewed only if that brings it below this of its height.
 
 
-def find_lines(pieces: list[Piece]) -> list[list[Piece]]:
-    """Lines from top to bottom, each from left to right."""
-    height = writing_height(pieces)
-    tall = sorted((p for p in pieces if p.height >= TALL * height), key=lambda piece: piece.x)
-    slope = page_slope(tall, height)
-    lines = followed(tall, slope)
-    # Beside a real line, a piece that is a line by itself may be a long comma or a loose stroke.
+class Strip(NamedTuple):
+    """A line as the line network sees it: deskewed, 32 pixels high, and with wide gaps closed."""
+
+    ink: Array  # floats from 0 to 1
+    xs: Array  # for each column, the x in the picture that it came from
+    original: Component  # the line's ink at its full size
+
+
+def find_lines(components: list[Component]) -> list[Line]:
+    """Group the components into lines from top to bottom, each ordered from left to right."""
+    height = text_height(components)
+    tall = [each for each in components if each.height >= MIN_TALL_HEIGHT * height]
+    tall.sort(key=lambda component: component.x)
+    skew = estimate_skew(tall, height)
+    lines = chain_into_lines(tall, skew)
+    # Next to a real line, a line of one component may be a long comma or a loose stroke.
     lines = [line for line in lines if len(line) > 1] or lines
-    line_of = {piece: line for line in lines for piece in line}
 
-    carriers, apart = list(line_of), []
-    left, right, top, bottom = np.array([(p.left, p.right, p.top, p.bottom) for p in carriers]).T
-    for piece in pieces:
-        if piece not in line_of:
-            across = np.maximum(left - piece.right, piece.left - right).clip(0)
-            down = np.maximum(top - piece.y, piece.y - bottom).clip(0)
-            nearest = int(np.argmin(across + ASIDE * down))
-            if down[nearest] + (piece.height >= TALL * height) * piece.height / 3 < NEAR * height:
-                line_of[carriers[nearest]].append(piece)
-            elif piece.is_legible and piece.height > SMALL_PRINT * height:
-                apart.append(piece)
+    line_of = {component: line for line in lines for component in line}
+    members, leftovers = list(line_of), []
+    left, right, top, bottom = np.array([(m.left, m.right, m.top, m.bottom) for m in members]).T
+    for mark in components:
+        if mark in line_of:
+            continue
+        across = np.maximum(left - mark.right, mark.left - right).clip(0)
+        down = np.maximum(top - mark.y, mark.y - bottom).clip(0)
+        nearest = int(np.argmin(across + VERTICAL_PENALTY * down))
+        is_tall = mark.height >= MIN_TALL_HEIGHT * height  # A tall one has to be nearer.
+        if down[nearest] + is_tall * mark.height / 3 < MAX_MARK_DISTANCE * height:
+            line_of[members[nearest]].append(mark)
+        elif mark.is_legible and mark.height > MAX_DIRT_HEIGHT * height:
+            leftovers.append(mark)
 
-    lines += find_lines(apart) if apart else []
-    lines.sort(key=lambda line: median(piece.y - slope * piece.x for piece in line))
-    return [sorted(line, key=lambda piece: piece.x) for line in lines]
+    if leftovers:  # These may be lines of smaller writing.
+        lines += find_lines(leftovers)
+    lines.sort(key=lambda line: median(each.y - skew * each.x for each in line))
+    return [sorted(line, key=lambda component: component.x) for line in lines]
 
 
-def followed(pieces: list[Piece], slope: float) -> list[list[Piece]]:
-    """Each piece goes on the line whose end it is most level with, so a line may bend."""
-    lines: list[list[Piece]] = []
-    ends = np.empty((0, 2))  # for each line, the top and bottom of its last two pieces together
-    for piece in pieces:
-        top, bottom = piece.top - slope * piece.x, piece.bottom - slope * piece.x
-        shared = np.minimum(ends[:, 1], bottom) - np.maximum(ends[:, 0], top)
-        shared /= np.minimum(ends[:, 1] - ends[:, 0], piece.height)
-        if not lines or shared.max() < SAME_LINE:
-            lines.append([piece])
+def estimate_skew(components: list[Component], height: float) -> float:
+    """Return the page's slope: the one at which most pairs of components are level."""
+    sample = components[:: 1 + len(components) // 100]
+    x, y = np.array([(component.x, component.y) for component in sample]).T
+    levels = (y - SKEWS[:, np.newaxis] * x) / height
+    differences = levels[:, :, np.newaxis] - levels[:, np.newaxis]
+    agreement = np.exp(-((differences / MIN_OVERLAP) ** 2)).sum(axis=(1, 2))
+    return float(SKEWS[agreement.argmax()])
+
+
+def chain_into_lines(components: list[Component], skew: float) -> list[Line]:
+    """Add each component in turn to the line whose end it overlaps most, so a line may bend."""
+    lines: list[Line] = []
+    ends = np.empty((0, 2))  # for each line, the top and bottom of its last two components
+    for component in components:
+        top, bottom = component.top - skew * component.x, component.bottom - skew * component.x
+        overlap = np.minimum(ends[:, 1], bottom) - np.maximum(ends[:, 0], top)
+        overlap /= np.minimum(ends[:, 1] - ends[:, 0], component.height)
+        if not lines or overlap.max() < MIN_OVERLAP:
+            lines.append([component])
             ends = np.vstack([ends, (top, bottom)])
         else:
-            line = lines[best := int(shared.argmax())]
-            drop = slope * line[-1].x
-            ends[best] = min(top, line[-1].top - drop), max(bottom, line[-1].bottom - drop)
-            line.append(piece)
+            best = int(overlap.argmax())
+            last = lines[best][-1]
+            drop = skew * last.x
+            ends[best] = min(top, last.top - drop), max(bottom, last.bottom - drop)
+            lines[best].append(component)
     return lines
 
 
-def page_slope(pieces: list[Piece], height: float) -> float:
-    """The slope at which most pairs of pieces are level with each other."""
-    x, y = np.array([(piece.x, piece.y) for piece in pieces[:: 1 + len(pieces) // 100]]).T
-    levels = (y - SLOPES[:, np.newaxis] * x) / height
-    apart = levels[:, :, np.newaxis] - levels[:, np.newaxis]
-    return float(SLOPES[np.exp(-((apart / SAME_LINE) ** 2)).sum(axis=(1, 2)).argmax()])
+def make_strip(line: Line, other_ink: Array) -> Strip:
+    """Deskew a line and scale it to the line network's height.
+
+    `other_ink` is the ink that belongs to no component. It is kept, as it may hold pale strokes.
+    """
+    slope, top, bottom = fit_line(line)
+    scale = (bottom - top) / WRITING_HEIGHT
+    writing, margin = merge(line), round(STRIP_MARGIN * scale)
+    left, upper = max(writing.left - margin, 0), max(writing.top - margin // 5, 0)
+    around = other_ink[upper : writing.bottom + margin // 5, left : writing.right + margin]
+    original = merge([Component(around, left, upper), writing])
+
+    # Shrinking with a filter first keeps thin strokes that the shear's sampling would miss.
+    width, height = max(round(original.width / scale), 1), max(round(original.height / scale), 1)
+    small = Image.fromarray(original.ink).convert("F")
+    small = small.resize((width, height), Image.Resampling.HAMMING)
+    x_step, y_step = original.width / width, original.height / height
+    first_row = top - (STRIP_HEIGHT - WRITING_HEIGHT) / 2 * scale + slope * left - upper
+    shear = 1, 0, 0, slope * x_step / y_step, scale / y_step, first_row / y_step
+    deskewed = small.transform(
+        (width, STRIP_HEIGHT), Image.Transform.AFFINE, shear, Image.Resampling.BICUBIC
+    )
+
+    xs, is_near_ink = left + x_step * (np.arange(width) + 0.5), np.zeros(width, bool)
+    for component in line:
+        start, stop = np.searchsorted(xs, (component.left - margin, component.right + margin))
+        is_near_ink[start:stop] = True
+    ink = normalise_strip(np.asarray(deskewed)[:, is_near_ink].clip(0))
+    return Strip(ink, xs[is_near_ink], original)
+
+
+def estimate_strip_width(line: Line) -> float:
+    """Return about how many pixels wide the line's strip will be, without making it."""
+    _, top, bottom = fit_line(line)
+    ink_width = sum(component.width for component in line) * WRITING_HEIGHT / (bottom - top)
+    return ink_width + STRIP_MARGIN * len(line)
+
+
+def fit_line(line: Line) -> tuple[float, float, float]:
+    """Return the line's slope, and its top and bottom where x is 0."""
+    x, y, half_height = np.array([(each.x, each.y, each.height / 2) for each in line]).T
+    tops, bottoms = y - half_height, y + half_height
+    level = 0.0, float(tops.min()), float(bottoms.max())
+    is_tall = half_height > text_height(line) / 3
+    if np.count_nonzero(is_tall) < 3 or np.ptp(x[is_tall]) < 2 * half_height.max():
+        return level  # The line is too short for its slope to be measured.
+    centred_x = x[is_tall] - x[is_tall].mean()
+    slope = float(centred_x @ y[is_tall] / (centred_x @ centred_x))  # by least squares
+    top, bottom = float(min(tops - slope * x)), float(max(bottoms - slope * x))
+    is_worth_it = bottom - top < MAX_DESKEWED_HEIGHT * (bottoms.max() - tops.min())
+    return (slope, top, bottom) if is_worth_it else level

@@ -1,93 +1,114 @@
-"""Ink in a photo or a scan, where the paper is never one flat colour."""
+"""Finding the ink in a photo or a scan, where the paper is never one flat colour.
+
+The bare paper is estimated, shadows and all, and then subtracted. This is a black top-hat
+transform, and unlike a single threshold it works in uneven light.
+"""
 
 from functools import reduce
 
 import numpy as np
 from PIL import Image, ImageChops, ImageFilter, ImageOps
+from scipy import ndimage
 
 from nn.engine.arrays import Array
-from nn.pictures.morphology import around, closing
 
-MIN_DARKENING = 0.06  # Ink takes at least this share of the paper's light.
-PAPER_SIDE = 400  # Light changes slowly, so the paper is worked out on a copy about this large.
-DEEPEST_SHADE = 0.4  # of the brightest paper. What is darker is more likely the table.
-FINE = 100  # pixels. In a smaller picture, smoothing the grain would smooth the strokes away.
-WORTH_WIDENING = 1.15  # A wider window also takes more of the shadows for ink.
-MIN_INK = 1 / 20_000  # of the pixels. Less is dust.
-HIGHEST_FLOOR = 0.45  # of the boldest ink. However rough the paper, the strokes must stay whole.
-DARK, GLARE = 100, 4  # In a brighter picture, chalk needs this many times the evidence of a pen.
-STANDS_OUT = 3  # times the grain. Bare paper does so in places, but hardly ever half as much again.
+BACKGROUND_SIDE = 400  # Light changes slowly, so the paper is estimated on a copy of this size.
+MIN_WINDOW_GAIN = 1.15  # A wider window must gain this much, as it also takes shadows for ink.
+MIN_LIGHT = 0.4  # of the brightest paper. Anything darker is more likely to be the table.
+MIN_SIDE_TO_BLUR = 100  # In a smaller picture, blurring the grain would blur the strokes away.
+
+MIN_DARKENING = 0.06  # Ink absorbs at least this fraction of the paper's light.
+MIN_INK_FRACTION = 1 / 20_000  # of the pixels. Less than this is dust.
+NOISE_SIGMAS = 3  # Bare paper reaches this in places, but hardly ever half as much again.
+MAX_THRESHOLD = 0.45  # of the strongest ink. However rough the paper, strokes must stay whole.
+
+DARK_SHADE = 100  # out of 255
+CHALK_EVIDENCE = 4  # In a bright picture, chalk needs this many times the evidence of a pen.
 
 
-def ink_on_paper(image: Image.Image) -> tuple[Array, int] | None:
-    """The ink's strength as uint8, and the floor that the grain reaches. None for bare paper."""
+def find_ink_in_photo(image: Image.Image) -> tuple[Array, int] | None:
+    """Return the ink's strength as uint8 and the level of the noise, or None for bare paper."""
     if min(image.size) < 3:
         return None
     if is_light_on_dark(image.convert("L")):
         image = ImageOps.invert(image)
-    darkening = darkening_of(image)
+    darkening = measure_darkening(image)
+
+    # The noise is measured in the lighter half of the pixels, which holds no ink.
     sample = darkening[:: 1 + image.height // 200, :: 1 + image.width // 200]
-    # Grain is judged from the lighter half of the pixels, which no ink reaches.
-    low, level = quantiles(sample, 0.16, 0.5)
-    grain = level - low + 0.002
-    darkening -= level
-    inked = darkening[darkening > max(STANDS_OUT * grain, darkening.max() / 3)]
-    standing_out = np.count_nonzero(darkening > max(1.5 * STANDS_OUT * grain, MIN_DARKENING))
-    if standing_out < max(MIN_INK * darkening.size, 3) or not inked.size:
+    one_sigma_below, median = np.quantile(sample, (0.16, 0.5), method="nearest").tolist()
+    noise = NOISE_SIGMAS * (median - one_sigma_below + 0.002)
+    darkening -= median
+
+    strong = darkening[darkening > max(noise, darkening.max() / 3)]
+    ink_pixels = np.count_nonzero(darkening > max(1.5 * noise, MIN_DARKENING))
+    if ink_pixels < max(MIN_INK_FRACTION * darkening.size, 3) or not strong.size:
         return None
-    (boldest,) = quantiles(inked, 0.9)
-    strength = (darkening * (255 / boldest)).clip(0, 255).astype(np.uint8)
-    return strength, int(255 * min(STANDS_OUT * grain / boldest, HIGHEST_FLOOR))
+    (peak,) = np.quantile(strong, (0.9,), method="nearest").tolist()
+    strength = (darkening * (255 / peak)).clip(0, 255).astype(np.uint8)
+    return strength, int(255 * min(noise / peak, MAX_THRESHOLD))
 
 
-def quantiles(values: Array, *shares: float) -> list[float]:
-    """The values that have these shares of all below them. numpy's own is several times slower."""
-    ordered = np.sort(values, axis=None)
-    return [float(ordered[round(share * (values.size - 1))]) for share in shares]
+def measure_darkening(image: Image.Image) -> Array:
+    """Return the fraction of the paper's light that each pixel lacks, in its darkest channel."""
+    background = estimate_background(image)
+    lacking = reduce(ImageChops.lighter, ImageChops.subtract(background, image).split())
+    if min(image.size) > MIN_SIDE_TO_BLUR:
+        lacking = lacking.filter(ImageFilter.BoxBlur(1))
+    light = np.asarray(background.convert("L"))
+    return np.asarray(lacking) / np.maximum(light, np.float32(MIN_LIGHT * light.max() + 1))
 
 
-def darkening_of(image: Image.Image) -> Array:
-    """The share of the paper's light that each pixel lacks, in the colour where it lacks most.
+def estimate_background(image: Image.Image) -> Image.Image:
+    """Return the image with its writing painted over, which leaves the paper and the shadows.
 
-    A closing paints over all that is narrower than its window. That leaves the bare paper,
-    shadows included. The window grows until it is wider than the pen: then the ink stops gaining.
+    The closing's window grows until it is wider than the pen. From then on, a wider window no
+    longer makes the ink stand out more.
     """
-    step = max(round((image.width * image.height) ** 0.5 / PAPER_SIDE), 1)
-    thumbnail = image.reduce(step)
-    size, small = thumbnail.size, np.atleast_3d(np.asarray(thumbnail))
-    window = max(round((size[0] * size[1]) ** 0.5 / 24), 7) | 1
+    factor = max(round((image.width * image.height) ** 0.5 / BACKGROUND_SIDE), 1)
+    thumbnail = image.reduce(factor)
+    pixels = np.atleast_3d(np.asarray(thumbnail))
 
-    def closed(window: int) -> tuple[Array, int]:
-        paper = closing(small, window)
-        return paper, int(np.partition((paper - small).astype(np.int32), -5, axis=None)[-5])
+    def ink_contrast(paper: Array) -> int:
+        """Return the fifth largest difference, so that a few odd pixels do not decide."""
+        return int(np.partition((paper - pixels).astype(np.int32), -5, axis=None)[-5])
 
-    paper, boldest = closed(window)
-    while window < min(size) / 4:
+    window = max(round((thumbnail.width * thumbnail.height) ** 0.5 / 24), 7) | 1
+    paper = closing(pixels, window)
+    while window < min(thumbnail.size) / 4:
         window = 2 * window + 1
-        wider, bolder = closed(window)
-        if bolder < WORTH_WIDENING * boldest:
+        wider = closing(pixels, window)
+        if ink_contrast(wider) < MIN_WINDOW_GAIN * ink_contrast(paper):
             break
-        paper, boldest = wider, bolder
-    if step > 1:  # At a shadow's edge take the darker side, or the edge would pass for a line.
-        paper = around(np.minimum, paper, 3)
-    bare = Image.frombytes(image.mode, size, paper.tobytes())
-    covered = 0, 0, image.width / step, image.height / step
-    bare = bare.resize(image.size, Image.Resampling.BILINEAR, covered)
-    lack = reduce(ImageChops.lighter, ImageChops.subtract(bare, image).split())
-    if min(image.size) > FINE:
-        lack = lack.filter(ImageFilter.BoxBlur(1))
-    light = np.asarray(bare.convert("L"))
-    return np.asarray(lack) / np.maximum(light, np.float32(DEEPEST_SHADE * light.max() + 1))
+        paper = wider
+    if factor > 1:  # Take the darker side of a shadow's edge, or the edge would look like a line.
+        paper = ndimage.minimum_filter(paper, (3, 3, 1))
+    small = Image.frombytes(image.mode, thumbnail.size, paper.tobytes())
+    covered = 0, 0, image.width / factor, image.height / factor
+    return small.resize(image.size, Image.Resampling.BILINEAR, covered)
+
+
+def closing(pixels: Array, window: int) -> Array:
+    """Paint over all that is dark and narrower than the window, in each channel."""
+    margin = window // 2  # Extending the edges keeps a shadow at the border from looking narrow.
+    padded = np.pad(pixels, ((margin, margin), (margin, margin), (0, 0)), mode="edge")
+    closed: Array = ndimage.grey_closing(padded, (window, window, 1), mode="nearest")
+    return closed[margin:-margin, margin:-margin]
 
 
 def is_light_on_dark(grey: Image.Image) -> bool:
-    """Chalk or pen? Ink is whichever tone makes the thin features; a shadow makes none."""
+    """Return whether the writing is lighter than its background, as chalk is.
+
+    The ink is whichever tone forms thin features. A shadow forms none.
+    """
     factor = max(round((grey.width * grey.height) ** 0.5 / 200), 1)
     small = np.asarray(grey.reduce(factor))
-    tones, evidence = np.dstack([~small, small]), np.zeros(2)
-    for share in (1 / 30, 1 / 12, 1 / 5):
-        window = max(round(share * small.size**0.5), 3) | 1
-        thin = (closing(tones, window) - tones).reshape(-1, 2).T.astype(np.float32, order="C")
+    both_ways, evidence = np.dstack([~small, small]), np.zeros(2)
+    for fraction in (1 / 30, 1 / 12, 1 / 5):
+        window = max(round(fraction * small.size**0.5), 3) | 1
+        top_hat = closing(both_ways, window) - both_ways
+        thin = top_hat.reshape(-1, 2).T.astype(np.float32, order="C")
         evidence += np.vecdot(thin * thin, thin) / window**4
-    light, dark = evidence.tolist()
-    return bool(light > dark * (1 if np.count_nonzero(small < DARK) > small.size / 2 else GLARE))
+    for_light, for_dark = evidence.tolist()
+    is_dark_picture = np.count_nonzero(small < DARK_SHADE) > small.size / 2
+    return bool(for_light > for_dark * (1 if is_dark_picture else CHALK_EVIDENCE))

@@ -1,29 +1,54 @@
-"""Reading images: the one path that the page, the API and the command line all take."""
+"""Reading an image from start to end. The page, the API and the command line all come here.
 
-from collections.abc import Sequence
+The first question is whether the ink is one shape or lines of text. The model's answer for all of
+the ink taken as one shape is weighed against the line network's reading.
+"""
+
+from collections.abc import Callable, Sequence
 from functools import cache
+from math import prod
 from os import PathLike
 from time import perf_counter
 
 import numpy as np
 
 from nn.engine.arrays import Array
-from nn.model.digits import SEVERAL
+from nn.model.digits import DIGITS, OTHER, SEVERAL
 from nn.model.network import Network
 from nn.pictures.decode import Picture, Source, decode
-from nn.reading.ink import find_ink
-from nn.reading.layout import as_lines
-from nn.reading.naming import named, renamed
-from nn.reading.result import Character, Reading
-from nn.reading.single import one_shape, read_whole
+from nn.reading.classify import classify_components, reclassify
+from nn.reading.components import Component, merge
+from nn.reading.ink import Ink, find_ink
+from nn.reading.numbers import read_lines
+from nn.reading.result import SURE, Character, Reading
+from nn.reading.single import merge_into_shape, read_whole
+from nn.reading.stationery import remove_stationery
 from nn.speed.threads import default_threads, thread_pool
+from nn.store.limits import check_classifier
 from nn.store.registry import DEFAULT, open_model
 from nn.text.errors import DigitlabError
 
 Model = str | PathLike[str] | Network
 
-NARROW = 0.6  # of its height. One piece no wider than this has no room for two digits.
-WORTH_THREADS = 0.025  # seconds an image. With less, they mostly wait for the interpreter lock.
+# On quicker images, threads would mostly wait for Python's interpreter lock.
+MIN_SECONDS_FOR_THREADS = 0.025
+
+# A shape that is this surely one digit is not read as a line. In several components it has to be
+# surer, because a small 1 beside a 9 is easily overlooked.
+SURELY_ONE_DIGIT, SURELY_ONE_DIGIT_IN_PARTS = 0.9, 0.98
+MIN_SEVERAL_PROBABILITY = 0.02  # Below this, one component is not worth cutting apart.
+
+# A part of a doodle may read as a character this surely by chance. Rings and sticks are common.
+CHANCE_CONFIDENCE = dict.fromkeys("23456789", 0.5) | dict.fromkeys("01", 0.65)
+CHANCE_CONFIDENCE_OF_SIGN = 0.85
+TOUCHING_FACTOR = 1.5  # for each character, if all of them are one component
+SEVERAL_LINES_FACTOR = 2
+
+# These are fractions of the shape's height.
+MAX_NARROW_WIDTH = 0.6  # One component that is no wider has no room for two digits.
+MAX_BLANK_ROWS = 0.12  # No digit has more blank rows between its tall strokes.
+MIN_FULL_HEIGHT = 0.85  # A digit seldom has two strokes this tall that do not touch.
+MAX_MARK_HEIGHT = 1 / 3  # A lower component may be a point or a minus.
 
 
 def read(source: Source, model: Model = DEFAULT) -> Reading:
@@ -36,46 +61,117 @@ def read(source: Source, model: Model = DEFAULT) -> Reading:
     return read_picture(picture, network).with_picture(picture)
 
 
-def read_picture(picture: Picture, network: Network) -> Reading:
-    if network.whole_pictures:
-        return read_whole(picture, network)
-    ink = find_ink(picture)
-    if not ink or not (pieces := ink.pieces()):
-        return Reading([])
-    shape, default = one_shape(pieces), open_model(DEFAULT)
-
-    @cache
-    def whole() -> Character:  # Most numbers are plainly lines, and never need it.
-        return named([shape], ink, network)[0]
-
-    def glance() -> Array:
-        """Where the characters are does not depend on the model, unless it was taught to say so."""
-        return whole().outputs if network.outputs > SEVERAL else default.predict(whole().image)[0]
-
-    is_narrow = len(pieces) == 1 and shape.width < NARROW * shape.height
-    if is_narrow or not network.reads_digits:
-        return Reading.of(whole())
-    if (reading := as_lines(ink, pieces, shape, cache(glance))) is None:
-        return Reading.of(whole())
-    is_default = network is default or np.array_equal(network.vector, default.vector)
-    return reading if is_default and len(reading.digits) > 1 else renamed(reading, network)
-
-
 def read_many(sources: Sequence[Source], model: Model = DEFAULT) -> list[Reading | DigitlabError]:
-    """Read several images, and large ones on every core. A bad one gives its error in place."""
+    """Read several images, using every core if they are large. A bad image gives its error."""
     network = model if isinstance(model, Network) else open_model(model)
 
-    def attempt(source: Source) -> Reading | DigitlabError:
+    def try_to_read(source: Source) -> Reading | DigitlabError:
         try:
             return read(source, network)
         except DigitlabError as error:
-            return type(error)(str(error))  # A copy, with no frames to keep the picture alive.
+            return type(error)(str(error))  # The original's traceback would keep the picture alive.
 
     results: list[Reading | DigitlabError] = []
     with thread_pool(default_threads()) as pool:
         for source in sources:
             start = perf_counter()
-            results.append(attempt(source))
-            if perf_counter() - start > WORTH_THREADS:
+            results.append(try_to_read(source))
+            if perf_counter() - start > MIN_SECONDS_FOR_THREADS:
                 break
-        return [*results, *pool.map(attempt, sources[len(results) :])]
+        return [*results, *pool.map(try_to_read, sources[len(results) :])]
+
+
+def read_picture(picture: Picture, network: Network, original: Network | None = None) -> Reading:
+    """Read a decoded picture.
+
+    If `network` is a copy with some neurons switched off, pass the model itself as `original`.
+    The copy then votes with the line network if the model would, so nothing else changes.
+    """
+    check_classifier(network)
+    if network.whole_pictures:
+        return read_whole(picture, network)
+    ink = find_ink(picture)
+    if not ink or not (components := ink.components()):
+        return Reading([])
+    shape, default = merge_into_shape(components), open_model(DEFAULT)
+
+    @cache  # Most numbers are clearly lines of text, and never need this.
+    def as_one_shape() -> Character:
+        return classify_components([shape], ink, network)[0]
+
+    @cache
+    def shape_outputs() -> Array:
+        """Ask the default model if the chosen one has no output for "several digits"."""
+        answer = as_one_shape()
+        return answer.outputs if network.outputs > SEVERAL else default.predict(answer.image)[0]
+
+    is_narrow = len(components) == 1 and shape.width < MAX_NARROW_WIDTH * shape.height
+    if is_narrow or not network.reads_digits:
+        return Reading.of(as_one_shape())
+    if (reading := read_if_text(ink, components, shape, shape_outputs)) is None:
+        return Reading.of(as_one_shape())
+
+    # The lines were read with the default model's vote. Any other model decides its digits alone.
+    model = original or network
+    is_default = model is default or np.array_equal(model.vector, default.vector)
+    vote = is_default and len(reading.digits) > 1
+    return reading if vote and network is model else reclassify(reading, network, vote)
+
+
+def read_if_text(
+    ink: Ink, components: list[Component], shape: Component, shape_outputs: Callable[[], Array]
+) -> Reading | None:
+    """Read the ink as lines of text, or return None if it is better taken as one shape.
+
+    `shape_outputs` returns a digit model's probabilities for `shape`.
+    """
+    is_one_component = len(components) == 1
+    may_be_one_digit = not has_several_characters(shape, components)
+    digit_confidence = shape_outputs()[:DIGITS].max() if may_be_one_digit else 0
+    if digit_confidence > (SURELY_ONE_DIGIT if is_one_component else SURELY_ONE_DIGIT_IN_PARTS):
+        return None
+
+    ink, writing = remove_stationery(ink, components)
+    if not writing:
+        return Reading([]) if ink.is_photo else None
+    # The answer for the shape can be trusted if the shape held the writing and nothing else.
+    trusts_shape = may_be_one_digit and writing == components
+    if trusts_shape and is_one_component and shape_outputs()[SEVERAL] < MIN_SEVERAL_PROBABILITY:
+        return None
+
+    reading = read_lines(ink, writing)
+    confidence = reading.confidence or 0
+    if not reading.numbers or (trusts_shape and digit_confidence > max(confidence, 0.5)):
+        return None
+    if len(reading.digits) == 1:  # The rest of the ink was a frame or dirt.
+        return reading if confidence > SURE and not trusts_shape else None
+    # The more the shape looks like a doodle, the surer the reading has to be. Most readings would
+    # pass even for a certain doodle, and then the shape need not be classified.
+    chance = chance_confidence(reading, is_one_component)
+    is_text = confidence > 1.5 * chance or confidence > (0.5 + shape_outputs()[OTHER]) * chance
+    return reading if is_text else None
+
+
+def has_several_characters(shape: Component, components: list[Component]) -> bool:
+    """Return whether the layout alone shows a second character, as in .5, -5, 71 or 1 above 1."""
+    if sum(each.height > MIN_FULL_HEIGHT * shape.height for each in components) > 1:
+        return True
+    if any(each.is_legible and each.gap_to(shape) > 0 for each in components):
+        return True
+    marks = [each for each in components if each.height < MAX_MARK_HEIGHT * shape.height]
+    body = merge([each for each in components if each not in marks] or [shape])
+    if np.count_nonzero(body.ink.max(axis=1)) < (1 - MAX_BLANK_ROWS) * body.height:
+        return True
+    # A mark that is high up is more likely the loose top of a 5.
+    low_marks = [mark for mark in marks if mark.y > body.top + MAX_MARK_HEIGHT * body.height]
+    return any(not body.left < mark.x < body.right for mark in low_marks)
+
+
+def chance_confidence(reading: Reading, is_one_component: bool) -> float:
+    """Return the confidence that the wheels and poles of a doodle could give this reading."""
+    touching = TOUCHING_FACTOR if is_one_component else 1
+    stacked = SEVERAL_LINES_FACTOR if len(reading.strips) > 1 else 1
+    return stacked * prod(
+        touching * CHANCE_CONFIDENCE.get(each.character, CHANCE_CONFIDENCE_OF_SIGN)
+        for each in reading.digits
+    )

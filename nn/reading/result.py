@@ -1,4 +1,4 @@
-"""What a reading holds, and its form in the API."""
+"""The result of reading a picture: its characters and numbers, and their form in the API."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,39 +7,40 @@ from typing import Any, Literal
 
 from nn.engine.arrays import Array
 from nn.pictures.decode import Picture
-from nn.reading.alphabet import UNKNOWN
+from nn.reading.components import Component
 from nn.reading.ink import Box
-from nn.reading.pieces import Piece
+from nn.reading.line_network import UNKNOWN, Detection
 from nn.text.reprs import Displayed, one_line
 
 Status = Literal["ok", "unsure", "partial", "not_a_digit", "empty"]
 
-SURE = 0.8
-KEPT_PIXELS = 250_000  # of a reading's picture: enough to look at, and little to keep
+SURE = 0.8  # A reading with at least this confidence has the status "ok".
+THUMBNAIL_PIXELS = 250_000
 API_FIELDS = ("character", "prediction", "confidence", "probabilities", "not_a_digit", "box")
 
 
 @dataclass(frozen=True)
 class Character:
-    """A digit, a sign, UNKNOWN, or one of a user's own classes. Only a class has a `prediction`."""
+    """One character that was read: a digit, a sign, UNKNOWN, or one of a user's own classes."""
 
     character: str
-    prediction: int | None
+    prediction: int | None  # the class's index, or None for a sign or UNKNOWN
     confidence: float
     probabilities: list[float]  # over the ten digits, or over the user's classes
     not_a_digit: float
     box: Box
-    piece: Piece  # its own ink
+    component: Component  # its own ink
     image: Array  # what the model was given
     outputs: Array  # over all of the model's outputs, after any vote
     tipped: bool = False  # whether the line network's vote changed the model's own answer
-    place: float | None = None  # where it was spotted along its line's strip, in pixels
+    detection: Detection | None = None  # what the line network saw, if this is part of a line
 
     def __repr__(self) -> str:
         return one_line(self, character=self.character, confidence=self.confidence, box=self.box)
 
     @property
     def is_unknown(self) -> bool:
+        """Whether this is a mark that is neither a digit nor a sign."""
         return self.prediction is None and self.character == UNKNOWN
 
 
@@ -49,21 +50,24 @@ class Number:
 
     characters: list[Character]
     line: int
-    certainty: float = 1  # that its characters were found and spaced rightly
+    certainty: float = 1  # that its characters were found and spaced correctly
 
     def __repr__(self) -> str:
         return one_line(self, text=self.text, line=self.line, confidence=self.confidence)
 
     @property
     def confidence(self) -> float:
+        """The probability that the whole number is right."""
         return self.certainty * prod(each.confidence for each in self.characters)
 
     @property
     def text(self) -> str:
+        """The characters, as they were written."""
         return "".join(each.character for each in self.characters)
 
     @property
     def box(self) -> Box:
+        """The bounding box of all the characters."""
         boxes = [each.box for each in self.characters]
         left, top = (min(box[axis] for box in boxes) for axis in (0, 1))
         right, bottom = (max(box[axis] + box[axis + 2] for box in boxes) for axis in (0, 1))
@@ -72,8 +76,10 @@ class Number:
 
 @dataclass(frozen=True)
 class Reading(Displayed):
-    runs: list[Number]  # with those that hold no digit
-    strips: list[Array] = field(default_factory=list)  # uint8, one for each line
+    """Everything that was read in one picture."""
+
+    runs: list[Number]  # like `numbers`, but not emptied when the picture holds no digit
+    strips: list[Array] = field(default_factory=list)  # the line network's inputs, as uint8
     picture: Picture | None = field(default=None, compare=False)  # a small grey copy
 
     def __repr__(self) -> str:
@@ -81,17 +87,18 @@ class Reading(Displayed):
 
     @classmethod
     def of(cls, character: Character) -> "Reading":
+        """Return the reading of a picture that holds one character."""
         return cls([Number([character], 0)])
 
     def with_picture(self, picture: Picture) -> "Reading":
-        factor = ceil(sqrt(prod(picture.image.size) / KEPT_PIXELS))
-        return replace(
-            self, picture=picture._replace(image=picture.image.reduce(factor).convert("L"))
-        )
+        """Return this reading with a thumbnail of its picture, for a notebook to show."""
+        factor = ceil(sqrt(prod(picture.image.size) / THUMBNAIL_PIXELS))
+        thumbnail = picture.image.reduce(factor).convert("L")
+        return replace(self, picture=picture._replace(image=thumbnail))
 
     @property
     def confidence(self) -> float | None:
-        """That the whole answer is right."""
+        """The probability that the whole text is right, or None for an empty picture."""
         return prod(run.confidence for run in self.runs) if self.runs else None
 
     @property
@@ -101,6 +108,7 @@ class Reading(Displayed):
 
     @cached_property
     def status(self) -> Status:
+        """How far the text can be trusted. docs/api.md explains each status."""
         characters, confidence = self.digits, self.confidence
         if confidence is None:
             return "empty"
@@ -112,10 +120,12 @@ class Reading(Displayed):
 
     @property
     def numbers(self) -> list[Number]:
+        """The runs of characters between spaces, in reading order."""
         return [] if self.status == "not_a_digit" else self.runs
 
     @property
     def text(self) -> str:
+        """The numbers, with a space between those in a line and a newline between lines."""
         lines: dict[int, list[str]] = {}
         for number in self.numbers:
             lines.setdefault(number.line, []).append(number.text)
@@ -128,10 +138,11 @@ class Reading(Displayed):
 
     @property
     def probabilities(self) -> list[float] | None:
+        """The probabilities of the first character."""
         return self.digits[0].probabilities if self.runs else None
 
     def as_dict(self, model: str) -> dict[str, Any]:
-        """The reply of `POST /predict`."""
+        """Return the reply of `POST /predict`."""
         return {
             "status": self.status,
             "text": self.text,

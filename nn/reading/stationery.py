@@ -1,128 +1,218 @@
-"""Setting aside what came with the paper: dark edges, frames, rings, boxes, grids and rules.
+"""Removing what came with the paper: dark edges, frames, boxes, grids and ruled lines.
 
-The line network sees past such things within a line. They are taken out here because they would
-hide where the lines are.
+Within a line of text, the line network can ignore such things. They are removed here because
+they would hide where the lines are. Each step takes the ink and its components, and returns both.
 """
 
 import numpy as np
+from PIL import Image, ImageFilter
+from scipy import ndimage
 
-from nn.pictures.morphology import around
+from nn.engine.arrays import Array
+from nn.reading.components import MAX_DOT_SIZE, Component, find_components, pen_width, text_height
 from nn.reading.ink import Ink
-from nn.reading.pieces import DOT, Piece, find_pieces, pen_of, writing_height
-from nn.reading.rules import FRINGE, without_rules
 
-# Lengths are in the writing's heights.
-RULE = 3  # No character has a straight stroke this long.
-BOX = 1.15  # A box is at least this much larger than what is written in it.
-PAGE = 5  # A picture this tall is no tight crop, so its writing keeps off its border.
-SLENDER = 20  # pens: the least length of a rule
-WHOLE_LENGTH, MARGIN = 0.97, 0.1  # of the picture: a dark edge is longer, and thinner
-LETTERING = 2 / 3  # What is lower is small print.
-FEATURE = 0.5  # What holds nothing taller is no frame, but a face among the digits.
-ALIKE = 0.1  # The boxes of one form differ in size by less than this share.
-FAINTEST = 1 / 3  # of a frame's strength: what is paler inside it is paper, not writing
-MAX_FRAMES = 100  # the largest pieces, which are looked into
+Cleaned = tuple[Ink, list[Component]]
+
+# These lengths are in text heights.
+MIN_RULE_LENGTH = 3  # No character has a straight stroke this long.
+MIN_BOX_SIDE = 1.15  # A box is at least this much larger than what is written in it.
+MIN_PAGE_HEIGHT = 5  # So tall a picture is no tight crop, so its writing keeps off the border.
+SMALL_PRINT_HEIGHT = 2 / 3
+MIN_FRAMED_HEIGHT = 0.5  # An outline that holds nothing taller is a doodle, such as a face.
+
+# A dark edge's length and thickness are fractions of the picture's sides.
+MIN_EDGE_LENGTH, MAX_EDGE_THICKNESS = 0.97, 0.1
+
+MAX_FRAMES = 100  # Only this many of the largest components are tested for being frames.
+BOX_SIZE_TOLERANCE = 0.1  # The boxes of one form differ in size by less than this fraction.
+MIN_FRAMED_STRENGTH = 1 / 3  # of the frame's own. Anything paler inside a frame is paper.
+
+MIN_RULE_SLENDERNESS = 20  # A rule is at least this many pen widths long.
+RULE_WOBBLE = 1 / 9  # A rule may stray by this much of its length, as in a photo taken askew.
+RULE_EXTENSION = 1.6  # A rule is followed for this many lengths, out to its bent ends.
+RULE_FADING = 24  # A rule is followed until it is this far below the ink's threshold.
+RULE_FRINGE = 5  # pixels across a rule's soft edges
+CROSSING_WEIGHT = 1.5  # Where there is this many times a rule's ink, a stroke lies on the rule.
 
 
-def writing_on(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
-    """The ink for the line network, which keeps its underlines, and the pieces of writing."""
-    for step in (without_dark_edges, without_frames, without_ruling, without_surroundings):
-        if pieces:
-            ink, pieces = step(ink, pieces)
-    return ink, pieces
+def remove_stationery(ink: Ink, components: list[Component]) -> Cleaned:
+    """Return the ink for the line network, which may keep underlines, and the writing in it."""
+    for step in (remove_dark_edges, remove_frames, remove_ruling, remove_border_clutter):
+        if components:
+            ink, components = step(ink, components)
+    return ink, components
 
 
-def without(unwanted: list[Piece], ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
+def erase(unwanted: list[Component], ink: Ink, components: list[Component]) -> Cleaned:
+    """Erase some of the components, along with their soft edges."""
     strength = ink.strength.copy() if unwanted else ink.strength
-    for piece in unwanted:
-        strength[piece.region][around(np.maximum, piece.ink, 3) > 0] = 0
-    return ink._replace(strength=strength), [piece for piece in pieces if piece not in unwanted]
+    for component in unwanted:
+        strength[component.region][ndimage.maximum_filter(component.ink, 3) > 0] = 0
+    return ink._replace(strength=strength), [each for each in components if each not in unwanted]
 
 
-def without_dark_edges(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
-    """An edge runs from one side of the picture to the other. So may a 1, if the crop is tight."""
+def remove_dark_edges(ink: Ink, components: list[Component]) -> Cleaned:
+    """Remove the thin bands that a scanner leaves from one side of the picture to the other."""
 
-    def is_edge(piece: Piece) -> bool:
-        shorter, longer = sorted(np.divide(ink.box(piece)[2:], ink.picture_size))
-        is_a_corner = shorter > WHOLE_LENGTH and is_hollow(piece)
-        return is_a_corner or (longer > WHOLE_LENGTH and shorter < MARGIN)
+    def is_edge(component: Component) -> bool:
+        shorter, longer = sorted(np.divide(ink.box(component)[2:], ink.picture_size))
+        goes_round_a_corner = shorter > MIN_EDGE_LENGTH and is_hollow(component)
+        return goes_round_a_corner or (longer > MIN_EDGE_LENGTH and shorter < MAX_EDGE_THICKNESS)
 
-    edges = [piece for piece in pieces if is_edge(piece)]
-    tallest = max((p.height for p in pieces if p not in edges and p.is_legible), default=np.inf)
-    is_tight = tallest * ink.scale > (1 - MARGIN) * ink.picture_size[1]
-    return without([] if is_tight else edges, ink, pieces)
+    edges = list(filter(is_edge, components))
+    heights = [each.height for each in components if each not in edges and each.is_legible]
+    # In a tight crop, a 1 also runs from one side to the other.
+    tallest = max(heights, default=np.inf) * ink.scale
+    is_tight_crop = tallest > (1 - MAX_EDGE_THICKNESS) * ink.picture_size[1]
+    return erase([] if is_tight_crop else edges, ink, components)
 
 
-def without_frames(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
-    """Boxes and rings go whole. Of a grid, or a box that a digit runs into, the sides go."""
-    largest = sorted(pieces, key=lambda piece: -piece.ink.size)[:MAX_FRAMES]
-    frames = {frame: held for frame in largest if (held := held_by(frame, pieces))}
-    others = [piece for piece in pieces if piece not in frames]
+def remove_frames(ink: Ink, components: list[Component]) -> Cleaned:
+    """Remove the boxes, rings and grids that surround writing."""
+    largest = sorted(components, key=lambda component: -component.ink.size)[:MAX_FRAMES]
+    frames = {frame: inside for frame in largest if (inside := enclosed_by(frame, components))}
     if not frames:
-        return ink, pieces
-    height = writing_height([piece for held in frames.values() for piece in held])
-    if height < FEATURE * writing_height(others):
-        return ink, pieces
+        return ink, components
+    height = text_height([each for inside in frames.values() for each in inside])
+    if height < MIN_FRAMED_HEIGHT * text_height([c for c in components if c not in frames]):
+        return ink, components
 
-    def is_like_a_frame(piece: Piece) -> bool:  # as a form's empty boxes are
-        return any(np.allclose(piece.ink.shape, frame.ink.shape, rtol=ALIKE) for frame in frames)
+    def has_a_frames_size(component: Component) -> bool:  # This also finds a form's empty boxes.
+        shape = component.ink.shape
+        return any(np.allclose(shape, frame.ink.shape, BOX_SIZE_TOLERANCE) for frame in frames)
 
-    ink, pieces = without([p for p in largest if is_like_a_frame(p) and is_hollow(p)], ink, pieces)
-    if not (grids := [frame for frame in frames if frame in pieces]):
-        return ink, pieces
-    in_grid = np.zeros(ink.strength.shape, bool)
+    outlines = [each for each in largest if has_a_frames_size(each) and is_hollow(each)]
+    ink, components = erase(outlines, ink, components)
+
+    # A frame that is not hollow is a grid, or a box that a digit touches. Only its sides can go.
+    if not (grids := [frame for frame in frames if frame in components]):
+        return ink, components
+    is_in_grid = np.zeros(ink.strength.shape, bool)
     for grid in grids:
-        in_grid[grid.region] = True
-    cleared = without_rules(ink.strength, ink.floor, BOX * height)
-    ink = ink._replace(strength=np.where(in_grid, cleared, ink.strength))
-    return ink, ink.pieces()
+        is_in_grid[grid.region] = True
+    cleared = remove_rules(ink.strength, ink.threshold, MIN_BOX_SIDE * height, vertical=True)
+    ink = ink._replace(strength=np.where(is_in_grid, cleared, ink.strength))
+    return ink, ink.components()
 
 
-def held_by(frame: Piece, pieces: list[Piece]) -> list[Piece]:
-    """The writing that has the frame's ink to its left and right, above it and below it."""
+def enclosed_by(frame: Component, components: list[Component]) -> list[Component]:
+    """Return the writing that has the frame's ink to its left and right, above it and below it."""
 
-    def is_held(piece: Piece) -> bool:
-        if not (frame.left < piece.left and piece.right < frame.right):
+    def is_enclosed(inner: Component) -> bool:
+        if not (frame.left < inner.left and inner.right < frame.right):
             return False
-        if not (frame.top < piece.top and piece.bottom < frame.bottom and piece.is_legible):
+        if not (frame.top < inner.top and inner.bottom < frame.bottom and inner.is_legible):
             return False
-        x, y = int(piece.x) - frame.left, int(piece.y) - frame.top
+        x, y = int(inner.x) - frame.left, int(inner.y) - frame.top
         sides = frame.ink[y, :x], frame.ink[y, x:], frame.ink[:y, x], frame.ink[y:, x]
-        is_writing = piece.height > DOT * frame.pen and piece.boldest > FAINTEST * frame.boldest
-        return is_writing and all(map(np.any, sides))
+        return (
+            inner.height > MAX_DOT_SIZE * frame.stroke_width
+            and inner.peak > MIN_FRAMED_STRENGTH * frame.peak
+            and all(map(np.any, sides))
+        )
 
-    return list(filter(is_held, pieces))
-
-
-def is_hollow(piece: Piece) -> bool:
-    down, across = piece.height // 4, piece.width // 4
-    return not piece.ink[down : piece.height - down, across : piece.width - across].any()
+    return list(filter(is_enclosed, components))
 
 
-def without_ruling(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
-    """In a drawing, an upright line that is no part of a grid is a digit's stem."""
-    rows, width = ink.strength.shape
-    longest = max(width / 3, SLENDER * pen_of(pieces))
-    is_page = ink.is_photo and writing_height(pieces) < rows / PAGE  # whose rules may be faint
-    if not is_page and all(piece.width < max(width / 2, longest) for piece in pieces):
-        return ink, pieces
-    # Rules join the lines of writing together, so its height shows only once the longest are out.
-    rest = without_rules(ink.strength, ink.floor, longest, upright=ink.is_photo)
+def is_hollow(component: Component) -> bool:
+    """Return whether the middle of the component's box is empty."""
+    height, width = component.height, component.width
+    top, left = height // 4, width // 4
+    return not component.ink[top : height - top, left : width - left].any()
+
+
+def remove_ruling(ink: Ink, components: list[Component]) -> Cleaned:
+    """Remove the lines of ruled or squared paper."""
+    rows, columns = ink.strength.shape
+    long = max(columns / 3, MIN_RULE_SLENDERNESS * pen_width(components))
+    # On a page, the rules may be too faint to have become components.
+    has_wide_component = any(each.width >= max(columns / 2, long) for each in components)
+    if not (has_wide_component or is_page(ink, components)):
+        return ink, components
+
+    # Rules join the lines of text together, so the text's height shows only once the longest
+    # rules are gone. Vertical lines stay in a drawing, where they are the stems of digits.
+    rest = remove_rules(ink.strength, ink.threshold, long, vertical=ink.is_photo)
     if rest is ink.strength:
-        return ink, pieces
-    legible = [piece for piece in find_pieces(rest, ink.floor) if piece.is_legible]
-    length = RULE * writing_height(legible) if legible else longest
-    rest = without_rules(ink.strength, ink.floor, length, upright=ink.is_photo)
-    return ink._replace(strength=rest) if rows > length else ink, find_pieces(rest, ink.floor)
+        return ink, components
+    legible = [each for each in find_components(rest, ink.threshold) if each.is_legible]
+    length = MIN_RULE_LENGTH * text_height(legible) if legible else long
+    rest = remove_rules(ink.strength, ink.threshold, length, vertical=ink.is_photo)
+    # In a picture of one line, the line network reads better with the underline left in.
+    cleaned = ink._replace(strength=rest) if rows > length else ink
+    return cleaned, find_components(rest, ink.threshold)
 
 
-def without_surroundings(ink: Ink, pieces: list[Piece]) -> tuple[Ink, list[Piece]]:
-    """A photo of a page catches things that its border cuts off, and small print along it."""
-    (rows, width), height = ink.strength.shape, writing_height(pieces)
+def remove_border_clutter(ink: Ink, components: list[Component]) -> Cleaned:
+    """Remove what the border of a page's photo cuts through, and the small print along it."""
+    if not is_page(ink, components):
+        return ink, components
+    (rows, columns), height = ink.strength.shape, text_height(components)
 
-    def is_beyond(piece: Piece) -> bool:
-        room = min(piece.left, piece.top, width - piece.right, rows - piece.bottom)
-        return room <= (height / 2 if piece.height < LETTERING * height else FRINGE)
+    def is_at_border(each: Component) -> bool:
+        margin = min(each.left, each.top, columns - each.right, rows - each.bottom)
+        return margin <= (height / 2 if each.height < SMALL_PRINT_HEIGHT * height else RULE_FRINGE)
 
-    is_page = ink.is_photo and height < rows / PAGE
-    return without(list(filter(is_beyond, pieces)) if is_page else [], ink, pieces)
+    return erase(list(filter(is_at_border, components)), ink, components)
+
+
+def is_page(ink: Ink, components: list[Component]) -> bool:
+    """Return whether the picture is a photo of a page, rather than a drawing or a tight crop."""
+    return ink.is_photo and text_height(components) < len(ink.strength) / MIN_PAGE_HEIGHT
+
+
+def remove_rules(strength: Array, threshold: int, length: float, vertical: bool) -> Array:
+    """Erase the straight lines of at least this length, but keep the strokes that cross them.
+
+    Horizontal lines are always erased. If there are no lines, `strength` itself is returned.
+    """
+    faint = threshold - RULE_FADING
+    rules, is_bare_rule = np.zeros_like(strength), np.zeros(strength.shape, bool)
+    for axis in (0, 1) if vertical else (1,):
+        # Long lines show roughly where the rules are, and short ones show it exactly.
+        centres = line_centres(strength, length, axis)
+        if centres.max() <= faint:
+            continue
+        long_lines = grow_lines(centres, length, axis)
+        found = np.minimum(long_lines, line_strength(strength, length / 5, axis))
+        # Blurring across a rule adds up its ink, which is heavier where a stroke lies on it.
+        blur = ImageFilter.BoxBlur((RULE_FRINGE - 1, 0) if axis == 0 else (0, RULE_FRINGE - 1))
+        weight = np.asarray(Image.fromarray(strength).filter(blur))
+        excess = (weight - np.float32(threshold / 2)) / CROSSING_WEIGHT
+        is_bare_rule |= (found > faint) & (excess < line_strength(weight, length, axis))
+        rules = np.maximum(rules, found)
+    if not is_bare_rule.any():
+        return strength
+
+    # A scrap that is left on a rule is writing only if it is twice as strong as the rule in places.
+    rest = strength * ~is_bare_rule
+    labels, count = ndimage.label(rest > faint)
+    is_stronger = rest // 2 > np.minimum(rules, 127) + threshold // 2
+    is_writing = np.bincount(labels[is_stronger], minlength=count + 1) > RULE_FRINGE
+    return rest * (is_writing[labels] | (rules <= faint))
+
+
+def line_strength(strength: Array, length: float, axis: int) -> Array:
+    """Return the strength of the straight line along `axis` that passes near each pixel.
+
+    This is a morphological opening: an erosion by a long, thin window, and then a dilation.
+    """
+    return grow_lines(line_centres(strength, length, axis), length, axis)
+
+
+def line_centres(strength: Array, length: float, axis: int) -> Array:
+    """Erode the ink to the centres of its lines. It is thickened first, so a line may wobble."""
+    thickened = dilate_along(strength, max(RULE_WOBBLE * length, RULE_FRINGE), 1 - axis)
+    return ndimage.minimum_filter1d(thickened, int(max(length, 15)) | 1, axis, mode="constant")
+
+
+def grow_lines(centres: Array, length: float, axis: int) -> Array:
+    """Dilate the centres of lines back to the lines' full length and width."""
+    lengthened = dilate_along(centres, RULE_EXTENSION * length, axis)
+    return dilate_along(lengthened, max(RULE_WOBBLE * length, RULE_FRINGE) - 3, 1 - axis)
+
+
+def dilate_along(strength: Array, size: float, axis: int) -> Array:
+    """Give each pixel the strongest value in a window of about `size` along one axis."""
+    return ndimage.maximum_filter1d(strength, int(size) | 1, axis, mode="constant")

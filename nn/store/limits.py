@@ -115,8 +115,7 @@ def work_per_image(network: Network) -> int:
     Divide a budget by this to bound a job. Multiplications alone would miss the time spent in
     layers that have no weights.
     """
-    cost = measure_cost(network.layers, network.size)
-    return int(cost.multiplications + WORK_PER_VALUE * cost.activations)
+    return network.multiplications + WORK_PER_VALUE * network.activations
 
 
 def check_size(

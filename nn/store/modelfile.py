@@ -31,6 +31,7 @@ from nn.text.messages import say
 
 FORMAT = 2
 ENTRY_BYTES = 256  # An .npz spends about this much on describing each array.
+ABOUT_FIELDS = ("recipe", "data", "fingerprints", "seed", "history")
 
 PositiveInt = Annotated[int, msgspec.Meta(ge=1)]
 
@@ -49,6 +50,7 @@ class Header(Version):
     classes: tuple[str, ...] | None = None
     recipe: dict[str, Any] | None = None
     data: str | None = None
+    fingerprints: Annotated[str, msgspec.Meta(max_length=8000)] | None = None
     seed: int | None = None
     whole_pictures: bool | None = None
     history: list[dict[str, int | float | None]] = []  # JSON writes NaN as null.
@@ -165,7 +167,7 @@ def build_network(header: Header, name: str, limits: FileLimits) -> Network:
         ) from error
     except DigitlabError as error:
         raise invalid_header(name) from error
-    about = {key: getattr(header, key) for key in ("recipe", "data", "seed", "history")}
+    about = {key: getattr(header, key) for key in ABOUT_FIELDS}
     network.about = {key: value for key, value in about.items() if value not in (None, [])}
     return network
 
@@ -213,6 +215,3 @@ def named_arrays(network: Network) -> dict[str, Array]:
         for index, params in enumerate(network.params)
         for name, array in params.items()
     }
-
-
-MAX_MULTIPLICATIONS = 500_000_000

@@ -81,18 +81,16 @@ def open_model(model: str | PathLike[str] = DEFAULT) -> Network:
 
     The network is shared between callers, and so it is read-only. Train a `copy()` of it.
     """
-    return open_shipped(str(model)) if model in SHIPPED_NAMES else cached(find(model))
+    if model in SHIPPED_NAMES:
+        return open_shipped(str(model))
+    path = find(model)
+    stat = path.stat()
+    return load_shared(path, stat.st_mtime_ns, stat.st_size)
 
 
 def open_shipped(name: str) -> Network:
     """Return a shared, read-only network from weights/. That includes the line network."""
     return load_shared(SHIPPED / f"{name}.npz")
-
-
-def cached(path: Path) -> Network:
-    """Return the shared, read-only network in a file that may have changed since it was loaded."""
-    stat = path.stat()
-    return load_shared(path, stat.st_mtime_ns, stat.st_size)
 
 
 @lru_cache(maxsize=8)

@@ -1,4 +1,4 @@
-"""What the inside view draws: /predict's answer with the whole network, and a closer look."""
+"""The routes of the inside view: a reading with the whole network, and a closer look at a part."""
 
 from math import prod
 from typing import Annotated, Any
@@ -9,131 +9,148 @@ from msgspec import Meta, Struct
 
 from nn.engine.arrays import Array, as_float
 from nn.engine.losses import softmax
-from nn.inside.evidence import why
-from nn.inside.neuron import neuron
+from nn.inside.evidence import explain_lead
+from nn.inside.neuron import Place, describe_neuron
 from nn.inside.overview import overview
-from nn.inside.picture import shown
-from nn.inside.preparation import fine_input, line_of, preparation
-from nn.inside.stages import Trace, Unit, silenced
+from nn.inside.preparation import describe_line, describe_picture, describe_steps, fine_input
+from nn.inside.stages import Trace, Unit, switch_off
 from nn.model.digits import DIGITS, REFUSE_ABOVE, SIDE
 from nn.model.network import Network
 from nn.pictures.decode import decode
-from nn.reading import Character, read
+from nn.reading import Character
+from nn.reading.reader import read_picture
 from nn.reading.single import read_prepared
+from nn.store.limits import check_classifier
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.web.bodies import ImageBody, is_json, json_body, one_image
 from nn.web.catalogue import requested_model
-from nn.web.turns import turn
+from nn.web.resources import cpu_slot
 
 routes = Blueprint("inspect", __name__)
 
-Off = Annotated[tuple[Unit, ...], Meta(max_length=2048)]
+UnitsOff = Annotated[tuple[Unit, ...], Meta(max_length=2048)]
 
 
 class Drawing(ImageBody):
-    prepared: bool = False  # The image is a network's input as it stands, as in a test set.
+    """A JSON body with the image on the page's pad."""
+
+    prepared: bool = False  # whether the image already is a network's input, as in a test set
 
     def as_it_stands(self, network: Network) -> Array | None:
-        """None if it is yet to be prepared, as it is for a network of another size."""
+        """Return the image if it is ready to be this network's input, or else None."""
         if not self.prepared:
             return None
         image = np.asarray(decode(self.source()).image.convert("L"))
         return image if image.shape == network.size else None
 
 
-class Question(Drawing):
-    shape: Annotated[int, Meta(ge=0)] | None = None  # which to look into; None is the first digit
-    off: Off = ()
-    preparation: bool = False
+class InspectRequest(Drawing):
+    """The JSON body of /inspect. Like /predict, the route also takes a bare image file."""
+
+    shape: Annotated[int, Meta(ge=0)] | None = None  # the character to trace, or the first digit
+    off: UnitsOff = ()
+    preparation: bool = False  # whether to send pictures of the steps before the network
 
 
-class CloserQuestion(Struct):
-    input: bytes  # The grey levels that /inspect gave, in base64.
-    off: Off = ()
+class CloserRequest(Struct):
+    """The JSON body of /inspect/closer."""
+
+    input: bytes  # the grey levels that /inspect gave, in base64
+    off: UnitsOff = ()
     neuron: Unit | None = None
-    place: tuple[int, int] | None = None  # (y, x) in that unit's map
+    place: Place | None = None
     why: int | None = None  # the class to explain
 
 
 @routes.post("/inspect")
-@turn()
+@cpu_slot()
 def inspect() -> dict[str, Any]:
+    """Answer as /predict does, and add one character's way through the network."""
     name, network = requested_model()
-    question = json_body(Question) if is_json() else None
-    source = question.source() if question else one_image()
-    question = question or Question()
-    reader = silenced(network, question.off)
-    image = question.as_it_stands(network)
-    question.prepared = image is not None
-    reading = read(source, reader) if image is None else read_prepared(image, reader)
+    check_classifier(network)
+    body = json_body(InspectRequest) if is_json() else InspectRequest()
+    ablated = switch_off(network, body.off)
+    if (prepared := body.as_it_stands(network)) is not None:
+        reading = read_prepared(prepared, ablated)
+    else:
+        picture = decode(body.source() if is_json() else one_image())
+        reading = read_picture(picture, ablated, original=network)
 
+    characters = reading.digits
+    index = choose_character(characters, body.shape)
     reply: dict[str, Any] = reading.as_dict(name) | {
         "classes": network.shown_classes,
         "reads_digits": network.reads_digits,
         "size": network.size,
-        "shape": None,
+        "shape": index,
     }
-    character = None
-    if characters := reading.digits:
-        first = next((at for at, each in enumerate(characters) if is_models_word(each)), 0)
-        reply["shape"] = (
-            first if question.shape is None else min(question.shape, len(characters) - 1)
-        )
-        character = characters[reply["shape"]]
-    if character and question.preparation:
-        has_steps = is_models_word(character) and is_prepared_here(network, question)
-        steps = preparation(reading, character) if has_steps else {}
-        reply["preparation"] = {"line": line_of(reading, character), "steps": steps}
-    if character and is_models_word(character):
-        return reply | look_into(character, network, question)
-    unlit = Trace(network, np.zeros(network.size, np.float32))
-    return reply | {"layers": overview(unlit, 0)}
+    if index is not None:
+        character = characters[index]
+        has_steps = is_read_by_model(character) and prepared is None and not network.whole_pictures
+        if body.preparation:
+            steps = describe_steps(reading, character) if has_steps else {}
+            reply["preparation"] = {"line": describe_line(reading, character), "steps": steps}
+        if has_steps and network.size == (SIDE, SIDE):
+            reply["fine_input"] = fine_input(character)
+        if is_read_by_model(character):
+            return reply | trace_character(character, network, body.off)
+    # There is nothing to trace, but the page still draws the network's shape.
+    return reply | {"layers": overview(Trace(network, np.zeros(network.size, np.float32)), 0)}
 
 
 @routes.post("/inspect/closer")
-@turn()
+@cpu_slot()
 def closer() -> dict[str, Any]:
-    network, question = requested_model()[1], json_body(CloserQuestion)
-    if len(question.input) != prod(network.size):
+    """Describe one neuron, or explain one class, for an input that /inspect has returned."""
+    _, network = requested_model()
+    check_classifier(network)
+    body = json_body(CloserRequest)
+    if len(body.input) != prod(network.size):
         raise DigitlabError(say("That input is not of this model's size. Draw again."))
-    image = as_float(np.frombuffer(question.input, np.uint8).reshape(network.size))
-    found = {}
-    if question.neuron:
-        trace = Trace(network, image, question.off)
-        found["neuron"] = neuron(trace, *question.neuron, question.place)
-    if question.why is not None:
-        found["why"] = why(silenced(network, question.off), image, question.why)
-    return found
+    image = as_float(np.frombuffer(body.input, np.uint8).reshape(network.size))
+    reply = {}
+    if body.neuron:
+        reply["neuron"] = describe_neuron(Trace(network, image, body.off), *body.neuron, body.place)
+    if body.why is not None:
+        reply["why"] = explain_lead(switch_off(network, body.off), image, body.why)
+    return reply
 
 
 @routes.post("/inspect/picture")
-@turn()
+@cpu_slot()
 def picture() -> dict[str, Any]:
-    return shown(decode(one_image()))
+    """Return an uploaded file as a picture that any browser can show."""
+    return describe_picture(decode(one_image()))
 
 
-def is_models_word(character: Character) -> bool:
-    """Signs are the line network's to read. The model's bars would only contradict it."""
+def choose_character(characters: list[Character], wanted: int | None) -> int | None:
+    """Return the index of the character to trace: the wanted one, or the first that is no sign."""
+    if not characters:
+        return None
+    if wanted is not None:
+        return min(wanted, len(characters) - 1)
+    return next((index for index, each in enumerate(characters) if is_read_by_model(each)), 0)
+
+
+def is_read_by_model(character: Character) -> bool:
+    """Return whether the model decided this character. Signs are read by the line network."""
     is_refused = character.is_unknown and character.not_a_digit > REFUSE_ABOVE
     return is_refused or character.prediction is not None
 
 
-def is_prepared_here(network: Network, question: Question) -> bool:
-    return not question.prepared and not network.whole_pictures
+def trace_character(character: Character, network: Network, off: UnitsOff) -> dict[str, Any]:
+    """Describe one character's way through the network.
 
-
-def look_into(character: Character, network: Network, question: Question) -> dict[str, Any]:
-    """One character's way through the network.
-
-    `outputs` is the network's own softmax. `shares` is what decided: the same, but for a vote.
+    `outputs` is the network's own softmax, and `shares` is what decided the answer. They differ
+    only if the line network voted.
     """
-    trace = Trace(network, as_float(character.image), question.off)
+    trace = Trace(network, as_float(character.image), off)
     logits = trace.forward.logits[:, 0]
     outputs, answer = softmax(logits), character.prediction
-    if answer is None:  # the likelier of the two ways to refuse
+    if answer is None:  # The model refused, so take the likelier of its two ways of refusing.
         answer = DIGITS + int(character.outputs[DIGITS:].argmax())
-    found: dict[str, Any] = {
+    return {
         "input": character.image.ravel(),
         "logits": logits,
         "outputs": outputs,
@@ -143,6 +160,3 @@ def look_into(character: Character, network: Network, question: Question) -> dic
         "tipped": character.tipped,
         "layers": overview(trace, answer),
     }
-    if is_prepared_here(network, question) and network.size == (SIDE, SIDE):
-        found["fine_input"] = fine_input(character)
-    return found

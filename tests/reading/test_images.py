@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from nn import DigitlabError
-from nn.pictures.decode import UPRIGHT
+from nn.pictures.decode import UNDO_ORIENTATION
 from nn.reading import read, read_many
 from nn.text.errors import TooLarge, UnsupportedFormat
 from tests.drawings import encode, mask, on_white, png
@@ -23,17 +23,17 @@ def transparent(ink, colour):
     return image
 
 
-def placed(image, size, paper):
+def in_corner(image, size, paper):
     page = Image.new(image.mode, size, paper)
     page.paste(image, (8, 8))
     return page
 
 
-def tight(ink):
+def crop_tightly(ink):
     return ink.crop(ink.getbbox())
 
 
-FORMS = {
+WAYS_TO_SAVE = {
     "light on dark": lambda d: encode(mask(d)),
     "dark on light": png,
     "black on transparent": lambda d: encode(transparent(mask(d), "black")),
@@ -44,10 +44,10 @@ FORMS = {
     "faint": lambda d: encode(coloured(mask(d), "#ddd", "white")),
     "2 px pen": lambda d: png(d, pen=2),
     "30 px pen": lambda d: png(d, pen=30),
-    "small, in a corner": lambda d: encode(placed(mask(d, 0.3, 3, 4), (900, 700), 0)),
-    "tight crop": lambda d: encode(ImageOps.invert(tight(mask(d)))),
-    "tight crop, thick": lambda d: encode(tight(mask(d, pen=30))),
-    "tight crop, thin": lambda d: encode(tight(mask(d, pen=2))),
+    "small, in a corner": lambda d: encode(in_corner(mask(d, 0.3, 3, 4), (900, 700), 0)),
+    "tight crop": lambda d: encode(ImageOps.invert(crop_tightly(mask(d)))),
+    "tight crop, thick": lambda d: encode(crop_tightly(mask(d, pen=30))),
+    "tight crop, thin": lambda d: encode(crop_tightly(mask(d, pen=2))),
     "palette": lambda d: encode(on_white(d).convert("P")),
     "transparent palette": lambda d: encode(
         mask(d).point(lambda v: v > 127).convert("P"), transparency=0
@@ -70,19 +70,19 @@ FORMS = {
 }
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", WAYS_TO_SAVE)
 @pytest.mark.parametrize("model", ["cnn", "classic"])
 def test_every_form_gives_the_same_answer(form, model):
-    readings = read_many([FORMS[form](digit) for digit in "01234578"], model)
+    readings = read_many([WAYS_TO_SAVE[form](digit) for digit in "01234578"], model)
     assert [reading.text for reading in readings] == list("01234578")
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF", "HEIF"])
-@pytest.mark.parametrize("orientation", UPRIGHT)
+@pytest.mark.parametrize("orientation", UNDO_ORIENTATION)
 def test_exif_rotation_is_undone_and_boxes_are_upright(orientation, kind):
-    upright, exif = placed(on_white("27"), (700, 400), 255), Image.Exif()
+    upright, exif = in_corner(on_white("27"), (700, 400), 255), Image.Exif()
     exif[0x0112] = orientation
-    stored = upright.transpose(UPRIGHT[{6: 8, 8: 6}.get(orientation, orientation)])
+    stored = upright.transpose(UNDO_ORIENTATION[{6: 8, 8: 6}.get(orientation, orientation)])
     reading = read(encode(stored, kind, exif=exif.tobytes()))
     assert reading.text == "27"
     np.testing.assert_allclose(reading.digits[1].box, read(upright).digits[1].box, atol=3)

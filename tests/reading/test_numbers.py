@@ -1,4 +1,4 @@
-"""Several shapes: numbers, marks, and what is no digit."""
+"""Reading several shapes: numbers, signs, and marks that are not digits."""
 
 import numpy as np
 import pytest
@@ -81,7 +81,7 @@ def test_a_sloping_line_stays_one_line():
 
 @pytest.mark.parametrize(("text", "gap"), [("20", -6), ("00", 4), ("38", 0), ("56", 0), ("800", 4)])
 @pytest.mark.parametrize("model", ["cnn", "classic"])
-def test_digits_that_touch_are_parted(text, gap, model):
+def test_digits_that_touch_are_cut_apart(text, gap, model):
     image = mask(write(text, gap))
     assert ndimage.label(np.asarray(image) > 127)[1] == 1
     assert read(image, model).text == text
@@ -140,16 +140,18 @@ def test_signs_with_no_digit_are_refused(text):
 
 def test_every_model_is_given_the_same_ink():
     image = mask(write("20 38.5", gap=6))
-    ours, theirs = (read(image, model).digits for model in ("cnn", "classic"))
-    assert [each.box for each in ours] == [each.box for each in theirs]
-    assert all(np.array_equal(a.image, b.image) for a, b in zip(ours, theirs, strict=True))
+    from_cnn, from_classic = (read(image, model).digits for model in ("cnn", "classic"))
+    assert [each.box for each in from_cnn] == [each.box for each in from_classic]
+    assert all(
+        np.array_equal(a.image, b.image) for a, b in zip(from_cnn, from_classic, strict=True)
+    )
 
 
 def test_a_model_that_the_user_chose_decides_each_digit():
-    stubborn = Network([Dense(10)])
-    stubborn.params[0]["weights"][:] = 0
-    stubborn.params[0]["bias"][7] = 9
-    assert read(mask("3.14"), stubborn).text == "7.77"
+    always_7 = Network([Dense(10)])
+    always_7.params[0]["weights"][:] = 0
+    always_7.params[0]["bias"][7] = 9
+    assert read(mask("3.14"), always_7).text == "7.77"
 
 
 def test_text_and_bars_agree_when_the_line_network_tips_a_vote(rng):
@@ -165,15 +167,15 @@ def test_text_and_bars_agree_when_the_line_network_tips_a_vote(rng):
 
 
 def test_a_doubtful_reading_is_unsure():
-    torn = Network([Dense(10)])
-    torn.params[0]["weights"][:] = 0
-    torn.params[0]["bias"][[3, 8], 0] = 9, 8.5
-    reading = read(mask("3"), torn)
+    undecided = Network([Dense(10)])
+    undecided.params[0]["weights"][:] = 0
+    undecided.params[0]["bias"][[3, 8], 0] = 9, 8.5
+    reading = read(mask("3"), undecided)
     assert (reading.status, reading.text, reading.prediction) == ("unsure", "3", 3)
 
 
 @pytest.mark.parametrize("dot", [(110, -20), (-70, 10), (150, 99), (30, 170)])
-def test_a_stray_dot_is_passed_over(dot):
+def test_a_stray_dot_is_ignored(dot):
     assert read(mask([*write("2"), [dot, dot]])).text == "2"
 
 

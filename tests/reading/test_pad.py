@@ -1,4 +1,4 @@
-"""Every digit, as the page's pad would post it."""
+"""Reading every digit as the page's pad would post it."""
 
 import numpy as np
 import pytest
@@ -11,7 +11,7 @@ from tests.drawings import GLYPHS, mask
 
 PAD = 600, 400
 PENS = range(2, 41, 2)
-PENS_TALL = 7  # Any smaller, and the pen fills in a digit's loops.
+MIN_HEIGHT_IN_PENS = 7  # In a smaller digit, the pen fills in the loops.
 STRAIGHT = {
     "0": [[(0, 0), (56, 0), (56, 100), (0, 100), (0, 0)]],
     "1": [[(0, 0), (0, 100)]],
@@ -28,8 +28,8 @@ fractions = st.floats(0, 1)
 
 
 def on_pad(strokes, pen, size, across, down):
-    """`size` runs from the least that is legible to the most that fits."""
-    height = np.interp(size, (0, 1), (max(PENS_TALL * pen, 30), PAD[1] - pen - 6))
+    """Draw the strokes on a pad. `size` runs from 0, barely legible, to 1, barely fitting."""
+    height = np.interp(size, (0, 1), (max(MIN_HEIGHT_IN_PENS * pen, 30), PAD[1] - pen - 6))
     ink = mask(strokes, height / 100, pen, margin=pen // 2 + 2)
     pad = Image.new("RGBA", PAD)
     corner = round(across * (PAD[0] - ink.width)), round(down * (PAD[1] - ink.height))

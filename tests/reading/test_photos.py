@@ -1,4 +1,4 @@
-"""Paper, light and dirt, all made up here."""
+"""Reading made-up photos, with all kinds of paper, light and dirt."""
 
 import numpy as np
 import pytest
@@ -35,7 +35,7 @@ def test_chalk_on_a_board():
     assert read(255 - np.asarray(photo())).text == PAGE
 
 
-def test_specks_are_passed_over(rng):
+def test_specks_are_ignored(rng):
     image = photo()
     for x, y in rng.random((150, 2)) * image.size:
         ImageDraw.Draw(image).circle((x, y), rng.uniform(0.5, 1.6), "#444")
@@ -46,7 +46,7 @@ def test_a_decimal_point_survives_in_a_photo():
     assert read(photo("3.14")).text == "3.14"
 
 
-def test_a_stem_as_tall_as_the_photo_is_no_rule():
+def test_a_stem_as_tall_as_the_photo_is_not_a_ruled_line():
     image = photo("1")
     x, y, width, height = read(image).digits[0].box
     assert read(image.crop((x - 30, y - 8, x + width + 30, y + height + 8))).text == "1"
