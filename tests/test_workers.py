@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from nn import DigitlabError
-from nn.speed.workers import ONE_THREAD, WorkerPool, WorkerStopped, import_user_file
+from nn.speed.workers import ONE_THREAD, JobCancelled, WorkerPool, import_user_file
 from tests.server import ROOT
 
 OWN_CODE = """
@@ -44,8 +44,8 @@ def test_a_worker_has_one_thread_passes_errors_on_and_ends_when_its_job_is_unwan
     with pytest.raises(ValueError, match="seven"):
         pool.call(int, "seven")
     first = pool.call(os.getpid)
-    with pytest.raises(WorkerStopped):
-        pool.call(time.sleep, 3600, is_wanted=lambda: False)
+    with pytest.raises(JobCancelled):
+        pool.call(time.sleep, 3600, is_wanted=iter([True, True, False]).__next__)
     assert not psutil.pid_exists(first)
     assert pool.call(os.getpid) not in (first, os.getpid())
     pool.stop()

@@ -1,28 +1,33 @@
-"""What the page's lab does: training runs, experiments and teaching. It knows nothing of HTTP."""
+"""The page's lab: training runs, experiments, teaching and classes. It knows nothing of HTTP.
+
+To follow a run, read `runs` (what its owner can do with it), then `scheduler` (when it gets a
+worker process) and `trainer` (what the worker does).
+"""
 
 from pathlib import Path
 
 from nn.lab.classroom import Classroom
 from nn.lab.datasets import Datasets
-from nn.lab.guests import Guests
-from nn.lab.runs import Runs
 from nn.lab.scheduler import Scheduler
-from nn.lab.workspace import MAX_BYTES, Workspace
+from nn.lab.workspace import MAX_BYTES, Guests, Workspace
 from nn.store.files import home
 
 
 class Lab:
-    """The data and the workers that all share, and everyone's workspace. The owner's is at home."""
+    """Everyone's workspace, and the data and the worker processes that they share."""
 
     def __init__(self, *, with_class: bool = False) -> None:
         self.datasets, self.scheduler = Datasets(), Scheduler()
-        self.owner = self.workspace_in(home(), most_bytes=None)
-        self.guests = Guests(home() / "guests", self.workspace_in)
-        self.classroom = Classroom(home() / "class", self.workspace_in) if with_class else None
+        self.owner = Workspace(home(), self.scheduler, max_bytes=None)
+        self.guests = Guests(home() / "guests", self.open_workspace)
+        self.classroom = Classroom(home() / "class", self.open_workspace) if with_class else None
 
-    def workspace_in(self, folder: Path, most_bytes: int | None = MAX_BYTES) -> Workspace:
-        return Workspace(folder, Runs(self.scheduler), most_bytes)
+    def open_workspace(self, folder: Path) -> Workspace:
+        """Return the workspace of a guest or a student, which is kept in `folder`."""
+        return Workspace(folder, self.scheduler, MAX_BYTES)
 
-    def workspaces(self) -> list[Workspace]:
-        students = self.classroom.workspaces.values() if self.classroom else ()
-        return [self.owner, *self.guests.workspaces.values(), *students]
+    def close(self) -> None:
+        """End all training, and let another server take the class."""
+        self.scheduler.close()
+        if self.classroom:
+            self.classroom.close()

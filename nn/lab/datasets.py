@@ -10,21 +10,25 @@ from nn.data.parts import Part
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
-Name = Literal["starter", "mnist"]
+DatasetName = Literal["starter", "mnist"]
 MNIST_BYTES = 11_594_722
-VALIDATION = {"starter": 1000, "mnist": 2000}
+HELD_BACK = {"starter": 1000, "mnist": 2000}
 
 
 class Datasets:
+    """Loads each dataset once, and fetches MNIST on request."""
+
     def __init__(self) -> None:
-        self.loaded: dict[tuple[Name, Part], Dataset] = {}
+        self.loaded: dict[tuple[DatasetName, Part], Dataset] = {}
         self.download: Download | None = None
         self.lock = Lock()
 
-    def best(self) -> Name:
+    def best(self) -> DatasetName:
+        """Return the name of the largest dataset that is on this machine."""
         return "mnist" if mnist.local_copy() else "starter"
 
-    def get(self, name: Name, part: Part) -> Dataset:
+    def get(self, name: DatasetName, part: Part) -> Dataset:
+        """Return the training part or the test part of a dataset."""
         if name == "mnist" and not mnist.local_copy():
             raise DigitlabError(
                 say("MNIST has not been fetched yet. Fetch it, or use the starter sample.")
@@ -34,18 +38,20 @@ class Datasets:
                 self.loaded[name, part] = load(name, part=part)
             return self.loaded[name, part]
 
-    def split(self, name: Name) -> tuple[Dataset, Dataset]:
-        """(training, validation), both cut from the training part. The test part stays unseen."""
+    def split(self, name: DatasetName) -> tuple[Dataset, Dataset]:
+        """Cut the training part into images to train on and images to measure the accuracy on."""
         data = self.get(name, "train")
-        cut = len(data) - min(VALIDATION[name], len(data) // 5)
+        cut = len(data) - min(HELD_BACK[name], len(data) // 5)
         return data.subset(np.s_[:cut]), data.subset(np.s_[cut:])
 
     def fetch(self) -> None:
+        """Start to download MNIST, unless it is here or on its way."""
         with self.lock:
             if not mnist.local_copy() and not (self.download and self.download.is_running):
                 self.download = Download()
 
     def as_dict(self) -> dict[str, Any]:
+        """Return what the page shows of the data and of its download."""
         download = self.download
         return {
             "best": self.best(),
@@ -56,16 +62,17 @@ class Datasets:
 
 
 class Download:
-    """Fetches MNIST in the background. To pooch, it looks like a tqdm progress bar."""
+    """Fetches MNIST in the background. It also stands in for pooch's progress bar."""
 
     def __init__(self) -> None:
         self.total = self.received = 0
-        self.counting = True
+        self.is_counting = True
         self.error: str | None = None
         self.is_running = True
         Thread(target=self.run, daemon=True).start()
 
     def run(self) -> None:
+        """Download the files, and keep the message if that fails."""
         try:
             mnist.download(progress=self)
         except DigitlabError as error:
@@ -73,11 +80,14 @@ class Download:
         finally:
             self.is_running = False
 
+    # pooch calls the next three methods for each file, as it would call tqdm's.
+
     def update(self, count: int) -> None:
-        self.received += count * self.counting
+        if self.is_counting:
+            self.received += count
 
     def reset(self) -> None:
-        self.counting = False  # pooch now reports the whole file once more.
+        self.is_counting = False  # pooch now reports the whole file once more.
 
     def close(self) -> None:
-        self.counting = True
+        self.is_counting = True

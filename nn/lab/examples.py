@@ -1,7 +1,8 @@
-"""Taught examples: <digit>/<id>.png in a folder, which is a layout that `--data` reads.
+"""The corrected drawings that a person keeps in order to teach a model their handwriting.
 
-The picture is the network's 28x28 input. The drawing that it was made from travels in a chunk of
-the same file, so that teaching can be judged by reading that drawing again.
+An example is the file <digit>/<id>.png, a layout that `--data` reads. Its picture is the network's
+28x28 input. The original drawing is stored in a chunk of the same file, so that teaching can be
+judged by reading that drawing again.
 """
 
 import io
@@ -11,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
 from time import time_ns
+from typing import Self
 
 import numpy as np
 from PIL import Image
@@ -29,25 +31,27 @@ from nn.text.messages import say
 FORMAT = 2
 FORMAT_KEY = "digitlab-example"
 PART_KEY = "digitlab-part"
-DRAWING_CHUNK = b"drAw"  # By the case of its letters: optional, private, and safe to copy.
-LARGEST_DRAWING = (1000, 1000)
+DRAWING_CHUNK = b"drAw"  # In PNG, this use of capitals means optional, private and safe to copy.
+MAX_DRAWING_SIZE = (1000, 1000)
 MAX_EXAMPLES = 1000
-MAX_RESTORABLE_BYTES = 2**20  # in memory, for each workspace. The last can always be restored.
+MAX_UNDO_BYTES = 2**20  # for each workspace. The latest removal can always be undone.
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
+    """One digit of a person's handwriting, and the label that they gave it."""
+
     label: int
     image: Array
-    drawing: bytes | None = None  # a PNG. Format 1 has none, nor have bare pixels.
+    drawing: bytes | None = None  # a PNG, if the example was made from a drawing
     is_part: bool = False  # of a drawing that holds more than this digit
     id: str = field(default_factory=lambda: str(time_ns()))
 
     @classmethod
-    def of(cls, source: Source, label: int, shape: int | None, network: Network) -> "Example":
-        """One of the shapes that the network finds in a drawing, or with None all of its ink."""
+    def from_drawing(cls, source: Source, label: int, shape: int | None, network: Network) -> Self:
+        """Make an example of a shape that the network finds, or of all the ink if that is None."""
         picture, drawing = decode(source).image, io.BytesIO()
-        picture.thumbnail(LARGEST_DRAWING)
+        picture.thumbnail(MAX_DRAWING_SIZE)
         picture.save(drawing, "PNG")
         if shape is None or len(shapes := read(source, network).digits) < 2:
             return cls(label, as_input(source), drawing.getvalue())
@@ -59,48 +63,55 @@ class Example:
 
     @property
     def size(self) -> int:
+        """About how many bytes the example takes."""
         return self.image.nbytes + len(self.drawing or b"")
 
-    def read_by(self, network: Network) -> str:
-        """What the page would answer: for the whole drawing, or at this part's place in it."""
+    def read_with(self, network: Network) -> str:
+        """Return what the network reads in the whole drawing, or at this part's place in it."""
         reading = read(self.drawing or self.image, network)
         if not self.is_part or not reading.text:
             return reading.text
-        ours = self.image.astype(int)
-        return min(reading.digits, key=lambda shape: np.abs(shape.image - ours).sum()).character
+        image = self.image.astype(int)
+        return min(reading.digits, key=lambda shape: np.abs(shape.image - image).sum()).character
 
     def replaces(self, other: "Example") -> bool:
-        """The same ink has one label, and a drawing is either one digit or several."""
+        """Return whether this example takes the place of another.
+
+        The same ink has only one label, and a drawing is either one digit or several.
+        """
         is_same_drawing = self.drawing is not None and self.drawing == other.drawing
         are_two_parts = self.is_part and other.is_part
         return np.array_equal(self.image, other.image) or (is_same_drawing and not are_two_parts)
 
 
 class Examples:
+    """The examples in one folder. `reserve` is asked for the disk space for each new one."""
+
     def __init__(
-        self, folder: Path, room_for: Callable[[int], AbstractContextManager[None]]
+        self, folder: Path, reserve: Callable[[int], AbstractContextManager[None]]
     ) -> None:
-        self.folder, self.room_for = folder, room_for
-        self.removed: dict[str, Example] = {}  # in memory only: the disk forgets at once
+        self.folder, self.reserve = folder, reserve
+        self.removed: dict[str, Example] = {}  # kept in memory only, for Undo
         self.lock = Lock()
 
     def paths(self) -> dict[str, Path]:
+        """Return each example's file by its id, oldest first."""
         found = self.folder.glob("[0-9]/*.png")
         return {path.stem: path for path in sorted(found, key=lambda path: path.name)}
 
-    def kept(self) -> tuple[list[Example], list[str]]:
-        """The examples, oldest first, and the names of any files that cannot be read."""
-        loaded = {path: load(path) for path in self.paths().values()}
+    def load_all(self) -> tuple[list[Example], list[str]]:
+        """Return the examples, oldest first, and the names of any files that cannot be read."""
+        loaded = {path: load_example(path) for path in self.paths().values()}
         unreadable = [f"{p.parent.name}/{p.name}" for p, example in loaded.items() if not example]
         return [example for example in loaded.values() if example], unreadable
 
     def keep(self, new: Example) -> tuple[Example, list[Example]]:
-        """Returns the example as it is now kept, and those whose place it took."""
+        """Store an example. Return it, or its stored twin, and the examples that it replaced."""
         if not new.image.any():
             raise DigitlabError(say("There is no drawing to keep."))
         with self.lock:
             paths = self.paths()
-            replaced = [old for old in self.kept()[0] if new.replaces(old)]
+            replaced = [old for old in self.load_all()[0] if new.replaces(old)]
             for old in replaced:
                 if (old.label, old.drawing, old.is_part) == (new.label, new.drawing, new.is_part):
                     return old, []
@@ -108,35 +119,40 @@ class Examples:
                 raise TooLarge(
                     say("At most {most:,} examples are kept. Remove some first.", most=MAX_EXAMPLES)
                 )
-            with self.room_for(new.size):
-                save(new, self.folder / str(new.label) / f"{new.id}.png")
+            with self.reserve(new.size):
+                save_example(new, self.folder / str(new.label) / f"{new.id}.png")
             for old in replaced:
                 paths[old.id].unlink()
         return new, replaced
 
     def remove(self, example_id: str) -> None:
+        """Delete an example's file. Unless the file was damaged, `restore` can bring it back."""
         with self.lock:
-            if (path := self.paths().get(example_id)) and (example := load(path)):
+            if path := self.paths().get(example_id):
+                example = load_example(path)
                 path.unlink()
-                while sum(old.size for old in self.removed.values()) > MAX_RESTORABLE_BYTES:
+                while sum(old.size for old in self.removed.values()) > MAX_UNDO_BYTES:
                     del self.removed[next(iter(self.removed))]
-                self.removed[example_id] = example
+                if example:
+                    self.removed[example_id] = example
             elif example_id not in self.removed:
                 raise NotFound(say("There is no such example."))
 
     def restore(self, example_id: str) -> None:
+        """Undo the removal of an example."""
         if (example := self.removed.get(example_id)) is None:
             raise NotFound(say("That example can no longer be brought back."))
         self.keep(example)
 
 
-def misread(examples: list[Example], network: Network) -> dict[str, str]:
-    """The wrong answers that the network gives for the examples' drawings, by example."""
-    answers = {example: example.read_by(network) for example in examples}
+def wrong_answers(examples: list[Example], network: Network) -> dict[str, str]:
+    """Return the network's answer for each example that it misreads, by the example's id."""
+    answers = {example: example.read_with(network) for example in examples}
     return {example.id: text for example, text in answers.items() if text != str(example.label)}
 
 
-def save(example: Example, path: Path) -> None:
+def save_example(example: Example, path: Path) -> None:
+    """Write an example as a PNG file."""
     chunks = PngInfo()
     chunks.add_text(FORMAT_KEY, str(FORMAT))
     if example.is_part:
@@ -147,8 +163,8 @@ def save(example: Example, path: Path) -> None:
         Image.fromarray(example.image).save(file, "PNG", pnginfo=chunks)
 
 
-def load(path: Path) -> Example | None:
-    """None if the file is damaged, or is no example in a format that this version knows."""
+def load_example(path: Path) -> Example | None:
+    """Read an example, or return None if the file is damaged or in an unknown format."""
     try:
         with PngImageFile(path) as file:
             if file.size != (SIDE, SIDE) or int(file.info.get(FORMAT_KEY, 1)) > FORMAT:

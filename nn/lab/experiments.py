@@ -1,4 +1,4 @@
-"""One-click experiments. Each trains for real, on the starter sample so that it is quick."""
+"""The experiments of the Race view. They train on the starter sample, so that they are quick."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -8,20 +8,22 @@ import numpy as np
 from nn.data import Dataset
 from nn.engine.arrays import Array, as_float
 from nn.engine.augmentation import Augmentation
-from nn.engine.layers import Dense, ReLU
 from nn.engine.losses import cross_entropy
 from nn.model.network import Network
-from nn.model.recipes import CLASSIC, Recipe
+from nn.model.recipes import AUGMENTED, CLASSIC, PLAIN, Recipe
 from nn.text.messages import say
 
-PLAIN = CLASSIC.replace(augmentation=Augmentation(), epochs=5)
-DEEP = PLAIN.replace(layers=[Dense(128), ReLU(), Dense(64), ReLU(), Dense(32), ReLU(), Dense(10)])
+SHALLOW = CLASSIC.replace(augmentation=Augmentation(), epochs=5)
+DEEP = PLAIN.replace(epochs=5)
 NOISE_BATCH_SIZES = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
 NOISE_SAMPLES = 40
 
 
-def gradient_noise(network: Network, data: Dataset) -> dict[str, Any]:
-    """The cosine between batches' gradients and the whole set's."""
+def measure_gradient_noise(network: Network, data: Dataset) -> dict[str, Any]:
+    """Measure how well the gradient of a batch points the way of the whole dataset's gradient.
+
+    For each batch size, give the mean cosine between the two, and its 10th and 90th percentiles.
+    """
     images, rng = as_float(data.images), np.random.default_rng(0)
 
     def direction(chosen: Array) -> Array:
@@ -38,12 +40,14 @@ def gradient_noise(network: Network, data: Dataset) -> dict[str, Any]:
 
 
 class Experiment(NamedTuple):
+    """A few runs to compare, and the words that go with them."""
+
     title: str
     look_for: str
-    axis: str  # what to chart against at first
-    runs: dict[str, Recipe]
+    axis: str  # the chart's first x axis
+    runs: dict[str, Recipe]  # by label
     measure: Callable[[Network, Dataset], dict[str, Any]] = lambda *_: {}  # after the training
-    validation_moved: Augmentation | None = None
+    validation_augmentation: Augmentation | None = None  # to measure accuracy on varied images
 
 
 EXPERIMENTS = {
@@ -57,9 +61,9 @@ EXPERIMENTS = {
         ),
         "images",
         {
-            say("1 image, rate 0.01"): PLAIN.replace(batch_size=1, learning_rate=0.01),
-            say("32 images, rate 0.1"): PLAIN,
-            say("256 images, rate 0.1"): PLAIN.replace(batch_size=256),
+            say("1 image, rate 0.01"): SHALLOW.replace(batch_size=1, learning_rate=0.01),
+            say("32 images, rate 0.1"): SHALLOW,
+            say("256 images, rate 0.1"): SHALLOW.replace(batch_size=256),
         },
     ),
     "learning-rate": Experiment(
@@ -70,8 +74,8 @@ EXPERIMENTS = {
         ),
         "images",
         {
-            say("32 images, rate 0.01"): PLAIN.replace(learning_rate=0.01),
-            say("32 images, rate 0.1"): PLAIN,
+            say("32 images, rate 0.01"): SHALLOW.replace(learning_rate=0.01),
+            say("32 images, rate 0.1"): SHALLOW,
         },
     ),
     "gradient-noise": Experiment(
@@ -82,8 +86,8 @@ EXPERIMENTS = {
             "The noise shrinks only with the square root of the size, so huge batches gain little."
         ),
         "step",
-        {say("One epoch, then measured"): PLAIN.replace(epochs=1)},
-        measure=gradient_noise,
+        {say("One epoch, then measured"): SHALLOW.replace(epochs=1)},
+        measure=measure_gradient_noise,
     ),
     "initialisation": Experiment(
         say("Where the weights start"),
@@ -105,9 +109,9 @@ EXPERIMENTS = {
         ),
         "images",
         {
-            say("Plain images"): DEEP.replace(epochs=20),
-            say("Augmented"): DEEP.replace(epochs=20, augmentation=CLASSIC.augmentation),
+            say("Plain images"): PLAIN,
+            say("Augmented"): AUGMENTED,
         },
-        validation_moved=CLASSIC.augmentation,
+        validation_augmentation=AUGMENTED.augmentation,
     ),
 }

@@ -1,12 +1,18 @@
-"""One person's runs, and how many they may have."""
+"""Training runs as their owner sees them: starting, pausing, stepping, saving and removing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from threading import Lock
 from typing import Any, Literal
+from uuid import uuid4
 
-from nn.lab.record import Record
-from nn.lab.run import Run, Wish
-from nn.lab.scheduler import Scheduler
+from nn.engine.arrays import Array
+from nn.engine.shapes import count_parameters
+from nn.lab.descriptions import diagnose, summarise
+from nn.lab.scheduler import ScheduledRun, Scheduler
+from nn.lab.trainer import Outcome, RunRecord, RunRequest, load_network, weight_pictures
+from nn.model.network import Network
 from nn.text.errors import DigitlabError, NotFound, TooLarge
 from nn.text.messages import say
 
@@ -15,33 +21,133 @@ MAX_KEPT = 24
 MAX_KEPT_PARAMETERS = 12_000_000
 
 Command = Literal["pause", "resume", "stop"]
-WISHES: dict[Command, Wish] = {"pause": "paused", "resume": "running", "stop": "stopped"}
+Mode = Literal["running", "paused", "stopped"]
+MODE_AFTER: dict[Command, Mode] = {"pause": "paused", "resume": "running", "stop": "stopped"}
+
+
+class Run(ScheduledRun):
+    """One training run. Another thread replaces its `record`, so read that once for each use."""
+
+    def __init__(
+        self, scheduler: Scheduler, request: RunRequest, label: str, data_title: str
+    ) -> None:
+        super().__init__(RunRecord(request))
+        self.scheduler, self.label, self.data_title = scheduler, label, data_title
+        self.id = uuid4().hex[:12]
+        self.recipe, self.race = request.recipe, request.race
+        self.summary = summarise(self.recipe)
+        self.parameters = count_parameters(self.recipe.layers)
+        self.mode: Mode = "running"  # what its owner last asked for
+        self.saved_steps: dict[str, int] = {}  # for each model that was saved from it
+        self.stepping = Lock()
+
+    @property
+    def state(self) -> Mode | Outcome:
+        """How the training ended, or else what the owner last asked for."""
+        return self.record.outcome or self.mode
+
+    @property
+    def is_active(self) -> bool:
+        """Whether the run may still learn more."""
+        return self.state in ("running", "paused")
+
+    @property
+    def saved_as(self) -> str | None:
+        """The name of a saved model that holds the network as it is now, if there is one."""
+        saves = self.saved_steps.copy().items()
+        return next((name for name, step in saves if step == self.record.step), None)
+
+    @property
+    def is_disposable(self) -> bool:
+        """Whether removing the run loses nothing, because its network is saved or of no use."""
+        return not self.is_active and bool(self.saved_as or self.record.error)
+
+    def snapshot(self) -> Network:
+        """Return the network after the latest time slice. It is shared, and so read-only."""
+        if self.state == "diverged":
+            raise DigitlabError(say("{run} diverged, so its network is of no use.", run=self.label))
+        return self._load()[0]
+
+    def weights(self) -> tuple[Array, Array]:
+        """Return the first layer's weights as pictures, now and before training."""
+        network, first_weights = self._load()
+        return weight_pictures(network), first_weights
+
+    def _load(self) -> tuple[Network, Array]:
+        if file := self.record.checkpoint:
+            return self.scheduler.networks.get(file.path, partial(load_network, file.path))
+        untrained = self.recipe.build()
+        return untrained, weight_pictures(untrained)
+
+    def save(self, name: str, store: Callable[[Network, str], object]) -> None:
+        """Save the network with `store`, unless it is already saved under this name."""
+        step = self.record.step  # Read first, so that a slice that ends meanwhile is unsaved.
+        if self.saved_steps.get(name) != step:
+            store(self.snapshot(), name)
+            self.saved_steps[name] = step
+
+    def points_after(self, losses: int, accuracies: int) -> dict[str, Array]:
+        """Return the charts' new points, for a page that has so many of each already."""
+        record = self.record
+        return {"losses": record.losses[losses:], "accuracies": record.accuracies[accuracies:]}
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return what the page shows of the run, apart from its charts."""
+        record = self.record
+        accuracy = float(record.accuracies["accuracy"][-1]) if len(record.accuracies) else None
+        diagnosis = speed = seconds_left = None
+        if record.outcome == "done" and accuracy is not None:
+            diagnosis = diagnose(self.recipe, accuracy, record.losses["smoothed"].tolist())
+        if record.steps:
+            speed = record.images / record.seconds
+            seconds_alone = record.seconds * (record.steps / record.step - 1)
+            seconds_left = seconds_alone * self.scheduler.slices.owners_per_worker()
+        return {
+            "id": self.id,
+            "label": self.label,
+            "race": self.race,
+            "state": record.outcome or self.mode,
+            "waiting": self.scheduler.is_waiting(self),
+            "error": record.error,
+            "saved_as": self.saved_as,
+            "diagnosis": diagnosis,
+            "request": {"recipe": self.recipe.name, "data": record.request.data},
+            "recipe": self.recipe,
+            "summary": self.summary,
+            "data": self.data_title,
+            "step": record.step,
+            "steps": record.steps,
+            "epoch": record.epoch,
+            "seconds": record.seconds,
+            "images_per_second": speed,
+            "seconds_left": seconds_left,
+            "accuracy": accuracy,
+        } | record.measurements
 
 
 class Runs:
-    """Together they get one share of the workers' time, however many and large they are."""
+    """One person's runs. However many they are, together they get one share of the workers."""
 
     def __init__(self, scheduler: Scheduler) -> None:
         self.scheduler, self.lock = scheduler, scheduler.lock
         self.by_id: dict[str, Run] = {}
 
     def all(self) -> list[Run]:
+        """Return the runs, oldest first."""
         return list(self.by_id.values())
 
     def get(self, run_id: str) -> Run:
+        """Return the run with this id, or raise NotFound."""
         if (run := self.by_id.get(run_id)) is None:
             raise NotFound(say("There is no such run. Runs last until the server stops."))
         return run
 
-    def describe(self, run: Run) -> dict[str, Any]:
-        """The run, and what sharing the workers means for it."""
-        described = run.as_dict() | {"waiting": self.scheduler.is_waiting(run)}
-        if described["seconds_left"]:
-            described["seconds_left"] *= self.scheduler.turns.crowding()
-        return described
+    def start(self, requests: dict[str, RunRequest], data_title: str) -> list[Run]:
+        """Start a run for each label and request, or none if they do not all fit.
 
-    def start(self, new: Sequence[Run]) -> None:
-        """All of them or none. A new experiment takes the place of the last."""
+        A new race takes the place of the last one.
+        """
+        new = [Run(self.scheduler, requests[label], label, data_title) for label in requests]
         with self.lock:
             staying = [run for run in self.all() if not (run.race and new[0].race)]
             if sum(run.is_active for run in staying) + len(new) > MAX_ACTIVE:
@@ -51,72 +157,82 @@ class Runs:
                         most=MAX_ACTIVE,
                     )
                 )
-            while is_too_much([*staying, *new]):
-                staying.remove(first_expendable(staying))
+            while is_too_much_to_keep([*staying, *new]):
+                staying.remove(oldest_disposable(staying))
             for run in set(self.all()) - set(staying):
                 self.remove(run.id)
             for run in new:
                 run.owner, self.by_id[run.id] = self, run
                 self.scheduler.start(run)
+        return new
 
     def command(self, run_id: str, command: Command) -> Run:
+        """Pause, resume or stop a run, and return it."""
         with self.lock:
             run = self.get(run_id)
             if not run.is_active:
                 raise DigitlabError(say("That run is over."))
-            run.wish = WISHES[command]
+            run.mode = MODE_AFTER[command]
             if command == "resume":
                 self.scheduler.start(run)
             else:
                 self.scheduler.halt(run)
-            if command == "stop":
-                run.record = replace(run.record, synthesised=None)
+            if command == "stop":  # Let go of the synthesised handwriting, which is a large file.
+                run.record = replace(run.record, handwriting=None)
             return run
 
     def step(self, run_id: str) -> dict[str, Any]:
-        """Make one update, and explain it."""
+        """Make one update in a paused run, and return it explained."""
         run = self.get(run_id)
         with run.stepping:
             before = paused_record(run)
-            after, explanation = self.scheduler.step(before, self)
+            after, explanation = self.scheduler.step(run, lambda: run.state == "paused")
             with self.lock:
                 if paused_record(run) is before:  # It may have been resumed meanwhile.
                     run.record = after
         if explanation is None:
-            raise DigitlabError(after.error)
+            raise DigitlabError(after.error or say("Only a paused run can be stepped."))
         return explanation
 
     def remove(self, run_id: str) -> None:
+        """Stop a run and forget it."""
         with self.lock:
-            self.scheduler.halt(run := self.get(run_id))
-            run.wish = "stopped"
+            run = self.get(run_id)
+            run.mode = "stopped"
+            self.scheduler.halt(run)
             del self.by_id[run_id]
 
-    def take_over(self, other: "Runs") -> None:
-        """Even past the limits, which then only hold back the next run."""
-        with self.lock:
-            for run in other.all():
-                run.owner, self.by_id[run.id] = self, other.by_id.pop(run.id)
-
-    def close(self) -> None:
+    def remove_all(self) -> None:
+        """Stop and forget every run."""
         with self.lock:
             for run in self.all():
                 self.remove(run.id)
 
+    def take_over(self, other: "Runs", new_names: dict[str, str]) -> None:
+        """Take all of another's runs, even past the limits. Their models now have `new_names`."""
+        with self.lock:
+            for run in other.all():
+                run.owner, self.by_id[run.id] = self, other.by_id.pop(run.id)
+                saves = run.saved_steps.items()
+                run.saved_steps = {new_names.get(name, name): step for name, step in saves}
 
-def paused_record(run: Run) -> Record:
+
+def paused_record(run: Run) -> RunRecord:
+    """Return the run's record, or raise an error if the run is not paused."""
     if run.state != "paused":
         raise DigitlabError(say("Only a paused run can be stepped."))
     return run.record
 
 
-def is_too_much(runs: Sequence[Run]) -> bool:
+def is_too_much_to_keep(runs: Sequence[Run]) -> bool:
+    """Return whether these runs are too many, or too large together, for one workspace."""
     return len(runs) > MAX_KEPT or sum(run.parameters for run in runs) > MAX_KEPT_PARAMETERS
 
 
-def first_expendable(runs: Sequence[Run]) -> Run:
+def oldest_disposable(runs: Sequence[Run]) -> Run:
+    """Return the run to remove in order to make room, or raise TooLarge if none can go."""
     for run in runs:
-        if run.is_expendable:
+        if run.is_disposable:
             return run
     raise TooLarge(
         say(

@@ -1,149 +1,296 @@
-"""Everyone's runs take turns on a few worker processes.
+"""Sharing a few worker processes fairly among everyone's runs, in short time slices.
 
-Between turns a run is only a record and a file. So a run that waits or is paused takes next to no
-memory, any worker can give it its next turn, and a worker that dies takes only that turn with it.
+Between slices a run is only a record and a checkpoint file. So a run that waits or is paused takes
+next to no memory, any worker can train its next slice, and a worker that dies fails only one run.
 """
 
 import atexit
 import logging
-from dataclasses import replace
-from threading import RLock, Thread
-from typing import Any
-from weakref import WeakValueDictionary
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from queue import SimpleQueue
+from threading import Lock, RLock, Thread
+from time import process_time
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from nn.engine.shapes import shapes_through
-from nn.lab.jobs import Files, synthesise, take_step, take_turn
-from nn.lab.pool import Pool
-from nn.lab.record import Record
-from nn.lab.run import Run
-from nn.lab.scratch import Scratch
+from nn.lab.temporary import TemporaryFile, TemporaryFolder, remove_folders
+from nn.lab.trainer import (
+    RunRecord,
+    SliceFiles,
+    synthesise_handwriting,
+    train_one_batch,
+    train_time_slice,
+)
+from nn.speed.concurrency import Cache
 from nn.speed.threads import usable_cores
+from nn.speed.workers import JobCancelled, Result, WorkerPool
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
 MAX_WORKERS = 8
-TURN_SECONDS = 0.25
-CROWDED_TURN_SECONDS = 0.5  # Each turn costs a little to begin and to end.
-JOINING_SECONDS = 1
+SLICE_SECONDS = 0.25
+CROWDED_SLICE_SECONDS = 0.5  # Longer slices spend less of the time on checkpoints.
+MAX_SECONDS_TO_JOIN = 1
+MAX_CACHED_NETWORK_BYTES = 64 * 2**20
+
+
+class Worker:
+    """One worker process, and the CPU time that its jobs have taken."""
+
+    def __init__(self, cleanup: Callable[[], object] | None) -> None:
+        self.process = WorkerPool(1, cleanup)
+        self.cpu_seconds = 0.0
+
+    def call(self, function: Callable[..., Result], *args: Any, **options: Any) -> Result:
+        """Do the same as `WorkerPool.call`, and count the CPU time."""
+        result, seconds = self.process.call(call_and_time, function, *args, **options)
+        self.cpu_seconds += seconds
+        return result
+
+
+def call_and_time(function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
+    start = process_time()
+    return function(*args), process_time() - start
+
+
+class Ticket(NamedTuple):
+    """An owner's place in the queue for a worker."""
+
+    owner: object
+    worker: SimpleQueue[Worker]  # The worker is handed over through this.
+
+
+class FairPool:
+    """Lends each free worker to the waiting owner who has used the least CPU time.
+
+    An owner is any object that stands for one person. Each has one worker at a time.
+    """
+
+    def __init__(self, size: int, cleanup: Callable[[], object] | None = None) -> None:
+        self.workers = [Worker(cleanup) for _ in range(size)]
+        self.idle = self.workers.copy()  # a stack, so that one person starts only one process
+        self.queue: list[Ticket] = []
+        self.served: set[object] = set()  # the owners who have a worker now
+        self.cpu_seconds: WeakKeyDictionary[object, float] = WeakKeyDictionary()
+        self.baseline = 0.0  # the CPU time of the owner who was served last
+        self.lock = Lock()
+
+    @contextmanager
+    def borrow(self, owner: object, *, is_urgent: bool = False) -> Iterator[Worker]:
+        """Wait for a worker. An urgent job goes before the owner's other jobs, not others' jobs."""
+        ticket = Ticket(owner, SimpleQueue())
+        with self.lock:
+            self.cpu_seconds[owner] = self.used_by(owner)
+            self.queue.insert(0 if is_urgent else len(self.queue), ticket)
+            self._assign_workers()
+        worker = ticket.worker.get()
+        before = worker.cpu_seconds
+        try:
+            yield worker
+        finally:
+            with self.lock:
+                self.cpu_seconds[owner] += worker.cpu_seconds - before
+                self.served.remove(owner)
+                self.idle.append(worker)
+                self._assign_workers()
+
+    def _assign_workers(self) -> None:
+        while self.idle and (ready := [t for t in self.queue if t.owner not in self.served]):
+            ticket = min(ready, key=lambda each: self.cpu_seconds[each.owner])
+            self.queue.remove(ticket)
+            self.served.add(ticket.owner)
+            self.baseline = self.used_by(ticket.owner)
+            ticket.worker.put(self.idle.pop())
+
+    def used_by(self, owner: object) -> float:
+        """Return an owner's CPU time. It is at least the baseline, so idle time earns no credit."""
+        return max(self.cpu_seconds.get(owner, 0), self.baseline)
+
+    def is_waiting(self, owner: object) -> bool:
+        """Return whether the owner is waiting because other people have all the workers."""
+        with self.lock:
+            return owner not in self.served and any(t.owner is owner for t in self.queue)
+
+    def owners_per_worker(self) -> float:
+        """Return how many people share each worker, or 1 if there are workers to spare."""
+        with self.lock:
+            return max(len(self.served | {t.owner for t in self.queue}) / len(self.workers), 1)
+
+
+@dataclass(eq=False)
+class ScheduledRun:
+    """The part of a run that the scheduler needs. It replaces `record` after each time slice."""
+
+    record: RunRecord
+    owner: object = None  # whose share of the workers the run trains on
 
 
 class Scheduler:
+    """Keeps the running runs training. One thread follows each distinct record to its end."""
+
     def __init__(self) -> None:
+        self.folder = TemporaryFolder()
         cores = min(usable_cores(), MAX_WORKERS)
-        self.turns = Pool(cores)
-        # Teaching and synthesis cannot be cut into turns. Apart, they hold up no run.
-        self.long_jobs = Pool(max(cores // 2, 1))
-        self.running: set[Run] = set()
-        self.charged_to: dict[Record, object] = {}  # the records that a thread is taking further
-        self.synthesised: WeakValueDictionary[object, Scratch] = WeakValueDictionary()
+        cleanup = partial(remove_folders, self.folder.prefix)
+        self.slices = FairPool(cores, cleanup)
+        # Teaching and synthesis cannot be cut into slices, so they have workers of their own.
+        self.long_jobs = FairPool(max(cores // 2, 1), cleanup)
+        self.running: set[ScheduledRun] = set()
+        self.charged_to: dict[RunRecord, object] = {}  # the owner of each record that has a thread
+        self.handwriting: WeakValueDictionary[object, TemporaryFile] = WeakValueDictionary()
+        self.synthesis_locks: WeakValueDictionary[object, Lock] = WeakValueDictionary()
+        self.networks = Cache(MAX_CACHED_NETWORK_BYTES)  # those read from checkpoints
+        self.is_closed = False
         self.lock = RLock()
         atexit.register(self.close)
 
-    def start(self, run: Run) -> None:
-        """A new run joins an identical one that is under way, for it would get the same result."""
+    def start(self, run: ScheduledRun) -> None:
+        """Start or resume a run. A new run shares the training of an identical one if it can."""
         with self.lock:
             if run.record.step == 0:
-                twins = (other.record for other in self.running if other.order == run.order)
-                run.record = next(filter(is_open_to_join, twins), run.record)
+                records = (other.record for other in self.running)
+                run.record = next((r for r in records if can_join(run.record, r)), run.record)
             self.running.add(run)
             if run.record not in self.charged_to:
                 self.charged_to[run.record] = run.owner
-                Thread(target=self.keep_training, args=[run.record], daemon=True).start()
+                Thread(target=self._keep_training, args=[run.record], daemon=True).start()
 
-    def halt(self, run: Run) -> None:
-        """At once. A turn that is under way will not count for this run."""
+    def halt(self, run: ScheduledRun) -> None:
+        """Stop training the run now, and discard the time slice in progress."""
         with self.lock:
             self.running.discard(run)
 
-    def runs_at(self, record: Record) -> list[Run]:
+    def step(
+        self, run: ScheduledRun, is_wanted: Callable[[], bool]
+    ) -> tuple[RunRecord, dict[str, Any] | None]:
+        """Return a paused run's record after one more update, and that update explained."""
+        record = run.record
+        try:
+            handwriting = self._handwriting_for(record, run.owner, is_wanted)
+            with self.slices.borrow(run.owner, is_urgent=True) as worker:
+                checkpoint = self.folder.new_file()
+                files = slice_files(record, checkpoint, handwriting)
+                after, explanation = worker.call(train_one_batch, record.request, files)
+        except JobCancelled:
+            return record, None
+        except Exception as error:
+            return as_failed(record, error), None
+        return with_files(after, checkpoint, handwriting), explanation
+
+    def is_waiting(self, run: ScheduledRun) -> bool:
+        """Return whether the run would be training now, were it not for other people."""
+        owner = self.charged_to.get(run.record) if run in self.running else None
+        return owner is not None and self.slices.is_waiting(owner)
+
+    def close(self) -> None:
+        """Stop every run and every worker, and delete the temporary files."""
+        atexit.unregister(self.close)
+        with self.lock:
+            self.is_closed = True
+            self.running.clear()
+        for worker in (*self.slices.workers, *self.long_jobs.workers):
+            worker.process.stop()
+        self.folder.remove()
+
+    def _runs_at(self, record: RunRecord) -> list[ScheduledRun]:
         with self.lock:
             return [run for run in self.running if run.record is record]
 
-    def keep_training(self, record: Record) -> None:
-        """Turn after turn, for as long as some run follows this line of records."""
+    def _keep_training(self, record: RunRecord) -> None:
+        """Train slice after slice, for as long as some running run is at the latest record."""
         while True:
             try:
-                after = self.turn(record, self.charged_to[record])
-            except Exception as error:  # Whatever it was, the page must hear of it.
-                after = failed(record, error)
+                after = self._train_slice(record, self.charged_to[record])
+            except JobCancelled:
+                after = record
+            except Exception as error:  # Whatever went wrong, the page must hear of it.
+                after = as_failed(record, error)
             with self.lock:
-                runs = self.runs_at(record)
+                runs = self._runs_at(record)
                 del self.charged_to[record]
                 for run in runs:
                     run.record = after
-                if after.ending or not runs:
+                if after.outcome or not runs:
                     self.running.difference_update(runs)
                     return
                 record = after
-                self.charged_to[record] = min((run.owner for run in runs), key=self.turns.used_by)
+                self.charged_to[record] = min((run.owner for run in runs), key=self.slices.used_by)
 
-    def turn(self, record: Record, owner: object) -> Record:
-        ready, is_first = self.with_handwriting(record, owner), record.step == 0
-        with self.turns.worker_for(owner, is_urgent=is_first) as worker:
-            if not self.runs_at(record):
-                return record  # It was paused or removed while it waited.
-            seconds = CROWDED_TURN_SECONDS if self.turns.crowding() > 1 else TURN_SECONDS
-            file = Scratch()
-            # A first turn is one update, so that everyone soon has something to see.
-            after = worker.call(
-                take_turn, record.order, files(ready, file), 0 if is_first else seconds
-            )
-        return following(ready, after, file)
+    def _train_slice(self, record: RunRecord, owner: object) -> RunRecord:
+        handwriting = self._handwriting_for(record, owner, lambda: bool(self._runs_at(record)))
+        is_first = record.step == 0
+        with self.slices.borrow(owner, is_urgent=is_first) as worker:
+            if not self._runs_at(record):
+                raise JobCancelled  # The run was paused or removed while it waited.
+            is_crowded = self.slices.owners_per_worker() > 1
+            seconds = CROWDED_SLICE_SECONDS if is_crowded else SLICE_SECONDS
+            if is_first:
+                seconds = 0  # One update is enough to give the page something to show.
+            threads = 1 if len(self.slices.served) > 1 else None  # Alone, it may use every core.
+            checkpoint = self.folder.new_file()
+            files = slice_files(record, checkpoint, handwriting)
+            after = worker.call(train_time_slice, record.request, files, seconds, threads)
+        return with_files(after, checkpoint, handwriting)
 
-    def step(self, record: Record, owner: object) -> tuple[Record, dict[str, Any] | None]:
-        """The record after one more update, and that update explained."""
-        try:
-            ready, file = self.with_handwriting(record, owner), Scratch()
-            with self.turns.worker_for(owner, is_urgent=True) as worker:
-                after, explanation = worker.call(take_step, record.order, files(ready, file))
-        except Exception as error:
-            return failed(record, error), None
-        return following(ready, after, file), explanation
-
-    def with_handwriting(self, record: Record, owner: object) -> Record:
-        """With the handwriting that its recipe asks for. Runs that ask for the same share it."""
-        recipe, data, _ = record.order
-        if record.synthesised or not recipe.real_handwriting:
-            return record
-        asked = data, shapes_through(recipe.layers)[-1][0], recipe.seed
+    def _handwriting_for(
+        self, record: RunRecord, owner: object, is_wanted: Callable[[], bool]
+    ) -> TemporaryFile | None:
+        """Return the synthesised handwriting that a recipe asks for. Runs share it if they can."""
+        recipe, data, _ = record.request
+        if not recipe.real_handwriting:
+            return None
+        settings = data, shapes_through(recipe.layers)[-1][0], recipe.seed
         with self.lock:
-            file = self.synthesised.setdefault(asked, Scratch())
-        with file.lock:
-            if not file.path.exists():
-                with self.long_jobs.worker_for(owner) as worker:
-                    worker.call(synthesise, *asked, file.path)
-        return replace(record, synthesised=file)
-
-    def is_waiting(self, run: Run) -> bool:
-        """Whether it would be training, were it not for other people."""
-        owner = self.charged_to.get(run.record) if run.state == "running" else None
-        return owner is not None and self.turns.is_waiting(owner)
-
-    def close(self) -> None:
-        atexit.unregister(self.close)
-        with self.lock:
-            self.running.clear()
-        self.turns.close()
-        self.long_jobs.close()
+            synthesising = self.synthesis_locks.setdefault(settings, Lock())
+        with synthesising:
+            file = self.handwriting.get(settings)
+            if not (file and file.path.exists()):
+                with self.long_jobs.borrow(owner) as worker:
+                    file = self.folder.new_file()
+                    worker.call(synthesise_handwriting, *settings, file.path, is_wanted=is_wanted)
+                self.handwriting[settings] = file
+            return file
 
 
-def is_open_to_join(record: Record) -> bool:
-    """A race is only watched. A run of one's own must leave time to pause it near its start."""
-    return bool(record.order.race) or record.seconds < JOINING_SECONDS
+def can_join(new: RunRecord, other: RunRecord) -> bool:
+    """Return whether a new run may skip ahead to another run's record.
+
+    A race is only watched, but a run of one's own must leave time to pause it near its start.
+    """
+    is_early_enough = bool(new.request.race) or other.seconds < MAX_SECONDS_TO_JOIN
+    is_intact = not other.checkpoint or other.checkpoint.path.exists()
+    return new.request == other.request and is_early_enough and is_intact
 
 
-def files(record: Record, after: Scratch) -> Files:
-    before, extra = record.checkpoint, record.synthesised
-    return Files(before.path if before else None, after.path, extra.path if extra else None)
+def slice_files(
+    record: RunRecord, checkpoint: TemporaryFile, handwriting: TemporaryFile | None
+) -> SliceFiles:
+    """Return the paths for the time slice that follows `record`."""
+    old = record.checkpoint.path if record.checkpoint else None
+    return SliceFiles(old, checkpoint.path, handwriting.path if handwriting else None)
 
 
-def following(before: Record, after: Record, checkpoint: Scratch) -> Record:
-    synthesised = None if after.ending else before.synthesised
-    return replace(after, checkpoint=checkpoint, synthesised=synthesised)
+def with_files(
+    record: RunRecord, checkpoint: TemporaryFile, handwriting: TemporaryFile | None
+) -> RunRecord:
+    """Return a worker's record along with the files that the run still needs."""
+    return replace(
+        record, checkpoint=checkpoint, handwriting=None if record.outcome else handwriting
+    )
 
 
-def failed(record: Record, error: Exception) -> Record:
+def as_failed(record: RunRecord, error: Exception) -> RunRecord:
+    """Return the record of a run that has met an error."""
     logging.getLogger(__name__).debug("A run failed", exc_info=error)
-    is_worded = isinstance(error, DigitlabError)
-    message = str(error) if is_worded else say("Training failed: {error}", error=repr(error))
-    return replace(record, ending="failed", error=message, synthesised=None)
+    return replace(record, outcome="failed", error=failure_message(error), handwriting=None)
+
+
+def failure_message(error: Exception) -> str:
+    """Return the words in which the page reports an error from a worker."""
+    if isinstance(error, DigitlabError):
+        return str(error)
+    return say("Training failed: {error}", error=repr(error))

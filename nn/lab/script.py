@@ -1,4 +1,4 @@
-"""A run as a short Python script, which trains the same network with the public library."""
+"""Copy as Python: a run as a short script that trains the same network with the library."""
 
 import json
 import re
@@ -7,78 +7,92 @@ from typing import Any
 import msgspec
 
 from nn.engine.layers import Conv, Dense, Layer
+from nn.engine.optimisers import OPTIMISERS
 from nn.engine.settings import Settings
-from nn.lab.record import Order
-from nn.speed.threads import default_threads
+from nn.lab.trainer import RunRequest
 from nn.text.messages import joined, say
 
 # A learner will want to change these, so they are written even where they are the defaults.
 ALWAYS_WRITTEN = ("optimiser", "learning_rate", "batch_size", "epochs", "seed", "size", "rate")
-POSITIONAL = ("neurons", "filters")  # as in Dense(10)
-LONGEST_ARGUMENTS = 60  # Longer ones get a line of their own.
-LONGEST_FILE_NAME = 120
+MAX_ARGUMENTS_LENGTH = 60  # Longer arguments get a line of their own.
+MAX_FILE_NAME_LENGTH = 120
 
 
-def script_of(order: Order, label: str, held_back: int) -> str:
-    """Only its comments are translated. `label` names the file that it saves the network in."""
-    settings = written(order.recipe) | {"layers": listing(order.recipe.layers)}
-    stem = "-".join(re.findall(r"[a-z0-9.]+", label.lower()))[:LONGEST_FILE_NAME]
+def write_script(request: RunRequest, label: str, held_back: int) -> str:
+    """Return the script for a run. Only its comments are translated.
+
+    `label` names the file that it saves, and `held_back` is the number of validation images.
+    """
+    recipe, optimiser = request.recipe, OPTIMISERS[request.recipe.optimiser]
+    arguments = arguments_code(recipe) | {"layers": layers_code(recipe.layers)}
+    if module_of(optimiser) != "nn":
+        arguments["optimiser"] = f"{module_of(optimiser)}.{optimiser.__name__}"
+    own_modules = sorted(set(map(module_of, [optimiser, *map(type, recipe.layers)])) - {"nn"})
+    stem = "-".join(re.findall(r"[a-z0-9.]+", label.lower()))[:MAX_FILE_NAME_LENGTH]
+    comment = say("The last images are held back from training, to measure the accuracy.")
     lines = [
         "import nn",
         "from nn.data import load",
+        *map(import_code, own_modules),
         "",
         "recipe = nn.Recipe(",
-        *(f"    {name}={value}," for name, value in settings.items()),
+        *(f"    {name}={code}," for name, code in arguments.items()),
         ")",
         "",
-        comment(say("The last images are held back from training, to measure the accuracy.")),
-        f"data = load({literal(order.data)})",
+        joined(" ", ["#", comment]),
+        f"data = load({value_code(request.data)})",
         f"training = data.subset(slice(None, -{held_back}))",
         f"held_back = data.subset(slice(-{held_back}, None))",
         "",
-        comment(say("The lab's number of threads, since another can give other weights.")),
-        f"network = nn.fit(recipe, training, validation=held_back, threads={default_threads()})",
-        f"nn.save(network, {literal(f'{stem}.npz')})",
+        "network = nn.fit(recipe, training, validation=held_back)",
+        f"nn.save(network, {value_code(f'{stem}.npz')})",
         "",
     ]
     return joined("\n", lines)
 
 
-def comment(words: str) -> str:
-    return joined(" ", ["#", words])
+def module_of(cls: type) -> str:
+    """Return the module that a script takes a class from: `nn`, or else the user's own."""
+    return "nn" if cls.__module__.startswith("nn.") else cls.__module__
 
 
-def listing(layers: tuple[Layer, ...]) -> str:
-    """A line for each layer with weights, which it shares with those that follow it."""
+def import_code(module: str) -> str:
+    """Return the line that imports a user's own layers and optimisers."""
+    advice = say("Keep your file beside this script, as {module}.py.", module=module)
+    return joined("  # ", [f"import {module}", advice])
+
+
+def layers_code(layers: tuple[Layer, ...]) -> str:
+    """Return the code for a list of layers. Each dense layer or convolution starts a new line."""
     lines: list[list[str]] = []
     for layer in layers:
         if not lines or isinstance(layer, Conv | Dense):
             lines.append([])
-        lines[-1].append(literal(layer))
+        lines[-1].append(value_code(layer))
     return "[\n" + "".join(f"        {', '.join(line)},\n" for line in lines) + "    ]"
 
 
-def written(settings: Settings) -> dict[str, str]:
-    """The code for each field that has to be given."""
+def arguments_code(settings: Settings) -> dict[str, str]:
+    """Return the code for each field that the script spells out, by the field's name."""
     return {
-        field.name: literal(value)
+        field.name: value_code(value)
         for field in msgspec.structs.fields(settings)
         if (value := getattr(settings, field.name)) != field.default or field.name in ALWAYS_WRITTEN
     }
 
 
-def literal(value: Any) -> str:
+def value_code(value: Any) -> str:
+    """Return the Python expression for a setting's value."""
     match value:
         case Settings():
-            arguments = ", ".join(
-                code if name in POSITIONAL else f"{name}={code}"
-                for name, code in written(value).items()
-            )
-            if len(arguments) > LONGEST_ARGUMENTS:
+            arguments = ", ".join(f"{name}={code}" for name, code in arguments_code(value).items())
+            if type(value) in (Dense, Conv):  # Their first argument is clear without its name.
+                arguments = arguments.partition("=")[2]
+            if len(arguments) > MAX_ARGUMENTS_LENGTH:
                 arguments = f"\n        {arguments}\n    "
-            return f"nn.{type(value).__name__}({arguments})"
+            return f"{module_of(type(value))}.{type(value).__name__}({arguments})"
         case str():
-            return json.dumps(value, ensure_ascii=False)  # As `repr`, but in double quotes.
+            return json.dumps(value, ensure_ascii=False)  # Unlike `repr`, this uses double quotes.
         case float():
             return repr(value).removesuffix(".0")
     return repr(value)

@@ -10,25 +10,27 @@ from nn.data.dataset import joined
 from nn.engine.arrays import Array
 from nn.engine.augmentation import Augmentation
 from nn.engine.layers import BatchNorm, Dense
-from nn.engine.shapes import count_multiplications
-from nn.lab.examples import Example, misread
+from nn.lab.examples import Example, wrong_answers
 from nn.model.digits import CLASS_NAMES, DIGITS
 from nn.model.network import Network
 from nn.model.recipes import Recipe
+from nn.store.limits import LAB_MAX_BATCH_ACTIVATIONS, measure_cost, work_per_image
 from nn.synthesis.enrichment import enrich
 from nn.training.fitting import train, within
 
-MAX_IMAGES = 120_000  # seen in all
-BUDGET = 6e10  # multiplications in the forward passes: a few seconds on two cores
-TAUGHT_FRACTION = 0.3
-REHEARSED_DRAWINGS = 2500
-VARIATION = Augmentation(rotate=10, shift=1.2, scale=0.12, shear=0.2, elastic=0.6, pen=0.5)
+# A costly network sees fewer images, so that teaching takes a few seconds for any model.
+MAX_IMAGES = 120_000
+MAX_WORK = 8.483e10  # in the units of `work_per_image`: 8,620 images for `cnn`
+BATCH_SIZE = 64
+EXAMPLES_FRACTION = 0.3  # of the images that the network sees
+ENRICHED_DRAWINGS = 2500
+AUGMENTATION = Augmentation(rotate=10, shift=1.2, scale=0.12, shear=0.2, elastic=0.6, pen=0.5)
 
 
-def teach_and_mark(original: Network, examples: list[Example]) -> tuple[Network, dict[str, Any]]:
-    """The taught copy and its marks. `right` and `starter` are pairs: before, and after."""
+def teach_and_score(original: Network, examples: list[Example]) -> tuple[Network, dict[str, Any]]:
+    """Return the taught copy and its scores. `right` and `starter` are (before, after) pairs."""
     taught, test = teach_examples(original, examples), load("starter", part="test")
-    before, after = (misread(examples, network) for network in (original, taught))
+    before, after = (wrong_answers(examples, network) for network in (original, taught))
     return taught, {
         "count": len(examples),
         "right": [len(examples) - len(wrong) for wrong in (before, after)],
@@ -38,56 +40,63 @@ def teach_and_mark(original: Network, examples: list[Example]) -> tuple[Network,
 
 
 def teach_examples(original: Network, examples: list[Example]) -> Network:
+    """Return a copy of a network, fine-tuned on the examples and with more outputs if needed."""
     # Ten outputs find a digit in anything, so they cannot say that two strokes belong together.
-    if original.outputs < len(CLASS_NAMES) and any(len(e.read_by(original)) > 1 for e in examples):
+    answers = (example.read_with(original) for example in examples)
+    if original.outputs < len(CLASS_NAMES) and any(len(answer) > 1 for answer in answers):
         original = with_every_output(original)
-    images, labels = np.array([e.image for e in examples]), np.array([e.label for e in examples])
-    return teach(original, images, labels)
+    images = np.array([example.image for example in examples])
+    return teach(original, images, np.array([example.label for example in examples]))
 
 
 def with_every_output(network: Network) -> Network:
-    """A copy that has outputs for "not a digit" and "several digits", still untrained."""
+    """Return a copy that also has untrained outputs for "not a digit" and "several digits"."""
     wider = Network([*network.layers[:-1], Dense(len(CLASS_NAMES))], initialisation=None)
     wider.about = network.about.copy()
-    for ours, theirs in zip(wider.params, network.params, strict=True):
-        for name, array in theirs.items():
-            ours[name][: len(array)] = array
+    for new, old in zip(wider.params, network.params, strict=True):
+        for name, array in old.items():
+            new[name][: len(array)] = array
     return wider
 
 
 @cache
-def rehearsal(outputs: int) -> Dataset:
-    """What a network with so many outputs must remember. With over ten, also what is no digit."""
+def familiar_images(outputs: int) -> Dataset:
+    """Return the images that a network must not forget, with non-digits if it can refuse them."""
     starter = load("starter")
     if outputs == DIGITS:
         return starter
-    enriched = enrich(starter.subset(np.s_[:REHEARSED_DRAWINGS]), np.random.default_rng(0))
+    enriched = enrich(starter.subset(np.s_[:ENRICHED_DRAWINGS]), np.random.default_rng(0))
     return within(enriched, outputs)
 
 
 def teach(original: Network, images: Array, labels: Array) -> Network:
-    """The examples are mixed with familiar images, or the network would forget everyone else."""
+    """Return a copy of a network that is fine-tuned on a few images.
+
+    They are mixed with familiar images, or the network would forget everyone else's handwriting.
+    """
     network, rng = original.copy(), np.random.default_rng(0)
-    seen = int(min(BUDGET / count_multiplications(network.layers), MAX_IMAGES))
-    familiar = rehearsal(network.outputs)
+    total = int(min(MAX_WORK / work_per_image(network), MAX_IMAGES))
+    familiar = familiar_images(network.outputs)
     # With fewer than ten examples the fraction is smaller, so that one digit cannot take over.
-    taught = int(seen * TAUGHT_FRACTION * min(len(labels) / DIGITS, 1))
-    lessons = joined(
+    repeats = int(total * EXAMPLES_FRACTION * min(len(labels) / DIGITS, 1))
+    mixed = joined(
         [
-            Dataset.anonymous("", images, labels).subset(np.arange(taught) % len(labels)),
-            familiar.subset(np.resize(rng.permutation(len(familiar)), seen - taught)),
+            Dataset.anonymous("", images, labels).subset(np.arange(repeats) % len(labels)),
+            familiar.subset(np.resize(rng.permutation(len(familiar)), total - repeats)),
         ]
     )
-    is_normalised = any(isinstance(layer, BatchNorm) for layer in network.layers)
+    cost = measure_cost(network.layers)
+    largest_batch = int(LAB_MAX_BATCH_ACTIVATIONS / (cost.activations + cost.patch_values))
+    has_batch_norm = any(isinstance(layer, BatchNorm) for layer in network.layers)
     recipe = Recipe(
         network.layers,
         optimiser="adamw",
-        learning_rate=0.0003 if is_normalised else 0.003,
+        learning_rate=0.0003 if has_batch_norm else 0.003,
         schedule="linear",
-        batch_size=64,
-        augmentation=VARIATION,
+        batch_size=max(min(BATCH_SIZE, largest_batch), 2),
+        augmentation=AUGMENTATION,
     )
-    for _ in train(network, lessons.images, lessons.labels, recipe):
+    for _ in train(network, mixed.images, mixed.labels, recipe):
         pass
     data = f"{original.about.get('data', 'unknown data')} + {len(labels)} taught examples"
     network.about = original.about | {"data": data}

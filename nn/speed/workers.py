@@ -42,6 +42,10 @@ class WorkerStopped(DigitlabError):
     """A worker process ended before it had finished its job."""
 
 
+class JobCancelled(Exception):
+    """A job was ended because nobody wanted its result any more."""
+
+
 class WorkerPool:
     """A number of worker processes. They start with the first job, and again after they stop.
 
@@ -73,12 +77,17 @@ class WorkerPool:
         *args: Any,
         is_wanted: Callable[[], bool] = lambda: True,
     ) -> Result:
-        """Return `function(*args)` from a worker. Stop the pool if `is_wanted()` turns false."""
-        future = self.submit(function, *args)
-        while not wait([future], POLL_SECONDS).done:
-            if not is_wanted():
-                self.stop()
-        return result_of(future)
+        """Return `function(*args)` from a worker.
+
+        If `is_wanted()` turns false meanwhile, stop the pool and raise JobCancelled.
+        """
+        if is_wanted():
+            future = self.submit(function, *args)
+            while is_wanted():
+                if wait([future], POLL_SECONDS).done:
+                    return result_of(future)
+            self.stop()
+        raise JobCancelled
 
     def stop(self) -> None:
         """End the worker processes now, along with any job that they are doing."""

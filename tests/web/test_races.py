@@ -4,22 +4,26 @@ import numpy as np
 import pytest
 
 from nn.lab.experiments import EXPERIMENTS
-from tests.web.test_lab import ended
+from tests.web.lab_helpers import shared_workers as shared_workers
+from tests.web.lab_helpers import (
+    wait_for_end,
+)
 
 
 def losses(run, start=0, stop=1):
-    """Those of the batches in a stretch of the run."""
-    every = np.array(run["losses"])[:, 3]
-    return every[int(start * len(every)) : int(stop * len(every))]
+    """Return the losses between two fractions of the way through a run."""
+    points = np.array(run["losses"])
+    done = points[:, 0] / run["steps"]
+    return points[(start < done) & (done <= stop), 3]
 
 
 def accuracies(run, images):
-    """After so many images."""
+    """Return a run's accuracy after each of these numbers of images."""
     points = np.array(run["accuracies"])
     return np.interp(images, points[:, 1], points[:, 3])
 
 
-def batch_size(one, some, many):
+def batch_size_claims(one, some, many):
     runs, along = (one, some, many), np.arange(5000, 45000, 5000)
     noise = [np.diff(losses(run, 0.5)).std() for run in runs]
     return {
@@ -32,7 +36,7 @@ def batch_size(one, some, many):
     }
 
 
-def learning_rate(slow, fast):
+def learning_rate_claims(slow, fast):
     return {
         "32 times fewer updates": round(slow["losses"][-1][1] / slow["step"]) == 32,
         "it crawls": losses(slow, 0.9).mean() > losses(fast, 0.2, 0.3).mean(),
@@ -40,7 +44,7 @@ def learning_rate(slow, fast):
     }
 
 
-def gradient_noise(run):
+def gradient_noise_claims(run):
     cosine = {size: mean for size, mean, _, _ in run["noise"]}
     noise = {size: np.tan(np.arccos(mean)) for size, mean in cosine.items()}
     return {
@@ -51,7 +55,7 @@ def gradient_noise(run):
     }
 
 
-def initialisation(he, small):
+def initialisation_claims(he, small):
     return {
         "the loss sits at 2.3": np.allclose(losses(small), 2.3, atol=0.05),
         "which is guessing": small["accuracy"] < 0.15,
@@ -59,7 +63,7 @@ def initialisation(he, small):
     }
 
 
-def augmentation(plain, varied):
+def augmentation_claims(plain, varied):
     return {
         "drives its loss far lower": losses(plain, 0.9).mean() < 0.1 * losses(varied, 0.9).mean(),
         "fails when the strokes move": plain["accuracy"] < 0.7,
@@ -69,8 +73,10 @@ def augmentation(plain, varied):
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_each_race_shows_what_its_words_promise(name, lab):
-    runs = [ended(lab, run["id"]) for run in lab.post(f"/lab/experiments/{name}").json["runs"]]
+    runs = [
+        wait_for_end(lab, run["id"]) for run in lab.post(f"/lab/experiments/{name}").json["runs"]
+    ]
     assert {run["state"] for run in runs} == {"done"}
-    for words, holds in globals()[name.replace("-", "_")](*runs).items():
+    for words, holds in globals()[name.replace("-", "_") + "_claims"](*runs).items():
         assert words in EXPERIMENTS[name].look_for
         assert holds, words

@@ -1,9 +1,12 @@
+"""Keeping examples of a visitor's handwriting, and learning from them."""
+
 import shutil
 from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
+from nn import Conv, Dense, Network, Tanh
 from nn.data import load
 from nn.lab.examples import FORMAT, Examples
 from nn.lab.teaching import teach
@@ -11,22 +14,25 @@ from nn.reading import read
 from nn.reading.single import as_input
 from nn.store import registry
 from tests.drawings import data_url, png
-from tests.web.test_lab import FIXTURES
+from tests.web.lab_helpers import (
+    FIXTURES,
+)
+from tests.web.lab_helpers import shared_workers as shared_workers
 
 
 def loose_four(gap):
-    """An open 4 whose stem stands clear of its elbow."""
+    """Return the strokes of an open 4 whose stem stands clear of its elbow."""
     elbow = [(30, 0), (8, 36), (0, 66), (12, 80), (34, 76), (42, 60)]
     return [elbow, [(42 + gap, 0), (38 + gap, 100)]]
 
 
 def split_four(model):
-    """The closest such 4 that the model takes for two digits."""
+    """Return the tightest loose 4 that the model takes for two digits."""
     fours = map(loose_four, range(10, 60, 2))
     return next(four for four in fours if len(read(png(four), model).digits) == 2)
 
 
-def keep(lab, strokes, label, shape=None):
+def correct(lab, strokes, label, shape=None):
     correction = {"image": data_url(png(strokes)), "label": label, "shape": shape}
     return lab.post("/lab/examples", json=correction).json
 
@@ -47,18 +53,20 @@ def test_nothing_is_stored_unless_the_visitor_asks(lab, home):
 
 
 def test_the_same_ink_is_kept_once_under_its_latest_label(lab):
-    assert keep(lab, "7", 5) == keep(lab, "7", 5, shape=0)
-    assert keep(lab, "7", 1)["replaced"] == 5
+    first, again = correct(lab, "7", 5), correct(lab, "7", 5, shape=0)
+    assert (first.pop("is_new"), again.pop("is_new")) == (True, False)
+    assert first == again
+    assert correct(lab, "7", 1)["replaced"] == 5
     assert labels(lab) == [1]
 
 
 def test_a_drawing_is_one_digit_or_several_but_never_both(lab):
-    keep(lab, "61", 6, shape=0)
-    keep(lab, "61", 7, shape=1)
+    correct(lab, "61", 6, shape=0)
+    correct(lab, "61", 7, shape=1)
     assert labels(lab) == [6, 7]
-    keep(lab, "61", 4)
+    correct(lab, "61", 4)
     assert labels(lab) == [4]
-    keep(lab, "61", 1, shape=1)
+    correct(lab, "61", 1, shape=1)
     assert labels(lab) == [1]
 
 
@@ -77,13 +85,31 @@ def test_a_bad_correction_is_named_and_keeps_nothing(body, cause, lab):
 
 
 def test_a_removal_can_be_undone_and_asking_twice_does_no_harm(lab, home):
-    path = f"/lab/examples/{keep(lab, '61', 7, shape=1)['id']}"
+    path = f"/lab/examples/{correct(lab, '61', 7, shape=1)['id']}"
     (file,) = home.rglob("*.png")
-    before = file.read_bytes()
+    before = file.read_withtes()
     assert [lab.delete(path).status_code for _ in range(2)] == [200, 200]
     assert labels(lab) == []
     assert [lab.post(f"{path}/restore").status_code for _ in range(2)] == [200, 200]
-    assert (labels(lab), file.read_bytes()) == ([7], before)
+    assert (labels(lab), file.read_withtes()) == ([7], before)
+
+
+def test_a_damaged_example_can_be_deleted(lab, home):
+    (home / "examples/4").mkdir(parents=True)
+    (home / "examples/4/17.png").write_text("oops")
+    assert lab.get("/lab/examples").json["unreadable"] == ["4/17.png"]
+    assert lab.delete("/lab/examples/17").status_code == 200
+    assert lab.get("/lab/examples").json["unreadable"] == []
+
+
+def test_a_model_that_is_slow_without_multiplying_is_taught_on_few_images(monkeypatch):
+    seen = []
+    monkeypatch.setattr("nn.lab.teaching.train", lambda _, images, *rest: seen.append(images) or ())
+    slow = Network([Conv(20, 1), *[Tanh()] * 55, Dense(10)])
+    for network in (slow, registry.open_model("cnn"), registry.open_model("classic")):
+        teach(network, np.zeros((1, 28, 28), np.uint8), np.array([1]))
+    assert len(seen[0]) < 2500
+    assert [len(images) for images in seen[1:]] == [8620, 120_000]
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
@@ -92,9 +118,9 @@ def test_every_format_of_example_opens_here_and_as_data(version, tmp_path, start
     shutil.copy(FIXTURES / f"example-format-{version}.png", tmp_path / "4/1.png")
     assert len(load(tmp_path)) == 1
     (tmp_path / "4/2.png").write_text("oops")
-    (example,), unreadable = Examples(tmp_path, nullcontext).kept()
+    (example,), unreadable = Examples(tmp_path, nullcontext).load_all()
     assert (example.label, unreadable) == (4, ["4/2.png"])
-    assert example.read_by(registry.open_model()) == "4"
+    assert example.read_with(registry.open_model()) == "4"
     if version == 1:
         assert np.array_equal(example.image, starter.images[starter.labels == 4][0])
     else:
@@ -104,7 +130,7 @@ def test_every_format_of_example_opens_here_and_as_data(version, tmp_path, start
 @pytest.mark.parametrize("name", ["classic", "cnn"])
 def test_strokes_taught_as_one_digit_then_read_as_that_digit(name, lab):
     four = split_four(name)
-    keep(lab, four, 4)
+    correct(lab, four, 4)
     taught = lab.post(f"/lab/teach?model={name}").json
     assert (taught["right"], taught["misread"]) == ([0, 1], {})
     assert [read(png(each), taught["name"]).text for each in (four, "61")] == ["4", "61"]
@@ -112,8 +138,8 @@ def test_strokes_taught_as_one_digit_then_read_as_that_digit(name, lab):
 
 def test_success_is_counted_by_reading_the_drawings_again(lab):
     """Whatever the network makes of their 28x28 image, a minus and a 5 stay two characters."""
-    hopeless = keep(lab, "-5", 5)["id"]
-    keep(lab, "23", 3, shape=1)
+    hopeless = correct(lab, "-5", 5)["id"]
+    correct(lab, "23", 3, shape=1)
     taught = lab.post("/lab/teach?model=classic").json
     assert (taught["count"], taught["right"]) == (2, [1, 1])
     assert taught["misread"] == {hopeless: read(png("-5"), taught["name"]).text}

@@ -14,41 +14,31 @@ from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
 from nn import Dense, Network
-from nn.lab import guests
 from nn.store import registry
 from nn.web import create_app
 from tests.drawings import data_url, png
 from tests.server import ROOT, SERVE, free_port, key, owner, serving, with_key
-from tests.web.test_lab import FIXTURES, upload
-
-MODEL = (FIXTURES / "model-format-1.npz").read_bytes()
-ELSEWHERE = "192.0.2.7"
-
-
-def browser(app, link="/", address="127.0.0.1"):
-    client = app.test_client()
-    client.environ_base["REMOTE_ADDR"] = address
-    client.get(link, follow_redirects=True)
-    return client
-
-
-def own_models(client):
-    return [each["name"] for each in client.get("/lab/models").json["models"] if not each["fixed"]]
-
-
-def keep(client, shade=255):
-    return client.post("/lab/examples", json={"pixels": [shade] * 784, "label": 1})
-
-
-def quick_run(client, **settings):
-    settings = {"epochs": 1, "layers": [{"kind": "dense", "neurons": 10}]} | settings
-    return client.post("/lab/runs", json={"recipe": "classic", "settings": settings}).json["id"]
+from tests.web.lab_helpers import (
+    ELSEWHERE,
+    MODEL,
+    browser,
+    get_run,
+    keep_example,
+    own_models,
+    start_tiny_run,
+    upload,
+    wait_for_end,
+)
+from tests.web.lab_helpers import shared_workers as shared_workers
 
 
 def assert_private(holder, other):
-    """Gives `holder` one thing of each kind, and has `other` try every route to them."""
-    model, example = upload(holder, MODEL, "secret.npz").json["name"], keep(holder).json["id"]
-    run, own_example = quick_run(holder), keep(other, 100).json["id"]
+    """Give `holder` one thing of each kind, and have `other` try every route to them."""
+    model, example = (
+        upload(holder, MODEL, "secret.npz").json["name"],
+        keep_example(holder).json["id"],
+    )
+    run, own_example = start_tiny_run(holder), keep_example(other, 100).json["id"]
     assert [each["id"] for each in other.get("/lab/examples").json["examples"]] == [own_example]
     assert other.get("/lab/runs").json["runs"] == own_models(other) == []
     assert model not in other.get("/models").text
@@ -126,7 +116,7 @@ def test_what_a_guest_saved_comes_along_with_the_key(serve, home):
     guest = browser(serve())
     before = registry.save_new(Network([Dense(10)]), "mine").read_bytes()
     upload(guest, MODEL, "mine.npz")
-    example = keep(guest).json["id"]
+    example = keep_example(guest).json["id"]
     guest.application = serve()  # even after a restart
     guest.get(f"/?key={key()}")
     assert own_models(guest) == ["mine-1", "mine"]
@@ -135,35 +125,53 @@ def test_what_a_guest_saved_comes_along_with_the_key(serve, home):
     assert not list((home / "guests").iterdir())
 
 
+def test_a_run_knows_the_new_name_of_a_model_that_came_along_with_the_key(serve):
+    guest = browser(serve())
+    registry.save_new(Network([Dense(10)]), "mine")
+    run = wait_for_end(guest, start_tiny_run(guest))["id"]
+    guest.post("/lab/models", json={"run": run, "name": "mine"})
+    guest.get(f"/?key={key()}")
+    assert get_run(guest, run)["saved_as"] == "mine-1"
+
+
+def test_a_models_header_counts_against_the_quota(serve, monkeypatch, tmp_path):
+    monkeypatch.setattr("nn.lab.MAX_BYTES", 60_000)
+    guest, network = browser(serve()), Network([Dense(10)])
+    network.about["data"] = "x" * 40_000
+    assert network.vector.nbytes < 60_000
+    file = registry.save_new(network, "wordy", tmp_path)
+    assert upload(guest, file.read_bytes(), "wordy.npz").status_code == 413
+
+
 def test_a_full_workspace_refuses_and_drops_nothing(serve):
     app = serve()
     guest = browser(app)
     upload(guest, MODEL, "first.npz")
     (workspace,) = app.extensions["lab"].guests.workspaces.values()
-    workspace.most_bytes = workspace.used_bytes() + 100
-    for reply in (upload(guest, MODEL, "second.npz"), keep(guest)):
+    workspace.max_bytes = workspace.used_bytes() + 100
+    for reply in (upload(guest, MODEL, "second.npz"), keep_example(guest)):
         assert (reply.status_code, "delete a model" in reply.json["error"]) == (413, True)
     assert own_models(guest) == ["first"]
     guest.delete("/lab/models/first")
-    assert keep(guest).status_code == 200
+    assert keep_example(guest).status_code == 200
 
 
 def test_only_a_guest_with_nothing_saved_gives_up_their_place(serve, monkeypatch):
-    monkeypatch.setattr(guests, "MAX_GUESTS", 2)
-    monkeypatch.setattr(guests, "IDLE_SECONDS_WITHOUT", -1)
+    monkeypatch.setattr("nn.lab.workspace.MAX_GUESTS", 2)
+    monkeypatch.setattr("nn.lab.workspace.IDLE_SECONDS_WITHOUT_RUNS", -1)
     app = serve()
     onlooker, first, second, late = (browser(app) for _ in range(4))
     assert own_models(onlooker) == []
-    kept = [keep(guest).json["id"] for guest in (first, second)]
-    assert "is full" in keep(late).json["error"]
+    kept = [keep_example(guest).json["id"] for guest in (first, second)]
+    assert "is full" in keep_example(late).json["error"]
     second.delete(f"/lab/examples/{kept[1]}")
-    assert keep(late).status_code == 200
+    assert keep_example(late).status_code == 200
     assert len(first.get("/lab/examples").json["examples"]) == 1
 
 
 @contextmanager
 def bare_proxy(upstream):
-    """As nginx with only `proxy_pass`: Host becomes the upstream's, and no header is added."""
+    """Run a proxy like nginx with only `proxy_pass`, which changes Host and adds no header."""
 
     @Request.application
     def forward(request):

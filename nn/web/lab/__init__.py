@@ -1,4 +1,4 @@
-"""The lab's routes. All that changes state is here, behind `visitors.guard_lab`."""
+"""The lab's routes, under /lab. `visitors.guard_lab` decides who may use them."""
 
 from flask import Blueprint
 
@@ -7,4 +7,4 @@ from nn.web.lab import classroom, models, runs, teaching
 routes = Blueprint("lab", __name__, url_prefix="/lab")
 for module in (runs, models, teaching, classroom):
     routes.register_blueprint(module.routes)
-routes.register_blueprint(classroom.students_routes)
+routes.register_blueprint(classroom.student_routes)

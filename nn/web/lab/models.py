@@ -1,8 +1,8 @@
-"""The visitor's models: list, save, upload, download and delete."""
+"""The routes for the visitor's models: list, save, upload, download and delete."""
 
-import io
+from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 import msgspec
 from flask import Blueprint, Response, request, send_file
@@ -13,78 +13,88 @@ from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.web.bodies import json_body
 from nn.web.catalogue import catalogue
+from nn.web.resources import cpu_slot
 from nn.web.visitors import workspace
 
 routes = Blueprint("models", __name__)
+MAX_LISTED_EPOCHS = 200  # A longer history is thinned out, since the page only charts it.
 
 
-class Saving(msgspec.Struct):
+class SaveRequest(msgspec.Struct):
+    """The id of the run to save, and the new model's name."""
+
     run: str
     name: str
 
 
 @routes.get("/models")
 def list_models() -> dict[str, Any]:
-    return {"models": [describe(name) for name in catalogue().paths()]}
+    """List every model that the visitor has, with what its card shows."""
+    return {"models": [describe_model(name) for name in catalogue().paths()]}
 
 
-def describe(name: str) -> dict[str, Any]:
+def describe_model(name: str) -> dict[str, Any]:
+    """Return the facts about a model, or the reason that it cannot be opened."""
     entry = {"name": name, "fixed": name in catalogue().public}
     try:
         network = catalogue().network(name)
     except (DigitlabError, OSError) as error:
         return entry | {"error": str(error)}
-    return (
-        network.about
-        | entry
-        | {
-            "layers": network.layers,
-            "parameters": network.vector.size,
-            "size": network.size,
-            "classes": network.shown_classes,
-            "reads_digits": network.reads_digits,
-        }
-    )
+    facts = {
+        "layers": network.layers,
+        "parameters": network.vector.size,
+        "size": network.size,
+        "classes": network.shown_classes,
+        "reads_digits": network.reads_digits,
+    }
+    if history := network.about.get("history"):
+        every = ceil(len(history) / MAX_LISTED_EPOCHS)
+        facts["history"] = history[(len(history) - 1) % every :: every]  # It ends on the last.
+    return network.about | entry | facts
 
 
 @routes.post("/models")
 def save_run() -> dict[str, Any]:
-    saving = json_body(Saving)
-    name = saving.name.strip()
-    workspace().runs.get(saving.run).save(name, store)
+    """Save a run's network as a model."""
+    body = json_body(SaveRequest)
+    name = body.name.strip()
+    workspace().runs.get(body.run).save(name, save_model)
     return {"name": name}
 
 
-@routes.post("/models/upload")
-def upload() -> dict[str, Any]:
-    """Under the file's own name, with a number added if that is taken."""
-    if (file := request.files.get("file")) is None:
-        raise DigitlabError('Send the model in the field "file".')
-    network = modelfile.read(io.BytesIO(file.read()), file.filename or say("The upload"))
-    name = registry.fit_name(Path(file.filename or "").stem)
-    own = workspace(to_add_to=True)
-    is_taken = registry.is_taken(name, own.models) or name in catalogue().public
-    return {"name": (own.save_fresh if is_taken else own.save_new)(network, name)}
-
-
-def store(network: Network, name: str) -> str:
+def save_model(network: Network, name: str) -> None:
     if name in catalogue().public:
         raise DigitlabError(
             say("{name} comes with this server and cannot be changed. Pick a new name.", name=name)
         )
-    return workspace(to_add_to=True).save_new(network, name)
+    workspace(to_add_to=True).save_model(network, name)
+
+
+@routes.post("/models/upload")
+@cpu_slot()
+def upload() -> dict[str, Any]:
+    """Save an uploaded model under the file's own name, with a number added if that is taken."""
+    if (file := request.files.get("file")) is None:
+        raise DigitlabError('Send the model in the field "file".')
+    network = modelfile.read(cast(BinaryIO, file.stream), file.filename or say("The upload"))
+    name = registry.fit_name(Path(file.filename or "").stem)
+    own = workspace(to_add_to=True)
+    is_taken = registry.is_taken(name, own.models) or name in catalogue().public
+    return {"name": own.save_model(network, name, numbered=is_taken)}
 
 
 @routes.get("/models/<name>/file")
 def download(name: str) -> Response:
+    """Send a model's file."""
     return send_file(catalogue().path(name).resolve(), as_attachment=True)
 
 
 @routes.delete("/models/<name>")
 def delete(name: str) -> dict[str, Any]:
+    """Delete one of the visitor's own models."""
     if name in catalogue().public:
         raise DigitlabError(say("{name} comes with this server and cannot be deleted.", name=name))
     catalogue().path(name).unlink()
     for run in workspace().runs.all():
-        run.saves.pop(name, None)
+        run.saved_steps.pop(name, None)
     return {}
