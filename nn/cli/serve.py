@@ -54,7 +54,7 @@ def serve(
     with ExitStack() as on_exit:
         on_exit.callback(app.extensions["readers"].close)
         if lab := app.extensions.get("lab"):
-            on_exit.callback(lab.scheduler.close)
+            on_exit.callback(lab.close)
         sockets = listen(host, port, with_class)
         port = sockets[0].getsockname()[1]
         app.config["LISTENING"] = host, port
@@ -67,6 +67,7 @@ def serve(
             link = links.key_link(app, url) + ("&view=class" if with_class else "")
             click.echo(f"Your own lab, for you alone: {link}")
         if lab and lab.classroom:
+            lab.classroom.announce(url)
             join_links = links.join_links_with_adapters(app, lab.classroom.register.code)
             for join_link, adapter in join_links.items():
                 network = f" on {adapter}" if len(join_links) > 1 else ""

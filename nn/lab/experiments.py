@@ -83,7 +83,8 @@ EXPERIMENTS = {
         say(
             "After one epoch, each batch's gradient is compared with that of all the images: 1 is "
             "the same direction, and 0 is a right angle. One image is barely better than a guess. "
-            "The noise shrinks only with the square root of the size, so huge batches gain little."
+            "The noise shrinks only with the square root of the size, so halving it takes four "
+            "times the images."
         ),
         "step",
         {say("One epoch, then measured"): SHALLOW.replace(epochs=1)},

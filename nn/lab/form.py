@@ -81,9 +81,10 @@ def describe_layer(kind: str, layer: type[Layer]) -> dict[str, Any]:
 
 def describe_field(field: msgspec.structs.FieldInfo) -> dict[str, Any] | None:
     """Return a field's type, default and bounds, or None if it is no number and no switch."""
-    info, extra = type_info(field.type), {}
+    info = type_info(field.type)
+    extra: dict[str, Any] = {}
     if isinstance(info, Metadata):
-        info, extra = info.type, info.extra or {}
+        extra, info = info.extra or {}, info.type
     if isinstance(info, UnionType):  # Of "a number or a pair", the form offers the number.
         info = next((each for each in info.types if type(each) in FIELD_TYPES), info)
     if type(info) not in FIELD_TYPES:

@@ -19,7 +19,7 @@ from nn.explore.sample import sample_for
 from nn.explore.uploads import read_test_images
 from nn.inside.stages import kinds_of
 from nn.inside.tiles import tiles
-from nn.lab.trainee import weight_pictures
+from nn.lab.trainer import weight_pictures
 from nn.model.digits import DIGITS
 from nn.model.network import Network
 from nn.pictures.decode import decode

@@ -51,7 +51,7 @@ def gradient_noise_claims(run):
         "After one epoch": run["epoch"] == 1,
         "barely better than a guess": 0 < cosine[1] < 0.25,
         "with the square root of the size": noise[16] / noise[256] == pytest.approx(4, rel=0.3),
-        "huge batches gain little": 0 < cosine[1024] - cosine[256] < 0.05,
+        "halving it takes four times": noise[256] / noise[1024] == pytest.approx(2, rel=0.2),
     }
 
 

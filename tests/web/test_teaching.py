@@ -56,7 +56,8 @@ def test_the_same_ink_is_kept_once_under_its_latest_label(lab):
     first, again = correct(lab, "7", 5), correct(lab, "7", 5, shape=0)
     assert (first.pop("is_new"), again.pop("is_new")) == (True, False)
     assert first == again
-    assert correct(lab, "7", 1)["replaced"] == 5
+    relabelled = correct(lab, "7", 1)
+    assert (relabelled["replaced"], relabelled["is_new"]) == (5, False)
     assert labels(lab) == [1]
 
 
@@ -87,11 +88,11 @@ def test_a_bad_correction_is_named_and_keeps_nothing(body, cause, lab):
 def test_a_removal_can_be_undone_and_asking_twice_does_no_harm(lab, home):
     path = f"/lab/examples/{correct(lab, '61', 7, shape=1)['id']}"
     (file,) = home.rglob("*.png")
-    before = file.read_withtes()
+    before = file.read_bytes()
     assert [lab.delete(path).status_code for _ in range(2)] == [200, 200]
     assert labels(lab) == []
     assert [lab.post(f"{path}/restore").status_code for _ in range(2)] == [200, 200]
-    assert (labels(lab), file.read_withtes()) == ([7], before)
+    assert (labels(lab), file.read_bytes()) == ([7], before)
 
 
 def test_a_damaged_example_can_be_deleted(lab, home):

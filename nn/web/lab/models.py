@@ -1,17 +1,18 @@
 """The routes for the visitor's models: list, save, upload, download and delete."""
 
+import io
 from math import ceil
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any
 
 import msgspec
-from flask import Blueprint, Response, request, send_file
+from flask import Blueprint, Response, send_file
 
 from nn.model.network import Network
 from nn.store import modelfile, registry
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
-from nn.web.bodies import json_body
+from nn.web.bodies import json_body, uploaded_file
 from nn.web.catalogue import catalogue
 from nn.web.resources import cpu_slot
 from nn.web.visitors import workspace
@@ -74,10 +75,9 @@ def save_model(network: Network, name: str) -> None:
 @cpu_slot()
 def upload() -> dict[str, Any]:
     """Save an uploaded model under the file's own name, with a number added if that is taken."""
-    if (file := request.files.get("file")) is None:
-        raise DigitlabError('Send the model in the field "file".')
-    network = modelfile.read(cast(BinaryIO, file.stream), file.filename or say("The upload"))
-    name = registry.fit_name(Path(file.filename or "").stem)
+    file_name, content = uploaded_file()
+    network = modelfile.read(io.BytesIO(content), file_name or say("The upload"))
+    name = registry.fit_name(Path(file_name).stem)
     own = workspace(to_add_to=True)
     is_taken = registry.is_taken(name, own.models) or name in catalogue().public
     return {"name": own.save_model(network, name, numbered=is_taken)}

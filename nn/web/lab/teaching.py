@@ -49,11 +49,12 @@ def list_examples() -> dict[str, Any]:
 @routes.post("/examples")
 @cpu_slot()
 def keep_example() -> dict[str, Any]:
-    """Keep a correction as an example. `is_new` is false if it was already kept."""
+    """Keep a correction as an example. If `is_new`, deleting it would undo that exactly."""
     example = json_body(Correction).to_example()
     kept, replaced = workspace(to_add_to=True).examples.keep(example)
     old_label = next((old.label for old in replaced if old.label != kept.label), None)
-    return {"id": kept.id, "label": kept.label, "replaced": old_label, "is_new": kept is example}
+    is_new = kept is example and not replaced
+    return {"id": kept.id, "label": kept.label, "replaced": old_label, "is_new": is_new}
 
 
 @routes.delete("/examples/<example_id>")
