@@ -3,6 +3,7 @@ import os
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 from nn.data import load
 from nn.engine.layers import Conv, Dense, ReLU
@@ -10,6 +11,10 @@ from nn.model.network import Network
 from nn.store import registry
 from nn.web import create_app
 from tests.server import with_key
+
+# The tests run side by side, so BLAS's own threads would only compete with them for the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the processes that the tests start
+threadpool_limits(1)
 
 settings.register_profile(
     "seeded",

@@ -27,14 +27,14 @@ def key():
 
 
 def with_key(app):
-    """A test client that has been to the owner's link."""
+    """Return a test client that has been to the owner's link."""
     client = app.test_client()
     client.get("/", query_string={"key": key()})
     return client
 
 
 def owner(url):
-    """For a real server: a session that has been to the owner's link."""
+    """Return a session, for a real server, that has been to the owner's link."""
     session = requests.Session()
     session.headers["Connection"] = "close"
     session.get(url, params={"key": key()})
@@ -42,7 +42,7 @@ def owner(url):
 
 
 def eventually(condition, seconds=120):
-    """The condition's first true value. The deadline only keeps a failure from hanging."""
+    """Return the condition's first true value. The deadline only keeps a failure from hanging."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
@@ -50,24 +50,29 @@ def eventually(condition, seconds=120):
     return value
 
 
+def wait_until_up(port, is_alive):
+    """Wait until the server at this port answers, and return its address."""
+    url = f"http://127.0.0.1:{port}"
+
+    def is_up():
+        assert is_alive(), "the server ended"
+        try:
+            return requests.get(f"{url}/healthz").ok
+        except requests.ConnectionError:
+            return False
+
+    eventually(is_up)
+    return url
+
+
 @contextmanager
 def serving(command=SERVE, port=None, **variables):
-    """Runs `python -m <command>`, and gives its address and its process."""
+    """Run `python -m <command>`, and give its address and its process."""
     port = port or free_port()
     arguments = [sys.executable, "-m", *(word.format(port=port) for word in command)]
-    url = f"http://127.0.0.1:{port}"
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(arguments, cwd=ROOT, env=os.environ | variables, **quiet) as process:
-
-        def is_up():
-            assert process.poll() is None, "the server ended"
-            try:
-                return requests.get(f"{url}/healthz").ok
-            except requests.ConnectionError:
-                return False
-
         try:
-            eventually(is_up)
-            yield url, process
+            yield wait_until_up(port, lambda: process.poll() is None), process
         finally:
             process.terminate()

@@ -7,11 +7,13 @@ import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
 from nn.store.files import home
+from tests.browser.preloaded import forked_server
 from tests.needs import lacking
-from tests.server import key, serving
+from tests.server import key
 
 expect.set_options(timeout=60_000)  # Only so that a failure ends: no test is about speed.
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# The headless shell is the same engine without the browser around it, and takes half the time.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 @pytest.fixture(scope="package")
@@ -30,7 +32,7 @@ def browser():
 
 @pytest.fixture
 def server():
-    with serving() as (url, _):
+    with forked_server() as url:
         yield url
 
 

@@ -1,0 +1,39 @@
+"""A server for each test, forked from a process that has already done the slow imports.
+
+A server that starts from nothing takes a second, and one that is forked a tenth of that.
+"""
+
+import multiprocessing
+import os
+from contextlib import contextmanager
+
+from nn import languages
+from nn.cli import main
+from tests.server import free_port, wait_until_up
+
+CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
+PROCESSES = multiprocessing.get_context("forkserver" if CAN_FORK else "spawn")
+multiprocessing.set_forkserver_preload(
+    ["nn.web.server", "nn.web.lab", "nn.web.explore", "scipy.sparse", __name__]
+)
+for code in languages.CODES:
+    languages.named(code)
+
+
+def serve(port, environment):
+    os.environ.clear()
+    os.environ.update(environment)
+    main(["serve", "--port", str(port), "--no-browser"])
+
+
+@contextmanager
+def forked_server():
+    """Run `digitlab serve` with this test's environment, and give its address."""
+    port = free_port()
+    process = PROCESSES.Process(target=serve, args=(port, dict(os.environ)))
+    process.start()
+    try:
+        yield wait_until_up(port, process.is_alive)
+    finally:
+        process.terminate()
+        process.join()
