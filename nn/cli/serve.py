@@ -70,8 +70,8 @@ def serve(
             lab.classroom.announce(url)
             join_links = links.join_links_with_adapters(app, lab.classroom.register.code)
             for join_link, adapter in join_links.items():
-                network = f" on {adapter}" if len(join_links) > 1 else ""
-                click.echo(f"Students{network} join at: {join_link}")
+                network = f" ({adapter})" if len(join_links) > 1 else ""
+                click.echo(f"Students join at: {join_link}{network}")
         if sys.stdout.isatty() and not no_browser:
             # With some browsers this call returns only when the browser is closed.
             Thread(target=webbrowser.open, args=[link], daemon=True).start()

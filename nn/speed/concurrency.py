@@ -1,12 +1,15 @@
 """Two tools for threads that share a machine: a limit on work at once, and a cache of results."""
 
-import pickle
+import gc
+import sys
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from threading import Condition, Lock, Semaphore
+from types import FunctionType, ModuleType
 from typing import TypeVar
 
 import cachetools
+import numpy as np
 
 Result = TypeVar("Result")
 
@@ -63,7 +66,13 @@ class Cache:
 
 
 def size_in_bytes(value: object) -> int:
-    """Estimate the memory that a value takes, by pickling it without copying its arrays."""
-    arrays: list[pickle.PickleBuffer] = []
-    rest = pickle.dumps(value, protocol=5, buffer_callback=arrays.append)
-    return ENTRY_BYTES + len(rest) + sum(memoryview(array).nbytes for array in arrays)
+    """Return the memory that a value takes, with every object that it refers to."""
+    sizes: dict[int, int] = {}
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if id(item) not in sizes and not isinstance(item, type | ModuleType | FunctionType):
+            sizes[id(item)] = sys.getsizeof(item)
+            # A view of an array owns no numbers, but keeps the whole of its base alive.
+            pending += [item.base] if isinstance(item, np.ndarray) else gc.get_referents(item)
+    return ENTRY_BYTES + sum(sizes.values())

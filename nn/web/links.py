@@ -53,11 +53,6 @@ def join_links_with_adapters(app: Flask, code: str) -> dict[str, str]:
     }
 
 
-def join_links(app: Flask, code: str) -> list[str]:
-    """Return a class's link on each network, the likeliest first."""
-    return list(join_links_with_adapters(app, code))
-
-
 def network_addresses(*, ipv6: bool) -> tuple[Address, ...]:
     """Return the addresses of this machine that another machine might reach."""
     found = (

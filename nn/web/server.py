@@ -81,6 +81,3 @@ def raise_open_file_limit(count: int) -> None:
             soft = hard if 0 <= hard < count else count  # A negative limit means none.
             with suppress(ValueError):  # The system may have a lower limit of its own.
                 resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
-
-
-allow_open_files = raise_open_file_limit

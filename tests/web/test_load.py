@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import numpy as np
 import pytest
 
-from nn.speed.concurrency import Cache, Limiter
+from nn import Dense, Network
+from nn.speed.concurrency import Cache, Limiter, size_in_bytes
 from nn.text.errors import DigitlabError
 from nn.web import create_app, resources
 from tests.web.bodies import SEVEN, chunked, form
@@ -105,3 +106,10 @@ def test_a_cache_keeps_neither_an_error_nor_a_result_that_is_too_large():
         cache.get("key", lambda: 1 / 0)
     assert cache.get("key", lambda: bytes(2000)) == bytes(2000)
     assert cache.get("key", lambda: "small") == "small"
+
+
+def test_a_networks_size_counts_its_weights_once_and_its_history_in_full():
+    network = Network([Dense(100), Dense(10)])
+    assert size_in_bytes(network) == pytest.approx(network.vector.nbytes, rel=0.05)
+    network.about["history"] = [{} for _ in range(100_000)]
+    assert size_in_bytes(network) > 5_000_000
