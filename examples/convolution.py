@@ -1,4 +1,4 @@
-"""Convolution as plain loops: the definition that nn/engine/convolution makes fast.
+"""Convolution as plain loops: the definition that nn/engine/layers/conv.py makes fast.
 
 Images are (batch, channels, height, width), and kernels are (filters, channels, down, across).
 Run it to see a kernel find the left and right edges of a bar.
@@ -7,19 +7,20 @@ Run it to see a kernel find the left and right edges of a bar.
 import numpy as np
 
 
-def padded(images, padding):
+def pad(images, padding):
+    """Return the images inside a border of zeros."""
     return np.pad(images, [(0, 0), (0, 0), (padding[0],) * 2, (padding[1],) * 2])
 
 
 def patch(image, row, column, size, stride):
-    """A view of the pixels that the output at this row and column looks at."""
+    """Return a view of the pixels that the output at this row and column looks at."""
     top, left = row * stride[0], column * stride[1]
     return image[:, top : top + size[0], left : left + size[1]]
 
 
 def forward(images, kernels, biases, padding=(0, 0), stride=(1, 1)):
-    """Each output is a neuron that weighs one patch. All those of a filter share their weights."""
-    x, size = padded(images, padding), kernels.shape[2:]
+    """Convolve. Each output is a neuron that weighs one patch, with its filter's weights."""
+    x, size = pad(images, padding), kernels.shape[2:]
     rows, columns = (np.subtract(x.shape[2:], size) // stride) + 1
     y = np.zeros((len(x), len(kernels), rows, columns))
     for n, f, row, column in np.ndindex(y.shape):
@@ -30,16 +31,16 @@ def forward(images, kernels, biases, padding=(0, 0), stride=(1, 1)):
 
 
 def backward(images, kernels, dy, padding=(0, 0), stride=(1, 1)):
-    """The gradients by the images, the kernels and the biases, from `dy`, that by the output.
+    """Return the gradients of the images, the kernels and the biases, given that of the output.
 
     A weight or a pixel takes part in many outputs, so its gradient is a sum over them.
     """
-    x, size = padded(images, padding), kernels.shape[2:]
+    x, size = pad(images, padding), kernels.shape[2:]
     dx, dkernels = np.zeros(x.shape), np.zeros(kernels.shape)
     for n, f, row, column in np.ndindex(dy.shape):
-        blame = dy[n, f, row, column]
-        dkernels[f] += blame * patch(x[n], row, column, size, stride)
-        patch(dx[n], row, column, size, stride)[:] += blame * kernels[f]
+        doutput = dy[n, f, row, column]
+        dkernels[f] += doutput * patch(x[n], row, column, size, stride)
+        patch(dx[n], row, column, size, stride)[:] += doutput * kernels[f]
     (top, left), (height, width) = padding, images.shape[2:]
     return dx[:, :, top : top + height, left : left + width], dkernels, dy.sum(axis=(0, 2, 3))
 

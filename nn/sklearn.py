@@ -25,14 +25,15 @@ except ImportError as error:
         "nn.sklearn needs the sklearn extra: pip install 'scikit-learn>=1.6'"
     ) from error
 
-SMALLEST_SIDE = 20  # that the shipped recipes' convolutions and shifts have room in
+MIN_SIDE = 20  # The shipped recipes' convolutions and shifts need this much room.
 
 
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Trains `recipe`, a Recipe or the name of one. A setting that is not None changes it.
+    """A scikit-learn classifier that trains a Recipe, or the recipe of that name.
 
-    X is images, or flat rows: of `size` if that is given, and else of squares. Its values may be on
-    any scale. Once fitted, `network_` is the Network, and `images(X)` is what that is given.
+    A setting that is not None changes the recipe. X is images, or flat rows: of `size` if that is
+    given, and else of squares. Its values may be on any scale. After `fit`, `network_` is the
+    Network, and `images(X)` is its input.
     """
 
     def __init__(
@@ -64,13 +65,14 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.augmentation, self.real_handwriting, self.seed = augmentation, real_handwriting, seed
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train a new network on the images X and their labels y."""
         rows, y = validate_data(self, X, y, allow_nd=True, ensure_min_samples=2, dtype=np.float32)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         recipe = self._recipe_for(len(rows))
         self.size_ = size_of(rows, recipe) if self.size is None else as_size(self.size)
         may_enlarge = recipe.name in RECIPES and min(self.size_) > 1
-        self.zoom_ = ceil(SMALLEST_SIDE / min(self.size_)) if may_enlarge else 1
+        self.zoom_ = ceil(MIN_SIDE / min(self.size_)) if may_enlarge else 1
         self.range_ = range_of(rows)
         self.network_ = fitting.fit(
             recipe,
@@ -83,15 +85,17 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict_proba(self, X: ArrayLike) -> Array:
+        """Return the probability of each of `classes_`, for each image."""
         images = self.images(X)
         return self.network_.predict(images)
 
     def predict(self, X: ArrayLike) -> Array:
+        """Return the likeliest label for each image."""
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
     def images(self, X: ArrayLike) -> Array:
-        """X as `network_` takes it: shaped, scaled and enlarged as the training data was."""
+        """Return X shaped, scaled and enlarged as the training data was, for `network_`."""
         check_is_fitted(self, "network_")
         return self._as_images(validate_data(self, X, reset=False, allow_nd=True, dtype=np.float32))
 
@@ -113,13 +117,14 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def as_size(size: Size) -> Size:
+    """Return `size` as a tuple, or refuse it."""
     if np.shape(size) != (2,):
         raise DigitlabError(f"The size is (height, width), not {size!r:.80}.")
     return size[0], size[1]
 
 
 def size_of(X: Array, recipe: Recipe) -> Size:
-    """Rows that are no squares stay rows, for a recipe that never asks which pixels adjoin."""
+    """Return the images' size. Rows that are no squares stay rows, if the recipe allows that."""
     if X.ndim > 2 or isqrt(X.shape[1]) ** 2 == X.shape[1]:
         return inputs.size_of(X)
     has_windows = any(isinstance(layer, Conv | MaxPool) for layer in recipe.layers)
@@ -132,7 +137,7 @@ def size_of(X: Array, recipe: Recipe) -> Size:
 
 
 def range_of(X: Array) -> tuple[Array, Array]:
-    """The value that stands for black, and how far white is from it.
+    """Return the value that stands for black, and how far white is from it.
 
     Pixels share one scale. Negative values show that a scaler has given each feature its own, and
     then a pixel that is seldom inked has values so large that they would dim all the rest.

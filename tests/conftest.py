@@ -67,7 +67,7 @@ def client():
 
 @pytest.fixture
 def serve():
-    """Makes the app as `digitlab serve` does."""
+    """Return a function that makes the app as `digitlab serve` does."""
     apps = []
 
     def make(host="127.0.0.1", **options):
@@ -77,7 +77,8 @@ def serve():
 
     yield make
     for app in apps:
-        app.extensions["lab"].scheduler.close()
+        if lab := app.extensions.get("lab"):
+            lab.close()
 
 
 @pytest.fixture

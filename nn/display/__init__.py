@@ -16,6 +16,7 @@ from nn.display.tags import tag
 
 @singledispatch
 def show(thing: object) -> list[Element]:
+    """Return the elements that show a thing, with the function that is registered for its type."""
     raise TypeError(f"There is no display for a {type(thing).__name__}.")
 
 
@@ -24,6 +25,7 @@ for display in (show_dataset, show_evaluation, show_network, show_reading, show_
 
 
 def as_html(thing: object) -> str:
+    """Return a notebook's HTML for a network, recipe, dataset, evaluation or reading."""
     whole = tag("div", *show(thing), style="overflow-x:auto")
     whole.set("class", "tex2jax_ignore mathjax_ignore")  # A $ in a name starts no formula.
     return tostring(whole, encoding="unicode", method="html")

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from PIL import Image
 
 from nn.data.dataset import counted
-from nn.display.tags import BLUE, GREY, ORANGE, SHARP, picture, tag
+from nn.display.tags import BLUE, GREY, ORANGE, PIXEL_RATIO, picture, tag
 from nn.model.network import Network
 
 History = list[dict[str, float]]
@@ -21,6 +21,7 @@ MAX_DOTS = 30
 
 
 def show_history(network: Network) -> list[Element]:
+    """Show the last epoch's figures, and the curves if matplotlib is installed."""
     history = network.history
     last = {key: values[-1] for key in CURVES if (values := curve(history, key)[1])}
     if not last:
@@ -34,17 +35,20 @@ def show_history(network: Network) -> list[Element]:
     summary = tag("p", f"After {counted(len(history), 'epoch')}{data}: {ended}.")
     if not find_spec("matplotlib"):
         return [summary, tag("p", "To see its curves: ", tag("code", "pip install matplotlib"))]
-    return [summary, picture(plotted(history, list(last)), "The curves of its training, by epoch")]
+    return [
+        summary,
+        picture(plot_curves(history, list(last)), "The curves of its training, by epoch"),
+    ]
 
 
 def curve(history: History, key: str) -> tuple[list[int], list[float]]:
-    """Epochs and their values. A network that was trained twice may have validated just once."""
+    """Return the epochs that recorded a figure, and its values. Not every epoch has validation."""
     epochs = [epoch for epoch, record in enumerate(history, 1) if record.get(key) is not None]
     return epochs, [history[epoch - 1][key] for epoch in epochs]
 
 
-def plotted(history: History, keys: list[str]) -> Image.Image:
-    """In grey on a clear ground, since nothing tells an image which theme it is shown in."""
+def plot_curves(history: History, keys: list[str]) -> Image.Image:
+    """Plot the curves in grey on a transparent ground, which suits a light or a dark theme."""
     from matplotlib import style
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -66,5 +70,5 @@ def plotted(history: History, keys: list[str]) -> Image.Image:
         if "accuracy" in charts:
             charts["accuracy"].yaxis.set_major_formatter(PercentFormatter(1))
             charts["accuracy"].set_ylim(top=min(charts["accuracy"].get_ylim()[1], 1.002))
-        figure.savefig(file, format="png", dpi=96 * SHARP, transparent=True)
+        figure.savefig(file, format="png", dpi=96 * PIXEL_RATIO, transparent=True)
     return Image.open(file)

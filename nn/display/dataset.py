@@ -5,13 +5,14 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from nn.data.dataset import Dataset, counted
-from nn.display.tags import LEFT, RIGHT, cut_short, heading, table, tag, tiles
+from nn.display.tags import LEFT, RIGHT, heading, table, tag, tiles, truncation_note
 
 MAX_CLASSES = 20
 SAMPLES = 10
 
 
 def show_dataset(data: Dataset) -> list[Element]:
+    """Show each class with its count and a few of its images."""
     labels, rows = np.unique(data.labels), []
     for label in labels[:MAX_CLASSES]:
         name, members = data.classes[label], np.flatnonzero(data.labels == label)
@@ -23,6 +24,6 @@ def show_dataset(data: Dataset) -> list[Element]:
     return [
         heading(data.name, f"{counted(len(data), 'image')} of {height}×{width}, in {classes}"),
         table({"class": LEFT, "images": RIGHT, "a sample": LEFT}, rows),
-        *cut_short(len(rows), len(labels), "first classes"),
+        *truncation_note(len(rows), len(labels), "first classes"),
         *(tag("p", f"Passed over {what}.") for what in data.passed_over),
     ]

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import ImageColor
 
 from nn.data.dataset import counted
-from nn.display.tags import BLUE, LEFT, ORANGE, RIGHT, cut_short, grid, heading, tag
+from nn.display.tags import BLUE, LEFT, ORANGE, RIGHT, grid, heading, tag, truncation_note
 from nn.training.evaluation import Evaluation
 
 MAX_CLASSES = 30
@@ -14,6 +14,7 @@ CENTRE = "text-align:center"
 
 
 def show_evaluation(evaluation: Evaluation) -> list[Element]:
+    """Show the confusion matrix of the classes with the most mistakes."""
     confusion, classes = evaluation.confusion, evaluation.classes
     mistakes = confusion - np.diag(confusion.diagonal())
     involved, worst = mistakes.sum(axis=0) + mistakes.sum(axis=1), mistakes.max()
@@ -23,7 +24,7 @@ def show_evaluation(evaluation: Evaluation) -> list[Element]:
         counts, total = confusion[label], confusion[label].sum()
         # Mistakes have a scale of their own. Beside the right answers they would all be pale.
         cells = [
-            shaded(counts[answer], *((total, BLUE) if answer == label else (worst, ORANGE)))
+            shaded_cell(counts[answer], *((total, BLUE) if answer == label else (worst, ORANGE)))
             for answer in shown
         ]
         right = tag("td", f"{counts[label] / total:.1%}" if total else "", style=RIGHT)
@@ -35,12 +36,12 @@ def show_evaluation(evaluation: Evaluation) -> list[Element]:
     return [
         heading("Evaluation", f"{evaluation.accuracy:.2%} right, with {wrong} in {images}"),
         grid([head], list(map(row, shown))),
-        *cut_short(len(shown), len(classes), "classes with the most mistakes"),
+        *truncation_note(len(shown), len(classes), "classes with the most mistakes"),
     ]
 
 
-def shaded(count: int, most: int, colour: str) -> Element:
-    """The shade is see-through, so the theme's own text can be read on it."""
+def shaded_cell(count: int, most: int, colour: str) -> Element:
+    """Return a cell of the matrix. Its shade is translucent, so any theme's text can be read."""
     if not count:
         return tag("td", "·", style=CENTRE)
     red, green, blue = ImageColor.getrgb(colour)[:3]

@@ -15,11 +15,12 @@ from nn.model.recipes import Recipe
 
 
 def show_network(network: Network) -> list[Element]:
+    """Show each layer with its output's shape and its count of parameters, and then the curves."""
     rows = [("input", "{}×{}".format(*network.size), "")]
-    placed = zip(network.layers, network.shapes[1:], network.parameter_shapes, strict=True)
-    for layer, shape, learned in placed:
+    per_layer = zip(network.layers, network.shapes[1:], network.parameter_shapes, strict=True)
+    for layer, shape, learned in per_layer:
         count = sum(map(prod, learned.values()))
-        rows.append((repr(layer), described(shape), f"{count:,}" if count else ""))
+        rows.append((repr(layer), describe_shape(shape), f"{count:,}" if count else ""))
     parameters = counted(network.vector.size, "parameter")
     classes = counted(network.outputs, "class", "classes")
     return [
@@ -29,7 +30,8 @@ def show_network(network: Network) -> list[Element]:
     ]
 
 
-def described(shape: Shape) -> str:
+def describe_shape(shape: Shape) -> str:
+    """Return a layer's output shape in words."""
     match shape:
         case height, maps, width:
             return f"{counted(maps, 'map')} of {height}×{width}"
@@ -37,6 +39,7 @@ def described(shape: Shape) -> str:
 
 
 def show_recipe(recipe: Recipe) -> list[Element]:
+    """Show every setting of a recipe."""
     settings = msgspec.structs.asdict(recipe)
     layers = tag("div", *(tag("div", repr(layer)) for layer in settings.pop("layers")))
     title = heading("Recipe", settings.pop("name"))

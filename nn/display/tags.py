@@ -16,10 +16,11 @@ Content = Element | str
 BLUE, ORANGE, GREY = "#2f86e0", "#d9730d", "#808080"
 LEFT, RIGHT = "text-align:left", "text-align:right"
 TILE = 36  # pixels along the longer side
-SHARP = 2  # Images have this many pixels to each of the page's, for dense screens.
+PIXEL_RATIO = 2  # Images have this many pixels to each of the page's, for dense screens.
 
 
 def tag(name: str, /, *contents: Content, **attributes: str) -> Element:
+    """Return an HTML element with these children and attributes."""
     element = Element(name, attributes)
     for content in contents:
         if isinstance(content, Element):
@@ -32,11 +33,12 @@ def tag(name: str, /, *contents: Content, **attributes: str) -> Element:
 
 
 def heading(title: str, facts: str) -> Element:
+    """Return a paragraph with a bold title and a few facts."""
     return tag("p", tag("strong", title), f": {facts}")
 
 
 def table(columns: dict[str, str], rows: Iterable[Sequence[Content]]) -> Element:
-    """`columns` has the style of each, by its title."""
+    """Return a table of the rows. `columns` maps each column's title to its style."""
 
     def row(kind: str, cells: Iterable[Content]) -> Element:
         styled = zip(cells, columns.values(), strict=True)
@@ -46,34 +48,36 @@ def table(columns: dict[str, str], rows: Iterable[Sequence[Content]]) -> Element
 
 
 def grid(head: list[Element], body: list[Element]) -> Element:
+    """Return a table of rows that are already elements."""
     return tag("table", tag("thead", *head), tag("tbody", *body), style="margin-left:0")
 
 
-def cut_short(shown: int, count: int, which: str) -> list[Element]:
-    """A note, if a table has only some of what there is."""
+def truncation_note(shown: int, count: int, which: str) -> list[Element]:
+    """Return a note if a table shows only some of what there is, and else nothing."""
     return [tag("p", f"Of {count:,}, these are the {shown} {which}.")] if shown < count else []
 
 
 def picture(image: Image.Image, description: str) -> Element:
+    """Return an <img> that holds the image itself."""
     file = io.BytesIO()
     image.save(file, "PNG")
     source = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
-    width = str(max(image.width // SHARP, 1))
+    width = str(max(image.width // PIXEL_RATIO, 1))
     return tag("img", src=source, alt=description, width=width, style="max-width:100%")
 
 
-def scaled(image: Image.Image, scale: float) -> Image.Image:
-    """To `scale` of the page's pixels for each of its own. Enlarged, they stay square."""
-    width, height = (max(round(side * scale * SHARP), 1) for side in image.size)
+def resize(image: Image.Image, scale: float) -> Image.Image:
+    """Return the image at `scale` page pixels for each of its own. Enlarged, they stay square."""
+    width, height = (max(round(side * scale * PIXEL_RATIO), 1) for side in image.size)
     method = Image.Resampling.NEAREST if scale > 1 else Image.Resampling.BICUBIC
     return image.resize((width, height), method)
 
 
 def tiles(images: Iterable[Array]) -> Element:
-    """Small pictures side by side, for a row of a table that says what they are."""
+    """Return small pictures side by side, for a row of a table."""
     row = tag("span")
     for pixels in images:
         image = Image.fromarray(np.rint(as_float(pixels).clip(0, 1) * 255).astype(np.uint8))
-        row.append(picture(scaled(image, TILE / max(image.size)), ""))
+        row.append(picture(resize(image, TILE / max(image.size)), ""))
         row[-1].set("style", "display:inline;vertical-align:middle;margin:1px")
     return row

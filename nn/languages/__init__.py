@@ -16,10 +16,10 @@ CODES = (ENGLISH, *sorted(path.stem for path in FOLDER.glob("*.po")))
 
 
 class Language(Formatter):
-    """Fills in templates as `str.format` does, with this language's words and numbers."""
+    """A language's translations. It fills in templates as `str.format` does, with its numbers."""
 
     def __init__(self, code: str) -> None:
-        from babel import Locale, numbers  # Only the page waits for Babel to load.
+        from babel import Locale, numbers  # Babel is slow to import, and only the page needs it.
         from babel.messages import Catalog, pofile
 
         locale, catalogue = Locale.parse(code, sep="-"), Catalog()
@@ -41,12 +41,13 @@ class Language(Formatter):
         }
 
     def translate(self, text: str) -> str:
-        """Text that is no message, such as a user's name for a model, stays as it is."""
+        """Translate a Message. Other text, such as a user's name for a model, stays as it is."""
         if not isinstance(text, Message):
             return text
         return self.format(self.template_of(text), **text.values)
 
     def template_of(self, message: Message) -> str:
+        """Return the message's template in this language, in the right plural form."""
         found = self.translations.get(message.template, message.template)
         return found if isinstance(found, str) else found[self.plural_form(message.values["n"])]
 
@@ -56,4 +57,7 @@ class Language(Formatter):
         return re.sub("[.,%]", lambda symbol: self.symbols[symbol[0]], format(value, format_spec))
 
 
-named = cache(Language)
+@cache
+def named(code: str) -> Language:
+    """Return the language with this code, reading its catalogue only the first time."""
+    return Language(code)

@@ -19,7 +19,7 @@ OPTIONS = {"parse_template_string": True, "jsx": False, "silent": "false"}
 
 
 def marked() -> Iterator[tuple[str, str | tuple[str, ...]]]:
-    """Each file's name, with each English text that is marked in it."""
+    """Yield each English text that is marked for translation, with the name of its file."""
     for pattern, method in EXTRACTORS.items():
         for path in sorted(ASSETS.glob(pattern)):
             for _, text, *_ in extract.extract_from_file(method, path, MARKERS, options=OPTIONS):
@@ -27,6 +27,7 @@ def marked() -> Iterator[tuple[str, str | tuple[str, ...]]]:
 
 
 def in_use() -> Catalog:
+    """Return a catalogue of all the marked texts, without translations."""
     catalogue = Catalog()
     for file, text in marked():
         catalogue.add(text, locations=[(file, 0)]).flags.discard("python-format")
@@ -36,7 +37,7 @@ def in_use() -> Catalog:
 @click.command()
 @click.argument("new_codes", nargs=-1)
 def update(new_codes: tuple[str, ...]) -> None:
-    """Adds the texts that are new to each catalogue, and drops those that are gone."""
+    """Add the new texts to each catalogue, and drop those that are no longer used."""
     english = in_use()
     for code in sorted({*CODES, *new_codes} - {ENGLISH}):
         path = FOLDER / f"{code}.po"
