@@ -7,13 +7,13 @@ import gzip
 import json
 import os
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 import numpy as np
-import psutil
 
 from benchmarks.report import timed
 
@@ -38,11 +38,9 @@ def ours(job: Job) -> Job:
     recipe, (images, labels) = RECIPES["classic"].replace(**job["recipe"]), mnist(job, "train")
     list(train(recipe.build(), images[:WARM_UP_IMAGES], labels[:WARM_UP_IMAGES], recipe))
     network, start = recipe.build(), perf_counter()
-    for progress in train(network, images, labels, recipe):
-        if progress.epoch_done:  # Its partner processes end with the training.
-            partners = sum(peak_megabytes(child.pid) for child in psutil.Process().children())
-    seconds, accuracy = perf_counter() - start, network.accuracy(*mnist(job, "t10k"))
-    return {"seconds": seconds, "accuracy": accuracy, "megabytes": partners}
+    for _ in train(network, images, labels, recipe):
+        pass
+    return {"seconds": perf_counter() - start, "accuracy": network.accuracy(*mnist(job, "t10k"))}
 
 
 def pytorch(job: Job) -> Job:
@@ -64,13 +62,13 @@ def pytorch(job: Job) -> Job:
 
 
 def ours_lines(job: Job) -> Job:
-    from nn.engine.training import run_epochs
+    from nn import train
     from nn.synthesis.lines.training import LINES, line_loss, untrained
 
     with np.load(job["strips"]) as file:
         (strips, labels), recipe, few = file.values(), LINES.replace(epochs=1), LINES.batch_size
-    list(run_epochs(untrained(), strips[:few], labels[:few], recipe, line_loss))
-    updates = run_epochs(untrained(), strips, labels, recipe, line_loss)
+    list(train(untrained(), strips[:few], labels[:few], recipe, loss=line_loss))
+    updates = train(untrained(), strips, labels, recipe, loss=line_loss)
     return {"seconds": timed(lambda: sum(1 for _ in updates))}
 
 
@@ -154,14 +152,31 @@ def onnx_runtime(job: Job) -> Job:
     return {"seconds": seconds, "accuracy": float(np.mean(read(images, 256).argmax(1) == labels))}
 
 
-def peak_megabytes(process: int | str = "self") -> float:
-    """From /proc, since `getrusage` would count the parent that started this process."""
-    status = Path(f"/proc/{process}/status").read_text()
+def switched_off(trick: str | None) -> AbstractContextManager[object]:
+    """Return a context in which digitlab does without one of its speed tricks."""
+    if trick is None:
+        return nullcontext()
+    target, replacement = {
+        "winograd": ("nn.speed.winograd.best_tiles", lambda *_: None),
+        "threads": ("nn.speed.threads.MAX_THREADS", 1),
+        "blas_limit": ("nn.speed.threads.limit_blas", nullcontext),
+        "kept_memory": ("nn.speed.threads.keep_freed_memory", lambda: None),
+        "chunks": ("nn.engine.batches.CHUNK_PIXELS", 1),
+    }[trick]
+    from unittest.mock import patch  # It is slow to import, and some races count the imports.
+
+    return patch(target, replacement)
+
+
+def peak_megabytes() -> float:
+    """Read the peak memory from /proc, since `getrusage` would count the parent that started this process."""
+    status = Path("/proc/self/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
 if __name__ == "__main__":
     job = json.loads(sys.argv[2])
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: job.get("cores")])
-    result = globals()[sys.argv[1]](job)
-    print(json.dumps(result | {"megabytes": result.get("megabytes", 0) + peak_megabytes()}))
+    with switched_off(job.get("without")):
+        result = globals()[sys.argv[1]](job)
+    print(json.dumps(result | {"megabytes": peak_megabytes()}))
