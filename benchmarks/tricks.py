@@ -1,0 +1,37 @@
+"""What each speed trick saves: the same work with the trick, and with it switched off."""
+
+from benchmarks.engine import epoch
+from benchmarks.race import ROUNDS, measure, medians
+from benchmarks.report import duration, row, table
+
+CNN_EPOCH = "`cnn`, 8,000 images", "ours", epoch("cnn") | {"count": 8000}
+QUICK_EPOCH = "an epoch of `quick`", "ours", epoch("quick")
+CLASSIC_EPOCH = "an epoch of `classic`", "ours", epoch("classic")
+PREDICTION = (
+    "10,000 predictions by `cnn`",
+    "ours_reading",
+    {"model": "cnn", "images": 10_000, "repeats": 3},
+)
+TRIALS = [
+    ("Winograd's algorithm", "winograd", CNN_EPOCH),
+    ("threads in training", "threads", CNN_EPOCH),
+    ("threads in prediction", "threads", PREDICTION),
+    ("one thread for BLAS", "blas_limit", QUICK_EPOCH),
+    ("keeping freed memory", "kept_memory", PREDICTION),
+    ("augmenting in chunks", "chunks", CLASSIC_EPOCH),
+]
+
+
+def main() -> None:
+    table("Speed tricks", "trick", "work", "with it", "without it", "switching it off costs")
+    for title, trick, (work, contestant, job) in TRIALS:
+        rounds = [
+            (measure(contestant, job), measure(contestant, job | {"without": trick}))
+            for _ in range(ROUNDS)
+        ]
+        on, off = (medians(list(results))["seconds"] for results in zip(*rounds, strict=True))
+        row(title, work, duration(on), duration(off), f"{off / on - 1:.0%}")
+
+
+if __name__ == "__main__":
+    main()
