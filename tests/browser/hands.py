@@ -1,25 +1,36 @@
-"""Drawing on the page as a person would."""
+"""Helpers that use the page as a person would: they draw, upload, navigate and wait."""
 
 import numpy as np
 from playwright.sync_api import expect
 
 from tests.drawings import write
+from tests.needs import lacking
+from tests.server import ROOT
 
-# What awaits an answer in the view, the chapter or the part of Explore that is shown.
+AXE = ROOT / "node_modules/axe-core/axe.min.js"
+PHONE = {"width": 360, "height": 640, "has_touch": True, "is_mobile": True}
+
+# Whatever still awaits an answer in the view, the chapter or the part of Explore on screen.
 BUSY = (
     ".view:not([hidden]) [aria-busy=true]"
     ":not(.chapter[hidden] *, [hidden][data-part], [hidden][data-part] *)"
 )
+MOVE_MOUSE_THROUGH = """(canvas, points) => {
+    for (const [clientX, clientY] of points) {
+        const move = { clientX, clientY, pointerId: 1, buttons: 1, bubbles: true };
+        canvas.dispatchEvent(new PointerEvent("pointermove", move));
+    }
+}"""
 
 
 def on_screen(page, text, canvas="#canvas"):
-    """The text's strokes in the window's pixels, in the middle of the canvas."""
+    """Return the strokes of `text` in the window's pixels, in the middle of the canvas."""
     page.locator(canvas).scroll_into_view_if_needed()
     return fitted_to(page.locator(canvas).bounding_box(), text)
 
 
 def fitted_to(box, strokes):
-    """`strokes` may be text."""
+    """Return some strokes, or those of a text, scaled to the middle of a box."""
     strokes = write(strokes) if isinstance(strokes, str) else list(map(np.array, strokes))
     points = np.concatenate(strokes)
     size, middle = np.ptp(points, axis=0), (points.min(axis=0) + points.max(axis=0)) / 2
@@ -29,12 +40,22 @@ def fitted_to(box, strokes):
 
 
 def draw(page, text, canvas="#canvas", lift=True):
+    """Write `text` on a pad. Without `lift`, the mouse stays down after the last stroke.
+
+    A real mouse move costs a frame and a reading, so the moves of a stroke are sent from a script,
+    all at once. Use `drag` where the moves themselves matter.
+    """
     strokes = on_screen(page, text, canvas)
     for stroke in strokes:
-        drag(page, stroke, lift or stroke is not strokes[-1])
+        page.mouse.move(*stroke[0])
+        page.mouse.down()
+        page.locator(canvas).evaluate(MOVE_MOUSE_THROUGH, stroke[1:])
+        if lift or stroke is not strokes[-1]:
+            page.mouse.up()
 
 
 def drag(page, points, lift=True):
+    """Drag the real mouse through some points."""
     page.mouse.move(*points[0])
     page.mouse.down()
     for point in points[1:]:
@@ -43,52 +64,8 @@ def drag(page, points, lift=True):
         page.mouse.up()
 
 
-def draw_and_wait(page, text):
-    draw(page, text)
-    expect(page.locator("#answer")).to_have_text(text)
-    settle(page)
-
-
-def settle(page):
-    """Waits until the Draw view has its newest answer, and has painted it."""
-    for part in ("#result", ".details"):
-        expect(page.locator(part)).to_have_attribute("aria-busy", "false")
-    page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
-
-
-def upload(page, data, name="a.png"):
-    page.set_input_files("#file", {"name": name, "mimeType": "image/png", "buffer": data})
-
-
-class HeldRequests(list):
-    """A server that hangs."""
-
-    is_released = False
-
-    def take(self, route):
-        if self.is_released:
-            route.continue_()
-        else:
-            self.append(route)
-
-    def release(self):
-        self.is_released = True
-        for route in self:
-            route.continue_()
-
-
-def hold(page, pattern):
-    held = HeldRequests()
-    page.route(pattern, lambda route: held.take(route))
-    return held
-
-
-def touch(page, text):
-    for stroke in on_screen(page, text):
-        swipe(page, stroke)
-
-
 def swipe(page, points):
+    """Drag a finger through some points."""
     device = page.context.new_cdp_session(page)
     for index, (x, y) in enumerate(points):
         event = {"type": "touchMove" if index else "touchStart", "touchPoints": [{"x": x, "y": y}]}
@@ -96,24 +73,36 @@ def swipe(page, points):
     device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
-def stylus(page, text):
-    device = page.context.new_cdp_session(page)
-    for stroke in on_screen(page, text):
-        kinds = ["mousePressed", *["mouseMoved"] * (len(stroke) - 1), "mouseReleased"]
-        for kind, (x, y) in zip(kinds, [*stroke, stroke[-1]], strict=True):
-            event = {"type": kind, "x": x, "y": y, "button": "left", "pointerType": "pen"}
-            device.send(
-                "Input.dispatchMouseEvent", event | {"buttons": int(kind != "mouseReleased")}
-            )
+def draw_and_wait(page, text):
+    """Write `text` in the Draw view, and wait until it has been read."""
+    draw(page, text)
+    expect(page.locator("#answer")).to_have_text(text)
+    settle(page)
 
 
-def pixels(page, canvas):
-    return page.locator(canvas).evaluate("canvas => canvas.toDataURL()")
+def settle(page):
+    """Wait until the Draw view has its newest answer, and has painted it."""
+    page.wait_for_function(
+        """() => ["#result", ".details"].every(
+            (part) => document.querySelector(part).getAttribute("aria-busy") === "false")""",
+        timeout=60_000,
+    )
+    wait_for_paint(page)
 
 
-def numbers(page, selector):
-    texts = page.locator(selector).all_text_contents()
-    return [float(text.replace("−", "-").rstrip("%")) for text in texts]
+def wait_until_idle(page):
+    """Wait until no figure on screen awaits the server."""
+    expect(page.locator(BUSY)).to_have_count(0)
+
+
+def wait_for_paint(page):
+    """Wait until the browser has painted its next frame."""
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+
+
+def upload(page, data, name="a.png"):
+    """Open a file in the Draw view."""
+    page.set_input_files("#file", {"name": name, "mimeType": "image/png", "buffer": data})
 
 
 def click_in_header(page, selector):
@@ -134,3 +123,50 @@ def switch_language(page):
     """Switch to the other language, and wait until the page has loaded again."""
     with page.expect_event("load"):
         click_in_header(page, "[hreflang]")
+
+
+class HeldRequests(list):
+    """The requests that a hanging server has not answered yet."""
+
+    is_released = False
+
+    def take(self, route):
+        if self.is_released:
+            route.continue_()
+        else:
+            self.append(route)
+
+    def release(self):
+        self.is_released = True
+        for route in self:
+            route.continue_()
+
+
+def hold(page, pattern):
+    """Make the server seem to hang on every request that matches, until they are released."""
+    held = HeldRequests()
+    page.route(pattern, lambda route: held.take(route))
+    return held
+
+
+def pixels(page, canvas):
+    """Return a canvas's content, as a text that can be compared."""
+    return page.locator(canvas).evaluate("canvas => canvas.toDataURL()")
+
+
+def numbers(page, selector):
+    """Return the number that each matching element shows."""
+    texts = page.locator(selector).all_text_contents()
+    return [float(text.replace("−", "-").rstrip("%")) for text in texts]
+
+
+def check_accessibility(page, part="html"):
+    """Assert that axe finds no serious fault in a part of the page, and that nothing overflows."""
+    if not AXE.exists():
+        lacking("axe (it comes with `npm ci`, which needs Node)")
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text("utf-8") + "; 0")
+    run = "async (part) => (await axe.run(part, { resultTypes: ['violations'] })).violations"
+    serious = [each for each in page.evaluate(run, part) if each["impact"] in ("serious", "critical")]
+    assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]

@@ -1,6 +1,7 @@
 """The answer is one distribution, belongs to the drawing beside it, and stays in view."""
 
 import re
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -10,6 +11,8 @@ from nn.store import registry
 from tests.browser.hands import draw, draw_and_wait, hold, numbers, settle, upload
 from tests.drawings import png
 from tests.server import free_port, serving
+
+BOXES = "nodes => nodes.map((node) => node.getBoundingClientRect().toJSON())"
 
 
 @pytest.mark.parametrize("model", ["cnn", "classic"])
@@ -31,12 +34,14 @@ def test_bars_table_and_headline_are_one_distribution(model, visit, server):
             assert bars[int(answer)] == pytest.approx(table[int(answer)], abs=0.5)
 
 
-def test_a_hung_server_dims_the_old_answer_and_clearing_does_not_wait_for_it(page):
-    draw_and_wait(page, "7")
+def test_a_hung_server_dims_the_old_answer_which_cannot_be_copied_but_can_be_cleared(page):
+    draw_and_wait(page, "71")
     held = hold(page, "**/inspect?*")
     draw(page, "0")
     for part in (".headline", "#bars", "#outlines", "#network"):
         expect(page.locator(part).first).to_have_css("opacity", "0.2")
+    page.click("#copy")
+    expect(page.locator("#toast")).to_have_text("Wait for the answer to this drawing first.")
     page.click("#clear")
     expect(page.locator("#answer")).to_have_text("")
     expect(page.locator("#bars .top")).to_have_count(0)
@@ -94,18 +99,20 @@ def test_back_reload_and_a_link_keep_the_model_the_comparison_and_the_detail(pag
 
 
 @pytest.mark.parametrize(
-    ("query", "words", "left"),
+    ("query", "words", "rest"),
     [
         ("model=gone&compare=classic", "no model named “gone”", "?compare=classic"),
         ("model=classic&compare=gone", "no model named “gone”", "?model=classic"),
         ("model=run:0&lang=es", "entrenamiento ya no está", "?lang=es"),
     ],
 )
-def test_a_link_to_a_removed_model_says_so_and_keeps_the_rest(query, words, left, visit, server):
+def test_a_link_to_a_removed_model_says_so_and_keeps_the_rest(query, words, rest, visit, server):
     page = visit(f"{server}/?{query}")
     expect(page.locator("#notice")).to_contain_text(words)
-    draw_and_wait(page, "3")
-    assert page.url == f"{server}/{left}"
+    draw(page, "3")
+    expect(page.locator("#answer")).to_have_text("3")
+    expect(page.locator("#notice")).to_be_empty()
+    assert page.url == f"{server}/{rest}"
 
 
 def test_a_model_that_is_deleted_while_in_use(visit, server):
@@ -118,8 +125,15 @@ def test_a_model_that_is_deleted_while_in_use(visit, server):
     expect(page.locator("#model option")).to_have_text(["cnn", "classic"])
 
 
-def test_the_pad_and_the_answer_are_in_view_together(page):
+def test_the_pad_and_the_answer_are_in_view_together_and_bar_labels_keep_apart(page):
     draw_and_wait(page, "42")
+    for width in (560, 650, 750, 850, 960):
+        page.set_viewport_size({"width": width, "height": 900})
+        labels = page.locator("#bars .percent").evaluate_all(BOXES)
+        assert all(left["right"] <= right["left"] for left, right in pairwise(labels)), width
+    page.set_viewport_size({"width": 844, "height": 390})
+    expect(page.locator("#clear")).to_be_in_viewport(ratio=0.99)
+    assert page.locator(".masthead").bounding_box()["height"] < 50
     for width, height in ((844, 390), (940, 700), (667, 375), (1366, 620), (360, 640), (320, 568)):
         page.set_viewport_size({"width": width, "height": height})
         for part in ("#canvas", "#answer"):

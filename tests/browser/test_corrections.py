@@ -6,7 +6,7 @@ from tests.browser.hands import draw_and_wait, settle
 from tests.server import eventually, owner
 
 
-def labels_kept(server):
+def kept_labels(server):
     return [
         each["label"] for each in owner(server).get(f"{server}/lab/examples").json()["examples"]
     ]
@@ -18,20 +18,23 @@ def test_a_double_click_keeps_one_a_new_label_replaces_it_and_undo_removes_it(pa
     page.on("request", lambda request: "lab/examples" in request.url and sent.append(request))
     page.dblclick("#correct [value='1']", delay=80)
     expect(page.locator("#toast")).to_contain_text("Kept as an example of 1")
-    assert (len(sent), labels_kept(server)) == (1, [1])
+    assert (len(sent), kept_labels(server)) == (1, [1])
     page.click("#correct [value='7']")
     expect(page.locator("#toast")).to_contain_text("in place of 1")
-    assert labels_kept(server) == [7]
+    assert kept_labels(server) == [7]
+    page.click("#correct [value='7']")
+    expect(page.locator("#toast")).to_have_text("That is already kept as an example of 7.")
+    expect(page.locator("#toast button")).to_have_count(0)  # Undo would delete the first one.
 
     page.click("#clear")
     draw_and_wait(page, "3")
     page.click("#correct [value='3']")
     page.click("#toast button")
-    eventually(lambda: labels_kept(server) == [7])
+    eventually(lambda: kept_labels(server) == [7])
 
 
 def test_the_whole_drawing_or_the_marked_character_is_kept(page):
-    def shape_sent():
+    def keep_and_return_shape():
         with page.expect_response("**/lab/examples*") as reply:
             page.click("#correct [value='4']")
         assert reply.value.ok
@@ -41,11 +44,11 @@ def test_the_whole_drawing_or_the_marked_character_is_kept(page):
     page.get_by_label("Shape 2: 5").click()
     settle(page)
     expect(page.locator("#scope [aria-pressed=true]")).to_have_text("the marked “5”")
-    assert shape_sent() == 1
+    assert keep_and_return_shape() == 1
     page.click("#scope [value=whole]")
-    assert shape_sent() is None
+    assert keep_and_return_shape() is None
 
     page.click("#clear")
     draw_and_wait(page, "61")  # as narrow as a 4 in two strokes
     expect(page.locator("#scope [aria-pressed=true]")).to_have_text("the whole drawing")
-    assert shape_sent() is None
+    assert keep_and_return_shape() is None

@@ -6,10 +6,11 @@ from playwright.sync_api import expect
 from tests.browser.hands import draw_and_wait, numbers, settle
 
 
-def test_signs_and_spaces_read_as_written(page):
-    for text in ("17/20", "12 34"):
+def test_signs_and_spaces_read_as_written_and_the_bars_open_on_the_first_digit(page):
+    for text in ("17/20", "12 34", "-52"):
         page.click("#clear")
         draw_and_wait(page, text)
+    expect(page.locator("#bars .top .label")).to_have_text("5")
 
 
 def test_each_digit_has_its_bars_and_a_sign_has_none(page):
@@ -28,11 +29,6 @@ def test_each_digit_has_its_bars_and_a_sign_has_none(page):
             table = numbers(page, "#softmax tbody tr:not(.total) td:nth-last-child(2)")
             assert bars[int(character)] == max(bars)
             assert bars == pytest.approx(table, abs=1)
-
-
-def test_a_number_that_begins_with_a_sign_opens_on_its_first_digit(page):
-    draw_and_wait(page, "-52")
-    expect(page.locator("#bars .top .label")).to_have_text("5")
 
 
 def test_drawing_to_input_shows_the_chosen_line_and_what_was_found_along_it(page):

@@ -1,3 +1,5 @@
+"""The page also works in Firefox and WebKit."""
+
 import pytest
 
 from tests.browser.hands import fitted_to
@@ -10,24 +12,27 @@ INKED_PIXELS = """(canvas) => canvas.getContext("2d")
 
 
 @pytest.mark.parametrize("start", [firefox, webkit])
-def test_drawing_and_reading(start, server, tmp_path):
+def test_a_drawing_is_read_and_outlives_a_new_load(start, server, tmp_path):
     with start(tmp_path) as send:
 
-        def look(selector, function):
+        def evaluate(selector, function):
             script = f"return ({function})(document.querySelector(arguments[0]))"
             return send("ExecuteScript", script=script, args=[selector])
 
         send("Navigate", url=f"{server}/?detail=why")
-        eventually(lambda: look("#result", "(card) => card.getAttribute('aria-busy')") == "false")
-        box = look("#canvas", "(canvas) => canvas.getBoundingClientRect().toJSON()")
+        eventually(lambda: evaluate("#result", "(card) => card.getAttribute('aria-busy')") == "false")
+        box = evaluate("#canvas", "(canvas) => canvas.getBoundingClientRect().toJSON()")
         for stroke in fitted_to(box, "42"):
             first, *rest = ({"type": "pointerMove", "x": int(x), "y": int(y)} for x, y in stroke)
             down, up = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
             mouse = {"type": "pointer", "id": "mouse", "actions": [first, down, *rest, up]}
             send("PerformActions", actions=[mouse])
 
-        eventually(lambda: look("#answer", "(answer) => answer.textContent") == "42")
+        eventually(lambda: evaluate("#answer", "(answer) => answer.textContent") == "42")
         for canvas in ("#canvas", "#network", "#heat"):
-            eventually(lambda canvas=canvas: look(canvas, INKED_PIXELS) > 100)
-        colour = look(".night", "(card) => getComputedStyle(card).color")
+            eventually(lambda canvas=canvas: evaluate(canvas, INKED_PIXELS) > 100)
+        colour = evaluate(".night", "(card) => getComputedStyle(card).color")
         assert colour == "rgb(238, 240, 250)"
+
+        send("Navigate", url=f"{server}/?lang=es")
+        eventually(lambda: evaluate("#answer", "(answer) => answer.textContent") == "42")

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from nn import Conv, Dense, MaxPool, Network, ReLU
 from nn.store import registry
-from tests.browser.hands import drag, draw, fitted_to, numbers, settle
+from tests.browser.hands import draw, numbers, settle
 from tests.drawings import SHAPES, png
 from tests.server import ROOT
 
@@ -27,7 +27,7 @@ def test_a_model_of_three_shapes_from_folders(visit, server, tmp_path, rng):
     page = visit(f"{server}/?model=quick-1&detail=softmax")
     for name, strokes in SHAPES.items():
         page.click("#clear")
-        drag(page, *fitted_to(page.locator("#canvas").bounding_box(), strokes))
+        draw(page, strokes)
         settle(page)
         expect(page.locator("#answer")).to_have_text(name)
         expect(page.locator("#bars .top .label")).to_have_text(name)

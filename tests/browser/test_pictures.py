@@ -1,13 +1,12 @@
-"""Photos and pages on the pad."""
+"""Uploaded photos and pages on the pad."""
 
-import base64
 import re
 
 import pytest
 from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
-from tests.browser.hands import drag, draw, draw_and_wait, pixels, settle, upload
+from tests.browser.hands import PHONE, drag, draw, draw_and_wait, pixels, settle, swipe, upload
 from tests.drawings import encode, on_white, photo, png
 
 LINES = "2847\n3510\n9926\n4056\n7273\n6830"
@@ -15,20 +14,26 @@ GREY_AT = """(canvas, [x, y]) => {
     const box = canvas.getBoundingClientRect();
     return canvas.getContext("2d").getImageData(x - box.x, y - box.y, 1, 1).data[0];
 }"""
+DELIVER = """([type, files]) => {
+    const data = new DataTransfer();
+    if (!files.length) data.setData("text/uri-list", "http://127.0.0.1/digit.png");
+    for (const file of files) data.items.add(new File([Uint8Array.from(file)], "a.png"));
+    dispatchEvent(type === "drop" ? new DragEvent(type, { dataTransfer: data })
+                                  : new ClipboardEvent(type, { clipboardData: data }));
+}"""
 
 
-def test_an_image_by_upload_drop_or_paste(page):
+def test_one_image_opens_by_upload_drop_or_paste_but_two_or_a_link_get_a_message(page):
     upload(page, png("90"))
     expect(page.locator("#answer")).to_have_text("90")
-    deliver = """([type, data]) => {
-        const files = new DataTransfer();
-        files.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], "a.png"));
-        dispatchEvent(type === "drop" ? new DragEvent(type, { dataTransfer: files })
-                                      : new ClipboardEvent(type, { clipboardData: files }));
-    }"""
+    for files, message in (([list(png("1"))] * 2, "one picture at a time"), ([], "a link")):
+        page.evaluate(DELIVER, ["drop", files])
+        expect(page.locator("#notice")).to_contain_text(message)
+        expect(page.locator("#answer")).to_have_text("90")
     for way, digit in (("drop", "3"), ("paste", "6")):
-        page.evaluate(deliver, [way, base64.b64encode(png(digit)).decode()])
+        page.evaluate(DELIVER, [way, [list(png(digit))]])
         expect(page.locator("#answer")).to_have_text(digit)
+        expect(page.locator("#notice")).to_be_empty()
 
 
 def test_a_file_that_cannot_be_read_leaves_the_drawing_and_its_answer(page):
@@ -61,7 +66,7 @@ def test_a_picture_is_shown_as_the_server_read_it(kind, page):
     assert page.locator("#canvas").evaluate(GREY_AT, hole) > 200
 
 
-def test_a_page_is_zoomed_to_lightly_marked_and_given_whole(visit, server):
+def test_a_page_of_numbers_is_zoomed_marked_and_copied_whole(visit, server):
     page = visit(server, permissions=["clipboard-read"])
     upload(page, encode(photo(LINES, size=(1200, 2000)), "JPEG"))
     expect(page.locator("#answer")).to_have_text(LINES)
@@ -88,7 +93,7 @@ def test_a_page_is_zoomed_to_lightly_marked_and_given_whole(visit, server):
     expect(page.get_by_label("Shape 7: 1")).to_be_focused()
 
 
-def test_the_eraser_rubs_out_only_what_it_touches_of_a_photo(page):
+def test_the_eraser_erases_only_what_it_touches_of_a_photo(page):
     upload(page, encode(photo("2837", light=lambda x, y: 1 - 0.4 * x), "JPEG"))
     expect(page.locator("#answer")).to_have_text("2837")
     settle(page)
@@ -107,7 +112,7 @@ def test_the_eraser_rubs_out_only_what_it_touches_of_a_photo(page):
     expect(page.locator("#answer")).to_have_text("2837")
 
 
-def test_a_tap_leaves_a_picture_and_the_pen_starts_afresh(page):
+def test_a_tap_leaves_a_picture_and_the_pen_starts_a_new_drawing(page):
     upload(page, png("90"))
     expect(page.locator("#answer")).to_have_text("90")
     page.click("#canvas", position={"x": 20, "y": 20})
@@ -116,4 +121,14 @@ def test_a_tap_leaves_a_picture_and_the_pen_starts_afresh(page):
     draw(page, "7")
     expect(page.locator("#answer")).to_have_text("7")
     page.click("#undo")
+    expect(page.locator("#answer")).to_have_text("90")
+
+
+def test_on_a_phone_a_swipe_over_a_picture_scrolls_the_page(visit, server):
+    page = visit(server, **PHONE)
+    upload(page, png("90"))
+    expect(page.locator("#answer")).to_have_text("90")
+    swipe(page, [(100, y) for y in range(250, 100, -30)])
+    page.wait_for_function("scrollY > 0")
+    settle(page)
     expect(page.locator("#answer")).to_have_text("90")

@@ -1,4 +1,4 @@
-"""The system's Firefox and WebKit, which Playwright cannot drive.
+"""Drives the system's Firefox and WebKit, which Playwright cannot do.
 
 Both take WebDriver's commands: WebKit over HTTP, and Firefox over a socket, since Debian has no
 geckodriver. Each function gives `send(command, **parameters)`, for the commands in COMMANDS.
@@ -22,6 +22,7 @@ COMMANDS = {"Navigate": "url", "ExecuteScript": "execute/sync", "PerformActions"
 
 @contextmanager
 def firefox(folder):
+    """Start Firefox with its profile in `folder`, and give a function that sends it commands."""
     port = free_port()
     (folder / "user.js").write_text(f'user_pref("marionette.port", {port});')
     program = shutil.which("firefox-esr") or "firefox"
@@ -43,13 +44,14 @@ def firefox(folder):
             return result.get("value")
 
         with stream:
-            receive()  # its greeting
+            receive()  # Firefox sends a greeting first.
             send("NewSession")
             yield send
 
 
 @contextmanager
 def webkit(folder):
+    """Start WebKit with its home in `folder`, and give a function that sends it commands."""
     port = free_port()
     if not shutil.which("WebKitWebDriver"):
         lacking("WebKitWebDriver")
@@ -66,7 +68,7 @@ def webkit(folder):
 
 @contextmanager
 def running(command, port, home):
-    """Starts a program and waits for its port. In the end, its own children go with it."""
+    """Start a program and wait for its port. Afterwards, end it together with its children."""
     if not shutil.which(command[0]) or os.name != "posix":
         lacking(command[0])
     options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

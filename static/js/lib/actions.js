@@ -1,11 +1,11 @@
-// Event handlers for things that can fail, and for things that must not happen twice.
+// Wraps event handlers that can fail, or that must not run twice.
 import { toast } from "./toast.js";
 
-// The page may be redrawn between the two clicks, and the second then lands on another button.
+// The page may be redrawn during a double click, so that its second click hits another button.
 let isSecondClick = false;
 addEventListener("click", ({ detail }) => (isSecondClick = detail > 1), { capture: true });
 
-/** A handler whose failure is shown to the visitor. */
+/** Return a handler that calls `action`, and shows the visitor any error that it throws. */
 export const reporting = (action) => async (event) => {
   try {
     await action(event);
@@ -14,7 +14,7 @@ export const reporting = (action) => async (event) => {
   }
 };
 
-/** A `reporting` handler for a click or a submit. It sits out a double click, and its own work. */
+/** Return a click or submit handler that shows errors, and ignores repeats while `action` runs. */
 export function once(action) {
   let isBusy = false;
   return async (event) => {
@@ -22,7 +22,7 @@ export function once(action) {
     if (isBusy || isSecondClick) return;
     const button = event.submitter ?? event.currentTarget;
     isBusy = true;
-    button.setAttribute("aria-disabled", true); // Unlike `disabled`, this leaves it the focus.
+    button.setAttribute("aria-disabled", true); // Unlike `disabled`, this lets it keep the focus.
     await reporting(action)(event);
     button.removeAttribute("aria-disabled");
     isBusy = false;

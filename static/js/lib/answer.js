@@ -1,4 +1,4 @@
-// An answer in words, and its bars.
+// Shows a reply of /inspect in words, with its bars.
 import { isRefusal } from "./classes.js";
 import { $, el, setText } from "./dom.js";
 import { percent } from "./format.js";
@@ -7,29 +7,29 @@ import { showBars } from "./bars.js";
 
 const NO_MODEL = { classes: [..."0123456789"], reads_digits: true, size: [28, 28], layers: [] };
 
-/** A reply with its model's outline and no answer. `status` is "empty", "pending" or "failed". */
-export const blanked = withoutAnswer;
+/** Return a reply that only describes the model. `status` is "empty", "pending" or "failed". */
 export function withoutAnswer(reply, status, error = "") {
   const { model, classes, reads_digits, size, layers } = reply ?? NO_MODEL;
   return { model, classes, reads_digits, size, layers, status, error, text: "", digits: [] };
 }
 
-/** Half a digit is often no digit, so while the writing goes on a refusal bides its time. */
+/** Return the reply to show. Half a digit is often no digit, so a refusal waits for the pen. */
 export function heldBack(reply, isDrawing) {
   if (!isDrawing || !["partial", "not_a_digit"].includes(reply.status)) return reply;
   const shares = isRefusal(reply, reply.answer) ? null : reply.shares;
   return { ...reply, status: "pending", text: "", shares };
 }
 
+/** Fills the `.answer` and `.verdict` inside one element, and a list of bars. */
 export class Answer {
   #reply = null;
 
-  constructor(words, bars) {
-    Object.assign(this, { text: $(".answer", words), verdict: $(".verdict", words), bars });
+  constructor(container, bars) {
+    Object.assign(this, { text: $(".answer", container), verdict: $(".verdict", container), bars });
     this.show(withoutAnswer(null, "empty"));
   }
 
-  /** `reply` is from /inspect. */
+  /** Show a reply of /inspect. */
   show(reply, { isDrawing = false } = {}) {
     const shown = (this.#reply = heldBack(reply, isDrawing));
     const lines = shown.text.split("\n");
@@ -43,28 +43,30 @@ export class Answer {
     showBars(this.bars, shown);
   }
 
+  /** Show an error in place of the answer. */
   fail(message) {
     this.show(withoutAnswer(this.#reply, "failed", message));
   }
 }
 
+/** Return a probability in words. Rounding must never make it look like certainty. */
 export const howSure = (share) =>
   share < 0.9995
     ? say("{share} sure", { share: percent(share) })
     : say("Over {share} sure", { share: percent(0.999) });
 
-/** A headline, and a sentence to go under it. */
+/** Return a headline for a reply, and a sentence to go under it. */
 export function verdictOf({ status, error, confidence, digits, shares, answer }) {
-  const plain = {
+  const byStatus = {
     empty: [say("Nothing to read yet"), say("The bars will follow your pen.")],
     pending: [say("Reading…"), ""],
     failed: [say("That could not be read"), error],
     not_a_digit: [say("That is not a digit"), say("It looks like a doodle or a letter.")],
     partial: [say("Partly read"), say("Each ? is a mark that is no digit.")],
   };
-  if (status in plain) return plain[status];
-  const isLone = digits.length === 1 && shares;
-  const headline = howSure(isLone ? shares[answer] : confidence);
+  if (status in byStatus) return byStatus[status];
+  const isSingleDigit = digits.length === 1 && shares;
+  const headline = howSure(isSingleDigit ? shares[answer] : confidence);
   if (status === "unsure") return [headline, say("This is only its best guess.")];
-  return [headline, isLone ? "" : say("that all of it is right")];
+  return [headline, isSingleDigit ? "" : say("that all of it is right")];
 }

@@ -1,16 +1,21 @@
-// Talking to the server, and noticing when it is gone.
+// Sends requests to the server, and shows a banner while the server does not answer.
 import { $ } from "./dom.js";
 import { LANGUAGE, say } from "./say.js";
 import { toast } from "./toast.js";
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 const RETRY_MS = 1000;
 
-export const PATIENT = { patienceMs: 600_000 }; // To wait in line behind a class is no outage.
+/** Options for a request that may wait its turn behind a whole class, which is not an outage. */
+export const PATIENT = { timeoutMs: 600_000 };
+
+/** The error of a request that the server did not answer. */
 export class Offline extends Error {}
+
+/** Return a promise that resolves after `ms` milliseconds. */
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-async function call(method, path, body, { patienceMs = PATIENCE_MS } = {}) {
+async function request(method, path, body, { timeoutMs = TIMEOUT_MS } = {}) {
   const isJson = body !== undefined && !(body instanceof FormData);
   let response, reply;
   try {
@@ -21,7 +26,7 @@ async function call(method, path, body, { patienceMs = PATIENCE_MS } = {}) {
         ...(isJson && { "Content-Type": "application/json" }),
       },
       body: isJson ? JSON.stringify(body) : body,
-      signal: AbortSignal.timeout(patienceMs),
+      signal: AbortSignal.timeout(timeoutMs),
     });
     reply = await response.json();
   } catch {
@@ -36,13 +41,15 @@ async function call(method, path, body, { patienceMs = PATIENCE_MS } = {}) {
 }
 
 const withQuery = (path, query) => (query ? `${path}?${new URLSearchParams(query)}` : path);
-export const get = (path, query, options) =>
-  call("GET", withQuery(path, query), undefined, options);
-export const post = (path, body, query, options) =>
-  call("POST", withQuery(path, query), body, options);
-export const remove = (path) => call("DELETE", path);
 
-/** The result of `work`, which is tried again for as long as the server is away. */
+/** Each of these returns the JSON reply, or throws an Error with its `status` and `reply`. */
+export const get = (path, query, options) =>
+  request("GET", withQuery(path, query), undefined, options);
+export const post = (path, body, query, options) =>
+  request("POST", withQuery(path, query), body, options);
+export const remove = (path) => request("DELETE", path);
+
+/** Return the result of `work`, trying it again for as long as the server does not answer. */
 export async function patiently(work) {
   for (;;) {
     try {
@@ -55,22 +62,22 @@ export async function patiently(work) {
 }
 
 /**
- * Returns a function that asks for `work` to be done. One piece of work is in flight at a time.
- * Asking meanwhile does it once more afterwards, so the newest state always wins.
+ * Return a function that runs `work`, but never twice at once. Any calls during a run cause one more
+ * run afterwards, so the last run always sees the newest state.
  */
 export function newestWins(work, onError = (error) => toast(error.message)) {
-  let wanted = false;
-  let busy = false;
+  let isWanted = false;
+  let isBusy = false;
   return async () => {
-    wanted = true;
-    if (busy) return;
-    busy = true;
-    while (wanted) {
+    isWanted = true;
+    if (isBusy) return;
+    isBusy = true;
+    while (isWanted) {
       await patiently(() => {
-        wanted = false;
+        isWanted = false;
         return work();
       }).catch(onError);
     }
-    busy = false;
+    isBusy = false;
   };
 }

@@ -1,4 +1,4 @@
-// One distribution as bars: upright for digits and letters, and as a list for longer names.
+// Shows probabilities as bars: upright for digits and letters, and as a list for longer names.
 import { isRefusal, leading, symbolsOf } from "./classes.js";
 import { $, el, setStyle, setText } from "./dom.js";
 import { count, percent, roundTogether, sum } from "./format.js";
@@ -7,7 +7,7 @@ import { say } from "./say.js";
 const MAX_COLUMNS = 12;
 const MAX_ROWS = 6;
 
-/** `reply.shares` is over all of `reply.classes`, or null if there is nothing to show. */
+/** Fill a list with a bar for each class. If `reply.shares` is null, the bars are empty. */
 export function showBars(list, reply) {
   const symbols = reply.classes.length <= MAX_COLUMNS && symbolsOf(reply);
   const shares = reply.shares ?? reply.classes.map(() => 0);

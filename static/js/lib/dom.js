@@ -1,9 +1,10 @@
-// Building the page. Text only ever goes in as text nodes, so it can never become markup.
+// Helps to build the page. Text only ever goes in as text nodes, so it can never become markup.
 
-export const $ = (selector, within = document) => within.querySelector(selector);
-export const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
+/** Return the first element that matches, or with `$$` an array of all of them. */
+export const $ = (selector, root = document) => root.querySelector(selector);
+export const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
 
-/** el("button", { class: "quiet", onclick }, "Undo"). An "svg:" prefix makes an SVG element. */
+/** Create an element, as in el("button", { onclick }, "Undo"). An "svg:" prefix makes it SVG. */
 export function el(tag, attributes = {}, ...children) {
   const node = tag.startsWith("svg:")
     ? document.createElementNS("http://www.w3.org/2000/svg", tag.slice(4))
@@ -17,21 +18,22 @@ export function el(tag, attributes = {}, ...children) {
   return node;
 }
 
+/** Set CSS properties, custom ones included. */
 export function setStyle(node, styles) {
   for (const [name, value] of Object.entries(styles)) node.style.setProperty(name, value);
 }
 
-/** Leaves unchanged text alone, so that a screen reader does not say it again. */
+/** Set an element's text. Unchanged text is left alone, or a screen reader would say it again. */
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-/** Sets ARIA attributes, such as { pressed: true }. Firefox 115 has no `ariaPressed`. */
+/** Set ARIA attributes, such as { pressed: true }. Firefox 115 has no `ariaPressed`. */
 export function setAria(node, attributes) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(`aria-${name}`, value);
 }
 
-/** Fills a <select> with [value, text] pairs, and keeps the choice if it is still there. */
+/** Fill a <select> with [value, text] pairs, and keep the choice if it is still there. */
 export function setOptions(select, pairs, chosen = select.value) {
   const shown = [...select.options].map((option) => [option.value, option.text]);
   if (String(shown) !== String(pairs)) {
@@ -40,19 +42,22 @@ export function setOptions(select, pairs, chosen = select.value) {
   if (pairs.some(([value]) => value === chosen)) select.value = chosen;
 }
 
-/** A table row whose first cell is its heading. */
+/** Return a table row whose first cell is its heading. */
 export function row([heading, ...cells], attributes = {}) {
   const rest = cells.map((cell) => el("td", {}, cell));
   return el("tr", attributes, el("th", { scope: "row" }, heading), rest);
 }
 
+/** Replace a table's content with a row of headings and the given rows. */
 export function fillTable(table, headings, rows) {
   const head = headings.map((text) => (text ? el("th", { scope: "col" }, text) : el("td")));
   table.replaceChildren(el("thead", {}, el("tr", {}, head)), el("tbody", {}, rows));
 }
 
+/** Return a bar whose length shows a fraction from 0 to 1. */
 export const meter = (share) => el("span", { class: "meter", style: { "--share": share } });
 
+/** Return the CSS that places a box, given in fractions of its parent. */
 export const box = (x, y, width, height) => ({
   left: `${100 * x}%`,
   top: `${100 * y}%`,
@@ -60,12 +65,12 @@ export const box = (x, y, width, height) => ({
   height: `${100 * height}%`,
 });
 
-/** Setting a canvas's size makes the browser allocate it afresh, even if the size is the same. */
+/** Set a canvas's size if it differs. Setting even the same size allocates the canvas afresh. */
 export function resize(canvas, width, height) {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
 }
 
-/** Gives a canvas one pixel for each of the screen's. Returns its context, in CSS pixels. */
+/** Give a canvas one pixel for each of the screen's, and return its context in CSS pixels. */
 export function sharpContext(canvas) {
   const width = Math.round(canvas.clientWidth * devicePixelRatio);
   const height = Math.round(canvas.clientHeight * devicePixelRatio);
@@ -75,7 +80,7 @@ export function sharpContext(canvas) {
   return context;
 }
 
-/** A canvas's context, wiped and with its settings as new. Safari 16 has no `reset()`. */
+/** Return a canvas's context, wiped and with its settings as new. Safari 16 has no `reset()`. */
 export function blankContext(canvas, options) {
   const context = canvas.getContext("2d", options);
   context.restore();
@@ -84,4 +89,5 @@ export function blankContext(canvas, options) {
   return context;
 }
 
+/** Return whether the visitor has asked for fewer animations. */
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

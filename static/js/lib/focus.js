@@ -1,21 +1,24 @@
 // When a redraw removes, hides or disables the focused control, a browser sends the keyboard back
-// to the top of the page. This hands the focus to whatever took that control's place instead.
+// to the top of the page. This module hands the focus to whatever took that control's place.
 import { $$ } from "./dom.js";
 
 const CONTROLS = "a[href], button, input, select, textarea, summary, [tabindex]";
 
 const isUsable = (node) => node.isConnected && !node.disabled && !node.closest("[hidden]");
 
+/** Start watching the page for the loss of the focused control. */
 export function keepFocus() {
-  let held = null;
+  let focused = null;
   addEventListener("focusin", ({ target }) => {
-    held = target instanceof Element ? { control: target, places: placesOf(target) } : null;
+    focused =
+      target instanceof Element ? { control: target, positions: positionsOf(target) } : null;
   });
   addEventListener("pointerdown", ({ target }) => {
-    if (!held?.control.contains(target)) held = null;
+    if (!focused?.control.contains(target)) focused = null;
   });
   new MutationObserver(() => {
-    if (held && !isUsable(held.control)) successor(held)?.focus({ preventScroll: true });
+    if (focused && !isUsable(focused.control))
+      findReplacement(focused)?.focus({ preventScroll: true });
   }).observe(document.body, {
     subtree: true,
     childList: true,
@@ -23,23 +26,25 @@ export function keepFocus() {
   });
 }
 
-/** The control's position within each of its ancestors, the nearest first. */
-function placesOf(control) {
-  const places = [];
-  for (let holder = control.parentElement; holder; holder = holder.parentElement) {
-    places.push({ holder, position: $$(CONTROLS, holder).indexOf(control) });
+/** Return the control's position within each of its ancestors, the nearest first. */
+function positionsOf(control) {
+  const positions = [];
+  for (let ancestor = control.parentElement; ancestor; ancestor = ancestor.parentElement) {
+    positions.push({ ancestor, position: $$(CONTROLS, ancestor).indexOf(control) });
   }
-  return places;
+  return positions;
 }
 
-/** The control with the same `data-key`, or else the one nearest to the old position. */
-function successor({ control: { dataset }, places }) {
-  for (const { holder, position } of places) {
-    const all = $$(CONTROLS, holder);
+/** Return the control with the same `data-key`, or else the one nearest to the old position. */
+function findReplacement({ control: { dataset }, positions }) {
+  for (const { ancestor, position } of positions) {
+    const all = $$(CONTROLS, ancestor);
     const usable = all.filter(isUsable);
     if (!usable.length) continue;
     const distance = (control) => Math.abs(all.indexOf(control) - position);
-    const twin = usable.find((control) => dataset.key && control.dataset.key === dataset.key);
-    return twin ?? usable.reduce((best, next) => (distance(next) < distance(best) ? next : best));
+    const sameKey = usable.find((control) => dataset.key && control.dataset.key === dataset.key);
+    return (
+      sameKey ?? usable.reduce((best, next) => (distance(next) < distance(best) ? next : best))
+    );
   }
 }

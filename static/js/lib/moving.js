@@ -1,6 +1,6 @@
-// Moving something by the arrow keys, and keeping it in bounds.
+// Helps to move something with the arrow keys, and to keep it in bounds.
 
-/** Each key's step: [across, down]. */
+/** Each arrow key's step, as [right, down]. */
 export const ARROWS = {
   ArrowLeft: [-1, 0],
   ArrowRight: [1, 0],
@@ -8,4 +8,5 @@ export const ARROWS = {
   ArrowDown: [0, 1],
 };
 
-export const within = (value, least, most) => Math.min(Math.max(value, least), most);
+/** Return the number from `min` to `max` that is nearest to `value`. */
+export const within = (value, min, max) => Math.min(Math.max(value, min), max);

@@ -1,10 +1,11 @@
-// Arrays as pictures. Blue is negative and amber is positive: colour-blind eyes tell them apart.
+// Paints arrays as small pictures, called tiles. Negative values are blue and positive ones amber,
+// because colour-blind people can tell those two apart.
 import { el, resize } from "./dom.js";
 
 const ZERO = [31, 37, 66];
 const POSITIVE = [ZERO, [255, 178, 62], [255, 246, 220]];
 const NEGATIVE = [ZERO, [70, 165, 255], [212, 236, 255]];
-const FULL_COLOUR = 0.65;
+const FULL_COLOUR = 0.65; // Beyond this fraction of the range, a colour fades towards white.
 
 const PALETTE = Array.from({ length: 255 }, (_, index) => {
   const [dark, full, pale] = index < 127 ? NEGATIVE : POSITIVE;
@@ -19,11 +20,11 @@ const PALETTE = Array.from({ length: 255 }, (_, index) => {
 const PIXELS = new Uint32Array(Uint8Array.from(PALETTE.flatMap((shade) => [...shade, 255])).buffer);
 const CSS_COLOURS = PALETTE.map((shade) => `rgb(${shade.join(" ")})`);
 
-/** The colour of a value from -127 to 127, as [r, g, b] or for CSS. */
+/** Return the colour of a value from -127 to 127, as [r, g, b] or for CSS. */
 export const rgb = (value) => PALETTE[Math.round(value) + 127];
 export const colour = (value) => CSS_COLOURS[Math.round(value) + 127];
 
-/** The server's tiles (see nn/inside/tiles.py), with `values` from -127 to 127. */
+/** Decode tiles from the server (see nn/inside/tiles.py) into `values` from -127 to 127. */
 export function unpack({ shape: [count, height, width], data, total, scale }) {
   const text = atob(data);
   const values = new Int8Array(text.length);
@@ -31,6 +32,7 @@ export function unpack({ shape: [count, height, width], data, total, scale }) {
   return { count, height, width, total, scale, values };
 }
 
+/** Return one tile of grey levels from 0 to 255. */
 export const fromPixels = (pixels, [height, width] = [28, 28]) => ({
   count: 1,
   height,
@@ -38,12 +40,13 @@ export const fromPixels = (pixels, [height, width] = [28, 28]) => ({
   values: Int8Array.from(pixels, (pixel) => pixel >> 1),
 });
 
+/** Return the tile at `index` by itself. */
 export function oneOf(tiles, index) {
   const size = tiles.width * tiles.height;
   return { ...tiles, count: 1, values: tiles.values.subarray(index * size, (index + 1) * size) };
 }
 
-/** Paints the tiles in a grid, one canvas pixel to a value. */
+/** Paint the tiles in a grid, with one canvas pixel for each value, and return the canvas. */
 export function paint(canvas, tiles, columns = Math.ceil(Math.sqrt(tiles.count))) {
   const { count, width, height, values } = tiles;
   const gap = width * height > 1 ? 1 : 0;
@@ -67,6 +70,9 @@ export function paint(canvas, tiles, columns = Math.ceil(Math.sqrt(tiles.count))
   return canvas;
 }
 
+/** Return a new canvas that shows the tiles. */
 export const tile = (tiles) => paint(el("canvas", { class: "tile", "aria-hidden": true }), tiles);
+
+/** Return a <figure> of a picture with its caption. */
 export const figure = (picture, ...caption) =>
   el("figure", {}, picture, el("figcaption", {}, caption));
