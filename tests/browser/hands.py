@@ -167,6 +167,8 @@ def check_accessibility(page, part="html"):
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE.read_text("utf-8") + "; 0")
     run = "async (part) => (await axe.run(part, { resultTypes: ['violations'] })).violations"
-    serious = [each for each in page.evaluate(run, part) if each["impact"] in ("serious", "critical")]
+    serious = [
+        each for each in page.evaluate(run, part) if each["impact"] in ("serious", "critical")
+    ]
     assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]

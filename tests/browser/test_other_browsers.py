@@ -20,7 +20,9 @@ def test_a_drawing_is_read_and_outlives_a_new_load(start, server, tmp_path):
             return send("ExecuteScript", script=script, args=[selector])
 
         send("Navigate", url=f"{server}/?detail=why")
-        eventually(lambda: evaluate("#result", "(card) => card.getAttribute('aria-busy')") == "false")
+        eventually(
+            lambda: evaluate("#result", "(card) => card.getAttribute('aria-busy')") == "false"
+        )
         box = evaluate("#canvas", "(canvas) => canvas.getBoundingClientRect().toJSON()")
         for stroke in fitted_to(box, "42"):
             first, *rest = ({"type": "pointerMove", "x": int(x), "y": int(y)} for x, y in stroke)

@@ -48,7 +48,7 @@ async function keepExample(now, label) {
   requireCurrentAnswer(now);
   const { drawing, model, shape } = now.reply;
   const example = { ...drawing.body, shape: scopeOf(now) === "whole" ? null : shape, label };
-  const { id, replaced, is_new: isNew = true } = await post("lab/examples", example, { model });
+  const { id, replaced, is_new: isNew } = await post("lab/examples", example, { model });
   if (replaced !== null) {
     toast(say("Kept as an example of {label}, in place of {replaced}.", { label, replaced }));
   } else if (isNew) {

@@ -63,9 +63,7 @@ export class DrawingPad {
     if (this.#penWouldReplacePicture && event.pointerType === "touch") return; // The page scrolls.
     this.#press = { start: event };
     // A tap may be meant for a button, and is too little to replace a picture.
-    if (event.target !== this.canvas || this.#penWouldReplacePicture) return;
-    event.preventDefault();
-    this.#beginStroke();
+    if (event.target === this.canvas && !this.#penWouldReplacePicture) this.#beginStroke();
   }
 
   #beginStroke() {
