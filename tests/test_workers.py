@@ -51,12 +51,17 @@ def test_a_worker_has_one_thread_passes_errors_on_and_ends_when_its_job_is_unwan
     pool.stop()
 
 
-def test_workers_know_a_users_layers_and_optimisers(tmp_path):
+def test_workers_know_a_users_layers_and_optimisers_and_run_no_other_file(tmp_path):
     (tmp_path / "my-layers.py").write_text(OWN_CODE)
     (tmp_path / "script.py").write_text(SCRIPT)
+    (tmp_path / "random.py").write_text("print('A file that nobody asked for was run.')")
     variables = os.environ | {"PYTHONPATH": str(ROOT)}
     done = subprocess.run(
-        [sys.executable, "script.py"], cwd=tmp_path, env=variables, capture_output=True, text=True
+        [sys.executable, "-P", "script.py"],
+        cwd=tmp_path,
+        env=variables,
+        capture_output=True,
+        text=True,
     )
     assert (done.stdout, done.stderr) == ("signs\n", "")
 

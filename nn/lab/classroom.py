@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Lock
 
 import msgspec
-from confusable_homoglyphs import confusables
+from confusable_homoglyphs.confusables import confusables_data
 from filelock import FileLock, Timeout
 
 from nn.lab.workspace import Workspace
@@ -221,8 +221,8 @@ def skeleton(name: str) -> str:
 
 def homoglyphs(characters: set[str]) -> set[str]:
     """Return these characters, and those that Unicode lists as looking like one of them."""
-    found = confusables.is_confusable("".join(c for c in characters if len(c) == 1), greedy=True)
-    return characters | {glyph["c"] for each in found or () for glyph in each["homoglyphs"]}
+    entries = (entry for character in characters for entry in confusables_data.get(character, ()))
+    return characters | {entry["c"] for entry in entries}
 
 
 def read_register(path: Path) -> Register:

@@ -10,13 +10,14 @@ import re
 import signal
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
-from threading import RLock, Thread
+from threading import Lock, Thread
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -32,6 +33,7 @@ Result = TypeVar("Result")
 ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+STARTING = Lock()
 POLL_SECONDS = 0.1
 # The source of each file that `import_user_file` has imported. Workers run the same source, even
 # if the file has been edited since.
@@ -55,7 +57,12 @@ class WorkerPool:
     def __init__(self, size: int = 1, cleanup: Callable[[], object] | None = None) -> None:
         self.size, self.cleanup = size, cleanup
         self.executor: ProcessPoolExecutor | None = None
-        self.lock = RLock()
+        self.lock = Lock()
+
+    @cached_property
+    def lifeline(self) -> Any:
+        """The two ends of a pipe that carries nothing, and closes when this process ends."""
+        return Pipe(duplex=False)
 
     def submit(self, function: Callable[..., Result], *args: Any) -> "Future[Result]":
         """Have a worker start on `function(*args)`, and return without waiting for it."""
@@ -63,13 +70,13 @@ class WorkerPool:
             if self.executor:
                 with suppress(BrokenExecutor):  # A worker has died, so the pool starts afresh.
                     return self.executor.submit(function, *args)
-            # Nothing is ever sent through this pipe. The system closes it when this process ends.
-            self.lifeline = Pipe(duplex=False)
             settings = self.lifeline[0], self.cleanup, dict(USER_FILES)
-            self.executor = ProcessPoolExecutor(
-                self.size, initializer=set_up_worker, initargs=settings, env=ONE_THREAD
-            )
-            return self.executor.submit(function, *args)
+            with safe_path():
+                variables = ONE_THREAD | {"PYTHONSAFEPATH": "1"}  # also for a replacement worker
+                self.executor = ProcessPoolExecutor(
+                    self.size, initializer=set_up_worker, initargs=settings, env=variables
+                )
+                return self.executor.submit(function, *args)
 
     def call(
         self,
@@ -97,6 +104,21 @@ class WorkerPool:
             self.executor = None
 
 
+@contextmanager
+def safe_path() -> Iterator[None]:
+    """Keep the current folder off the import path of any Python that starts in the `with` block.
+
+    loky starts helper processes with our environment, and they would run a student's random.py.
+    """
+    with STARTING:
+        before = os.environ.get("PYTHONSAFEPATH", "")  # To Python, empty means not set.
+        os.environ["PYTHONSAFEPATH"] = "1"
+        try:
+            yield
+        finally:
+            os.environ["PYTHONSAFEPATH"] = before
+
+
 def result_of(future: "Future[Result]") -> Result:
     """Wait for a submitted job, and return its result or raise its error."""
     try:
@@ -120,9 +142,11 @@ def set_up_worker(
     def end_with_parent() -> None:
         with suppress(EOFError, OSError):
             lifeline.recv()
-        if cleanup:
-            cleanup()
-        os._exit(0)
+        try:
+            if cleanup:
+                cleanup()
+        finally:
+            os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends its pool.
     Thread(target=end_with_parent, daemon=True).start()
@@ -164,6 +188,7 @@ def module_name(path: Path) -> str:
 
 
 def run_as_module(path: Path, source: bytes) -> None:
+    """Run a file's source as a module, in which pickle can then find its classes."""
     module = sys.modules[module_name(path)] = ModuleType(module_name(path))
     module.__file__ = str(path)
     exec(compile(source, path, "exec"), vars(module))

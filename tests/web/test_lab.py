@@ -20,7 +20,7 @@ from tests.web.lab_helpers import (
     wait_for_end,
 )
 from tests.web.lab_helpers import shared_workers as shared_workers
-from tests.web.test_inspect import unpacked
+from tests.web.test_inspect import unpack_tiles
 
 
 def test_a_run_is_the_same_training_as_anywhere_else(lab, starter):
@@ -44,8 +44,10 @@ def test_pause_step_resume_and_stop(recipe, lab):
     assert second["step"] == first["step"] + 1 == lab.get(path).json["step"]
     assert second["loss"] == pytest.approx(np.mean(second["losses"]), rel=1e-4)
     assert second["layers"][0]["shape"] == [10, 4]
-    mean = np.mean([unpacked(single) for single in second["singles"]], axis=0)
-    np.testing.assert_allclose(mean, unpacked(second["mean"]), atol=0.03 * second["mean"]["scale"])
+    mean = np.mean([unpack_tiles(single) for single in second["singles"]], axis=0)
+    np.testing.assert_allclose(
+        mean, unpack_tiles(second["mean"]), atol=0.03 * second["mean"]["scale"]
+    )
     assert lab.post(f"/predict?model=run:{run}", data=png("1")).status_code == 200
     lab.post(f"{path}/resume")
     assert lab.post("/lab/models", json={"run": run, "name": "halfway"}).status_code == 200
