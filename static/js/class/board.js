@@ -1,92 +1,118 @@
-// The ranking, and a card for each student.
-import { seriesColour } from "../lib/plot.js";
-import { accuracyInWords, isActive, outcome, outcomeInWords } from "../lib/runs.js";
+// The teacher's board: the ranking, and a card for each student.
 import { once } from "../lib/actions.js";
 import { $, el, setAria, setStyle, setText } from "../lib/dom.js";
 import { duration } from "../lib/format.js";
+import { seriesColour } from "../lib/plot.js";
+import { accuracyText, isActive, statusOf, statusText } from "../lib/runs.js";
 import { plural, say } from "../lib/say.js";
-import { showList } from "./list.js";
 
-/** `actions` are `toggle(runId)`, `stop(runId)` and `expel(student)`. */
-export function showBoard({ students, ranking }, charted, actions) {
-  const inChart = (run) => ({ ...run, series: charted.findIndex(({ id }) => id === run.id) });
-  const named = ({ name, runs }) => runs.map((run) => inChart({ ...run, name })).reverse();
+const updaters = new WeakMap();
+
+/** Shows the board. `actions` has `toggleChart(runId)`, `stop(runId)` and `remove(student)`. */
+export function showBoard({ students, ranking }, chartedRuns, actions) {
+  const withSeries = (run) => ({ ...run, series: chartedRuns.findIndex(({ id }) => id === run.id) });
+  const withRuns = (student) => ({
+    ...student,
+    runs: student.runs.map((run) => withSeries({ ...run, name: student.name })).reverse(),
+  });
 
   $("#view-class").classList.toggle("gathering", !ranking.length);
   $("#lobby").hidden = ranking.length > 0;
   $("#standing").hidden = !ranking.length;
-  showList($("#arrivals"), students, () => {
-    const chip = el("li", { dir: "auto" });
-    return [chip, ({ name }) => setText(chip, name)];
-  });
-  showList($("#ranking tbody"), ranking.map(inChart), (run) => rankingRow(run, actions));
+  updateList($("#arrivals"), students, createNameChip);
+  updateList($("#ranking tbody"), ranking.map(withSeries), (run) => createRankingRow(run, actions));
 
-  const here = students.filter((student) => student.is_here).length;
+  const present = students.filter((student) => student.is_here).length;
   setText($("#roll-title"), plural("{n} student", "{n} students", students.length));
-  setText($("#here"), students.length ? say("{count} here now", { count: here }) : "");
-  showList(
-    $("#students"),
-    students.map((student) => ({ ...student, runs: named(student) })),
-    (student) => studentCard(student, actions),
-  );
+  setText($("#here"), students.length ? say("{count} here now", { count: present }) : "");
+  updateList($("#students"), students.map(withRuns), () => createStudentCard(actions));
 }
 
-/** What the ranking and the cards both show of a run. */
-function partsOf({ id, label, summary }, { toggle, stop }) {
-  const parts = {
-    label: el("span", { class: "label", title: summary.join(" · ") }, label),
-    accuracy: el("span", { class: "held-back" }),
-    state: el("span", { class: "badge" }),
-    stop: el("button", { class: "stop", onclick: once(() => stop(id)) }, say("Stop")),
-    box: el("input", { type: "checkbox", onchange: () => toggle(id) }),
-  };
-  function update(run) {
-    setText(parts.accuracy, run.error ? "–" : accuracyInWords(run));
-    setText(parts.state, outcomeInWords(run));
-    parts.state.dataset.state = outcome(run);
-    parts.stop.hidden = !isActive(run);
-    parts.box.checked = run.series >= 0;
-    setStyle(parts.box, { "accent-color": seriesColour(Math.max(run.series, 0)) });
-    setAria(parts.box, { label: say("Chart {name}'s run {label}", run) });
-    setAria(parts.stop, { label: say("Stop {name}'s run {label}", run) });
+/**
+ * Gives `parent` a child for each item, in order. `create(item)` returns { node, update }.
+ *
+ * The board changes every second. Each `id` keeps its node, so that no click or focus is lost.
+ */
+function updateList(parent, items, create) {
+  const nodes = new Map([...parent.children].map((node) => [node.dataset.id, node]));
+  const ids = new Set(items.map(({ id }) => id));
+  for (const [id, node] of nodes) if (!ids.has(id)) node.remove();
+  for (const [index, item] of items.entries()) {
+    if (!nodes.has(item.id)) {
+      const { node, update } = create(item);
+      node.dataset.id = item.id;
+      nodes.set(item.id, node);
+      updaters.set(node, update);
+    }
+    const node = nodes.get(item.id);
+    updaters.get(node)(item);
+    if (parent.children[index] !== node) parent.insertBefore(node, parent.children[index] ?? null);
   }
-  return [parts, update];
 }
 
-function rankingRow(first, actions) {
-  const [{ label, accuracy, state, stop, box }, updateParts] = partsOf(first, actions);
+function createNameChip() {
+  const node = el("li", { dir: "auto" });
+  return { node, update: ({ name }) => setText(node, name) };
+}
+
+/** Returns the elements that both the ranking and the cards show of a run, and their `update`. */
+function createRunParts({ id, label: labelText, summary }, actions) {
+  const label = el("span", { class: "label", title: summary.join(" · ") }, labelText);
+  const accuracy = el("span", { class: "held-back" });
+  const badge = el("span", { class: "badge" });
+  const stop = el("button", { class: "stop", onclick: once(() => actions.stop(id)) }, say("Stop"));
+  const checkbox = el("input", { type: "checkbox", onchange: () => actions.toggleChart(id) });
+  function update(run) {
+    setText(accuracy, run.error ? "–" : accuracyText(run));
+    setText(badge, statusText(run));
+    badge.dataset.state = statusOf(run);
+    stop.hidden = !isActive(run);
+    checkbox.checked = run.series >= 0;
+    setStyle(checkbox, { "accent-color": seriesColour(Math.max(run.series, 0)) });
+    setAria(checkbox, { label: say("Chart {name}'s run {label}", run) });
+    setAria(stop, { label: say("Stop {name}'s run {label}", run) });
+  }
+  return { label, accuracy, badge, stop, checkbox, update };
+}
+
+function createRankingRow(firstRun, actions) {
+  const parts = createRunParts(firstRun, actions);
   const [rank, name, time] = [el("span", { class: "rank" }), el("bdi"), el("span")];
-  const cells = [label, accuracy, [state, stop], time, box].map((cell) => el("td", {}, cell));
+  const cells = [parts.label, parts.accuracy, [parts.badge, parts.stop], time, parts.checkbox].map(
+    (content) => el("td", {}, content),
+  );
   const node = el("tr", {}, el("td", {}, rank), el("th", { scope: "row" }, name), cells);
   function update(run) {
-    updateParts(run);
+    parts.update(run);
     node.dataset.rank = run.rank;
     setText(rank, String(run.rank));
     setText(name, run.name);
     setText(time, duration(run.seconds));
   }
-  return [node, update];
+  return { node, update };
 }
 
-function studentCard(first, actions) {
-  let student = first;
+function createRunItem(run, actions) {
+  const { label, accuracy, badge, stop, checkbox, update } = createRunParts(run, actions);
+  return { node: el("li", {}, checkbox, label, badge, stop, accuracy), update };
+}
+
+function createStudentCard(actions) {
+  let student;
   const [name, presence, runs] = [el("bdi"), el("span", { class: "presence" }), el("ol")];
-  const expel = el("button", { onclick: once(() => actions.expel(student)) }, say("Remove"));
-  const none = el("p", { class: "note" }, say("No runs yet."));
-  const head = el("div", { class: "row" }, el("h3", {}, name), presence, expel);
-  const node = el("li", { class: "card" }, head, none, runs);
-  function update(now) {
-    student = now;
+  const remove = el("button", { onclick: once(() => actions.remove(student)) }, say("Remove"));
+  const noRuns = el("p", { class: "note" }, say("No runs yet."));
+  const header = el("div", { class: "row" }, el("h3", {}, name), presence, remove);
+  const node = el("li", { class: "card" }, header, noRuns, runs);
+  function update(latest) {
+    student = latest;
     node.classList.toggle("away", !student.is_here);
-    none.hidden = student.runs.length > 0;
-    runs.hidden = !none.hidden;
+    noRuns.hidden = student.runs.length > 0;
+    runs.hidden = !student.runs.length;
     setText(name, student.name);
     setText(presence, student.is_here ? say("here") : say("away"));
-    setAria(expel, { label: say("Remove {name}", student) });
-    showList(runs, student.runs, (run) => {
-      const [{ label, accuracy, state, stop, box }, updateParts] = partsOf(run, actions);
-      return [el("li", {}, box, label, state, stop, accuracy), updateParts];
-    });
+    setAria(remove, { label: say("Remove {name}", student) });
+    updateList(runs, student.runs, (run) => createRunItem(run, actions));
   }
-  return [node, update];
+  return { node, update };
 }

@@ -1,70 +1,64 @@
-// A student's strip above the views: the class's code, their nickname, and the teacher's recipe.
+// The strip above a student's views: the class code, their nickname, and the teacher's recipe.
 import { once } from "../lib/actions.js";
+import { openView, reloadWith } from "../lib/address.js";
 import { get, patiently, post, sleep } from "../lib/api.js";
+import { student } from "../lib/classroom.js";
 import { $, setText } from "../lib/dom.js";
-import { State } from "../lib/state.js";
 
 const POLL_MS = 3000;
 
-/** `recipe` is the last that the teacher sent, and `takenRecipe` the id of the last one taken. */
-export const membership = new State("student", {
-  memory: { name: null, nickname: "", recipe: null, takenRecipe: null, isNaming: false, error: "" },
-});
-
 $("#joining")?.addEventListener("submit", (event) => {
   event.preventDefault();
-  const address = new URL(location);
-  address.searchParams.set("join", $("#typed-code").value);
-  location.assign(address);
+  reloadWith({ join: $("#typed-code").value });
 });
 
 if ($("#student")) {
-  membership.set({ takenRecipe: localStorage.getItem("taken-recipe") });
-  membership.watch(({ takenRecipe: id }) => localStorage.setItem("taken-recipe", id));
-  membership.watch(show);
-  listen();
-  stayInTouch();
+  student.watch(showStrip);
+  connectControls();
+  pollMembership();
 }
 
-function show({ name, nickname, recipe, takenRecipe, isNaming, error }) {
-  const asks = name !== null && (isNaming || !nickname);
-  $("#student").classList.toggle("asking", asks);
-  $("#naming").hidden = !asks;
-  $("#rename").hidden = asks || !name;
+function showStrip({ name, nickname, recipe, appliedRecipeId, isRenaming, error }) {
+  const asksForName = name !== null && (isRenaming || !nickname);
+  $("#student").classList.toggle("asking", asksForName);
+  $("#naming").hidden = !asksForName;
+  $("#rename").hidden = asksForName || !name;
   setText($("#rename"), name ?? "");
   setText($("#nickname-error"), error);
   $("#teachers-recipe").hidden = !recipe;
-  $("#teachers-recipe").classList.toggle("primary", recipe?.id !== takenRecipe);
+  $("#teachers-recipe").classList.toggle("primary", recipe?.id !== appliedRecipeId);
 }
 
-function listen() {
+function connectControls() {
   $("#naming").onsubmit = once(async () => {
     try {
       const me = await post("lab/class/me", { nickname: $("#nickname").value });
-      membership.set({ ...me, isNaming: false, error: "" });
+      student.set({ ...me, isRenaming: false, error: "" });
       $("#rename").focus();
     } catch (error) {
-      membership.set({ error: error.message });
+      student.set({ error: error.message });
     }
   });
+  $("#nickname").oninput = () => student.set({ error: "" });
   $("#rename").onclick = () => {
-    membership.set({ isNaming: true });
-    $("#nickname").value = membership.now.nickname;
+    student.set({ isRenaming: true });
+    $("#nickname").value = student.now.nickname;
     $("#nickname").select();
   };
   $("#teachers-recipe").onclick = () => {
-    $("a[data-view=train]").click();
-    membership.set({ takenRecipe: null });
+    openView("train");
+    student.set({ appliedRecipeId: null }); // Train then applies the recipe again.
   };
 }
 
-async function stayInTouch() {
+/** Asks for the teacher's news until the student is removed. Asking also marks them as here. */
+async function pollMembership() {
   for (;;) {
     try {
-      const { name } = membership.now;
+      const nameBefore = student.now.name;
       const me = await patiently(() => get("lab/class/me"));
-      const wasRenamedMeanwhile = name !== membership.now.name;
-      if (!wasRenamedMeanwhile) membership.set(me);
+      // A reply that crossed a change of nickname would bring the old one back.
+      if (student.now.name === nameBefore) student.set(me);
     } catch (error) {
       if (error.status === 403) break;
     }

@@ -1,80 +1,107 @@
-// The Class view: the join link, the students' runs, and what a teacher can do about them.
+// The Class view: the join link, the students' runs, and the teacher's controls.
 import { once } from "../lib/actions.js";
 import { get, post, remove } from "../lib/api.js";
+import { sendRecipe } from "../lib/classroom.js";
 import { $, el, setOptions, setText } from "../lib/dom.js";
+import { MAX_SERIES, swatch } from "../lib/plot.js";
+import { RecipeCatalogue } from "../lib/recipes.js";
+import {
+  AXES,
+  createPoller,
+  drawCharts,
+  fetchRun,
+  learningCurves,
+  runName,
+  SLOW_POLL_MS,
+} from "../lib/runs.js";
 import { LANGUAGE, plural, say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { toast } from "../lib/toast.js";
-import { swatch } from "../lib/chart.js";
-import { AXES, curvesOf, showCharts } from "../lib/curves.js";
-import { fetchRun, polling } from "../lib/runs.js";
-import { fieldsFor } from "../lib/settings.js";
 import { showBoard } from "./board.js";
-import { invitation } from "./invitation.js";
-import { sendRecipe } from "./recipe.js";
 
-const POLL_MS = 1000;
-const MAX_LINES = 6;
-const LEADERS = 3;
+const LEADER_COUNT = 3;
+const LOOPBACK = /^(127\.|localhost$|\[::1\]$)/;
 
 export default async function classView() {
   if (!$("#board")) return {}; // The server was started without --class.
-  const { recipes } = await get("lab/recipes");
+  const catalogue = await RecipeCatalogue.fetch();
   const state = new State("class", {
-    // `chosen` is the ids of the runs to chart, with commas between. Null follows the leaders.
-    address: { ranked: "best", chosen: null, against: "images", showsLink: true, network: null },
-    memory: { board: null, charted: [] },
+    address: {
+      ranked: "best",
+      chosen: null, // The ids of the runs to chart, with commas between. Null charts the leaders.
+      against: "images",
+      showsLink: true,
+      network: null, // The host name in the join link, if the teacher chose one.
+    },
+    transient: { board: null, chartedRuns: [] },
   });
+  const poller = createPoller(() => fetchBoard(state));
+  const actions = boardActions(state, poller.refresh);
 
-  const poller = polling(async () => {
-    const { ranked, chosen, charted: known } = state.now;
-    const board = await get("lab/class", { ranked });
-    const owners = new Map(
-      board.students.flatMap(({ name, runs }) => runs.map(({ id }) => [id, name])),
-    );
-    const ids = (chosen?.split(",") ?? leaders(board, known)).filter((id) => owners.has(id));
-    const runs = await Promise.all(
-      ids.slice(0, MAX_LINES).map((id) => fetchRun(id, known, {}, "lab/class/runs")),
-    );
-    const charted = runs.filter(Boolean).map((run) => ({ ...run, name: owners.get(run.id) }));
-    if (chosen === state.now.chosen) state.set({ board, charted });
-    return true;
-  }, POLL_MS);
+  state.watch(poller.refresh, ["ranked", "chosen"]);
+  state.watch(showControls);
+  state.watch(showCharts, ["chartedRuns", "against"]);
+  state.onChange(({ board, chartedRuns }) => showBoard(board, chartedRuns, actions), ["board"]);
+  connectInvitation(state);
+  connectControls(state, poller.refresh);
+  connectRecipeSending(state, catalogue);
+  return poller;
+}
 
-  const actions = {
-    stop: (id) => post(`lab/class/runs/${id}/stop`).finally(poller.now),
-    toggle(id) {
-      const ids = state.now.chosen?.split(",") ?? state.now.charted.map((run) => run.id);
+async function fetchBoard(state) {
+  const { ranked, chosen, chartedRuns: knownRuns } = state.now;
+  const board = await get("lab/class", { ranked });
+  const owners = new Map(
+    board.students.flatMap(({ name, runs }) => runs.map(({ id }) => [id, name])),
+  );
+  const ids = (chosen?.split(",") ?? leaderIds(board, knownRuns)).filter((id) => owners.has(id));
+  const runs = await Promise.all(
+    ids.slice(0, MAX_SERIES).map((id) => fetchRun(id, knownRuns, { path: "lab/class/runs" })),
+  );
+  const chartedRuns = runs.filter(Boolean).map((run) => ({ ...run, name: owners.get(run.id) }));
+  if (chosen === state.now.chosen) state.set({ board, chartedRuns });
+  return SLOW_POLL_MS;
+}
+
+/** Returns the ids of the best runs. A run that stays among them keeps its place and its colour. */
+function leaderIds({ ranking }, chartedRuns) {
+  const ids = ranking.slice(0, LEADER_COUNT).map(({ id }) => id);
+  const previousIds = chartedRuns.map(({ id }) => id);
+  const newIds = ids.filter((id) => !previousIds.includes(id));
+  const places = previousIds.map((id) => (ids.includes(id) ? id : newIds.shift()));
+  return [...places, ...newIds].filter(Boolean);
+}
+
+function boardActions(state, refresh) {
+  return {
+    stop: (id) => post(`lab/class/runs/${id}/stop`).finally(refresh),
+    toggleChart(id) {
+      const ids = state.now.chosen?.split(",") ?? state.now.chartedRuns.map((run) => run.id);
       const others = ids.filter((other) => other && other !== id);
-      const chosen = ids.includes(id) ? others : [...others, id].slice(-MAX_LINES);
+      const chosen = ids.includes(id) ? others : [...others, id].slice(-MAX_SERIES);
       state.set({ chosen: chosen.join(",") });
     },
-    async expel({ id, name }) {
+    async remove({ id, name }) {
       const question = say(
         "Remove {name}, and delete their runs, models and examples? They can join afresh until " +
           "you change the code.",
         { name },
       );
-      if (confirm(question)) await remove(`lab/class/students/${id}`).finally(poller.now);
+      if (confirm(question)) await remove(`lab/class/students/${id}`).finally(refresh);
     },
   };
+}
 
-  invitation(state);
-  state.watch(poller.now, ["ranked", "chosen"]);
-  state.watch(showControls);
-  state.watch(showCharted, ["charted", "against"]);
-  state.watch(({ board, charted }) => board && showBoard(board, charted, actions), ["board"]);
-  connectSending(state, recipes);
-
+function connectControls(state, refresh) {
   $("#ranked").onchange = ({ target }) => state.set({ ranked: target.value });
   $("#class-axis").onchange = ({ target }) => state.set({ against: target.value });
   $("#chart-leaders").onclick = () => state.set({ chosen: null });
   $("#new-class").onclick = once(() => {
     state.set({ showsLink: true, chosen: null });
-    return post("lab/class/code").finally(poller.now);
+    return post("lab/class/code").finally(refresh);
   });
   $("#change-code").onclick = once(async () => {
-    await post("lab/class/code").finally(poller.now);
+    await post("lab/class/code").finally(refresh);
     toast(say("The old link no longer works. Those who have joined stay in."));
   });
   $("#end-class").onclick = once(async () => {
@@ -83,52 +110,81 @@ export default async function classView() {
       "End the class? This deletes the runs, models and examples of {n} students, for good.",
       state.now.board.students.length,
     );
-    if (confirm(question)) await remove("lab/class").finally(poller.now);
+    if (confirm(question)) await remove("lab/class").finally(refresh);
   });
-  return poller;
 }
 
-/** The first few. One who stays among them keeps their place in the chart, and so their colour. */
-function leaders({ ranking }, charted) {
-  const [ids, before] = [ranking.slice(0, LEADERS), charted].map((runs) => runs.map((r) => r.id));
-  const newcomers = ids.filter((id) => !before.includes(id));
-  const kept = before.map((id) => (ids.includes(id) ? id : newcomers.shift()));
-  return [...kept, ...newcomers].filter(Boolean);
-}
-
-function showControls({ board, charted, ranked, chosen }) {
+function showControls({ board, chartedRuns, ranked, chosen }) {
+  const csvQuery = new URLSearchParams({ ranked, lang: LANGUAGE, locale: navigator.language });
   $("#ended").hidden = !board || Boolean(board.code);
   $("#board").hidden = $("#roll").hidden = !board?.code;
   $("#ranked").value = ranked === "best" ? "best" : "all";
-  $("#export").href = `lab/class/ranking.csv?${new URLSearchParams({ ranked, lang: LANGUAGE })}`;
-  $("#class-charts").hidden = !charted.length && !board?.ranking.length;
+  $("#export").href = `lab/class/ranking.csv?${csvQuery}`;
+  $("#class-charts").hidden = !chartedRuns.length && !board?.ranking.length;
   $("#chart-leaders").hidden = chosen === null;
   setText($("#charts-title"), chosen === null ? say("The leaders") : say("Chosen runs"));
 }
 
-function showCharted({ charted, against }) {
+function showCharts({ chartedRuns, against }) {
   const axis = Object.hasOwn(AXES, against) ? against : "images";
   $("#class-axis").value = axis;
-  showCharts([$("#class-loss"), $("#class-accuracy")], curvesOf(charted, axis));
+  drawCharts([$("#class-loss"), $("#class-accuracy")], learningCurves(chartedRuns, axis));
   $("#class-legend").replaceChildren(
-    ...charted.map(({ name, label }, series) =>
+    ...chartedRuns.map(({ name, label }, series) =>
       el("li", {}, swatch(series), el("bdi", {}, name), " ", el("span", { class: "note" }, label)),
     ),
   );
 }
 
-/** A shipped recipe can be sent from here, or that of a charted run. Train can send any. */
-function connectSending(state, recipes) {
-  const choice = $("#recipe-to-send");
+function connectInvitation(state) {
+  state.watch(showInvitation);
+  $("#join-address").onchange = ({ target }) => state.set({ network: target.value });
+  $("#hide-link").onclick = () => {
+    state.set({ showsLink: false });
+    $("#show-link").focus({ preventScroll: true });
+  };
+  $("#show-link").onclick = () => {
+    state.set({ showsLink: true });
+    $("#hide-link").focus();
+  };
+}
+
+/** Shows the join link and its QR code. The server lists the default route's link first. */
+function showInvitation({ board, network, showsLink }) {
+  const hostOf = (link) => new URL(link).hostname;
+  const links = board?.links ?? [];
+  const link = links.find((each) => hostOf(each) === network) ?? links[0];
+  $("#invitation").hidden = !link || !showsLink;
+  $("#view-class").classList.toggle("inviting", showsLink);
+  $("#show-link").hidden = showsLink;
+  if (!link) return;
+
+  const labelOf = (each) => [board.adapters[each], hostOf(each)].filter(Boolean).join(": ");
+  const options = links.map((each) => [hostOf(each), labelOf(each)]);
+  setOptions($("#join-address"), options, hostOf(link));
+  $("#join-network").hidden = links.length < 2 && !board.adapters[link];
+  $("#other-networks").hidden = links.length < 2;
+  $("#no-network").hidden = !LOOPBACK.test(hostOf(link));
+
+  if ($("#join-link").textContent === link) return; // Redrawing would undo a selection of its text.
+  $("#qr").src = `lab/class/qr.svg?${new URLSearchParams({ link })}`;
+  $("#join-link").replaceChildren(
+    el("span", {}, link.slice(0, -board.code.length)),
+    el("strong", {}, board.code),
+  );
+}
+
+/** Lets the teacher send a shipped recipe or a charted run's. Any other can be sent from Train. */
+function connectRecipeSending(state, catalogue) {
+  const select = $("#recipe-to-send");
+  const shipped = Object.keys(catalogue.recipes).map((name) => [name, name]);
   state.watch(
-    ({ charted }) => {
-      const runs = charted.map((run) => [run.id, say("{name}'s {label}", run)]);
-      setOptions(choice, [...Object.keys(recipes).map((name) => [name, name]), ...runs]);
-    },
-    ["charted"],
+    ({ chartedRuns }) =>
+      setOptions(select, [...shipped, ...chartedRuns.map((run) => [run.id, runName(run)])]),
+    ["chartedRuns"],
   );
   $("#send-recipe").onclick = once(() => {
-    const run = state.now.charted.find(({ id }) => id === choice.value);
-    return sendRecipe(fieldsFor(run ?? { recipe: recipes[choice.value] }, recipes));
+    const run = state.now.chartedRuns.find(({ id }) => id === select.value);
+    return sendRecipe(catalogue.formOf(run ?? { recipe: catalogue.recipe(select.value) }));
   });
 }

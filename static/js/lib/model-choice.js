@@ -1,45 +1,42 @@
-// The list of models in Explore and Teach.
+// The list of models in Explore and Teach, and the name of the data that a model came from.
 import { get } from "./api.js";
 import { setOptions } from "./dom.js";
 import { plural, say } from "./say.js";
 
-/** Every model, and then every run of the visitor's own, as [value, text] pairs. */
+/** Fetches every model, and then each of the visitor's own runs, as [value, text] pairs. */
 export async function fetchChoices() {
   const [{ models }, { runs }] = await Promise.all([get("models"), get("lab/runs")]);
+  const runChoice = ({ id, label }, index) => [
+    `run:${id}`,
+    say("Run {n}. {label}", { n: index + 1, label }),
+  ];
   return [
     ...models.map(({ name }) => [name, name]),
-    ...runs
-      .filter(({ race }) => !race)
-      .map(({ id, label }, index) => [
-        `run:${id}`,
-        say("Run {n}. {label}", { n: index + 1, label }),
-      ]),
+    ...runs.filter(({ race }) => !race).map(runChoice),
   ];
 }
 
-/** Ties a <select> to the state's `model` and `choices`. A model that is gone still shows. */
-export function modelChoice(select, state, alsoChanged = {}) {
-  state.watch(
-    ({ model, choices }) => {
-      const name = model.startsWith("run:") ? say("A run") : model;
-      const gone = [model, say("{name} (not here)", { name })];
-      setOptions(
-        select,
-        choices.some(([value]) => value === model) ? choices : [gone, ...choices],
-        model,
-      );
-    },
-    ["model", "choices"],
-  );
-  select.onchange = () => state.set({ model: select.value, ...alsoChanged }, { asNewPage: true });
+/**
+ * Ties a <select> to a state's `model` and `choices`. Choosing a model also applies `resets` to
+ * the state. A model that is not among the choices is listed as missing.
+ */
+export function modelChoice(select, state, resets = {}) {
+  function showChoices({ model, choices }) {
+    const name = model.startsWith("run:") ? say("A run") : model;
+    const isListed = choices.some(([value]) => value === model);
+    const missing = isListed ? [] : [[model, say("{name} (not here)", { name })]];
+    setOptions(select, [...missing, ...choices], model);
+  }
+  state.watch(showChoices, ["model", "choices"]);
+  select.onchange = () => state.set({ model: select.value, ...resets }, { asNewPage: true });
 }
 
-/** The name of a run's or a model's data. It is kept in English, so our own words are said anew. */
+/** Translates the name of a run's or a model's data, which is always stored in English. */
 export const dataName = (name) =>
   name
     .replaceAll("the MNIST starter sample", say("the MNIST starter sample"))
     .replaceAll("unknown data", say("unknown data"))
     .replaceAll(", then ", `, ${say("then")} `)
-    .replace(/(\d+) taught examples/g, (_, n) =>
+    .replace(/\b(\d{1,9}) taught examples/g, (_, n) =>
       plural("{n} taught example", "{n} taught examples", Number(n)),
     );

@@ -1,73 +1,75 @@
-// A run or a race on one sheet of paper, which is printed in place of the page.
-import { $, el } from "./dom.js";
-import { standalone } from "./figure.js";
-import { LANGUAGE, say } from "./say.js";
+// Prints a run or a race on one sheet of paper, in place of the page.
 import { chartFigure, swatch } from "./chart.js";
+import { $, el } from "./dom.js";
 import { dataName } from "./model-choice.js";
-import { fillStandings } from "./standings.js";
+import { fillStandings } from "./runs.js";
+import { standaloneSvg } from "./saving.js";
+import { LANGUAGE, say } from "./say.js";
 
-// The first of these that fits is printed. A tight one has the charts side by side.
-const ROOMY = [300, 270, 240, 210, 180].map((height) => ({ chart: [680, height], text: 12.5 }));
-const TIGHT = [12, 11, 10, 9, 8, 7, 6.5, 6].map((text) => ({
-  chart: [380, 220],
-  text,
-  isTight: true,
-}));
+// The first layout that fits the sheet is printed. A tight one has the charts side by side.
+const LAYOUTS = [
+  ...[300, 270, 240, 210, 180].map((height) => ({ chartSize: [680, height], fontSize: 12.5 })),
+  ...[12, 11, 10, 9, 8, 7, 6.5, 6].map((fontSize) => ({
+    chartSize: [380, 220],
+    fontSize,
+    isTight: true,
+  })),
+];
 
-const views = new Map();
+const reportsByView = new Map();
 
 /**
- * Gives a view a report, for its `button` and for the browser's own Print. `describe()` returns
- * { title, words, runs, charts }, or nothing while there is nothing to report.
+ * Makes `button`, and the browser's own Print, print a report of the view that the button is in.
+ * `getReport()` returns { title, text, runs, charts }, or a falsy value if there is no run.
  */
-export function offerReport(button, describe) {
-  views.set(button.closest(".view"), describe);
+export function offerReport(button, getReport) {
+  reportsByView.set(button.closest(".view"), getReport);
   button.onclick = () => print();
 }
 
 addEventListener("beforeprint", () => {
-  const report = views.get($(".view:not([hidden])"))?.();
+  const report = reportsByView.get($(".view:not([hidden])"))?.();
   $("#report")?.remove();
   document.documentElement.classList.toggle("reporting", Boolean(report));
   if (!report) return;
   const sheet = document.body.appendChild(el("article", { id: "report" }));
-  for (const layout of [...ROOMY, ...TIGHT]) {
-    sheet.className = layout.isTight ? "day tight" : "day";
-    sheet.style.fontSize = `${layout.text}px`;
-    sheet.replaceChildren(...partsOf(report, layout.chart));
+  for (const { chartSize, fontSize, isTight } of LAYOUTS) {
+    sheet.className = isTight ? "day tight" : "day";
+    sheet.style.fontSize = `${fontSize}px`;
+    sheet.replaceChildren(...reportSections(report, chartSize));
     if (sheet.scrollHeight <= sheet.clientHeight) break;
   }
 });
 
-function partsOf({ title, words, runs, charts }, size) {
+function reportSections({ title, text, runs, charts }, chartSize) {
   const date = new Date().toLocaleDateString(LANGUAGE, { dateStyle: "long" });
   const table = el("table", { class: "numbers standings" });
-  const pictures = charts.map((subject) => {
-    const figure = chartFigure(subject, ...size);
-    const legend = runs.length > 1 ? [] : figure.legend; // The table names the runs.
-    return standalone({ ...figure, note: "", legend }, 0);
+  const pictures = charts.map((spec) => {
+    const figure = chartFigure(spec, ...chartSize);
+    const legend = runs.length > 1 ? [] : figure.legend; // The table is the legend of a race.
+    return standaloneSvg({ ...figure, note: "", legend }, 0);
   });
   return [
     el("header", {}, el("h2", {}, title), el("p", {}, `digitlab · ${date}`)),
-    el("p", {}, words ?? ""),
-    el("section", {}, el("h3", {}, say("Settings")), settingsOf(runs)),
+    el("p", {}, text ?? ""),
+    el("section", {}, el("h3", {}, say("Settings")), settingsList(runs)),
     el("section", {}, el("h3", {}, say("Results")), fillStandings(table, runs)),
     el("div", { class: "figures" }, pictures),
   ];
 }
 
-/** What all the runs share is said once. */
-function settingsOf(runs) {
-  const settings = runs.map(({ summary, data }) => [...summary, dataName(data)]);
-  const shared = settings[0].filter((phrase) => settings.every((its) => its.includes(phrase)));
-  const chip = (phrase) => el("span", {}, phrase);
-  const line = (sign, phrases) =>
-    phrases.length > 0 && el("li", {}, sign, el("p", {}, phrases.map(chip)));
-  const apart = (its) => its.filter((phrase) => !shared.includes(phrase));
+/** Lists the settings that all runs share once, and then each run's own. */
+function settingsList(runs) {
+  const settingsByRun = runs.map(({ summary, data }) => [...summary, dataName(data)]);
+  const isShared = (setting) => settingsByRun.every((settings) => settings.includes(setting));
+  const isOwn = (setting) => !isShared(setting);
+  const chip = (setting) => el("span", {}, setting);
+  const item = (marker, settings) =>
+    settings.length > 0 && el("li", {}, marker, el("p", {}, settings.map(chip)));
   return el(
     "ol",
     {},
-    line(runs.length > 1 && el("b", {}, say("All:")), shared),
-    settings.map((its, series) => line(swatch(series), apart(its))),
+    item(runs.length > 1 && el("b", {}, say("All:")), settingsByRun[0].filter(isShared)),
+    settingsByRun.map((settings, series) => item(swatch(series), settings.filter(isOwn))),
   );
 }

@@ -1,11 +1,15 @@
-// Following runs. The server is polled, because open streams would tie up its few threads.
+// Training runs as Train, Race and Class show them: their progress, curves and results.
 import { get, newestWins } from "./api.js";
-import { percent } from "./format.js";
+import { chart, swatch } from "./chart.js";
+import { el, fillTable, row } from "./dom.js";
+import { count, duration, inBrief, percent } from "./format.js";
 import { say } from "./say.js";
 
-const POLL_MS = 250;
-const CALM_POLL_MS = 1000;
-const OUTCOMES = {
+// The page polls, because a stream held open for each visitor would use up the server's threads.
+const FAST_POLL_MS = 250;
+export const SLOW_POLL_MS = 1000;
+
+const STATUS_TEXTS = {
   running: say("running"),
   waiting: say("waiting for its turn"),
   paused: say("paused"),
@@ -16,25 +20,48 @@ const OUTCOMES = {
   "did not learn": say("did not learn"),
 };
 
-export const isActive = ({ state }) => state === "running" || state === "paused";
-export const outcome = ({ state, diagnosis, waiting }) =>
-  diagnosis ? "did not learn" : waiting ? "waiting" : state;
-export const outcomeInWords = (run) => OUTCOMES[outcome(run)];
-export const accuracyInWords = ({ accuracy }) => (accuracy === null ? "–" : percent(accuracy));
+// The server sends a loss as [step, images, seconds, loss, smoothed loss], and an accuracy as
+// [step, images, seconds, accuracy]. Any of the first three can be a chart's x axis.
+export const AXES = {
+  step: { column: 0, label: say("updates") },
+  images: { column: 1, label: say("images seen") },
+  seconds: { column: 2, label: say("seconds") },
+};
+const VALUE_COLUMN = 3;
+const SMOOTHED_COLUMN = 4;
 
-/** A run with all of its points, or null if it is gone. Those in `known` are not fetched again. */
-export async function fetchRun(id, known, query = {}, among = "lab/runs") {
-  const { losses = [], accuracies = [], ...old } = known.find((run) => run?.id === id) ?? {};
-  const had = { losses: losses.length, accuracies: accuracies.length };
-  if (old.weights && old.query.weights === query.weights) had.weights_at = old.step;
+/** Tells whether a run has yet to end. */
+export const isActive = ({ state }) => state === "running" || state === "paused";
+
+/** Returns a run's state, with "waiting" and "did not learn" as states of their own. */
+export const statusOf = ({ state, diagnosis, waiting }) =>
+  diagnosis ? "did not learn" : waiting ? "waiting" : state;
+
+export const statusText = (run) => STATUS_TEXTS[statusOf(run)];
+export const accuracyText = ({ accuracy }) => (accuracy === null ? "–" : percent(accuracy));
+
+/** Returns a run's label, with its owner's name if it is a student's. */
+export const runName = (run) => (run.name ? say("{name}'s {label}", run) : run.label);
+
+/**
+ * Fetches a run with all of its points, or returns null if the server has no such run.
+ *
+ * What the copy of it in `knownRuns` holds is not fetched again. `weights` may ask for pictures of
+ * the first layer's weights: "now", or their "change" since the start.
+ */
+export async function fetchRun(id, knownRuns, { weights, path = "lab/runs" } = {}) {
+  const known = knownRuns.find((run) => run?.id === id) ?? { losses: [], accuracies: [] };
+  const query = { losses: known.losses.length, accuracies: known.accuracies.length };
+  if (weights) query.weights = weights;
+  if (weights && known.weightsKind === weights) query.weights_at = known.step;
   try {
-    const run = await get(`${among}/${encodeURIComponent(id)}`, { ...had, ...query });
+    const run = await get(`${path}/${encodeURIComponent(id)}`, query);
     return {
-      weights: old.weights,
+      weights: known.weights,
+      weightsKind: weights,
       ...run,
-      query,
-      losses: [...losses, ...run.losses],
-      accuracies: [...accuracies, ...run.accuracies],
+      losses: [...known.losses, ...run.losses],
+      accuracies: [...known.accuracies, ...run.accuracies],
     };
   } catch (error) {
     if (error.status === 404) return null;
@@ -42,36 +69,121 @@ export async function fetchRun(id, known, query = {}, among = "lab/runs") {
   }
 }
 
-/** A run from the server's list, with its points. They are fetched only if it has moved on. */
-export function withPoints(run, known) {
-  const old = known.find(({ id, step }) => id === run.id && step === run.step);
-  return old ? { ...old, ...run } : fetchRun(run.id, known);
-}
-
-/** How soon to ask again. A whole class asks one server, and mostly of runs that stand still. */
-export function paceFor(runs) {
+/** Returns how many milliseconds to wait before asking about these runs again. */
+export function pollInterval(runs) {
+  // A whole class asks one server, so runs that stand still are asked about seldom. Each run that
+  // moves costs a request, so a race waits longer, and asks no more often in all than one run.
   const isMoving = ({ state, waiting, step }) => state === "running" && !(waiting && step);
-  // Each run that moves costs a request, so a race asks no more often in all than one run does.
-  return Math.min(POLL_MS * runs.filter(isMoving).length || Infinity, CALM_POLL_MS);
+  return Math.min(FAST_POLL_MS * runs.filter(isMoving).length || Infinity, SLOW_POLL_MS);
 }
 
-/** Calls `work` again and again while the view is shown. It returns true, or a pause in ms. */
-export function polling(work, pauseMs = POLL_MS) {
+/**
+ * Returns a poller, which calls `poll` between `show()` and `hide()`, and at once on `refresh()`.
+ * `poll` returns the milliseconds until its next call, or a falsy value if it needs no more.
+ */
+export function createPoller(poll) {
   let isShown = false;
   let timer;
-  const now = newestWins(async () => {
+  const refresh = newestWins(async () => {
     clearTimeout(timer);
-    const again = isShown && (await work());
-    if (again) timer = setTimeout(now, again === true ? pauseMs : again);
+    const delay = isShown && (await poll());
+    if (delay) timer = setTimeout(refresh, delay);
   });
   return {
-    now,
+    refresh,
     show() {
       isShown = true;
-      now();
+      refresh();
     },
     hide() {
       isShown = false;
     },
   };
+}
+
+/** Returns the specs of the runs' loss and accuracy charts, against one of the `AXES`. */
+export function learningCurves(runs, axis, note) {
+  const { column, label: xLabel } = AXES[axis];
+  const isSingle = runs.length === 1 && !runs[0].name;
+  const linesOf = (field, yColumn, nameOf) =>
+    runs.map((run, series) => ({
+      points: run[field].map((point) => [point[column], point[yColumn]]),
+      series,
+      name: nameOf(run),
+    }));
+
+  const batchLosses = linesOf("losses", VALUE_COLUMN, (run) =>
+    isSingle ? say("each batch") : say("{run}, each batch", { run: runName(run) }),
+  );
+  const smoothedLosses = linesOf("losses", SMOOTHED_COLUMN, (run) =>
+    isSingle ? say("smoothed") : runName(run),
+  );
+  const accuracies = linesOf("accuracies", VALUE_COLUMN, (run) =>
+    isSingle ? undefined : runName(run),
+  );
+  const specs = [lossChart(batchLosses, smoothedLosses), accuracyChart(accuracies)];
+  return specs.map((spec) => ({ ...spec, xLabel, note }));
+}
+
+function lossChart(batchLosses, smoothedLosses) {
+  // A run that blows up would flatten all the others. So the axis fits only those whose peak is at
+  // most twice the lowest peak, and a remark says how high each of the rest went.
+  const peakOf = ({ points }) => Math.max(0, ...points.map(([, loss]) => loss));
+  const peaks = smoothedLosses.map(peakOf).filter((peak) => peak > 0);
+  const yMax = 1.15 * Math.max(1, ...peaks.filter((peak) => peak <= 2 * Math.min(...peaks)));
+  const withRemark = (line) =>
+    peakOf(line) > yMax
+      ? { ...line, remark: say("↑ up to {loss}", { loss: inBrief(peakOf(line)) }) }
+      : line;
+  return {
+    title: say("Loss of each batch, and smoothed"),
+    lines: [
+      ...batchLosses.map((line) => ({ ...line, faint: true })),
+      ...smoothedLosses.map(withRemark),
+    ],
+    yLabel: say("loss"),
+    yRange: [0, yMax],
+  };
+}
+
+function accuracyChart(lines) {
+  // Once every run is good, the differences are all near the top, so the axis starts higher.
+  const lowest = Math.min(1, ...lines.map(({ points }) => points.at(-1)?.[1] ?? 0));
+  return {
+    title: say("Accuracy on digits held back from training"),
+    lines,
+    yLabel: say("accuracy"),
+    yRange: [lowest > 0.96 ? 0.8 : lowest > 0.8 ? 0.5 : 0, 1],
+    yFormat: (y) => percent(y, 0),
+    yExact: percent,
+  };
+}
+
+/** Draws each chart's spec in the container at the same index. */
+export function drawCharts(containers, specs) {
+  specs.forEach(({ lines, ...options }, index) => chart(containers[index], lines, options));
+}
+
+/** Fills a table with the runs' results, each beside a sample of its line, and returns it. */
+export function fillStandings(table, runs) {
+  const headings = [
+    say("Run"),
+    say("accuracy"),
+    say("state"),
+    say("time"),
+    say("updates"),
+    say("images a second"),
+  ];
+  const rows = runs.map((run, series) =>
+    row([
+      el("span", { title: run.summary.join(" · ") }, swatch(series), run.label),
+      accuracyText(run),
+      statusText(run),
+      duration(run.seconds),
+      count(run.step),
+      count(run.images_per_second ?? 0),
+    ]),
+  );
+  fillTable(table, headings, rows);
+  return table;
 }

@@ -1,54 +1,69 @@
-// The menu that saves a figure as SVG or PNG, and its data as CSV.
+// Saves a figure as SVG or PNG, and its data as CSV.
+//
+// A figure is { title, note, picture, legend, rows }. The picture is a detached <svg> with a width
+// and a height. The legend is [{ name, sample }], where a sample is a small shape around (0, 0).
+// The rows are those of the CSV file.
 import { once } from "./actions.js";
 import { post } from "./api.js";
-import { $, el } from "./dom.js";
-import { standalone } from "./figure.js";
+import { $, $$, el } from "./dom.js";
 import { say } from "./say.js";
 
-const PNG_SCALE = 3; // About 300 dots an inch, across a page.
-const NOT_IN_XML = /[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu;
 const FORMATS = {
-  png: [say("A picture, for any document"), asPng],
-  svg: [say("A drawing that stays sharp at any size"), asSvg],
-  csv: [say("The numbers, for a spreadsheet"), asCsv],
+  png: [say("A picture, for any document"), toPng],
+  svg: [say("A drawing that stays sharp at any size"), toSvg],
+  csv: [say("The numbers, for a spreadsheet"), toCsv],
 };
+const PNG_SCALE = 3; // This gives about 300 dots an inch across a page.
+const ILLEGAL_IN_XML = /[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu;
 
-/** `describe()` gives the figure as it is now: what `standalone` takes, and the CSV's `rows`. */
-export function saveMenu(describe) {
-  const choices = Object.entries(FORMATS).map(([suffix, [title, make]]) => {
+const FONT = "Helvetica, Arial, sans-serif"; // Every program has one of these, or a look-alike.
+const SAMPLE_WIDTH = 32;
+const LINE_HEIGHT = 18;
+const SHAPE_STYLES = [
+  ...["fill", "fill-opacity", "opacity", "stroke", "stroke-opacity", "stroke-width"],
+  ...["stroke-dasharray", "stroke-linecap", "stroke-linejoin"],
+];
+const TEXT_STYLES = ["fill", "opacity", "font-size", "font-weight", "text-anchor"];
+
+const measuringContext = el("canvas").getContext("2d");
+
+/** Returns a download menu. `getFigure()` is called for the figure when a format is chosen. */
+export function saveMenu(getFigure) {
+  const buttons = Object.entries(FORMATS).map(([suffix, [title, toBlob]]) => {
     const onclick = once(async () => {
-      const figure = describe();
-      download(await make(figure), `${fileName(figure.title)}.${suffix}`);
+      const figure = getFigure();
+      download(await toBlob(figure), `${fileName(figure.title)}.${suffix}`);
     });
     return el("button", { type: "button", title, onclick }, suffix.toUpperCase());
   });
   const arrow = el("svg:path", { d: "M12 4v11M8 11l4 4 4-4M5 16v4h14v-4" });
   const icon = el("svg:svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, arrow);
-  const words = say("Download this figure");
-  const opener = el("summary", { title: words, "aria-label": words }, icon);
-  const menu = el("details", { class: "saving" }, opener, el("div", {}, choices));
+  const label = say("Download this figure");
+  const summary = el("summary", { title: label, "aria-label": label }, icon);
+  const menu = el("details", { class: "saving" }, summary, el("div", {}, buttons));
   menu.onkeydown = ({ key }) => {
     if (key !== "Escape") return;
     menu.open = false;
-    opener.focus();
+    summary.focus();
   };
   return menu;
 }
 
-for (const kind of ["pointerdown", "focusin"]) {
-  addEventListener(kind, ({ target }) => {
+// An open menu closes when the visitor clicks or tabs elsewhere.
+for (const type of ["pointerdown", "focusin"]) {
+  addEventListener(type, ({ target }) => {
     const menu = $(".saving[open]");
     if (menu && !menu.contains(target)) menu.open = false;
   });
 }
 
-function asSvg(figure) {
-  const text = new XMLSerializer().serializeToString(standalone(figure));
-  return new Blob([text.replace(NOT_IN_XML, " ")], { type: "image/svg+xml" });
+function toSvg(figure) {
+  const text = new XMLSerializer().serializeToString(standaloneSvg(figure));
+  return new Blob([text.replace(ILLEGAL_IN_XML, " ")], { type: "image/svg+xml" });
 }
 
-async function asPng(figure) {
-  const image = el("img", { src: URL.createObjectURL(asSvg(figure)) });
+async function toPng(figure) {
+  const image = el("img", { src: URL.createObjectURL(toSvg(figure)) });
   await image.decode().finally(() => URL.revokeObjectURL(image.src));
   const [width, height] = [image.width * PNG_SCALE, image.height * PNG_SCALE];
   const canvas = el("canvas", { width, height });
@@ -56,9 +71,10 @@ async function asPng(figure) {
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
 
-/** The server writes it, since it has the rule that keeps text from running as a formula. */
-async function asCsv({ rows }) {
-  return new Blob([(await post("spreadsheet", rows)).csv], { type: "text/csv" });
+/** Has the server write the CSV, since it knows how to keep text from running as a formula. */
+async function toCsv({ rows }) {
+  const { csv } = await post("spreadsheet", rows, { locale: navigator.language });
+  return new Blob([csv], { type: "text/csv" });
 }
 
 const fileName = (title) =>
@@ -67,5 +83,89 @@ const fileName = (title) =>
 function download(blob, name) {
   const href = URL.createObjectURL(blob);
   el("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000); // A browser may first ask where to put it.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000); // The browser may first ask for a folder.
 }
+
+/** Returns a figure as one SVG with its title and legend, on white, whatever the page's theme. */
+export function standaloneSvg({ title, note = "", picture, legend = [] }, margin = 16) {
+  const [width, height] = [picture.width.baseVal.value, picture.height.baseVal.value];
+  const parts = [];
+  const place = (x, y, child) =>
+    parts.push(el("svg:g", { transform: `translate(${margin + x} ${y})` }, child));
+  let y = margin;
+
+  for (const [text, size, weight, fill] of [
+    [title, 15, 700, "var(--text)"],
+    [note, 12, 400, "var(--soft)"],
+  ]) {
+    const style = { "font-size": `${size}px`, "font-weight": weight, fill };
+    for (const line of wrapText(text, width, size, weight)) {
+      place(0, y + size, el("svg:text", { style }, line));
+      y += size + 5;
+    }
+  }
+
+  place(0, y + 4, el("svg:g", { class: picture.classList }, ...picture.childNodes));
+  y += height + 4;
+
+  let x = Infinity; // The legend's first entry starts a new row.
+  for (const { name, sample } of legend) {
+    const lines = wrapText(name, width - SAMPLE_WIDTH);
+    const entryWidth = lines.length > 1 ? width : SAMPLE_WIDTH + textWidth(name);
+    if (x + entryWidth > width) [x, y] = [0, y + LINE_HEIGHT];
+    place(x + 12, y - 8, sample);
+    for (const [index, line] of lines.entries()) {
+      place(x + SAMPLE_WIDTH, y - 4 + index * LINE_HEIGHT, el("svg:text", {}, line));
+    }
+    x += entryWidth + 20;
+    y += Math.max(lines.length - 1, 0) * LINE_HEIGHT;
+  }
+
+  const size = { width: width + 2 * margin, height: y + margin };
+  const svg = el(
+    "svg:svg",
+    { ...size, viewBox: `0 0 ${size.width} ${size.height}`, "font-family": FONT },
+    el("svg:title", {}, title),
+    el("svg:rect", { ...size, style: { fill: "#fff" } }),
+    parts,
+  );
+  inlineStyles(svg);
+  return svg;
+}
+
+/** Copies the light theme's styles into each shape's attributes, which any program can read. */
+function inlineStyles(svg) {
+  const container = el("div", { class: "day bench" }, svg);
+  document.body.append(container); // Only what is in the page has computed styles.
+  const attributes = $$(":not(g, title, clipPath)", svg).flatMap((node) => {
+    const style = getComputedStyle(node);
+    const names = node instanceof SVGTextContentElement ? TEXT_STYLES : SHAPE_STYLES;
+    return names.map((name) => [node, name, style.getPropertyValue(name).replaceAll("px", "")]);
+  });
+  container.remove();
+  for (const [node, name, value] of attributes) node.setAttribute(name, value);
+  for (const name of ["class", "style"]) {
+    for (const node of $$(`[${name}]`, svg)) node.removeAttribute(name);
+  }
+}
+
+function textWidth(text, size = 12, weight = 400) {
+  measuringContext.font = `${weight} ${size}px ${FONT}`;
+  return measuringContext.measureText(text).width;
+}
+
+/** Breaks text into lines that fit `width`, which SVG cannot do. Very long words are split too. */
+function wrapText(text, width, size, weight) {
+  const lines = [];
+  for (const word of text.match(/\s?\S{1,24}/gu) ?? []) {
+    const fits = lines.length && textWidth(lines.at(-1) + word, size, weight) <= width;
+    lines.push(fits ? lines.pop() + word : word.trimStart());
+  }
+  return lines;
+}
+
+/** Returns a note to put beside a download that Chrome warns about, or "" where it does not. */
+export const downloadNote = () =>
+  isSecureContext
+    ? ""
+    : say("Chrome may warn about this download, since the page uses plain http. Choose Keep.");

@@ -1,105 +1,101 @@
-// The Models view: use, download, upload and delete.
+// The Models view, where models are used, downloaded, uploaded and deleted.
 import { once } from "../lib/actions.js";
+import { openView } from "../lib/address.js";
 import { get, newestWins, post, remove } from "../lib/api.js";
+import { chart } from "../lib/chart.js";
 import { $, el, setText } from "../lib/dom.js";
 import { count } from "../lib/format.js";
-import { say } from "../lib/say.js";
-import { State } from "../lib/state.js";
-import { toast } from "../lib/toast.js";
-import { chart } from "../lib/chart.js";
 import { dataName } from "../lib/model-choice.js";
+import { downloadNote } from "../lib/saving.js";
+import { say } from "../lib/say.js";
+import { toast } from "../lib/toast.js";
 
-const CLASSES_SHOWN = 24;
+const MAX_CLASSES_SHOWN = 24;
 
-export default function modelsView({ lookInside }) {
-  const state = new State("models", { memory: { models: [], uploadError: "" } });
-  const refresh = newestWins(async () => state.set(await get("lab/models")));
+const showUploadError = (message) => setText($("#upload-error"), message);
 
-  function card(model) {
-    const { name, fixed, error } = model;
-    const path = `lab/models/${encodeURIComponent(name)}`;
-    const deletion = once(async () => {
-      if (!confirm(say("Delete {name}? This cannot be undone.", { name }))) return;
-      await remove(path).finally(refresh);
-    });
-    return el(
-      "section",
-      { class: "card", "aria-label": name },
-      el(
-        "div",
-        { class: "row" },
-        el("h3", {}, name),
-        fixed && el("span", { class: "badge" }, say("read-only")),
-      ),
-      error ? el("p", { class: "error" }, error) : description(model),
-      el(
-        "div",
-        { class: "row" },
-        !error && el("button", { onclick: () => lookInside(name) }, say("Use")),
-        el("a", { class: "button", href: `${path}/file`, download: "" }, say("Download")),
-        !fixed && el("button", { onclick: deletion }, say("Delete")),
-      ),
-    );
-  }
+const refresh = newestWins(async () => {
+  const { models } = await get("lab/models");
+  $("#shelf").replaceChildren(...models.map(modelCard));
+});
 
-  state.watch(({ models }) => $("#shelf").replaceChildren(...models.map(card)), ["models"]);
-  state.watch(({ uploadError }) => setText($("#upload-error"), uploadError), ["uploadError"]);
-
+export default function modelsView() {
   $("#upload-model").onclick = once(() => $("#model-file").click());
-  $("#model-file").onchange = async ({ target }) => {
-    const body = new FormData();
-    body.append("file", target.files[0]);
-    target.value = "";
-    try {
-      const { name } = await post("lab/models/upload", body);
-      toast(say("Uploaded as {name}.", { name }));
-      state.set({ uploadError: "" });
-      refresh();
-    } catch (error) {
-      state.set({ uploadError: error.message });
-    }
-  };
-  return { show: refresh };
+  $("#model-file").onchange = uploadModel;
+  return { show: refresh, hide: () => showUploadError("") };
 }
 
-function description({ name, layers, parameters, size, classes, data, history }) {
+async function uploadModel({ target: input }) {
+  const body = new FormData();
+  body.append("file", input.files[0]);
+  input.value = ""; // Otherwise choosing the same file again would be no change.
+  showUploadError("");
+  try {
+    const { name } = await post("lab/models/upload", body);
+    toast(say("Uploaded as {name}.", { name }));
+    refresh();
+  } catch (error) {
+    showUploadError(error.message);
+  }
+}
+
+function modelCard(model) {
+  const { name, fixed: isReadOnly, error } = model;
+  const path = `lab/models/${encodeURIComponent(name)}`;
+  const use = () => openView("draw", { model: name });
+  const confirmAndDelete = once(async () => {
+    if (!confirm(say("Delete {name}? This cannot be undone.", { name }))) return;
+    showUploadError("");
+    await remove(path).finally(refresh);
+  });
+  return el(
+    "section",
+    { class: "card", "aria-label": name },
+    el(
+      "div",
+      { class: "row" },
+      el("h3", {}, name),
+      isReadOnly && el("span", { class: "badge" }, say("read-only")),
+    ),
+    error ? el("p", { class: "error" }, error) : [summary(model), classList(model), lossFigure(model)],
+    el(
+      "div",
+      { class: "row" },
+      !error && el("button", { onclick: use }, say("Use")),
+      el("a", { class: "button", href: `${path}/file`, download: "" }, say("Download")),
+      !isReadOnly && el("button", { onclick: confirmAndDelete }, say("Delete")),
+    ),
+    el("p", { class: "note download-note" }, downloadNote()),
+  );
+}
+
+function summary({ layers, parameters, size: [height, width], data }) {
   const outline = layers
     .filter(({ kind }) => kind === "dense" || kind === "conv")
     .map((layer) => (layer.neurons ? `${say("dense")} ${layer.neurons}` : `conv ${layer.filters}`))
     .join(" → ");
-  const facts = say("{size} pixels → {outline}. {count} parameters.", {
-    size: `${size[1]}×${size[0]}`,
+  const shape = say("{size} pixels → {outline}. {count} parameters.", {
+    size: `${width}×${height}`,
     outline,
     count: count(parameters),
   });
-  const unshown = classes.length - CLASSES_SHOWN;
-  const names = classes.slice(0, CLASSES_SHOWN);
-  if (unshown > 0) names.push(say("{count} more", { count: count(unshown) }));
-  const points = (history ?? []).map(({ epoch, loss }) => [epoch, loss]);
+  const origin = data ? say("From {data}.", { data: dataName(data) }) : "";
+  return el("p", { class: "note" }, `${shape} ${origin}`);
+}
+
+function classList({ classes }) {
+  const names = classes.slice(0, MAX_CLASSES_SHOWN);
+  const remaining = classes.length - names.length;
+  if (remaining) names.push(say("{count} more", { count: count(remaining) }));
+  const items = names.map((name) => el("li", {}, name));
+  return el("ul", { class: "classes", "aria-label": say("Classes") }, items);
+}
+
+function lossFigure({ name, history }) {
+  if (!history?.length) return null;
+  const lines = [{ points: history.map(({ epoch, loss }) => [epoch, loss]), series: 0 }];
   const title = say("Loss of {name}, by epoch", { name });
-  return [
-    el(
-      "p",
-      { class: "note" },
-      facts,
-      " ",
-      data ? say("From {data}.", { data: dataName(data) }) : "",
-    ),
-    el(
-      "ul",
-      { class: "classes", "aria-label": say("Classes") },
-      names.map((each) => el("li", {}, each)),
-    ),
-    points.length > 0 &&
-      el(
-        "figure",
-        {},
-        el("figcaption", {}, title),
-        chart(el("div", { class: "chart" }), [{ points, series: 0 }], {
-          title,
-          xLabel: say("epoch"),
-          yLabel: say("loss"),
-        }),
-      ),
-  ];
+  const options = { title, xLabel: say("epoch"), yLabel: say("loss") };
+  const picture = chart(el("div", { class: "chart" }), lines, options);
+  return el("figure", {}, el("figcaption", {}, title), picture);
 }

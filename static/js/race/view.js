@@ -1,16 +1,22 @@
-// The Race view: one-click experiments, or the visitor's own runs, on the same charts.
+// The Race view: a one-click experiment, or the visitor's own runs, on the same charts.
 import { once } from "../lib/actions.js";
 import { get, post } from "../lib/api.js";
 import { $, $$, el, setAria, setText } from "../lib/dom.js";
+import { MAX_SERIES } from "../lib/plot.js";
+import { offerReport } from "../lib/report.js";
+import {
+  AXES,
+  createPoller,
+  drawCharts,
+  fetchRun,
+  fillStandings,
+  learningCurves,
+  pollInterval,
+} from "../lib/runs.js";
 import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
-import { AXES, curvesOf, showCharts } from "../lib/curves.js";
-import { paceFor, polling, withPoints } from "../lib/runs.js";
-import { offerReport } from "../lib/report.js";
-import { fillStandings } from "../lib/standings.js";
 
-const MAX_LINES = 6;
-const OWN = {
+const OWN_RUNS = {
   title: say("Your own runs"),
   look_for: say(
     "Choose an experiment above to run it. Or start a few runs under Train, changing one thing " +
@@ -20,97 +26,120 @@ const OWN = {
 };
 
 export default async function raceView() {
-  const races = { ...(await get("lab/recipes")).experiments, own: OWN };
+  const races = { ...(await get("lab/recipes")).experiments, own: OWN_RUNS };
   const state = new State("race", {
     address: { race: "own", axis: null },
-    memory: { runs: null, refusal: "" },
+    transient: { runs: null, error: "" },
   });
-  const chosen = () => (Object.hasOwn(races, state.now.race) ? state.now.race : "own");
-  const listed = async (name) =>
-    (await get("lab/runs")).runs.filter(({ race }) => (race ?? "own") === name);
+  const raceName = () => (Object.hasOwn(races, state.now.race) ? state.now.race : "own");
 
-  const poller = polling(async () => {
-    const name = chosen();
-    const latest = (await listed(name)).slice(-MAX_LINES);
-    const runs = await Promise.all(latest.map((run) => withPoints(run, state.now.runs ?? [])));
-    if (name === chosen()) state.set({ runs: runs.filter(Boolean) });
-    return runs.includes(null) || (runs.some((run) => run.state === "running") && paceFor(runs));
+  const poller = createPoller(async () => {
+    const name = raceName();
+    const listed = (await listRuns(name)).slice(-MAX_SERIES);
+    const fetched = await Promise.all(listed.map((run) => withPoints(run, state.now.runs ?? [])));
+    const runs = fetched.filter(Boolean); // A run may have been removed since it was listed.
+    if (name === raceName()) state.set({ runs });
+    const isChanging = runs.length < listed.length || runs.some((run) => run.state === "running");
+    return isChanging && pollInterval(runs);
   });
 
-  /** Shows a race, and runs it first unless its results are there and will do. */
-  async function open(name, { afresh = false } = {}) {
+  /** Shows a race. An experiment is run first if it has no results yet, or if asked to `rerun`. */
+  async function openRace(name, { rerun = false } = {}) {
     try {
-      if (name !== "own" && (afresh || !(await listed(name)).length)) {
+      if (name !== "own" && (rerun || !(await listRuns(name)).length)) {
         await post(`lab/experiments/${name}`);
       }
-      state.set({ race: name, refusal: "", ...(!afresh && { axis: null }) }, { asNewPage: true });
-      poller.now();
-    } catch (error) {
+      const axis = rerun ? state.now.axis : null;
+      state.set({ race: name, axis, error: "" }, { asNewPage: true });
+      poller.refresh();
+    } catch ({ message: why }) {
       const { title } = races[name];
-      state.set({ refusal: say("“{title}” did not start. {why}", { title, why: error.message }) });
+      state.set({ error: say("“{title}” did not start. {why}", { title, why }) });
     }
   }
 
   $("#experiments").replaceChildren(
     ...Object.entries(races).map(([name, { title }]) =>
-      el("button", { value: name, onclick: once(() => open(name)) }, title),
+      el("button", { value: name, onclick: once(() => openRace(name)) }, title),
     ),
   );
-  $("#run-race").onclick = once(() => open(chosen(), { afresh: true }));
+  $("#run-race").onclick = once(() => openRace(raceName(), { rerun: true }));
   $("#axis").onchange = ({ target }) => state.set({ axis: target.value });
-  offerReport($("#print-race"), () => {
-    const [race, { runs, axis }] = [races[chosen()], state.now];
-    const words = race === OWN ? "" : race.look_for;
-    return runs?.length && { title: race.title, words, runs, charts: chartsOf(race, runs, axis) };
-  });
+  offerReport($("#print-race"), () => reportOf(races[raceName()], state.now));
 
-  state.watch(() => state.set({ runs: null, refusal: "" }), ["race"]);
-  state.watch(poller.now, ["race"]);
-  state.watch((now) => show(chosen(), races[chosen()], now));
-  return poller;
+  state.onChange(() => state.set({ runs: null, error: "" }), ["race"]);
+  state.onChange(poller.refresh, ["race"]);
+  state.watch((now) => showRace(raceName(), races[raceName()], now));
+  return {
+    show: poller.show,
+    hide() {
+      poller.hide();
+      state.set({ error: "" });
+    },
+  };
 }
 
-function show(name, race, { runs: loaded, refusal, axis }) {
-  const runs = loaded ?? [];
-  const noise = runs[0]?.noise;
+async function listRuns(raceName) {
+  const { runs } = await get("lab/runs");
+  return runs.filter(({ race }) => (race ?? "own") === raceName);
+}
+
+/** Returns a listed run with its points, which are fetched only if it has trained further. */
+function withPoints(run, knownRuns) {
+  const known = knownRuns.find(({ id, step }) => id === run.id && step === run.step);
+  return known ? { ...known, ...run } : fetchRun(run.id, knownRuns);
+}
+
+function showRace(name, race, { runs: loadedRuns, error, axis }) {
+  const runs = loadedRuns ?? [];
+  const hasNoise = Boolean(runs[0]?.noise);
   for (const button of $$("#experiments button")) {
     setAria(button, { pressed: button.value === name });
   }
-  setText($("#race-error"), refusal);
+  setText($("#race-error"), error);
   setText($("#race-name"), race.title);
   setText($("#look-for"), race.look_for);
   setText($("#run-race"), runs.length ? say("Run it again") : say("Run this race"));
   $("#run-race").classList.toggle("primary", !runs.length);
-  $("#run-race").hidden = name === "own" || !loaded;
+  $("#run-race").hidden = race === OWN_RUNS || !loadedRuns;
   $("#axis").value = axisOf(race, axis);
-  $("#noise").hidden = !noise;
-  $("#race-charts").hidden = $("#axis").parentElement.hidden = Boolean(noise) || !runs.length;
+  $("#noise").hidden = !hasNoise;
+  $("#race-charts").hidden = $("#axis").parentElement.hidden = hasNoise || !runs.length;
   $("#standings").parentElement.hidden = $("#print-race").hidden = !runs.length;
-  showCharts($$(noise ? "#noise-chart" : "#race-charts .chart"), chartsOf(race, runs, axis));
+  drawCharts($$(hasNoise ? "#noise-chart" : "#race-charts .chart"), chartsOf(race, runs, axis));
   fillStandings($("#standings"), runs);
 }
 
-const axisOf = (race, wanted) => (Object.hasOwn(AXES, wanted) ? wanted : race.axis);
+function reportOf(race, { runs, axis }) {
+  if (!runs?.length) return null;
+  const text = race === OWN_RUNS ? "" : race.look_for;
+  return { title: race.title, text, runs, charts: chartsOf(race, runs, axis) };
+}
 
-const chartsOf = (race, runs, axis) =>
-  runs[0]?.noise ? [noiseOf(runs[0].noise)] : curvesOf(runs, axisOf(race, axis), race.title);
+const axisOf = (race, chosenAxis) => (Object.hasOwn(AXES, chosenAxis) ? chosenAxis : race.axis);
 
-function noiseOf(measured) {
-  const lines = [say("mean"), say("10th percentile"), say("90th percentile")].map((name, at) => ({
-    points: measured.map(([size, ...cosines]) => [size, cosines[at]]),
-    series: 0,
-    name,
-    faint: at > 0,
-  }));
-  const sizes = measured.map(([size]) => size);
+function chartsOf(race, runs, axis) {
+  if (runs[0]?.noise) return [gradientNoiseChart(runs[0].noise)];
+  return learningCurves(runs, axisOf(race, axis), race.title);
+}
+
+/** Returns the chart of measurements that are each [batch size, mean, 10th and 90th percentile]. */
+function gradientNoiseChart(measurements) {
+  const names = [say("mean"), say("10th percentile"), say("90th percentile")];
+  const sizes = measurements.map(([size]) => size);
   return {
-    lines,
+    lines: names.map((name, index) => ({
+      points: measurements.map(([size, ...cosines]) => [size, cosines[index]]),
+      series: 0,
+      name,
+      faint: index > 0,
+    })),
     title: say("Cosine with the whole set's gradient: the mean, and the 10th and 90th percentiles"),
     xLabel: say("batch size"),
     yLabel: say("cosine of the angle"),
     xScale: Math.log2,
     xRange: [sizes[0], sizes.at(-1)],
     yRange: [-1, 1],
-    xTicks: sizes.filter((_, at) => at % 2 === 0).map((size) => [size, size]),
+    xTicks: sizes.filter((_, index) => index % 2 === 0).map((size) => [size, size]),
   };
 }

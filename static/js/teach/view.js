@@ -1,96 +1,144 @@
-// The Teach view: review the kept examples, and fine-tune a copy of a model on them.
+// The Teach view, which lists the visitor's examples and fine-tunes a copy of a model on them.
 import { once } from "../lib/actions.js";
+import { openView } from "../lib/address.js";
 import { get, newestWins, PATIENT, post, remove } from "../lib/api.js";
 import { $, el, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
+import { fetchChoices, modelChoice } from "../lib/model-choice.js";
+import { createPoller, SLOW_POLL_MS } from "../lib/runs.js";
 import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { figure, fromPixels, tile } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
-import { fetchChoices, modelChoice } from "../lib/model-choice.js";
 
-export default async function teachView({ lookInside }) {
-  const fetchAll = async () => ({ choices: await fetchChoices(), ...(await get("lab/examples")) });
-  const fetched = await fetchAll();
+export default async function teachView() {
+  const lists = await fetchLists();
+  // The server remembers the latest teaching, so it carries on through a reload.
   const state = new State("teach", {
     address: { model: "cnn" },
-    memory: { ...fetched, isLearning: false, taught: null, error: "" },
+    saved: { isLearning: false },
+    transient: { ...lists, isPosting: false, result: null, error: "" },
   });
-  const refresh = newestWins(async () => state.set(await fetchAll()));
+  const refreshLists = newestWins(async () => state.set(await fetchLists()));
 
-  function card({ id, label, pixels }) {
-    const path = `lab/examples/${encodeURIComponent(id)}`;
-    const onclick = once(async () => {
-      await remove(path);
-      toast(say("Removed that {label}.", { label }), {
-        undo: () => post(`${path}/restore`).then(refresh),
-      });
-      await refresh();
-    });
-    const removal = {
-      onclick,
-      "aria-label": say("Remove this {label}", { label }),
-      "data-key": id,
-    };
-    const answer = state.now.taught?.misread[id];
-    return figure(
-      tile(fromPixels(pixels)),
-      el("strong", {}, `${label} `),
-      el("button", removal, "×"),
-      answer !== undefined &&
-        el(
-          "small",
-          { class: "wrong" },
-          answer ? say("still read as {answer}", { answer }) : say("still read as no digit"),
-        ),
-    );
-  }
+  const poller = createPoller(async () => {
+    const job = await get("lab/teach");
+    if (state.now.isPosting) return; // This reply may be about the teaching before.
+    // A failure is reported once, to whoever was waiting for the result.
+    const error = (state.now.isLearning && job.error) || state.now.error;
+    state.set({ isLearning: job.state === "running", result: job.result, error });
+    return state.now.isLearning && SLOW_POLL_MS;
+  });
 
-  function showExamples({ examples, unreadable }) {
-    const title = examples.length
-      ? say("Your examples: {n}", { n: examples.length })
-      : say("No examples yet");
-    setText($("#examples-title"), title);
-    const files = unreadable.join(", ");
-    setText($("#unreadable"), files && say("Cannot be read: {files}", { files }));
-    $("#learn").disabled = !examples.length;
-    $("#no-examples").hidden = examples.length > 0;
-    $("#examples").replaceChildren(...examples.toSorted((a, b) => a.label - b.label).map(card));
-  }
-
-  modelChoice($("#teach-model"), state);
-  state.watch(() => state.set({ error: "" }), ["model"]);
-  state.watch(showExamples, ["examples", "taught"]);
-  state.watch(showLesson);
-
-  $("#use-taught").onclick = () => lookInside(state.now.taught.name);
   $("#learn").onclick = once(async () => {
-    state.set({ isLearning: true, taught: null, error: "" });
+    state.set({ isLearning: true, isPosting: true, result: null, error: "" });
     try {
-      const taught = await post("lab/teach", {}, { model: state.now.model }, PATIENT);
-      state.set({ ...(await fetchAll()), isLearning: false, taught });
+      await post("lab/teach", {}, { model: state.now.model }, PATIENT);
     } catch (error) {
       state.set({ isLearning: false, error: error.message });
     }
+    state.set({ isPosting: false });
+    poller.refresh();
   });
-  return { show: refresh };
+  $("#use-taught").onclick = () => openView("draw", { model: state.now.result.name });
+
+  modelChoice($("#teach-model"), state);
+  state.onChange(() => state.set({ error: "" }), ["model"]);
+  state.onChange(({ result }) => result && refreshLists(), ["result"]); // It made a new model.
+  state.watch((now) => showExamples(now, refreshLists), ["examples", "result"]);
+  state.watch(showTeaching);
+  return {
+    show() {
+      refreshLists();
+      poller.show();
+    },
+    hide() {
+      poller.hide();
+      state.set({ error: "" });
+    },
+  };
 }
 
-function showLesson({ model, choices, isLearning, taught: latest, error }) {
-  const has = (name) => choices.some(([value]) => value === name);
-  const taught = latest && has(latest.name) ? latest : null;
-  const saved = taught ? say("Saved as {name}.", { name: taught.name }) : "";
+async function fetchLists() {
+  const [choices, examples] = await Promise.all([fetchChoices(), get("lab/examples")]);
+  return { choices, ...examples };
+}
+
+const examplePath = (id) => `lab/examples/${encodeURIComponent(id)}`;
+
+function showExamples({ examples, unreadable, result }, refresh) {
+  const title = examples.length
+    ? say("Your examples: {n}", { n: examples.length })
+    : say("No examples yet");
+  setText($("#examples-title"), title);
+  $("#no-examples").hidden = examples.length > 0;
+  $("#examples").replaceChildren(
+    ...examples
+      .toSorted((a, b) => a.label - b.label)
+      .map((example) => exampleFigure(example, result?.misread[example.id], refresh)),
+  );
+  $("#unreadable").replaceChildren(...unreadable.map((file) => damagedItem(file, refresh)));
+}
+
+/** Returns an example's picture, with the taught model's `wrongAnswer` if it has one. */
+function exampleFigure({ id, label, pixels }, wrongAnswer, refresh) {
+  const onclick = once(async () => {
+    await remove(examplePath(id));
+    toast(say("Removed that {label}.", { label }), {
+      undo: () => post(`${examplePath(id)}/restore`).then(refresh),
+    });
+    await refresh();
+  });
+  const button = { onclick, "aria-label": say("Remove this {label}", { label }), "data-key": id };
+  const mistake = wrongAnswer
+    ? say("still read as {answer}", { answer: wrongAnswer })
+    : say("still read as no digit");
+  return figure(
+    tile(fromPixels(pixels)),
+    el("strong", {}, `${label} `),
+    el("button", button, "×"),
+    wrongAnswer !== undefined && el("small", { class: "wrong" }, mistake),
+  );
+}
+
+/** Returns a line about an example's file that cannot be read, such as "4/17.png". */
+function damagedItem(file, refresh) {
+  const id = file.slice(file.indexOf("/") + 1, file.lastIndexOf("."));
+  const onclick = once(async () => {
+    if (!confirm(say("Delete {name}? This cannot be undone.", { name: file }))) return;
+    await remove(examplePath(id)).finally(refresh);
+  });
+  return el(
+    "li",
+    { class: "row" },
+    el("span", { class: "error" }, say("Cannot be read: {files}", { files: file })),
+    el("button", { onclick, "aria-label": say("Delete {name}", { name: file }) }, say("Delete")),
+  );
+}
+
+function showTeaching({ model, choices, examples, isLearning, isPosting, result, error }) {
+  const exists = (name) => choices.some(([value]) => value === name);
+  const hasResult = Boolean(result) && exists(result.name); // Its model may have been deleted.
+  const saved = hasResult ? say("Saved as {name}.", { name: result.name }) : "";
   const learning = say("Learning… This takes a few seconds, once it is your turn.");
+  const missing = say("That model is not here. Choose another.");
+  // While its own click is at work the button only looks disabled, which leaves it the focus.
+  $("#learn").disabled = !examples.length || (isLearning && !isPosting);
   setText($("#teach-words"), isLearning ? learning : saved);
-  setText($("#teach-error"), has(model) ? error : say("That model is not here. Choose another."));
-  $("#teach-facts").hidden = $("#use-taught").hidden = !taught;
-  $("#teach-advice").hidden = !taught || taught.right[1] === taught.count;
-  if (!taught) return;
-  const { count, right, starter } = taught;
+  setText($("#teach-error"), exists(model) ? error : missing);
+  $("#teach-facts").hidden = $("#use-taught").hidden = !hasResult;
+  $("#teach-advice").hidden = !hasResult || result.right[1] === result.count;
+  if (hasResult) showScores(result);
+}
+
+/** Shows the scores, each of which is a pair: before the teaching, and after it. */
+function showScores({ count, right, starter }) {
   setText(
     $("#teach-right"),
     say("{before} before, {now} of {count} now", { before: right[0], now: right[1], count }),
   );
-  const [before, now] = starter.map((share) => percent(share));
-  setText($("#teach-starter"), say("{before} before, {now} now", { before, now }));
+  setText(
+    $("#teach-starter"),
+    say("{before} before, {now} now", { before: percent(starter[0]), now: percent(starter[1]) }),
+  );
 }

@@ -1,118 +1,190 @@
-// The recipe form, drawn from the Train view's state.
+// The Train form, which is drawn from the view's state and writes every edit back to it.
 import { once } from "../lib/actions.js";
-import { newestWins, post } from "../lib/api.js";
+import { get, newestWins, post } from "../lib/api.js";
+import { sendRecipe, student } from "../lib/classroom.js";
 import { $, $$, setAria, setOptions, setText } from "../lib/dom.js";
 import { count } from "../lib/format.js";
+import { FORM_FIELDS, formIn, NO_CHANGES, SETTINGS, SIMPLE_SETTINGS } from "../lib/recipes.js";
+import { createPoller } from "../lib/runs.js";
 import { say } from "../lib/say.js";
 import { paint, unpack } from "../lib/tiles.js";
-import { dataProblem } from "./data.js";
-import { ACTIVATIONS, fromText, layerEditor, toText } from "./layers.js";
-import { scriptDialog } from "./script.js";
-import { FIELDS, SETTINGS, UNCHANGED, difference, runRequest, textOf } from "../lib/settings.js";
+import { toast } from "../lib/toast.js";
+import { LayerEditor } from "./layers.js";
+import { copyAsPython } from "./script.js";
 
-const AT_FIRST = ["learning_rate", "batch_size", "epochs"];
-const ON_REQUEST = SETTINGS.filter((name) => !AT_FIRST.includes(name));
+const MAIN_SETTINGS = ["learning_rate", "batch_size", "epochs"];
+const MORE_SETTINGS = SETTINGS.filter((name) => !MAIN_SETTINGS.includes(name));
+const DOWNLOAD_POLL_MS = 250;
+const DATA_NOTES = {
+  starter: say("Using the starter sample: 10,000 of MNIST's digits."),
+  mnist: say("Using all 60,000 of MNIST's digits."),
+};
 
-/** `onStart` is given each run that the form starts. */
-export function recipeForm(state, recipes, onStart) {
-  const form = $("#recipe");
-  const more = $("#more");
-  const fields = form.elements;
-  const recipe = () =>
-    recipes[Object.hasOwn(recipes, state.now.recipe) ? state.now.recipe : "classic"];
-  const text = (name) => state.now[name] ?? textOf(recipe(), name);
-  const change = (name, value) => state.set({ [name]: difference(recipe(), name, value) });
-  const layers = () => fromText(text("layers"));
-  const setLayers = (list) => change("layers", toText(list));
-  const showLayers = layerEditor(layers, setLayers, () => fields.activation.value);
-  const firstInvalid = () => $(":is(input, select):invalid", form);
+const form = $("#recipe");
+const inputs = form.elements;
+const firstInvalidInput = () => $(":is(input, select):invalid", form);
 
-  const refreshPreview = newestWins(
-    async () => {
-      const preview = firstInvalid()
-        ? {}
-        : await post("lab/preview", runRequest(recipe(), state.now));
-      state.set({ preview });
+/** Connects the form to the state, and returns its { show, hide }. `onStart` gets each new run. */
+export function connectForm(state, catalogue, onStart) {
+  connectSettings(state, catalogue);
+  connectMoreSettings(state);
+  connectPreview(state, catalogue);
+  connectButtons(state, catalogue, onStart);
+  const download = connectData(state);
+  student.onChange(() => applyTeachersRecipe(state));
+  return {
+    show() {
+      download.show();
+      applyTeachersRecipe(state);
     },
-    (error) => state.set({ preview: { error: error.message } }),
+    hide: download.hide,
+  };
+}
+
+/** Changes the form. The address then no longer describes the run that it named. */
+function editForm(state, changes, options) {
+  state.set({ ...changes, run: null }, options);
+}
+
+function connectSettings(state, catalogue) {
+  const setSetting = (name, value) =>
+    editForm(state, { [name]: catalogue.field(state.now.recipe, name, value) });
+  const layerEditor = new LayerEditor(catalogue, (layers) => setSetting("layers", layers));
+
+  const pairs = (choices) => choices.map(({ value, name }) => [value, name]);
+  const recipes = Object.keys(catalogue.recipes).map((name) => [name, name]);
+  setOptions(inputs.recipe, recipes);
+  setOptions(inputs.optimiser, pairs(catalogue.optimisers));
+  setOptions(inputs.schedule, pairs(catalogue.schedules));
+  setOptions(inputs.initialisation, pairs(catalogue.initialisations));
+
+  inputs.recipe.onchange = ({ target }) =>
+    editForm(state, { recipe: target.value, ...NO_CHANGES }, { asNewPage: true });
+  for (const name of SIMPLE_SETTINGS) {
+    inputs[name].onchange = ({ target }) =>
+      setSetting(name, target.type === "checkbox" ? target.checked : target.value);
+  }
+
+  function showSettings(now) {
+    inputs.recipe.value = now.recipe;
+    for (const name of SIMPLE_SETTINGS) {
+      if (inputs[name].type === "checkbox") inputs[name].checked = catalogue.value(now, name);
+      else inputs[name].value = now[name] ?? catalogue.value(now, name);
+    }
+    layerEditor.show(catalogue.value(now, "layers"));
+    // An input's first description says what it needs, and shows while the input is invalid.
+    for (const input of $$("[required]", form)) {
+      const [errorId] = input.getAttribute("aria-describedby").split(" ");
+      setAria(input, { invalid: !input.validity.valid });
+      document.getElementById(errorId).hidden = input.validity.valid;
+    }
+  }
+  state.watch(showSettings, ["recipe", ...SETTINGS]);
+}
+
+/** Opens More settings whenever one of them differs, so that a link cannot change one unseen. */
+function connectMoreSettings(state) {
+  const details = $("#more");
+  details.open ||= state.now.isMoreOpen;
+  details.ontoggle = () => state.set({ isMoreOpen: details.open });
+  state.watch(
+    (now) => {
+      if (dataError(now) || MORE_SETTINGS.some((name) => now[name] !== null)) details.open = true;
+    },
+    ["data", ...MORE_SETTINGS],
   );
+}
 
-  function showFields() {
-    fields.recipe.value = state.now.recipe;
-    for (const name of FIELDS) {
-      if (fields[name].type === "checkbox") fields[name].checked = text(name) === "true";
-      else fields[name].value = text(name);
-    }
-    fields.activation.value = layers().find(isActivation)?.kind ?? "relu";
-    showLayers();
-    // A field's first description says what it needs, and shows while it is invalid.
-    for (const field of $$("[required]", form)) {
-      const [needs] = field.getAttribute("aria-describedby").split(" ");
-      setAria(field, { invalid: !field.validity.valid });
-      $(`#${needs}`).hidden = field.validity.valid;
-    }
-  }
-
-  /** A link may bring any setting, and none that differs from the recipe's should be a secret. */
-  function showUnusual(now) {
-    if (dataProblem(now) || ON_REQUEST.some((name) => now[name] !== null)) more.open = true;
-  }
-
-  function goTo(field) {
-    if (more.contains(field)) more.open = true;
-    field.focus();
-  }
-
-  function showPreview({ preview: { images, parameters, error } }) {
-    setText(
-      $("#parameters"),
-      parameters ? say("{count} parameters", { count: count(parameters) }) : "",
-    );
-    setText($("#recipe-error"), error ?? "");
+/** Keeps the count of parameters and the augmented digits up to date with the settings. */
+function connectPreview(state, catalogue) {
+  function showPreview({ images, parameters, error = "" }) {
+    const size = parameters ? say("{count} parameters", { count: count(parameters) }) : "";
+    setText($("#parameters"), size);
+    setText($("#recipe-error"), error);
     $("#preview").hidden = !images;
     if (images) paint($("#preview"), unpack(images), 8);
   }
-
-  setOptions(
-    fields.recipe,
-    Object.keys(recipes).map((name) => [name, name]),
+  const refreshPreview = newestWins(
+    async () => {
+      const request = catalogue.request({ ...state.now, data: null });
+      showPreview(firstInvalidInput() ? {} : await post("lab/preview", request));
+    },
+    (error) => showPreview({ error: error.message }),
   );
-  state.watch(showFields, ["recipe", ...SETTINGS]);
-  state.watch(showUnusual, ["data", ...ON_REQUEST]);
   state.watch(refreshPreview, ["recipe", ...SETTINGS]);
-  state.watch(showPreview, ["preview"]);
-  state.watch(() => state.set({ refusal: "" }), ["recipe", "data", ...SETTINGS]);
-  state.watch(({ refusal }) => setText($("#start-error"), refusal), ["refusal"]);
-
-  for (const name of FIELDS) {
-    fields[name].onchange = ({ target }) =>
-      change(name, target.type === "checkbox" ? String(target.checked) : target.value);
-  }
-  fields.recipe.onchange = ({ target }) =>
-    state.set({ recipe: target.value, ...UNCHANGED }, { asNewPage: true });
-  fields.activation.onchange = ({ target }) =>
-    setLayers(layers().map((layer) => (isActivation(layer) ? { kind: target.value } : layer)));
-
-  /** A handler that posts the form, if it is sound, and hands the reply on. */
-  const sending = (path, onReply) =>
-    once(async () => {
-      if (firstInvalid()) return goTo(firstInvalid());
-      if (dataProblem(state.now)) return goTo(fields.data);
-      try {
-        const reply = await post(path, {
-          ...runRequest(recipe(), state.now),
-          data: state.now.data,
-        });
-        state.set({ refusal: "" });
-        onReply(reply);
-      } catch (error) {
-        state.set({ refusal: error.message });
-      }
-    });
-  const offerScript = scriptDialog();
-  form.onsubmit = sending("lab/runs", onStart);
-  $("#as-python").onclick = sending("lab/script", ({ script }) => offerScript(script));
-  $("#start").disabled = $("#as-python").disabled = false;
 }
 
-const isActivation = ({ kind }) => ACTIVATIONS.includes(kind);
+function connectButtons(state, catalogue, onStart) {
+  // The handler goes to the first wrong input, if there is one, and else calls `action`.
+  const ifValid = (action) =>
+    once(async () => {
+      const wrongInput = firstInvalidInput() ?? (dataError(state.now) && inputs.data);
+      if (wrongInput) {
+        if ($("#more").contains(wrongInput)) $("#more").open = true;
+        return wrongInput.focus();
+      }
+      try {
+        await action(catalogue.request(state.now));
+        state.set({ startError: "" });
+      } catch (error) {
+        state.set({ startError: error.message });
+      }
+    });
+  form.onsubmit = ifValid(async (request) => onStart(await post("lab/runs", request)));
+  $("#as-python").onclick = ifValid(copyAsPython);
+  const sendForm = ifValid(() => sendRecipe(state.now));
+  $("#send-form")?.addEventListener("click", sendForm); // Only a teacher has this button.
+  for (const button of $$(".starting button")) button.disabled = false;
+
+  state.onChange(() => state.set({ startError: "" }), [...FORM_FIELDS, "chosenRunId"]);
+  state.watch(({ startError }) => setText($("#start-error"), startError), ["startError"]);
+}
+
+/** Connects the choice of data and the button that fetches MNIST. Returns the download's poller. */
+function connectData(state) {
+  const poller = createPoller(async () => {
+    const download = await get("lab/data");
+    const hasArrived = download.best !== state.now.download.best;
+    state.set({ download });
+    if (hasArrived) editForm(state, { data: download.best });
+    return download.fetching && DOWNLOAD_POLL_MS;
+  });
+  inputs.data.onchange = ({ target }) => editForm(state, { data: target.value });
+  $("#fetch").onclick = once(() => post("lab/data").then(poller.refresh));
+  // The address always names the data, since the best data on another server may differ.
+  state.watch(({ data, download }) => state.set({ data: data ?? download.best }), ["data"]);
+  state.watch(showData, ["data", "download"]);
+  return poller;
+}
+
+function showData({ data, download }) {
+  const { best, fetching, fetched, error } = download;
+  const errors = [best !== "mnist" && error, dataError({ data, download })];
+  const message = fetching ? "" : errors.filter(Boolean).join(" ");
+  inputs.data.value = data;
+  $("#fetch").hidden = best === "mnist" || fetching;
+  Object.assign($("#fetched"), { hidden: !fetching, value: fetched });
+  setText($("#data-words"), fetching ? say("Fetching MNIST…") : message || DATA_NOTES[data]);
+  $("#data-words").classList.toggle("error", Boolean(message));
+}
+
+/** Returns why the chosen data cannot be trained on, or "" if it can. */
+function dataError({ data, download }) {
+  if (data !== null && !Object.hasOwn(DATA_NOTES, data)) {
+    return say("There is no data named “{data}”. Choose some.", { data });
+  }
+  if (data !== "mnist" || download.best === "mnist") return "";
+  return say(
+    "These settings ask for all of MNIST, which is not here yet. Fetch it, or choose the " +
+      "starter sample.",
+  );
+}
+
+/** Puts a new recipe from the teacher into a student's form, if the form is on screen. */
+function applyTeachersRecipe(state) {
+  const { recipe, appliedRecipeId } = student.now;
+  if (!recipe || recipe.id === appliedRecipeId || !state.isOnScreen) return;
+  student.set({ appliedRecipeId: recipe.id });
+  editForm(state, formIn(recipe.fields), { asNewPage: true });
+  toast(say("Your teacher's recipe is in the form. The browser's Back undoes that."));
+}

@@ -1,137 +1,165 @@
-// The editor for a network's list of layers, and that list as short text for the address.
+// The editor for a network's layers. The kinds of layer and their fields come from the engine.
 import { once } from "../lib/actions.js";
 import { $, $$, el, setOptions } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { say } from "../lib/say.js";
 
-export const ACTIVATIONS = ["sigmoid", "relu", "tanh"];
-// `fields` have their starting values, and the text lists them in this sequence.
-const KINDS = new Map(
-  Object.entries({
-    dense: { name: say("Dense"), fields: { neurons: 64 } },
-    conv: { name: "Conv", fields: { filters: 16, size: 3, padding: 0, bias: true, stride: 1 } },
-    maxpool: { name: "Max-pool" },
-    batchnorm: { name: say("Batch norm") },
-    dropout: { name: "Dropout", fields: { rate: 0.2 } },
-    sigmoid: { name: say("Sigmoid") },
-    relu: { name: "ReLU" },
-    tanh: { name: "Tanh" },
-  }),
-);
-const EDITABLE = {
-  neurons: { label: say("Neurons"), min: 1, max: 65536, step: 1 },
-  filters: { label: say("Filters"), min: 1, max: 65536, step: 1 },
-  size: { label: say("Size"), min: 1, max: 11, step: 1 },
-  stride: { label: say("Stride"), min: 1, max: 4, step: 1 },
-  rate: { label: say("Rate"), min: 0, max: 0.95, step: "any" },
-};
-export const layerName = (kind) => KINDS.get(kind)?.name ?? say("{kind} (unknown)", { kind });
-const defaultsOf = (kind) => KINDS.get(kind)?.fields ?? {};
-const fieldsOf = (kind) => Object.keys(defaultsOf(kind));
+/** Returns the name that the page shows for a kind of layer. */
+export const layerName = (catalogue, kind) =>
+  catalogue.layerType(kind)?.name ?? say("{kind} (unknown)", { kind });
 
-/** As in "dense-256_sigmoid_dense-10". */
-export const toText = (layers) =>
-  layers
-    .map((layer) =>
-      [layer.kind, ...fieldsOf(layer.kind).map((name) => Number(layer[name]))].join("-"),
-    )
-    .join("_");
+export class LayerEditor {
+  #list = $("#layers");
+  #catalogue;
+  #onChange;
+  #layers = [];
+  #outline;
 
-export const fromText = (text) =>
-  text.split("_").map((word) => {
-    const [kind] = word.split("-");
-    const values = [...word.matchAll(/-(-?[\d.]*(?:e[-+]?\d+)?)/g)].map(([, n]) => parseFloat(n));
-    const fields = Object.entries(defaultsOf(kind)).map(([name, usual], index) => {
-      const value = values[index] ?? usual;
-      return [name, typeof usual === "boolean" ? Boolean(value) : value];
-    });
-    return { kind, ...Object.fromEntries(fields) };
-  });
-
-/** Edits the list that `layers()` gives by calling `setLayers`. Returns a function that draws it. */
-export function layerEditor(layers, setLayers, activation) {
-  const [list, adder] = [$("#layers"), $("#add-layer")];
-  setOptions(
-    adder,
-    [...KINDS].map(([kind, { name }]) => [kind, name]),
-  );
-
-  // What works on maps goes before the dense layers, and the rest before the output.
-  $("#add").onclick = () => {
-    const kind = adder.value;
-    const needsMaps = kind === "conv" || kind === "maxpool";
-    const at = needsMaps ? layers().findIndex((layer) => layer.kind === "dense") : -1;
-    const bend = kind === "conv" || kind === "dense" ? [{ kind: activation() }] : [];
-    setLayers(layers().toSpliced(at, 0, { kind, ...defaultsOf(kind) }, ...bend));
-  };
-
-  function row({ kind, neurons }, index, all) {
-    if (kind === "dense" && index === all.length - 1) {
-      return el(
-        "li",
-        {},
-        el("span", {}, say("Output: {neurons} neurons and softmax", { neurons })),
-      );
-    }
-    const name = layerName(kind);
-    const fields = fieldsOf(kind).filter((field) => field in EDITABLE);
-    const removal = {
-      type: "button",
-      class: "quiet",
-      "aria-label": say("Remove layer {n}, {name}", { n: index + 1, name }),
-      onclick: once(() => setLayers(layers().toSpliced(index, 1))),
+  /** `onChange` is called with the edited list of layers, and should `show` it. */
+  constructor(catalogue, onChange) {
+    this.#catalogue = catalogue;
+    this.#onChange = onChange;
+    const options = (isWanted) =>
+      catalogue.layers.filter(isWanted).map(({ kind, name }) => [kind, name]);
+    setOptions($("#add-layer"), options(Boolean), "dense");
+    setOptions(
+      $("#activation"),
+      options((type) => type.is_activation),
+    );
+    $("#add").onclick = () => this.#add($("#add-layer").value, $("#add-place").value);
+    $("#activation").onchange = ({ target }) => {
+      const activation = catalogue.createLayer(target.value);
+      onChange(this.#layers.map((layer) => (this.#isActivation(layer) ? activation : layer)));
     };
+  }
+
+  show(layers) {
+    this.#layers = layers;
+    $("#activation").value = layers.find((layer) => this.#isActivation(layer))?.kind ?? "relu";
+    // The rows are kept while only their numbers change, or a Tab to the next one would get lost.
+    const outline = String([layers.map(({ kind }) => kind), layers.at(-1).neurons]);
+    if (outline !== this.#outline) this.#createRows();
+    this.#outline = outline;
+    for (const [index, layer] of layers.entries()) {
+      for (const input of $$("input", this.#list.children[index])) {
+        const value = layer[input.dataset.field];
+        if (input.type === "checkbox") input.checked = value;
+        else input.value = Number.isFinite(value) ? value : "";
+      }
+    }
+  }
+
+  #isActivation({ kind }) {
+    return this.#catalogue.layerType(kind)?.is_activation;
+  }
+
+  /** Tells whether a layer is the output, which stays last and has a neuron for each class. */
+  #isOutput(index) {
+    return index === this.#layers.length - 1 && this.#layers[index].kind === "dense";
+  }
+
+  /** Adds a layer before the one at the index `place`, or where it fits if `place` is "". */
+  #add(kind, place) {
+    // A layer that works on feature maps must come before the dense layers, which flatten them.
+    const firstDense = this.#layers.findIndex((layer) => layer.kind === "dense");
+    const fittingIndex = this.#catalogue.layerType(kind).needs_maps ? firstDense : -1;
+    // Without an activation between them, two weighted sums can do no more than one.
+    const kinds = kind === "dense" || kind === "conv" ? [kind, $("#activation").value] : [kind];
+    const added = kinds.map((each) => this.#catalogue.createLayer(each));
+    this.#onChange(this.#layers.toSpliced(place ? Number(place) : fittingIndex, 0, ...added));
+  }
+
+  #move(index, offset) {
+    const layers = this.#layers;
+    this.#onChange(layers.with(index, layers[index + offset]).with(index + offset, layers[index]));
+    // The focus follows the layer, so that the keyboard can move it again.
+    const [up, down] = $$(".move button", this.#list.children[index + offset]);
+    const [same, opposite] = offset < 0 ? [up, down] : [down, up];
+    (same.disabled ? opposite : same).focus();
+  }
+
+  #createRows() {
+    this.#list.replaceChildren(...this.#layers.map((layer, index) => this.#row(layer, index)));
+    const places = this.#layers.map(({ kind }, index) => [
+      String(index),
+      this.#isOutput(index)
+        ? say("before the output")
+        : say("before {n}. {name}", { n: index + 1, name: layerName(this.#catalogue, kind) }),
+    ]);
+    setOptions($("#add-place"), [["", say("where it fits")], ...places], "");
+  }
+
+  #row({ kind, neurons }, index) {
+    if (this.#isOutput(index)) {
+      return el("li", {}, el("span", {}, say("Output: {neurons} neurons and softmax", { neurons })));
+    }
+    const fields = this.#catalogue.layerType(kind)?.fields ?? [];
+    const layer = { n: index + 1, name: layerName(this.#catalogue, kind) };
+    const isLast = index === this.#layers.length - 1 || this.#isOutput(index + 1);
+    const moveUp = () => this.#move(index, -1);
+    const moveDown = () => this.#move(index, 1);
+    const remove = () => this.#onChange(this.#layers.toSpliced(index, 1));
     return el(
       "li",
-      {},
-      el("span", {}, name),
+      { class: fields.length > 1 ? "many-fields" : undefined },
       el(
         "span",
-        { class: "amounts" },
-        fields.map((field) => input(index, field)),
+        { class: "move" },
+        iconButton("↑", say("Move layer {n}, {name}, up", layer), moveUp, index === 0),
+        iconButton("↓", say("Move layer {n}, {name}, down", layer), moveDown, isLast),
       ),
-      el("button", removal, "×"),
-      fields.map((field) => needs(index, field)),
+      el("span", { class: "layer-name" }, `${layer.n}. ${layer.name}`),
+      el(
+        "span",
+        { class: "layer-fields" },
+        fields.map((field) => this.#input(index, field)),
+      ),
+      iconButton("×", say("Remove layer {n}, {name}", layer), remove),
+      fields.filter(({ type }) => type !== "boolean").map((field) => errorMessage(index, field)),
     );
   }
 
-  function input(index, field) {
-    const { label, ...limits } = EDITABLE[field];
-    const onchange = ({ target }) =>
-      setLayers(layers().with(index, { ...layers()[index], [field]: target.valueAsNumber }));
-    const links = { "data-field": field, "aria-describedby": `layer-${index}-${field}` };
-    const box = el("input", { type: "number", required: "", ...limits, ...links, onchange });
-    return el("label", {}, label, box);
+  #input(index, { name, label, type, min, max }) {
+    const onchange = ({ target }) => {
+      const value = type === "boolean" ? target.checked : target.valueAsNumber;
+      this.#onChange(this.#layers.with(index, { ...this.#layers[index], [name]: value }));
+    };
+    const numberAttributes = {
+      type: "number",
+      required: "",
+      min: min ?? undefined,
+      max: max ?? undefined,
+      step: type === "integer" ? 1 : "any",
+      "aria-describedby": `layer-${index}-${name}`,
+    };
+    const attributes = type === "boolean" ? { type: "checkbox" } : numberAttributes;
+    return el("label", {}, label, el("input", { ...attributes, "data-field": name, onchange }));
   }
-
-  let outline;
-  return () => {
-    const all = layers();
-    // The rows stay while only their numbers change, or a Tab to the next one would go astray.
-    const wanted = String([all.map(({ kind }) => kind), all.at(-1).neurons]);
-    if (outline !== wanted) list.replaceChildren(...all.map(row));
-    outline = wanted;
-    all.forEach((layer, index) => {
-      for (const box of $$("input", list.children[index])) {
-        box.value = Number.isFinite(layer[box.dataset.field]) ? layer[box.dataset.field] : "";
-      }
-    });
-  };
 }
 
-function needs(index, field) {
-  const { label, min, max, step } = EDITABLE[field];
-  const words =
-    step === 1
-      ? say("{label} needs a whole number from {least} to {most}.", {
-          label,
-          least: min,
-          most: count(max),
-        })
-      : say("{label} needs a number from {least} to {most}.", { label, least: min, most: max });
-  return el(
-    "p",
-    { id: `layer-${index}-${field}`, class: "error", role: "alert", hidden: "" },
-    words,
-  );
+function iconButton(symbol, label, action, isDisabled = false) {
+  const attributes = { type: "button", class: "quiet", title: label, "aria-label": label };
+  const disabled = isDisabled ? "" : undefined;
+  return el("button", { ...attributes, disabled, onclick: once(action) }, symbol);
+}
+
+/** Returns the message that the form shows under a layer while this field is invalid. */
+function errorMessage(index, field) {
+  const attributes = { id: `layer-${index}-${field.name}`, class: "error", role: "alert" };
+  return el("p", { ...attributes, hidden: "" }, requirementOf(field));
+}
+
+function requirementOf({ label, type, min, max }) {
+  const isInteger = type === "integer";
+  if (min !== null && max !== null) {
+    const range = { label, least: min, most: isInteger ? count(max) : max };
+    return isInteger
+      ? say("{label} needs a whole number from {least} to {most}.", range)
+      : say("{label} needs a number from {least} to {most}.", range);
+  }
+  const needs = isInteger
+    ? say("{label} needs a whole number.", { label })
+    : say("{label} needs a number.", { label });
+  if (min !== null) return `${needs} ${say("The least is {least}.", { least: min })}`;
+  return max === null ? needs : `${needs} ${say("The most is {most}.", { most: max })}`;
 }

@@ -1,37 +1,41 @@
-// "Copy as Python": the form as a script, on the clipboard and in a dialog.
+// "Copy as Python", which puts a script on the clipboard and shows it in a dialog.
+import { post } from "../lib/api.js";
 import { $, setText } from "../lib/dom.js";
+import { downloadNote } from "../lib/saving.js";
 import { say } from "../lib/say.js";
 
-/** Returns the function that offers a script. */
-export function scriptDialog() {
-  const [dialog, code] = [$("#script"), $("#script-code")];
+const dialog = $("#script");
+const code = $("#script-code");
 
-  // `navigator.clipboard` is absent over plain http, which is how a class reaches the server.
-  function copy() {
-    const asPlainText = (event) => {
-      event.clipboardData.setData("text/plain", code.textContent);
-      event.preventDefault();
-    };
-    getSelection().selectAllChildren(code);
-    addEventListener("copy", asPlainText);
-    const isCopied = document.execCommand("copy");
-    removeEventListener("copy", asPlainText);
-    if (isCopied) getSelection().removeAllRanges();
-    setText(
-      $("#script-state"),
-      isCopied ? say("It is on your clipboard.") : say("Not copied yet: press Copy."),
-    );
-  }
+$("#script-copy").onclick = copyScript;
+$("#script-close").onclick = () => dialog.close();
+// A modal dialog that was hidden with its view would still block the whole page.
+addEventListener("navigate", () => dialog.close());
 
-  $("#script-copy").onclick = copy;
-  $("#script-close").onclick = () => dialog.close();
-  addEventListener("popstate", () => dialog.close()); // Hidden with its view, it would block all.
+/** Fetches the script that trains as a request for a run would, and copies and shows it. */
+export async function copyAsPython(request) {
+  const { script } = await post("lab/script", request);
+  if ($("#view-train").hidden) return;
+  setText(code, script);
+  setText($("#script-note"), downloadNote());
+  $("#script-file").href = `data:text/x-python;charset=utf-8,${encodeURIComponent(script)}`;
+  dialog.showModal();
+  copyScript();
+}
 
-  return (script) => {
-    if (dialog.parentElement.hidden) return;
-    setText(code, script);
-    $("#script-file").href = `data:text/x-python;charset=utf-8,${encodeURIComponent(script)}`;
-    dialog.showModal();
-    copy();
+/** Copies by selecting, since `navigator.clipboard` is absent over the plain http of a class. */
+function copyScript() {
+  const copyAsPlainText = (event) => {
+    event.clipboardData.setData("text/plain", code.textContent);
+    event.preventDefault();
   };
+  getSelection().selectAllChildren(code);
+  addEventListener("copy", copyAsPlainText);
+  const isCopied = document.execCommand("copy");
+  removeEventListener("copy", copyAsPlainText);
+  if (isCopied) getSelection().removeAllRanges();
+  setText(
+    $("#script-state"),
+    isCopied ? say("It is on your clipboard.") : say("Not copied yet: press Copy."),
+  );
 }

@@ -1,18 +1,22 @@
-// One mini-batch's update, step by step.
+// Shows the update that "Step one batch" made: its forward pass, backward pass and mean gradient.
 import { $, el, fillTable, meter, row, setText } from "../lib/dom.js";
 import { className, fixed, significant } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { figure, oneOf, tile, unpack } from "../lib/tiles.js";
 import { layerName } from "./layers.js";
 
-const PARTS = { weights: say("weights"), bias: say("bias"), gain: say("gain") };
-const shapeText = (shape) => shape.join("×");
+const PARAMETER_NAMES = { weights: say("weights"), bias: say("bias"), gain: say("gain") };
 
-export function showUpdate(update) {
+/** Shows an update, or hides its card if `update` is null. */
+export function showUpdate(update, catalogue) {
   $("#update").hidden = !update;
   if (!update) return;
-  const { step, size, loss, labels, predictions, losses, layers } = update;
-  const images = unpack(update.images);
+  showForwardPass(update);
+  showBackwardPass(update, catalogue);
+  showMeanGradient(update);
+}
+
+function showForwardPass({ step, size, loss, images, labels, predictions, losses }) {
   const facts = { step, size, shown: labels.length, loss: fixed(loss) };
   setText(
     $("#update-title"),
@@ -20,60 +24,59 @@ export function showUpdate(update) {
       ? say("Update {step}: a batch of {size}, the first {shown} shown, mean loss {loss}", facts)
       : say("Update {step}: a batch of {size}, mean loss {loss}", facts),
   );
+  const tiles = unpack(images);
   $("#update-images").replaceChildren(
     ...labels.map((label, index) =>
       el(
         "div",
         { class: label === predictions[index] ? undefined : "wrong" },
-        tile(oneOf(images, index)),
+        tile(oneOf(tiles, index)),
         `${className(label)} → ${className(predictions[index])}`,
         el("small", {}, fixed(losses[index], 2)),
       ),
     ),
   );
+}
 
-  const largest = Math.max(...layers.map((layer) => layer.size)) || 1;
-  fillTable(
-    $("#update-layers"),
-    [
-      say("From the end"),
-      say("gradient that arrives"),
-      say("gradients of its own"),
-      say("length"),
-      "",
-    ],
-    layers.map(({ name, shape, size: length, gradients }, place) => {
-      const own = Object.entries(gradients).map(
-        ([part, sides]) => `${PARTS[part] ?? part} ${shapeText(sides)}`,
-      );
-      const cells = [
-        `↓ ${layerName(name.toLowerCase())}`,
-        shapeText(shape),
-        own.join(", "),
-        fixed(length),
-        meter(length / largest),
-      ];
-      return row(cells, { style: { "--place": place } });
-    }),
-  );
+function showBackwardPass({ layers }, catalogue) {
+  const headings = [
+    say("From the end"),
+    say("gradient that arrives"),
+    say("gradients of its own"),
+    say("length"),
+    "",
+  ];
+  const largestNorm = Math.max(...layers.map(({ size }) => size)) || 1;
+  const rows = layers.map(({ name, shape, size: norm, gradients }, index) => {
+    const ownGradients = Object.entries(gradients).map(
+      ([parameter, sides]) => `${PARAMETER_NAMES[parameter] ?? parameter} ${sides.join("×")}`,
+    );
+    const cells = [
+      `↓ ${layerName(catalogue, name.toLowerCase())}`,
+      shape.join("×"),
+      ownGradients.join(", "),
+      fixed(norm),
+      meter(norm / largestNorm),
+    ];
+    return row(cells, { style: { "--index": index } }); // The rows appear one after another.
+  });
+  fillTable($("#update-layers"), headings, rows);
+}
 
+function showMeanGradient({ size, unit, learning_rate: rate, moved, singles, mean }) {
   setText(
     $("#update-words"),
     say(
       "Each image pulls the weights of neuron {neuron} in the first layer its own way. " +
         "The update follows only their mean, at a rate of {rate}: " +
         "it moved all the weights by a length of {moved}.",
-      {
-        neuron: update.unit + 1,
-        rate: significant(update.learning_rate),
-        moved: significant(update.moved),
-      },
+      { neuron: unit + 1, rate: significant(rate), moved: significant(moved) },
     ),
   );
   $("#update-gradients").replaceChildren(
-    ...update.singles.map((single, index) =>
-      figure(tile(unpack(single)), say("Image {n} alone", { n: index + 1 })),
+    ...singles.map((gradient, index) =>
+      figure(tile(unpack(gradient)), say("Image {n} alone", { n: index + 1 })),
     ),
-    figure(tile(unpack(update.mean)), el("strong", {}, say("Mean of all {size}", { size }))),
+    figure(tile(unpack(mean)), el("strong", {}, say("Mean of all {size}", { size }))),
   );
 }
