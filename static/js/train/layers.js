@@ -10,6 +10,7 @@ export const layerName = (catalogue, kind) =>
 
 export class LayerEditor {
   #list = $("#layers");
+  #activation = $("#recipe").elements.activation;
   #catalogue;
   #onChange;
   #layers = [];
@@ -23,11 +24,11 @@ export class LayerEditor {
       catalogue.layers.filter(isWanted).map(({ kind, name }) => [kind, name]);
     setOptions($("#add-layer"), options(Boolean), "dense");
     setOptions(
-      $("#activation"),
+      this.#activation,
       options((type) => type.is_activation),
     );
     $("#add").onclick = () => this.#add($("#add-layer").value, $("#add-place").value);
-    $("#activation").onchange = ({ target }) => {
+    this.#activation.onchange = ({ target }) => {
       const activation = catalogue.createLayer(target.value);
       onChange(this.#layers.map((layer) => (this.#isActivation(layer) ? activation : layer)));
     };
@@ -35,7 +36,7 @@ export class LayerEditor {
 
   show(layers) {
     this.#layers = layers;
-    $("#activation").value = layers.find((layer) => this.#isActivation(layer))?.kind ?? "relu";
+    this.#activation.value = layers.find((layer) => this.#isActivation(layer))?.kind ?? "relu";
     // The rows are kept while only their numbers change, or a Tab to the next one would get lost.
     const outline = String([layers.map(({ kind }) => kind), layers.at(-1).neurons]);
     if (outline !== this.#outline) this.#createRows();
@@ -64,7 +65,7 @@ export class LayerEditor {
     const firstDense = this.#layers.findIndex((layer) => layer.kind === "dense");
     const fittingIndex = this.#catalogue.layerType(kind).needs_maps ? firstDense : -1;
     // Without an activation between them, two weighted sums can do no more than one.
-    const kinds = kind === "dense" || kind === "conv" ? [kind, $("#activation").value] : [kind];
+    const kinds = kind === "dense" || kind === "conv" ? [kind, this.#activation.value] : [kind];
     const added = kinds.map((each) => this.#catalogue.createLayer(each));
     this.#onChange(this.#layers.toSpliced(place ? Number(place) : fittingIndex, 0, ...added));
   }

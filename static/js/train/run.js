@@ -1,50 +1,90 @@
-// The Train view's chosen run: watch it, step it, save it and remove it.
+// The run that is chosen in Train: its charts and weights, its controls, and a pad to try it on.
 import { once, reporting } from "../lib/actions.js";
-import { get, PATIENT, post, remove } from "../lib/api.js";
+import { openView } from "../lib/address.js";
+import { Answer } from "../lib/answer.js";
+import { get, newestWins, PATIENT, post, remove } from "../lib/api.js";
 import { $, el, setOptions, setText } from "../lib/dom.js";
 import { count, duration } from "../lib/format.js";
+import { offerReport } from "../lib/report.js";
+import {
+  accuracyText,
+  drawCharts,
+  isActive,
+  learningCurves,
+  statusOf,
+  statusText,
+} from "../lib/runs.js";
 import { say } from "../lib/say.js";
 import { paint, unpack } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
-import { curvesOf, showCharts } from "../lib/curves.js";
-import { accuracyInWords, isActive, outcome, outcomeInWords } from "../lib/runs.js";
-import { offerReport } from "../lib/report.js";
-import { fieldsFor } from "../lib/settings.js";
+import { followDrawing, mountPad, yourDrawing } from "../lib/your-drawing.js";
+import { copyAsPython } from "./script.js";
 import { showUpdate } from "./update.js";
 
-export function runPanel(state, { recipes, lookInside, refresh }) {
-  const path = () => `lab/runs/${state.now.run}`;
-  const command = (name) => post(`${path()}/${name}`, {}, null, PATIENT).finally(refresh);
-
-  state.watch(showChoice, ["runs", "shown"]);
-  state.watch(({ shown }) => shown && showRun(shown), ["shown"]);
-  state.watch(({ update }) => showUpdate(update), ["update"]);
+/** Connects everything beside the form to the state. `refresh` fetches the runs again. */
+export function connectRun(state, catalogue, refresh) {
+  state.watch(showChoice, ["runs", "chosenRun", "run"]);
+  state.watch(({ chosenRun }) => chosenRun && showRun(chosenRun), ["chosenRun"]);
+  state.watch(({ update }) => showUpdate(update, catalogue), ["update"]);
   state.watch(({ weights }) => ($("#weights-change").checked = weights === "change"), ["weights"]);
-  state.watch(({ saveError }) => setText($("#save-error"), saveError), ["saveError"]);
-
-  $("#run-choice").onchange = ({ target }) => state.set({ run: target.value }, { asNewPage: true });
   $("#weights-change").onchange = ({ target }) =>
     state.set({ weights: target.checked ? "change" : "now" });
-  $("#pause").onclick = once(() => command("pause"));
-  $("#stop").onclick = once(() => command("stop"));
+
+  connectSettings(state, catalogue);
+  connectCommands(state, refresh);
+  connectSaving(state, refresh);
+  connectPad(state);
+}
+
+/** Connects what takes a run's settings elsewhere: to the form, to Python, or to paper. */
+function connectSettings(state, catalogue) {
+  const choose = (run) => state.set({ ...catalogue.formOf(run), run: run.id }, { asNewPage: true });
+  $("#run-choice").onchange = ({ target }) => {
+    const run = state.now.runs?.find(({ id }) => id === target.value);
+    if (run) choose(run);
+  };
+  $("#reuse").onclick = () => {
+    if (state.now.chosenRun) choose(state.now.chosenRun);
+    $("#start").focus();
+  };
+  $("#run-as-python").onclick = once(() => {
+    const { chosenRun } = state.now;
+    return chosenRun && copyAsPython(catalogue.request(catalogue.formOf(chosenRun)));
+  });
+  offerReport($("#print-run"), () => state.now.chosenRun && reportOf(state.now.chosenRun));
+}
+
+function connectCommands(state, refresh) {
+  const path = () => `lab/runs/${state.now.chosenRunId}`;
+  const send = (command) => post(`${path()}/${command}`, {}, null, PATIENT).finally(refresh);
+  $("#pause").onclick = once(() => send("pause"));
+  $("#stop").onclick = once(() => send("stop"));
   $("#resume").onclick = once(async () => {
-    await command("resume");
+    await send("resume");
     state.set({ update: null });
   });
-  $("#step").onclick = reporting(async () => state.set({ update: await command("step") }));
+  $("#step").onclick = reporting(async () => {
+    const { chosenRunId } = state.now;
+    const update = await send("step");
+    if (chosenRunId === state.now.chosenRunId) state.set({ update });
+  });
   $("#remove-run").onclick = once(async () => {
     const { saved_as: savedAs, error } = await get(path());
-    if (!savedAs && !error && !confirm(say("Remove this run? As it is now, it is not saved.")))
-      return;
+    const wouldBeLost = !savedAs && !error;
+    if (wouldBeLost && !confirm(say("Remove this run? As it is now, it is not saved."))) return;
     await remove(path());
-    state.set({ run: null });
+    state.set({ run: null, chosenRunId: null });
   });
+}
+
+function connectSaving(state, refresh) {
+  const input = $("#save-name");
+  input.value = state.now.modelName;
+  input.oninput = () => state.set({ modelName: input.value, saveError: "" });
+  state.watch(({ saveError }) => setText($("#save-error"), saveError), ["saveError"]);
   $("#save").onsubmit = once(async () => {
     try {
-      const { name } = await post("lab/models", {
-        run: state.now.run,
-        name: $("#save-name").value,
-      });
+      const { name } = await post("lab/models", { run: state.now.chosenRunId, name: input.value });
       state.set({ saveError: "" });
       toast(say("Saved as {name}. You will find it under Models.", { name }));
       refresh();
@@ -52,44 +92,63 @@ export function runPanel(state, { recipes, lookInside, refresh }) {
       state.set({ saveError: error.message });
     }
   });
-  $("#look").onclick = () => lookInside(`run:${state.now.run}`);
-  $("#reuse").onclick = () => {
-    if (!state.now.shown) return;
-    state.set(fieldsFor(state.now.shown, recipes), { asNewPage: true });
-    $("#start").focus();
-  };
-  offerReport($("#print-run"), () => state.now.shown && reportOf(state.now.shown));
+  $("#look").onclick = () => openView("draw", { model: `run:${state.now.chosenRunId}` });
 }
 
-const chartsOf = (run) => curvesOf([run], "step", run.label);
+/** Has the run read the visitor's drawing, and read it again whenever either of them changes. */
+function connectPad(state) {
+  const answer = new Answer($("#try-result"), $("#try-bars"));
+  const read = newestWins(
+    async () => {
+      const { chosenRun, drawing } = state.now;
+      if (!chosenRun || chosenRun.error) return;
+      const reply = await post("inspect", drawing.body, { model: `run:${chosenRun.id}` });
+      answer.show(reply, { isDrawing: state.now.isPenDown });
+    },
+    (error) => answer.fail(error.message),
+  );
+  mountPad($("#try-canvas"));
+  followDrawing(state);
+  $("#try-clear").onclick = () => yourDrawing.clear();
+  state.onChange(read, ["drawing", "isPenDown"]);
+
+  let lastProgress;
+  state.onChange(
+    ({ chosenRun, drawing }) => {
+      const progress = `${chosenRun?.id} ${chosenRun?.step}`;
+      if (progress !== lastProgress && !drawing.isEmpty) read();
+      lastProgress = progress;
+    },
+    ["chosenRun"],
+  );
+}
+
+const chartsOf = (run) => learningCurves([run], "step", run.label);
+
 const reportOf = (run) => ({
   title: say("A training run"),
-  words: run.error ?? run.diagnosis,
+  text: run.error ?? run.diagnosis,
   runs: [run],
   charts: chartsOf(run),
 });
 
-/** `runs` is null until the server has answered for the run that the address names. */
-function showChoice({ run, runs, shown }) {
+function showChoice({ runs, chosenRunId, chosenRun, run: idInAddress }) {
   $("#runs").classList.toggle("stale", !runs);
   if (!runs) return;
-  const pairs = runs.map(({ id, label }, index) => [id, `${index + 1}. ${label}`]);
-  const isListed = runs.some(({ id }) => id === run);
-  setOptions(
-    $("#run-choice"),
-    isListed ? pairs : [["", say("Choose a run…")], ...pairs],
-    isListed ? run : "",
-  );
+  const options = runs.map(({ id, label }, index) => [id, `${index + 1}. ${label}`]);
+  if (runs.some(({ id }) => id === chosenRunId)) setOptions($("#run-choice"), options, chosenRunId);
+  else setOptions($("#run-choice"), [["", say("Choose a run…")], ...options], "");
   $("#run-picker").hidden = !runs.length;
-  $("#no-run").hidden = Boolean(run);
-  $("#gone-run").hidden = !run || Boolean(shown);
-  $("#run").hidden = !shown;
+  $("#run").hidden = !chosenRun;
+  $("#gone-run").hidden = Boolean(chosenRun) || !idInAddress;
+  $("#no-run").hidden = Boolean(chosenRun || idInAddress);
+  $("#form-differs").hidden = Boolean(idInAddress);
 }
 
 function showRun(run) {
   const isPreparing = run.state === "running" && !run.step && run.recipe.real_handwriting;
-  setText($("#run-state"), isPreparing ? say("synthesising handwriting") : outcomeInWords(run));
-  $("#run-state").dataset.state = outcome(run);
+  setText($("#run-state"), isPreparing ? say("synthesising handwriting") : statusText(run));
+  $("#run-state").dataset.state = statusOf(run);
   setText($("#run-error"), run.error ?? run.diagnosis ?? "");
   $("#run-progress").value = run.step / (run.steps ?? 1);
   $("#pause").hidden = run.state !== "running";
@@ -100,22 +159,24 @@ function showRun(run) {
   $("#save").hidden = $("#try").hidden = Boolean(run.error);
   setText($("#saved"), run.saved_as ? say("Saved as {name}.", { name: run.saved_as }) : "");
   setText($("#run-settings"), run.summary.join(" · "));
-
-  const facts = {
-    [say("Accuracy")]: accuracyInWords(run),
-    [say("Epoch")]: say("{part} of {whole}", { part: run.epoch, whole: run.recipe.epochs }),
-    [say("Images a second")]: count(run.images_per_second ?? 0),
-    ...(isActive(run)
-      ? { [say("Time left")]: duration(run.seconds_left ?? 0) }
-      : { [say("Time taken")]: duration(run.seconds) }),
-    [say("Data")]: run.data === "MNIST" ? run.data : say("MNIST starter sample"),
-  };
-  $("#run-facts").replaceChildren(
-    ...Object.entries(facts).map(([name, value]) =>
-      el("div", {}, el("dt", {}, name), el("dd", {}, value)),
-    ),
-  );
-  showCharts([$("#loss-chart"), $("#accuracy-chart")], chartsOf(run));
+  showFacts(run);
+  drawCharts([$("#loss-chart"), $("#accuracy-chart")], chartsOf(run));
   const weights = unpack(run.weights);
-  paint($("#weights"), weights, Math.ceil(Math.sqrt(1.6 * weights.count)));
+  const columns = Math.ceil(Math.sqrt(1.6 * weights.count)); // The grid is wider than it is high.
+  paint($("#weights"), weights, columns);
+}
+
+function showFacts(run) {
+  const facts = [
+    [say("Accuracy"), accuracyText(run)],
+    [say("Epoch"), say("{part} of {whole}", { part: run.epoch, whole: run.recipe.epochs })],
+    [say("Images a second"), count(run.images_per_second ?? 0)],
+    isActive(run)
+      ? [say("Time left"), duration(run.seconds_left ?? 0)]
+      : [say("Time taken"), duration(run.seconds)],
+    [say("Data"), run.data === "MNIST" ? run.data : say("MNIST starter sample")],
+  ];
+  $("#run-facts").replaceChildren(
+    ...facts.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))),
+  );
 }

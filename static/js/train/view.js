@@ -1,52 +1,77 @@
-// The Train view: set a recipe, start a run, and follow it.
-import { shareRecipes } from "../class/recipe.js";
+// The Train view, where the visitor sets a recipe, starts a run and follows it.
 import { get } from "../lib/api.js";
 import { $ } from "../lib/dom.js";
+import { DEFAULT_FORM, FORM_FIELDS, RecipeCatalogue } from "../lib/recipes.js";
+import { createPoller, fetchRun, isActive, pollInterval } from "../lib/runs.js";
 import { State } from "../lib/state.js";
-import { dataChooser } from "./data.js";
-import { fetchRun, isActive, paceFor, polling } from "../lib/runs.js";
-import { recipeForm } from "./form.js";
-import { runPanel } from "./run.js";
-import { UNCHANGED } from "../lib/settings.js";
-import { tryingPad } from "./trying.js";
+import { connectForm } from "./form.js";
+import { connectRun } from "./run.js";
 
-export default async function trainView({ lookInside }) {
-  const [{ recipes }, download] = await Promise.all([get("lab/recipes"), get("lab/data")]);
+export default async function trainView() {
+  const [catalogue, download] = await Promise.all([RecipeCatalogue.fetch(), get("lab/data")]);
   const state = new State("train", {
-    address: { recipe: "classic", data: null, ...UNCHANGED, run: null, weights: "change" },
-    memory: {
-      download,
-      preview: {},
-      refusal: "", // why the last run did not start
-      runs: null,
-      shown: null, // the run that `run` names, with its points
-      update: null, // the one last stepped
+    // The address names the chosen run only while the form has that run's settings, so that a
+    // shared link never pairs one run with the settings of another.
+    address: { ...DEFAULT_FORM, run: null, weights: "change" },
+    saved: {
+      chosenRunId: null,
+      update: null, // The last update that "Step one batch" made in the chosen run.
+      modelName: "",
+      isMoreOpen: false,
+    },
+    transient: {
+      download, // Which data the server has, and how far its download of MNIST has come.
+      runs: null, // The visitor's runs. It is null until the chosen one has been looked up.
+      chosenRun: null,
+      startError: "",
       saveError: "",
     },
   });
 
-  const poller = polling(async () => {
-    const { run: id, weights } = state.now;
-    const shown = id && (await fetchRun(id, [state.now.shown], { weights }));
-    const isListed = shown && isActive(shown) && state.now.runs;
-    const runs = isListed || (await get("lab/runs")).runs.filter(({ race }) => !race);
-    if (id === state.now.run) state.set({ runs, shown, run: id ?? runs.at(-1)?.id ?? null });
-    return shown && isActive(shown) && paceFor([shown]);
-  });
-  state.watch(() => state.set({ runs: null, shown: null, update: null, saveError: "" }), ["run"]);
-  state.watch(poller.now, ["run", "weights"]);
+  const poller = createPoller(() => fetchRuns(state));
+  const cleared = { runs: null, chosenRun: null, update: null, saveError: "" };
+  state.onChange(() => state.set(cleared), ["chosenRunId"]);
+  state.watch(({ run }) => run && state.set({ chosenRunId: run }), ["run"]);
+  state.onChange(poller.refresh, ["chosenRunId", "run", "weights"]);
+  state.onChange(() => nameRunInAddress(state, catalogue), ["chosenRun", "run", ...FORM_FIELDS]);
 
-  const data = dataChooser(state);
-  recipeForm(state, recipes, ({ id }) => {
+  const form = connectForm(state, catalogue, ({ id }) => {
     state.set({ run: id });
-    if ($("#runs").offsetTop > $("#recipe").offsetTop) $("#runs").scrollIntoView(); // On a phone.
+    const isBelowForm = $("#runs").offsetTop > $("#recipe").offsetTop; // It is, on a phone.
+    if (isBelowForm) $("#runs").scrollIntoView();
   });
-  runPanel(state, { recipes, lookInside, refresh: poller.now });
-  tryingPad(state);
-  const parts = [poller, data, shareRecipes(state)];
+  connectRun(state, catalogue, poller.refresh);
 
   return {
-    show: () => parts.forEach((part) => part.show()),
-    hide: () => parts.forEach((part) => part.hide()),
+    show() {
+      poller.show();
+      form.show();
+    },
+    hide() {
+      poller.hide();
+      form.hide();
+      state.set({ startError: "", saveError: "" });
+    },
   };
+}
+
+/** Fetches the chosen run and the list of runs. Returns how soon to do so again, if at all. */
+async function fetchRuns(state) {
+  const { chosenRunId: id, weights } = state.now;
+  const chosenRun = id && (await fetchRun(id, [state.now.chosenRun], { weights }));
+  const isUnderWay = chosenRun && isActive(chosenRun);
+  // While the run trains, only the run itself is asked for.
+  let { runs } = state.now;
+  if (!isUnderWay || !runs) runs = (await get("lab/runs")).runs.filter(({ race }) => !race);
+  if (id !== state.now.chosenRunId) return; // Another run was chosen meanwhile.
+
+  state.set({ runs, chosenRun });
+  // A missing run that the address names is explained. Otherwise the latest takes its place.
+  if (!chosenRun && !state.now.run) state.set({ chosenRunId: runs.at(-1)?.id ?? null });
+  return isUnderWay && pollInterval([chosenRun]);
+}
+
+function nameRunInAddress(state, catalogue) {
+  const { chosenRun } = state.now;
+  if (chosenRun) state.set({ run: catalogue.repeats(state.now, chosenRun) ? chosenRun.id : null });
 }
