@@ -10,7 +10,10 @@ const updaters = new WeakMap();
 
 /** Shows the board. `actions` has `toggleChart(runId)`, `stop(runId)` and `remove(student)`. */
 export function showBoard({ students, ranking }, chartedRuns, actions) {
-  const withSeries = (run) => ({ ...run, series: chartedRuns.findIndex(({ id }) => id === run.id) });
+  const withSeries = (run) => ({
+    ...run,
+    series: chartedRuns.findIndex(({ id }) => id === run.id),
+  });
   const withRuns = (student) => ({
     ...student,
     runs: student.runs.map((run) => withSeries({ ...run, name: student.name })).reverse(),

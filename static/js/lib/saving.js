@@ -80,7 +80,8 @@ async function toCsv({ rows }) {
 const fileName = (title) =>
   ["digitlab", ...(title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [])].join("-").slice(0, 80);
 
-function download(blob, name) {
+/** Has the browser save a blob as a file of this name. */
+export function download(blob, name) {
   const href = URL.createObjectURL(blob);
   el("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000); // The browser may first ask for a folder.

@@ -57,7 +57,9 @@ function modelCard(model) {
       el("h3", {}, name),
       isReadOnly && el("span", { class: "badge" }, say("read-only")),
     ),
-    error ? el("p", { class: "error" }, error) : [summary(model), classList(model), lossFigure(model)],
+    error
+      ? el("p", { class: "error" }, error)
+      : [summary(model), classList(model), lossFigure(model)],
     el(
       "div",
       { class: "row" },

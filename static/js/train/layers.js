@@ -92,7 +92,11 @@ export class LayerEditor {
 
   #row({ kind, neurons }, index) {
     if (this.#isOutput(index)) {
-      return el("li", {}, el("span", {}, say("Output: {neurons} neurons and softmax", { neurons })));
+      return el(
+        "li",
+        {},
+        el("span", {}, say("Output: {neurons} neurons and softmax", { neurons })),
+      );
     }
     const fields = this.#catalogue.layerType(kind)?.fields ?? [];
     const layer = { n: index + 1, name: layerName(this.#catalogue, kind) };
