@@ -1,21 +1,21 @@
-"""Charts' values, saved figures, printed reports, and the form as Python."""
+"""Taking results home: a chart's values, saved figures, printed reports and Python scripts."""
 
 import csv
 import re
 from xml.etree import ElementTree
 
 import numpy as np
-import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.hands import swipe
+from tests.browser.hands import open_view, swipe
+from tests.browser.lab_helpers import list_runs, start_and_wait
 from tests.server import owner
 
 SVG = "{http://www.w3.org/2000/svg}"
 MARGINS = dict.fromkeys(("top", "right", "bottom", "left"), "0.5in")
-HOSTILE = '=1+1 <b>&"\x01' + "long" * 60
-CHART_OF_OUR_OWN = """async (name) => {
+AWKWARD_NAME = '=1+1 <b>&"\x01' + "long" * 60
+ADD_A_CHART = """async (name) => {
     const { chart } = await import("/static/js/lib/chart.js");
     const holder = Object.assign(document.createElement("div"), { id: "own", className: "chart" });
     document.body.prepend(holder);
@@ -28,7 +28,8 @@ CHART_OF_OUR_OWN = """async (name) => {
 }"""
 
 
-def saved(page, chart, kind):
+def download_chart(page, chart, kind):
+    """Download a chart as PNG, SVG or CSV, and return the file's path."""
     page.click(f"{chart} summary")
     with page.expect_download() as download:
         page.click(f"{chart} button:text('{kind}')")
@@ -37,25 +38,24 @@ def saved(page, chart, kind):
     return download.value.path()
 
 
-def table_in(path):
+def read_csv(path):
     return list(csv.reader(path.read_text("utf-8-sig").splitlines()))
 
 
-def texts_in(path):
+def svg_texts(path):
     return [text.text for text in ElementTree.parse(path).iter(f"{SVG}text")]
 
 
-def sheets(page):
-    """How many pages it prints on, in A4 and in Letter."""
+def count_printed_pages(page):
+    """Return how many pages the view prints on, in A4 and in Letter."""
     files = (page.pdf(format=paper, margin=MARGINS) for paper in ("A4", "Letter"))
     return [len(re.findall(rb"/Type /Page\b", file)) for file in files]
 
 
-def test_a_run_is_read_saved_and_printed_from_the_dark(visit, server):
+def test_a_run_is_read_saved_and_printed_on_white_in_the_dark_theme(visit, server):
     page = visit(f"{server}/?view=train&epochs=1&batch_size=100", color_scheme="dark")
-    page.click("#start")
-    expect(page.locator("#run-state")).to_have_text("done")
-    [listed] = owner(server).get(f"{server}/lab/runs").json()["runs"]
+    start_and_wait(page)
+    [listed] = list_runs(server)
     run = owner(server).get(f"{server}/lab/runs/{listed['id']}").json()
 
     page.locator("#accuracy-chart [role=slider]").press("End")
@@ -63,15 +63,15 @@ def test_a_run_is_read_saved_and_printed_from_the_dark(visit, server):
         f"updates: 90accuracy{run['accuracy']:.1%}"
     )
 
-    headings, *rows = table_in(saved(page, "#loss-chart", "CSV"))
+    headings, *rows = read_csv(download_chart(page, "#loss-chart", "CSV"))
     assert headings == ["updates", "each batch (loss)", "smoothed (loss)"]
     assert np.array_equal(np.array(rows, float), np.array(run["losses"])[:, [0, 3, 4]])
 
-    drawing = saved(page, "#loss-chart", "SVG")
+    drawing = download_chart(page, "#loss-chart", "SVG")
     wanted = {"Loss of each batch, and smoothed", run["label"], "updates", "loss", "smoothed"}
-    assert wanted <= set(texts_in(drawing))
+    assert wanted <= set(svg_texts(drawing))
     assert not re.search(r"var\(|class=|style=", drawing.read_text("utf-8"))
-    with Image.open(saved(page, "#loss-chart", "PNG")) as picture:
+    with Image.open(download_chart(page, "#loss-chart", "PNG")) as picture:
         colours = [colour for _, colour in sorted(picture.getcolors(2**24), reverse=True)]
     white, text, line = (255, 255, 255, 255), (25, 28, 46, 255), (196, 98, 0, 255)
     assert colours[0] == white
@@ -80,7 +80,7 @@ def test_a_run_is_read_saved_and_printed_from_the_dark(visit, server):
     page.evaluate("window.print = () => (document.title = 'printed'); 0")
     page.click("#print-run")
     expect(page).to_have_title("printed")
-    assert sheets(page) == [1, 1]
+    assert count_printed_pages(page) == [1, 1]
     page.emulate_media(media="print")
     expect(page.locator("main")).to_be_hidden()
     expect(page.locator("#report .figures > svg")).to_have_count(2)
@@ -89,8 +89,8 @@ def test_a_run_is_read_saved_and_printed_from_the_dark(visit, server):
     expect(page.locator("#report h2")).to_have_css("color", "rgb(25, 28, 46)")
 
     page.emulate_media(media="screen")
-    page.click("nav [data-view=learn]")
-    sheets(page)
+    open_view(page, "models")
+    count_printed_pages(page)
     expect(page.locator("#report")).to_have_count(0)
 
 
@@ -104,14 +104,14 @@ def test_the_largest_race_prints_on_one_page(visit, server):
         session.post(f"{server}/lab/runs/{run['id']}/stop")
     page = visit(f"{server}/?view=race&lang=es", 320)
     expect(page.locator("#standings tbody tr")).to_have_count(6)
-    assert sheets(page) == [1, 1]
+    assert count_printed_pages(page) == [1, 1]
     expect(page.locator("#report tbody tr")).to_have_count(6)
     assert page.text_content("#report ol").count("sin sesgo") == 6 * 31
 
 
 def test_mouse_finger_and_keys_find_the_values_and_a_name_stays_text(visit, server):
     page = visit(server, 400, has_touch=True)
-    page.evaluate(CHART_OF_OUR_OWN, HOSTILE)
+    page.evaluate(ADD_A_CHART, AWKWARD_NAME)
     slider, tip = page.locator("#own [role=slider]"), page.locator("#own .tip")
     values = tip.locator("strong, b, i:not(:empty)")
 
@@ -124,37 +124,39 @@ def test_mouse_finger_and_keys_find_the_values_and_a_name_stays_text(visit, serv
     swipe(page, [(x, 100) for x in range(300, 40, -20)])
     expect(values).to_have_text(["x: −5", "−0.5", "0"])
     page.keyboard.press("ArrowRight")
-    expect(slider).to_have_attribute("aria-valuetext", f"x: 0; {HOSTILE} 0.25; other 0.75 at 4")
+    expect(slider).to_have_attribute(
+        "aria-valuetext", f"x: 0; {AWKWARD_NAME} 0.25; other 0.75 at 4"
+    )
     page.keyboard.press("Escape")
     expect(tip).to_be_hidden()
 
-    assert table_in(saved(page, "#own", "CSV")) == [
-        ["x", f"'{HOSTILE} (y)", "other (y)"],
+    assert read_csv(download_chart(page, "#own", "CSV")) == [
+        ["x", f"'{AWKWARD_NAME} (y)", "other (y)"],
         *(["-5", "-0.5", "0"], ["0", "0.25", ""], ["4", "", "0.75"], ["5", "1", ""]),
     ]
-    texts = texts_in(saved(page, "#own", "SVG"))
-    assert sum(text.startswith('=1+1 <b>&"') for text in texts) == 2  # the title and the legend
-    assert max(map(len, texts)) < len(HOSTILE) / 2
+    texts = svg_texts(download_chart(page, "#own", "SVG"))
+    assert sum(text.startswith('=1+1 <b>&"') for text in texts) == 2  # The title and the legend.
+    assert max(map(len, texts)) < len(AWKWARD_NAME) / 2
 
 
-@pytest.mark.parametrize("may_copy", [True, False])
-def test_copy_as_python_needs_no_clipboard_api(may_copy, visit, server):
+def test_copy_as_python_needs_no_clipboard_api(visit, server):
     page = visit(f"{server}/?view=train&data=starter")
-    page.evaluate("delete Navigator.prototype.clipboard")  # as over plain http
-    if not may_copy:
-        page.evaluate("document.execCommand = () => false; 0")
-    expect(page.locator("#parameters")).not_to_be_empty()
-    page.fill("[name=learning_rate]", "0.25")
-    page.click("#as-python")
-    expect(page.locator("#script-state")).to_contain_text("clipboard" if may_copy else "Not copied")
+    page.evaluate("delete Navigator.prototype.clipboard")  # It is absent over plain http.
     form = {"recipe": "classic", "settings": {"learning_rate": 0.25}}
     script = owner(server).post(f"{server}/lab/script", json=form).json()["script"]
-    with page.expect_download() as download:
-        page.click("#script-file")
-    assert download.value.path().read_text("utf-8") == script
-    page.click("#script-close")
-    expect(page.locator("#as-python")).to_be_focused()
-    if may_copy:
-        page.evaluate("document.body.prepend(document.createElement('textarea'))")
-        page.press("textarea", "ControlOrMeta+v")
-        expect(page.locator("textarea")).to_have_value(script)
+    expect(page.locator("#parameters")).not_to_be_empty()
+    page.fill("[name=learning_rate]", "0.25")
+
+    for message in ("clipboard", "Not copied"):
+        page.click("#as-python")
+        expect(page.locator("#script-state")).to_contain_text(message)
+        with page.expect_download() as download:
+            page.click("#script-file")
+        assert download.value.path().read_text("utf-8") == script
+        page.click("#script-close")
+        expect(page.locator("#as-python")).to_be_focused()
+        page.evaluate("document.execCommand = () => false; 0")  # The browser now refuses to copy.
+
+    page.evaluate("document.body.prepend(document.createElement('textarea'))")
+    page.press("body > textarea", "ControlOrMeta+v")
+    expect(page.locator("body > textarea")).to_have_value(script)
