@@ -14,10 +14,10 @@ CLICK_A_LINK = """(href) => {
     link.remove();
 }"""
 # The page pauses for one to three seconds between polls and retries. This shortens those pauses.
-HURRY_TIMERS = """{
+HURRY_TIMERS = """(() => {
     const wait = window.setTimeout;
     window.setTimeout = (action, ms) => wait(action, ms >= 1000 && ms <= 3000 ? 200 : ms);
-}"""
+})()"""
 
 
 def follow_link(page, query):

@@ -147,7 +147,8 @@ def test_a_guests_model_is_saved_renamed_downloaded_uploaded_and_deleted(
         page.press("#save-name", "Enter")
         expect(page.locator("#save")).to_contain_text(reply)
 
-    page.add_init_script("window.isSecureContext = false")  # So it is over a class's plain http.
+    # Loopback counts as secure, but a class reaches the server over plain http.
+    page.add_init_script("Object.defineProperty(window, 'isSecureContext', { value: false })")
     page.goto(f"{server}/?key={key()}&view=train")
     expect(page.locator("#saved")).to_have_text("Saved as my net-1.")
     expect(page.locator("#guest")).to_have_count(0)

@@ -118,8 +118,8 @@ def test_layers_are_added_placed_moved_and_shared(page, visit):
     page.uncheck("[name=shuffle]")
     set_field(page, "rotate", "40")
     expect(parameters).to_contain_text("695,210")
-    page.get_by_label("Padding").fill("1")
-    page.get_by_label("Bias").uncheck()
+    page.get_by_role("spinbutton", name="Padding").fill("1")
+    page.get_by_role("checkbox", name="Bias").uncheck()
     expect(parameters).to_contain_text("805,786")
 
     page.select_option("#add-layer", "dropout")
@@ -140,7 +140,7 @@ def test_layers_are_added_placed_moved_and_shared(page, visit):
 
     follow_link(page, "?view=train")
     page.select_option("[name=recipe]", "classic")
-    page.get_by_label("Neurons").fill("64")
+    page.get_by_role("spinbutton", name="Neurons").fill("64")
     page.keyboard.press("Tab")
     expect(page.get_by_label("Remove layer 1")).to_be_focused()
     expect(parameters).to_contain_text("50,890")
@@ -162,7 +162,7 @@ def test_the_form_offers_whatever_the_engine_lists(visit, server):
     page.select_option("[name=optimiser]", label="Lion")
     page.select_option("#add-layer", label="Leaky_2")
     page.click("#add")
-    page.get_by_label("Slope").fill("-1e-7")
+    page.get_by_role("spinbutton", name="Slope").fill("-1e-7")
     with page.expect_request("**/lab/script") as sent:
         page.click("#as-python")
     settings = sent.value.post_data_json["settings"]
