@@ -5,24 +5,33 @@ PEERS := .venv-bench/bin
 FOR_TESTS := $(addprefix requirements/,onnx.txt plots.txt sklearn.txt test.txt)
 NPM := $(shell command -v npm)
 NO_NODE := Skipped the JavaScript checks, because Node is not installed.
+CHECK_PYTHON := $(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit( \
+	"digitlab needs Python 3.11 or later, and $(PYTHON) is %d.%d. Install a newer one, and name " \
+	"it if need be, as in: make $(MAKECMDGOALS) PYTHON=python3.13" % sys.version_info[:2])'
+# Fetches the Python that the Code view runs in the browser, unless it is there already.
+FETCH_RUNTIME := $(if $(NPM),$(BIN)/python -m nn.exercises.runtime,true)
 
 .PHONY: run test test-lowest lint bench
 
+# The runtime is fetched in the background, so that the first page does not wait for it.
 run: .venv/installed
+	@$(FETCH_RUNTIME) &
 	$(BIN)/digitlab serve $(ARGS)
 
 test: lint
-	$(BIN)/pytest
+	-$(FETCH_RUNTIME)
+	$(BIN)/pytest -n auto $(ARGS)
 	@$(if $(NPM),true,echo "$(NO_NODE)")
 
 # The Python tests again, on the oldest version of each library that the requirements allow.
 test-lowest: .venv-lowest/installed
-	$(LOWEST)/pytest --ignore tests/browser $(ARGS)
+	$(LOWEST)/pytest -n auto --ignore tests/browser $(ARGS)
 
 lint: .venv/installed-dev $(if $(NPM),node_modules/.package-lock.json)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(if $(NPM),npm run --silent lint,@echo "$(NO_NODE)"; test -z "$$CI")
 
 # `make bench ONLY=service` runs one part. docs/performance.md lists them.
@@ -37,6 +46,7 @@ bench: .venv-bench/installed
 endif
 
 .venv/installed: pyproject.toml requirements.txt
+	@$(CHECK_PYTHON)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
 	touch $@
@@ -46,12 +56,14 @@ endif
 	touch $@
 
 .venv-lowest/installed: requirements.txt $(FOR_TESTS)
+	@$(CHECK_PYTHON)
 	$(PYTHON) -m venv --clear .venv-lowest
 	sed 's/>=/==/' $^ > .venv-lowest/requirements.txt
 	$(LOWEST)/pip install --quiet --requirement .venv-lowest/requirements.txt
 	touch $@
 
 .venv-bench/installed: pyproject.toml requirements.txt requirements/bench.txt
+	@$(CHECK_PYTHON)
 	$(PYTHON) -m venv .venv-bench
 	$(PEERS)/pip install --quiet --editable ".[onnx]" --requirement requirements/bench.txt
 	touch $@

@@ -1,0 +1,1 @@
+"""The Code exercises: their texts, the checker, and the Python runtime that browsers run it in."""
