@@ -39,7 +39,9 @@ def exercises(file: Path, lang: str) -> None:
             opened.write(stub_file(lang).encode())
     except FileExistsError:
         raise click.ClickException(f"{file} exists already. Choose a new name.") from None
-    done = say("Wrote {file}. Fill in its functions, and check them with digitlab check.", file=file)
+    done = say(
+        "Wrote {file}. Fill in its functions, and check them with digitlab check.", file=file
+    )
     echo(languages.named(lang).translate(done))
 
 

@@ -60,7 +60,9 @@ def read_source(path: Path) -> str:
             raise DigitlabError(say("The file is larger than 1 MB."))
         source = path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
-        raise DigitlabError(say("The file cannot be read: {cause}.", cause=error.strerror)) from None
+        raise DigitlabError(
+            say("The file cannot be read: {cause}.", cause=error.strerror)
+        ) from None
     if "\0" in source:
         raise DigitlabError(say("This is not Python as plain text. Save the file as UTF-8."))
     return source

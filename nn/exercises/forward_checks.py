@@ -159,7 +159,10 @@ def check_softmax(trial: Trial, Z: Array) -> None:
         if message := next((message for is_seen, message in symptoms if is_seen), None):
             raise Mistake(message, trial.describe_example(P, expected))
     slips = [
-        (Z / Z.sum(axis=-1, keepdims=True), say("You share out the scores, not their powers of e.")),
+        (
+            Z / Z.sum(axis=-1, keepdims=True),
+            say("You share out the scores, not their powers of e."),
+        ),
         (trial.solution.softmax(-Z), say("Your lowest score gets the highest probability.")),
     ]
     if Z.shape == (3, 3):

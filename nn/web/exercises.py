@@ -1,0 +1,119 @@
+"""What the Code view needs from the server. Students' code is never sent here, or run here."""
+
+import io
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from flask import Blueprint, Response, request, send_file, send_from_directory
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from werkzeug.exceptions import NotFound
+
+from nn.data.mnist import STARTER
+from nn.exercises import runtime
+from nn.exercises.texts import IMPORTS, SOLUTION, load_exercises
+from nn.model.network import Network
+from nn.store import modelfile
+from nn.store.files import ASSETS, PACKAGE
+from nn.text.errors import DigitlabError
+from nn.text.messages import say
+from nn.web.language import language_code
+from nn.web.resources import cpu_slot
+
+routes = Blueprint("code", __name__)
+
+# The page hands the worker every file as a blob, so the worker needs no network, and gets none.
+# Code that a student pastes in therefore cannot use the visitor's cookie.
+WORKER_POLICY = (
+    "default-src 'none'; script-src blob: 'wasm-unsafe-eval'; connect-src blob:; worker-src 'none'"
+)
+BROWSER_MODULES = (
+    "text/messages",
+    "exercises/browser",
+    "exercises/checker",
+    "exercises/figures",
+    "exercises/forward_checks",
+    "exercises/network",
+    "exercises/program",
+    "exercises/training_checks",
+    "exercises/trial",
+)
+MAX_HIDDEN = 1024
+MARKDOWN = MarkdownIt(options_update={"typographer": True}).enable("smartquotes")
+
+
+@routes.app_template_global()
+def code_exercises() -> dict[str, Any]:
+    """Return what the view's template shows, in the request's language."""
+    return {
+        "exercises": load_exercises(language_code()),
+        "imports": IMPORTS,
+        "markdown": lambda text: Markup(MARKDOWN.renderInline(text)),
+    }
+
+
+@routes.get("/code/worker.js")
+def worker() -> Response:
+    """Send the worker's script, whose Content-Security-Policy binds all that it runs."""
+    response = send_file(ASSETS / "static" / "js" / "code" / "worker.js", "text/javascript")
+    response.headers["Content-Security-Policy"] = WORKER_POLICY
+    return response
+
+
+@routes.get("/code/runtime")
+def list_runtime() -> dict[str, Any]:
+    """List the runtime's files. The list is empty while the server lacks any of them."""
+    return {"files": runtime.file_names()}
+
+
+@routes.get("/code/runtime/<name>")
+def runtime_file(name: str) -> Response:
+    """Send one of the runtime's files, and nothing else that its folder may hold."""
+    if name not in runtime.file_names():
+        raise NotFound
+    return send_from_directory(runtime.folder(), name, mimetype="application/octet-stream")
+
+
+@routes.post("/lab/code/runtime")
+def download_runtime() -> dict[str, Any]:
+    """Download the runtime, unless it is there. The reply waits until it is."""
+    runtime.download()
+    return list_runtime()
+
+
+@routes.get("/code/files/checker.zip")
+def checker() -> Response:
+    """Send the checker's modules and the solution, as they are on this server."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(SOLUTION.name, SOLUTION.read_bytes())
+        for module in BROWSER_MODULES:
+            archive.writestr(f"nn/{module}.py", (PACKAGE / f"{module}.py").read_bytes())
+    return Response(file.getvalue(), mimetype="application/zip")
+
+
+@routes.get("/code/files/starter.npz")
+def starter() -> Response:
+    """Send the starter sample of MNIST."""
+    return send_file(STARTER)
+
+
+@routes.post("/code/model")
+@cpu_slot()
+def make_model() -> Response:
+    """Turn W1, b1, W2 and b2, sent one after another as float32, into a model file."""
+    body = request.get_data()
+    hidden, rest = divmod(len(body) - 4 * 10, 4 * (784 + 1 + 10))
+    if rest or not 1 <= hidden <= MAX_HIDDEN:
+        raise DigitlabError(
+            say("A model needs one hidden layer of 1 to {most} neurons.", most=MAX_HIDDEN)
+        )
+    numbers = np.frombuffer(body, "<f4")
+    W1, b1, W2, b2 = np.split(numbers, np.cumsum([hidden * 784, hidden, 10 * hidden]))
+    network = Network.from_arrays([W1.reshape(hidden, 784), b1, W2.reshape(10, hidden), b2])
+    with TemporaryDirectory() as folder:
+        modelfile.save(network, path := Path(folder, "model.npz"))
+        return Response(path.read_bytes(), mimetype="application/octet-stream")
