@@ -25,7 +25,7 @@ from nn.text.messages import say
 
 Examples = Iterator[tuple[Any, ...]]
 
-MAX_EPSILON = 1e-5  # the largest constant that may be added inside the logarithm
+MAX_EPSILON = 2e-5  # Any smaller constant may be added inside the logarithm.
 NO_BIAS = say("The bias is missing from the sum.")
 SUM_FOR_MEAN = say("You have the sum over the batch, but it should be the mean.")
 
@@ -129,7 +129,7 @@ def softmax_examples(rng: Generator) -> Examples:
     for shape in (2, 4), (1, 10), (33, 10), (3,):
         yield (3 * random_array(rng, *shape),)
     yield (np.array([[1000.0, 999, 998]]),)
-    yield (np.array([[1000.0, 999, -1000], [1, 2, 3], [-1000, -1001, -1002]]),)
+    yield (np.array([[1000.0, -1000, -1000], [1, 2, 3], [-1000, -1001, -1002]]),)
     yield (np.array([1000.0, 0, 998]),)
 
 

@@ -234,7 +234,7 @@ def has_same_batches(epochs: Sequence[Sequence[Sequence[int]]]) -> bool:
 
 
 def train_one_epoch_examples(rng: Generator) -> Examples:
-    for count, batch_size, rate in (5, 3, 0.5), (5, 2, 0.8), (3, 1, 0.3), (4, 9, 1.5):
+    for count, batch_size, rate in (5, 2, 0.8), (5, 3, 0.5), (3, 1, 0.3), (4, 9, 1.5):
         X, labels = random_images(rng, count, 4), rng.permutation(10)[:count]
         yield random_parameters(rng, 4, 3), X, labels, rng, batch_size, rate
 

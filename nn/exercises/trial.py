@@ -1,9 +1,10 @@
 """Call a student's function on one example, and say how its result differs from the right one."""
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from itertools import islice
 from types import SimpleNamespace
 from typing import Any
 
@@ -23,6 +24,11 @@ RELATIVE_TOLERANCE = 3e-4
 ABSOLUTE_TOLERANCE = 1e-5  # as a share of the largest expected number
 
 
+def collect_parts(result: Any) -> Any:
+    """Return a result as it is, or as a list if it is a generator."""
+    return list(islice(result, 1000)) if isinstance(result, Iterator) else result
+
+
 class Trial:
     """One exercise on one example. Its methods raise a Mistake when they find one."""
 
@@ -37,7 +43,7 @@ class Trial:
     def call(
         self,
         changes: str = "",
-        collect: Callable[[Any], Any] = lambda result: result,
+        collect: Callable[[Any], Any] = collect_parts,
         **replacements: Any,
     ) -> Any:
         """Call the student's function on a copy of the example, and return its result.
@@ -119,9 +125,9 @@ def to_array(result: Any) -> Array:
     """Return a result as an array of floats. Lists and tuples of numbers are as good as arrays."""
     try:
         array = np.asarray(result)
-        if array.dtype.kind in "biuf":
+        if array.dtype.kind in "biufO":
             return array.astype(float)
-    except (TypeError, ValueError):  # Its parts differ in size.
+    except (TypeError, ValueError):  # Its parts differ in size, or are no numbers.
         pass
     raise Mistake(
         say(
