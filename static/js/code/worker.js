@@ -2,6 +2,23 @@
 // allows it no network, so the page hands over every file that it needs.
 const HOME = "/home/pyodide";
 
+// That policy does not cover what the worker shares with the page as a part of the same site.
+const SHARED_WITH_THE_PAGE = [
+  "indexedDB",
+  "caches",
+  "BroadcastChannel",
+  "storage",
+  "storageBuckets",
+  "locks",
+  "webkitRequestFileSystem",
+  "webkitRequestFileSystemSync",
+];
+for (const scope of [self, navigator]) {
+  for (let holder = scope; holder; holder = Object.getPrototypeOf(holder)) {
+    for (const name of SHARED_WITH_THE_PAGE) delete holder[name];
+  }
+}
+
 let session;
 
 /** The first message holds the files, as blobs by name. Every later one is a request in JSON. */

@@ -1,0 +1,128 @@
+// Starts Python in a worker and sends it requests, one at a time. nn/exercises/browser.py answers.
+import { get, Offline, patiently, sleep } from "../lib/api.js";
+import { say } from "../lib/say.js";
+
+const POLL_MS = 3000;
+// Python stops its own loops. If it is silent for this long, it is stuck in something else.
+const PATIENCE_MS = 20_000;
+
+/** What is wrong with the student's code, as `{ message, details, line }`. */
+export class Mistake extends Error {
+  constructor(feedback) {
+    super();
+    this.feedback = feedback;
+  }
+}
+
+export class Python {
+  #onStatus;
+  #files = null;
+  #worker = null;
+  #started = null;
+  #queue = Promise.resolve();
+  #abandon = null; // Fails the request in progress.
+
+  /** `onStatus(status, cause)` hears "starting", "ready", "missing" and "unsupported". */
+  constructor(onStatus) {
+    this.#onStatus = onStatus;
+  }
+
+  /** Start Python unless it is running. The promise waits for as long as the server lacks it. */
+  start() {
+    this.#started ??= this.#launch();
+    this.#started.catch(() => {}); // `onStatus` has heard why.
+    return this.#started;
+  }
+
+  /** Return the value of a method of Python's Session. `onProgress` hears what it reports. */
+  call(action, parameters, { onProgress, patienceMs = PATIENCE_MS } = {}) {
+    const result = this.#queue.then(async () => {
+      await this.start();
+      const request = JSON.stringify({ action, ...parameters });
+      const { value, mistake } = await this.#ask(request, onProgress, patienceMs);
+      if (mistake) throw new Mistake(mistake);
+      return value;
+    });
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  /** End the student's code now, if any is running. Python then starts afresh. */
+  interrupt(message = say("You stopped your code. Nothing that you wrote is lost.")) {
+    if (!this.#abandon) return;
+    this.#worker.terminate();
+    this.#abandon(new Mistake({ message }));
+    this.#started = null;
+    this.start();
+  }
+
+  async #launch() {
+    this.#onStatus("starting");
+    try {
+      this.#files ??= await patiently(() => this.#fetchFiles());
+      this.#worker = new Worker("code/worker.js", { type: "module" });
+      await new Promise((resolve, reject) => {
+        this.#worker.onerror = ({ message }) => reject(new Error(message));
+        this.#worker.onmessage = ({ data }) =>
+          data.error ? reject(new Error(data.error)) : resolve();
+        this.#worker.postMessage(this.#files);
+      });
+    } catch (error) {
+      this.#worker?.terminate();
+      this.#started = null; // The next request tries again, in case the server was only away.
+      this.#onStatus("unsupported", error.message);
+      throw new Error(say("Python could not start in this browser."), { cause: error });
+    }
+    this.#onStatus("ready");
+  }
+
+  async #fetchFiles() {
+    let runtime;
+    while (!(runtime = (await get("code/runtime")).files).length) {
+      this.#onStatus("missing");
+      await sleep(POLL_MS); // `make run` may be fetching it at this moment.
+    }
+    this.#onStatus("starting");
+    const paths = [
+      ...runtime.map((name) => `runtime/${name}`),
+      "files/checker.zip",
+      "files/starter.npz",
+    ];
+    const entryOf = async (path) => [path.split("/")[1], await fetchBlob(`code/${path}`)];
+    return Object.fromEntries(await Promise.all(paths.map(entryOf)));
+  }
+
+  #ask(request, onProgress, patienceMs) {
+    const tooSlow = say(
+      "Your code ran for too long, so it was stopped. Is there a loop that never ends?",
+    );
+    let timer;
+    const waitAfresh = () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => this.interrupt(tooSlow), patienceMs);
+    };
+    return new Promise((resolve, reject) => {
+      this.#abandon = reject;
+      this.#worker.onmessage = ({ data: { reply, progress, error } }) => {
+        waitAfresh();
+        if (reply) resolve(JSON.parse(reply));
+        else if (progress) onProgress?.(JSON.parse(progress));
+        else if (error)
+          this.interrupt(say("Your code ended the Python process, or used up its memory."));
+      };
+      this.#worker.postMessage(request);
+      waitAfresh();
+    }).finally(() => {
+      clearTimeout(timer);
+      this.#abandon = null;
+    });
+  }
+}
+
+/** Return a response's bytes. With a `body`, the request is a POST. */
+export async function fetchBlob(path, body) {
+  const offline = () => Promise.reject(new Offline(say("The server is not answering.")));
+  const response = await fetch(path, body && { method: "POST", body }).catch(offline);
+  if (!response.ok) throw new Error((await response.json().catch(offline)).error);
+  return response.blob().catch(offline);
+}

@@ -1,0 +1,277 @@
+// The Code view: the student writes a network one function at a time, and sees each one at work.
+// Code runs only after the student has pressed Check or Train, and only in their browser.
+import { once, reporting } from "../lib/actions.js";
+import { get, newestWins, PATIENT, post } from "../lib/api.js";
+import { $, $$, el, setAria, setText } from "../lib/dom.js";
+import { Drawing } from "../lib/drawing.js";
+import { sheetOfPixels } from "../lib/pictures.js";
+import { download } from "../lib/saving.js";
+import { say } from "../lib/say.js";
+import { State } from "../lib/state.js";
+import { toast } from "../lib/toast.js";
+import { setTitle } from "../lib/views.js";
+import { followDrawing, mountPad, yourDrawing } from "../lib/your-drawing.js";
+import { Editor } from "./editor.js";
+import { detail, feedbackCard, withCode } from "./feedback.js";
+import { showPanels } from "./figures.js";
+import { StudentFile } from "./file.js";
+import { highlightLines } from "./highlight.js";
+import { connectNetwork } from "./network.js";
+import { Mistake, Python } from "./python.js";
+
+const NETWORK = "network"; // The last step, whose editor shows the whole file.
+const MAX_FILE_BYTES = 200_000;
+
+export default async function codeView() {
+  const example = await get("learn/example/0");
+  const stubs = Object.fromEntries(
+    // The indent puts the caret where the code goes.
+    $$("#view-code [data-stub]").map(({ id, dataset }) => [
+      id.split("-")[1],
+      `${dataset.stub}    `,
+    ]),
+  );
+  const names = Object.keys(stubs);
+  const state = new State("code", {
+    address: { exercise: names[0] },
+    saved: { results: {}, checkedSource: null, openHelp: [] },
+    transient: { digit: null, isChecking: false },
+  });
+  const file = new StudentFile($("#view-code").dataset.imports, stubs);
+  const python = new Python(showRuntime);
+  const step = () =>
+    [...names, NETWORK].includes(state.now.exercise) ? state.now.exercise : names[0];
+  const exercise = () => (step() === NETWORK ? null : step());
+  const editor = new Editor($("#code-editor"), {
+    onEdit: (text) => file.edit(exercise(), text),
+    onRun: reporting(check),
+  });
+
+  /** Check the exercise on screen, or in the last step all of them. */
+  async function check() {
+    if (state.now.isChecking) return;
+    const { source } = file;
+    const checks = (exercise() ? [exercise()] : names).map((name) => [name, file.textOf(name)]);
+    state.set({ isChecking: true });
+    try {
+      for (const [name, text] of checks) {
+        let wasInterrupted = false;
+        const result = await python.call("check", { source, name }).catch((error) => {
+          if (!(error instanceof Mistake)) throw error;
+          wasInterrupted = true;
+          return { ...error.feedback, status: "failed" };
+        });
+        file.setVerdict(name, result.status, text);
+        // Code that hung is not run again for a figure.
+        const checkedSource = wasInterrupted ? null : source;
+        state.set({ results: { ...state.now.results, [name]: result }, checkedSource });
+        if (wasInterrupted) break;
+      }
+    } finally {
+      state.set({ isChecking: false });
+    }
+    $("#code-feedback .code-message")?.scrollIntoView({ block: "nearest" });
+  }
+
+  function showStep() {
+    for (const article of $$(".code-text article"))
+      article.hidden = article.id !== `exercise-${step()}`;
+    $("#view-code").classList.toggle("whole-file", !exercise());
+    $("#code-figure").hidden = !exercise();
+    $("#code-figure").replaceChildren();
+    setText($("#code-check"), exercise() ? say("Check") : say("Check all"));
+    setTitle("code", $(`#exercise-${step()} h2`).textContent);
+    showCode();
+    showProgress();
+  }
+
+  function showCode() {
+    const { text, firstLine } = exercise()
+      ? file.open(exercise())
+      : { text: file.source, firstLine: 1 };
+    editor.open(step(), text, firstLine);
+  }
+
+  function showProgress() {
+    const words = { passed: say("right"), failed: say("not right yet") };
+    for (const link of $$("#code-steps a")) {
+      const name = link.dataset.exercise;
+      const status = file.statusOf(name);
+      link.className = status ?? "";
+      setAria(link, { current: name === step() && "step" });
+      if (name !== NETWORK)
+        setText($("span", link), ` ${name}${status ? `: ${words[status]}` : ""}`);
+    }
+    $("#code-unsaved").hidden = file.isKept;
+    $("#code-feedback").classList.toggle(
+      "stale",
+      Boolean(exercise()) && !file.statusOf(exercise()),
+    );
+  }
+
+  function showFeedback({ results, isChecking }) {
+    const result = results[step()];
+    let card = null;
+    if (isChecking) card = feedbackCard({ status: "unwritten", message: say("Checking…") });
+    else if (!exercise()) card = summaryCard(names, results);
+    else if (result) {
+      const next = names[names.indexOf(step()) + 1] ?? NETWORK;
+      const onward =
+        result.status === "passed" &&
+        linkTo(next, { class: "button" }, say("Next"), ": ", $(`#exercise-${next} h2`).textContent);
+      card = feedbackCard(result, detail(say("It printed"), result.output), onward);
+      editor.markLine(file.statusOf(step()) && result.line);
+    }
+    $("#code-feedback").replaceChildren(...(card ? [card] : []));
+    $("#code-stop").hidden = !isChecking;
+  }
+
+  const showFigure = newestWins(async () => {
+    const { results, checkedSource: source, digit } = state.now;
+    const name = exercise();
+    const result = results[name];
+    if (!name) return;
+    const hasRun = source && result && result.status !== "unwritten" && !result.line;
+    const { pixels, label } = digit ?? example;
+    const request = { source, name, pixels, label: label ?? 0 };
+    const panels = hasRun ? await python.call("figure", request).catch(() => []) : [];
+    if (name !== exercise()) return;
+    if (panels.length) return showPanels($("#code-figure"), panels);
+    const note =
+      result?.status === "failed"
+        ? say("Your function gives nothing that can be drawn yet.")
+        : say("Write the function and press Check, to see it at work here.");
+    $("#code-figure").replaceChildren(el("p", { class: "note" }, note));
+  });
+
+  $("#code-check").onclick = reporting(check);
+  $("#code-stop").onclick = () => python.interrupt();
+  $("#code-undo").onclick = () => editor.undo();
+  $("#code-reset").onclick = () => {
+    const before = file.source;
+    editor.replaceAll(stubs[exercise()] ?? file.blankSource);
+    toast(say("Your code was cleared."), { undo: () => file.replace(before) });
+  };
+  file.addEventListener("edit", showProgress);
+  file.addEventListener("replace", () => {
+    showCode();
+    state.set({ results: {}, checkedSource: null });
+  });
+  state.watch(showStep, ["exercise"]);
+  state.watch(showFeedback, ["exercise", "results", "isChecking"]);
+  state.watch(showFigure, ["exercise", "results", "digit"]);
+  state.onChange(() => $(`#exercise-${step()} h2`).focus({ preventScroll: true }), ["exercise"]);
+  connectHelp(state);
+  connectFiles(file);
+  connectPad(state, example);
+  connectNetwork(state, file, python, (line) => editor.markLine(line));
+  python.start();
+}
+
+const linkTo = (name, attributes, ...children) =>
+  el("a", { href: `?view=code&exercise=${name}`, ...attributes }, children);
+
+/** Return a card that lists the exercises that are not right, or null unless all were checked. */
+function summaryCard(names, results) {
+  if (!names.every((name) => results[name])) return null;
+  const wrong = names.filter((name) => results[name].status !== "passed");
+  const message = say("{count} of {total} are right.", {
+    count: names.length - wrong.length,
+    total: names.length,
+  });
+  const lines = wrong.map((name) =>
+    el("p", {}, linkTo(name, {}, name), ": ", withCode(results[name].message)),
+  );
+  return feedbackCard({ status: wrong.length ? "failed" : "passed", message }, ...lines);
+}
+
+function showRuntime(status, cause = "") {
+  const problems = {
+    missing: say("This server does not have Python for the browser yet."),
+    unsupported: say("Python could not start in this browser, which may be too old."),
+  };
+  const notes = { starting: say("Starting Python…"), ready: say("Python is ready.") };
+  if ($("#view-code").dataset.python === status) return;
+  $("#view-code").dataset.python = status;
+  setText($("#code-python"), notes[status] ?? "");
+  setText($("#code-problem"), problems[status] ?? "");
+  setText($("#code-cause"), cause);
+  $("#code-unavailable").hidden = !problems[status];
+  $("#code-remedy").hidden = status !== "missing";
+  for (const button of $$("#code-check, #code-train, #code-race"))
+    button.disabled = status === "missing";
+}
+
+/** Colour the solutions, and keep the hints that were opened open. */
+function connectHelp(state) {
+  for (const listing of $$(".code-solution"))
+    listing.replaceChildren(...highlightLines(listing.textContent));
+  const help = $$(".code-help details");
+  for (const [index, details] of help.entries()) {
+    details.open = state.now.openHelp.includes(index);
+    details.ontoggle = () =>
+      state.set({ openHelp: [...help.keys()].filter((at) => help[at].open) });
+  }
+}
+
+/** Connect the buttons that download and open the student's file, and that fetch Python. */
+function connectFiles(file) {
+  $("#code-download").onclick = () =>
+    download(new Blob([file.source], { type: "text/x-python" }), "mine.py");
+  $("#code-upload").onclick = () => $("#code-file").click();
+  $("#code-file").onchange = reporting(async ({ target }) => {
+    const [chosen] = target.files;
+    const text = chosen.size <= MAX_FILE_BYTES && (await chosen.text());
+    target.value = ""; // The same file can then be chosen again.
+    if (text === false) throw new Error(say("That file is too large to be your exercises."));
+    if (text.includes("\0"))
+      throw new Error(say("This is not Python as plain text. Save the file as UTF-8."));
+    if (!/^def /m.test(text)) throw new Error(say("That file holds no Python function."));
+    const before = file.source;
+    file.replace(text.replace(/\r\n?/g, "\n"));
+    const message = say("Opened {name}. It runs only when you press Check or Train.", {
+      name: chosen.name,
+    });
+    toast(message, { undo: () => file.replace(before) });
+  });
+  $("#code-fetch")?.addEventListener(
+    "click",
+    once(async () => {
+      setText($("#code-cause"), "");
+      setText($("#code-python"), say("Fetching Python…"));
+      await post("lab/code/runtime", {}, null, PATIENT).catch(({ message }) => {
+        setText($("#code-python"), "");
+        setText($("#code-cause"), message);
+      });
+    }),
+  );
+}
+
+/** Keep `state.digit` as the pad's `{ pixels, label }`. An untouched pad shows the `example`. */
+function connectPad(state, example) {
+  const pad = mountPad($("#code-canvas"));
+  const placeholder = new Drawing(sheetOfPixels(example.pixels));
+  const readPad = newestWins(async () => {
+    const { drawing, isPenDown } = state.now;
+    if (drawing.isPicture && isPenDown) return;
+    const blank = pad.placeholder ? example : null;
+    const digit = drawing.isEmpty ? blank : await post("learn/digit", drawing.body);
+    state.set({ digit: digit?.pixels ? digit : null });
+  });
+  $("#code-clear").onclick = () => yourDrawing.clear();
+  followDrawing(state);
+  state.watch(
+    ({ drawing }) => {
+      pad.placeholder = drawing.isEmpty && !yourDrawing.canUndo ? placeholder : null;
+      $("#code-clear").disabled = drawing.isEmpty;
+      setText(
+        $("#code-digit-note"),
+        drawing.isEmpty
+          ? say("Draw a digit for your code to work on.")
+          : say("Your code works on this."),
+      );
+      readPad();
+    },
+    ["drawing", "isPenDown"],
+  );
+}
