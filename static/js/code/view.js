@@ -251,10 +251,11 @@ function connectFiles(file) {
 function connectPad(state, example) {
   const pad = mountPad($("#code-canvas"));
   const placeholder = new Drawing(sheetOfPixels(example.pixels));
+  const isUntouched = () => state.now.drawing.isEmpty && !yourDrawing.canUndo;
   const readPad = newestWins(async () => {
     const { drawing, isPenDown } = state.now;
     if (drawing.isPicture && isPenDown) return;
-    const blank = pad.placeholder ? example : null;
+    const blank = isUntouched() ? example : null;
     const digit = drawing.isEmpty ? blank : await post("learn/digit", drawing.body);
     state.set({ digit: digit?.pixels ? digit : null });
   });
@@ -262,7 +263,7 @@ function connectPad(state, example) {
   followDrawing(state);
   state.watch(
     ({ drawing }) => {
-      pad.placeholder = drawing.isEmpty && !yourDrawing.canUndo ? placeholder : null;
+      pad.placeholder = isUntouched() ? placeholder : null;
       $("#code-clear").disabled = drawing.isEmpty;
       setText(
         $("#code-digit-note"),
