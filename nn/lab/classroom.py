@@ -70,7 +70,7 @@ class Classroom:
             raise
         self.workspaces = {key: open_workspace(folder / key) for key in self.register.students}
         for workspace in self.workspaces.values():
-            workspace.last_seen = float("-inf")
+            workspace.last_seen = float("-inf")  # After a restart, nobody is here yet.
         self.lock = Lock()
         if not self.register.code:
             self.change_code()

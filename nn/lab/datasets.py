@@ -80,14 +80,15 @@ class Download:
         finally:
             self.is_running = False
 
-    # pooch calls the next three methods for each file, as it would call tqdm's.
-
     def update(self, count: int) -> None:
+        """Count the bytes that pooch has just received."""
         if self.is_counting:
             self.received += count
 
     def reset(self) -> None:
-        self.is_counting = False  # pooch now reports the whole file once more.
+        """Stop counting, because pooch is about to report the whole file once more."""
+        self.is_counting = False
 
     def close(self) -> None:
+        """Count again, for the next file."""
         self.is_counting = True

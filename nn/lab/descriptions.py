@@ -79,6 +79,7 @@ def flat_settings(recipe: Recipe) -> dict[str, Any]:
 
 
 def describe_settings(recipe: Recipe) -> dict[str, str]:
+    """Return each of the recipe's settings in words, by its name."""
     return {name: describe_setting(name, value) for name, value in flat_settings(recipe).items()}
 
 
@@ -107,12 +108,14 @@ def describe_layer(layer: dict[str, Any]) -> str:
 
 
 def describe_field(name: str, value: Any) -> str:
+    """Return a name with its value, such as "stride 2", or a switch, such as "no bias"."""
     if name in SWITCH_NAMES and isinstance(value, bool):
         return SWITCH_NAMES[name][value]
     return joined(" ", [SETTING_NAMES.get(name, name.replace("_", " ")), describe_value(value)])
 
 
 def describe_value(value: Any) -> str:
+    """Return a value as the page writes it, such as "ReLU" or "3×5"."""
     if isinstance(value, tuple | list):
         return "×".join(map(describe_value, value))
     if isinstance(value, float):

@@ -53,6 +53,7 @@ class Worker:
 
 
 def call_and_time(function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
+    """Return `function(*args)` and the CPU time that it took."""
     start = process_time()
     return function(*args), process_time() - start
 

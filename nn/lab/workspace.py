@@ -170,10 +170,12 @@ class Workspace:
 
 
 def closed_error() -> NotFound:
+    """Return the error for a request to a workspace that has been deleted."""
     return NotFound(say("This workspace has just been closed. Reload the page."))
 
 
 def move_file(source: Path, target: Path) -> None:
+    """Move a file, and make the folder for it if need be."""
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(source, target)
 

@@ -33,7 +33,7 @@ Result = TypeVar("Result")
 ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-STARTING = Lock()
+ENVIRONMENT_LOCK = Lock()
 POLL_SECONDS = 0.1
 # The source of each file that `import_user_file` has imported. Workers run the same source, even
 # if the file has been edited since.
@@ -41,7 +41,7 @@ USER_FILES: dict[Path, bytes] = {}
 
 
 class WorkerStopped(DigitlabError):
-    """A worker process ended before it had finished its job."""
+    """A worker process could not start, or ended before it had finished its job."""
 
 
 class JobCancelled(Exception):
@@ -70,13 +70,23 @@ class WorkerPool:
             if self.executor:
                 with suppress(BrokenExecutor):  # A worker has died, so the pool starts afresh.
                     return self.executor.submit(function, *args)
-            settings = self.lifeline[0], self.cleanup, dict(USER_FILES)
-            with safe_path():
-                variables = ONE_THREAD | {"PYTHONSAFEPATH": "1"}  # also for a replacement worker
-                self.executor = ProcessPoolExecutor(
-                    self.size, initializer=set_up_worker, initargs=settings, env=variables
-                )
-                return self.executor.submit(function, *args)
+            try:
+                return self._start(function, *args)
+            except OSError as error:  # The system may allow no more processes.
+                failed: Future[Result] = Future()
+                failed.set_exception(BrokenExecutor(error))
+                return failed
+
+    def _start(self, function: Callable[..., Result], *args: Any) -> "Future[Result]":
+        settings = self.lifeline[0], self.cleanup, dict(USER_FILES)
+        variables = ONE_THREAD | {"PYTHONSAFEPATH": "1"}  # loky may start a replacement later.
+        with safe_path():
+            executor = ProcessPoolExecutor(
+                self.size, initializer=set_up_worker, initargs=settings, env=variables
+            )
+            first_job = executor.submit(function, *args)
+        self.executor = executor
+        return first_job
 
     def call(
         self,
@@ -110,7 +120,7 @@ def safe_path() -> Iterator[None]:
 
     loky starts helper processes with our environment, and they would run a student's random.py.
     """
-    with STARTING:
+    with ENVIRONMENT_LOCK:
         before = os.environ.get("PYTHONSAFEPATH", "")  # To Python, empty means not set.
         os.environ["PYTHONSAFEPATH"] = "1"
         try:

@@ -23,7 +23,6 @@ from nn.web.resources import cpu_slot
 Reply = dict[str, Any]
 
 WORKERS = 2  # With more, the server's own share of each request would be the limit.
-PLACES = 2  # A batch keeps this many images at each worker, so that the next is always waiting.
 # A larger image is read in the server, where memory is rationed.
 MAX_WORKER_BYTES = MAX_WORKER_PIXELS = 500_000
 
@@ -34,7 +33,7 @@ class Readers:
     def __init__(self, count: int = 0) -> None:
         self.pool = WorkerPool(count)
         self.warm_up: Future[Reply | None] | None = None
-        self.requests = 0  # that are under way
+        self.requests = 0  # how many are under way
         self.lock = Lock()
 
     def reply(self, source: Source, name: str, network: Network) -> Reply:

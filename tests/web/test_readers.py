@@ -1,5 +1,6 @@
 """Requests that overlap are read in worker processes."""
 
+import errno
 import os
 from concurrent.futures import ThreadPoolExecutor
 
@@ -74,3 +75,13 @@ def test_no_request_is_lost_with_a_worker(app, readers):
         replies = pool.map(lambda _: predict(app, FILES[1])[1]["text"], range(40))
         worker.kill()
         assert set(replies) == {"2027"}
+
+
+def test_the_server_reads_alone_if_the_system_allows_no_worker(app, monkeypatch):
+    def refuse(*args, **options):
+        raise OSError(errno.EAGAIN, "Resource temporarily unavailable")
+
+    monkeypatch.setattr("nn.speed.workers.ProcessPoolExecutor", refuse)
+    app.extensions["readers"] = Readers(1)
+    app.extensions["readers"].requests += 1
+    assert predict(app, FILES[1])[1]["text"] == "2027"

@@ -64,6 +64,7 @@ def save_run() -> dict[str, Any]:
 
 
 def save_model(network: Network, name: str) -> None:
+    """Save a network in the visitor's workspace, unless the server has a model of that name."""
     if name in catalogue().public:
         raise DigitlabError(
             say("{name} comes with this server and cannot be changed. Pick a new name.", name=name)

@@ -106,6 +106,7 @@ def start_experiment(name: str) -> dict[str, Any]:
 
 
 def start_runs(requests: dict[str, RunRequest], data: DatasetName) -> list[dict[str, Any]]:
+    """Start a run for each label and request, and return what the page shows of them."""
     title = the_lab().datasets.get(data, "train").name
     return [run.as_dict() for run in workspace(to_add_to=True).runs.start(requests, title)]
 
