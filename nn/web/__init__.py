@@ -13,6 +13,7 @@ from nn.store.files import ASSETS
 from nn.web import (
     access,
     api,
+    exercises,
     inspect,
     language,
     learn,
@@ -42,7 +43,7 @@ def create_app(
     replies.install(app)
     language.install(app)
     page.install(app, allowed_origins=list_from_environment("DIGITLAB_ORIGINS"))
-    for module in (api, inspect, learn, spreadsheet):
+    for module in (api, exercises, inspect, learn, spreadsheet):
         app.register_blueprint(module.routes)
     app.extensions["readers"] = Readers()
 
