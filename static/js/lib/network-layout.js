@@ -1,45 +1,48 @@
-// Where each stage and each of its units goes. The network runs across, or down on a phone.
+// Works out where each stage of a network and each of its units is drawn. The stages run from left
+// to right, or from top to bottom on a phone.
 
-const ROOM = { input: 1, conv: 1.15, dense: 0.8, output: 0.55, named: 1.1 };
-const LARGEST_CELL = { input: 150, conv: 64, dense: 26, output: 34, named: 34 };
+// Each sort of stage gets its share of the length, and has a largest size for its cells in pixels.
+const LENGTH_SHARE = { input: 1, conv: 1.15, dense: 0.8, output: 0.55, named: 1.1 };
+const MAX_CELL_SIZE = { input: 150, conv: 64, dense: 26, output: 34, named: 34 };
 const LABEL_HEIGHT = 38;
-const MAX_IN_A_LINE = 16; // outputs
+const MAX_OUTPUTS_IN_LINE = 16; // More outputs than this are drawn as a grid.
+const FINGERTIP = 12; // A pointer may miss a unit by this many pixels.
 
 /**
- * For each stage, its `cells` as { x, y, width, height } around their centres, and its `label`'s
- * place. Outputs that have `names` get the width that each name may take, if there is room.
+ * Return the layout of each stage: its `label`'s position, and its `cells` as { x, y, width, height }
+ * with x and y at the centre. Outputs with `names` also get the `nameWidth` that each may take.
  */
 export function layOut(stages, width, height) {
   const runsAcross = width > height;
-  const isInLine = ({ kind, tiles }) => kind === "output" && tiles.count <= MAX_IN_A_LINE;
+  const isInLine = ({ kind, tiles }) => kind === "output" && tiles.count <= MAX_OUTPUTS_IN_LINE;
   const sortOf = (stage) =>
     stage.kind === "output" && (stage.names || !isInLine(stage)) ? "named" : stage.kind;
-  const total = stages.reduce((sum, stage) => sum + ROOM[sortOf(stage)], 0);
+  const total = stages.reduce((sum, stage) => sum + LENGTH_SHARE[sortOf(stage)], 0);
   let used = 0;
   return stages.map((stage) => {
     const sort = sortOf(stage);
-    const [start, part] = [used / total, ROOM[sort] / total];
-    used += ROOM[sort];
+    const [start, share] = [used / total, LENGTH_SHARE[sort] / total];
+    used += LENGTH_SHARE[sort];
     const centre = runsAcross
-      ? { x: (start + part / 2) * width, y: (height - LABEL_HEIGHT) / 2 }
-      : { x: width / 2, y: (start + part / 2) * height + 9 };
+      ? { x: (start + share / 2) * width, y: (height - LABEL_HEIGHT) / 2 }
+      : { x: width / 2, y: (start + share / 2) * height + 9 };
     const room = runsAcross
-      ? [part * width * (sort === "output" ? 1 : 0.76), height - LABEL_HEIGHT - 8]
-      : [width, part * height - 26];
+      ? [share * width * (sort === "output" ? 1 : 0.76), height - LABEL_HEIGHT - 8]
+      : [width, share * height - 26];
     const label = runsAcross
-      ? { x: centre.x, y: height - 22, width: part * width - 8, isStacked: true }
+      ? { x: centre.x, y: height - 22, width: share * width - 8, isStacked: true }
       : { x: centre.x, y: start * height + 14, width, isStacked: false };
     const columns = isInLine(stage) ? (runsAcross ? 1 : stage.tiles.count) : undefined;
-    const placed = grid(stage.tiles, centre, room, LARGEST_CELL[sort], columns);
+    const grid = arrangeInGrid(stage.tiles, centre, room, MAX_CELL_SIZE[sort], columns);
     const named =
       stage.names &&
       isInLine(stage) &&
-      makeRoomForNames(placed.cells, part * width, width, runsAcross);
-    return { ...placed, ...named, label, runsAcross };
+      makeRoomForNames(grid.cells, share * width, width, runsAcross);
+    return { ...grid, ...named, label, runsAcross };
   });
 }
 
-/** Across, names stand beside their discs. Down, they stand under them. */
+/** Move the outputs so that their names fit beside them, or under them on a phone. */
 function makeRoomForNames(cells, columnWidth, width, runsAcross) {
   const size = cells[0].width;
   if (runsAcross) {
@@ -47,20 +50,25 @@ function makeRoomForNames(cells, columnWidth, width, runsAcross) {
     return { cells: shifted, nameWidth: columnWidth - 1.5 * size - 10 };
   }
   const pitch = width / cells.length;
-  const spread = cells.map((cell, at) => ({ ...cell, x: (at + 0.5) * pitch, y: cell.y - 10 }));
+  const spread = cells.map((cell, index) => ({
+    ...cell,
+    x: (index + 0.5) * pitch,
+    y: cell.y - 10,
+  }));
   return { cells: spread, nameWidth: pitch - 4 };
 }
 
-function grid(tiles, centre, [width, height], largest, fixedColumns) {
+/** Arrange a stage's tiles in the number of columns that lets them be largest. */
+function arrangeInGrid(tiles, centre, [width, height], maxCellSize, fixedColumns) {
   const { count } = tiles;
-  // Maps lie one of their own pixels apart, as `paint` lays them out.
+  // Maps lie one of their own pixels ashare, as `paint` lays them out.
   const gap = tiles.width * tiles.height > 1 ? 1 : 0.16;
   const [across, down] = [tiles.width + gap, tiles.height + gap];
   const zoomWith = (columns) =>
     Math.min(
       width / columns / across,
       height / Math.ceil(count / columns) / down,
-      largest / Math.max(across, down),
+      maxCellSize / Math.max(across, down),
     );
   const choices = Array.from({ length: count }, (_, index) => index + 1);
   if (width > height) choices.reverse();
@@ -76,9 +84,9 @@ function grid(tiles, centre, [width, height], largest, fixedColumns) {
   return { cells, columns };
 }
 
-/** The [stage, unit] nearest to a point, if any is within a fingertip of it. */
-export function unitAt(layout, x, y) {
-  let best = { gap: 12, unit: null };
+/** Return the [stage, unit] nearest to a point, or null if none is within a fingertip of it. */
+export function findUnit(layout, x, y) {
+  let best = { gap: FINGERTIP, unit: null };
   layout.forEach(({ cells }, stage) =>
     cells.forEach((cell, unit) => {
       const gap = Math.max(

@@ -1,34 +1,36 @@
-// The whole network on a canvas. It draws what the server computed, and computes nothing.
+// Draws a whole network on a canvas, from the values and links that the server computed.
 import { isRefusal, symbolsOf } from "./classes.js";
 import { el, sharpContext } from "./dom.js";
 import { say } from "./say.js";
 import { colour, paint, unpack } from "./tiles.js";
-import { layOut, unitAt } from "./network-layout.js";
+import { layOut, findUnit } from "./network-layout.js";
 
 const FONT = getComputedStyle(document.documentElement).fontFamily;
-const [FOR, AGAINST, PALE, SOFT] = ["#ffb23e", "#46a5ff", "#eef0fa", "#a3aac6"];
+const [AMBER, BLUE, TEXT, SOFT_TEXT] = ["#ffb23e", "#46a5ff", "#eef0fa", "#a3aac6"];
 const TITLES = {
   input: say("Input"),
   conv: say("Convolution"),
   dense: say("Dense"),
   output: say("Output"),
 };
-const SMALLEST_LETTERED_DISC = 14;
-const NARROWEST_NAME = 30;
+// An output shows its symbol or its name only if it has this many pixels for it.
+const MIN_SYMBOL_SIZE = 14;
+const MIN_NAME_WIDTH = 30;
 
+/** A picture of a network, which repaints itself when its canvas changes size. */
 export class NetworkPicture {
   stages = [];
   layout = [];
   #marks = {};
   #reply = null;
-  #atlases = [];
+  #atlases = []; // for each stage, a canvas with all of its maps at one pixel a value
 
   constructor(canvas) {
     this.canvas = canvas;
-    new ResizeObserver(() => this.paint()).observe(canvas);
+    new ResizeObserver(() => this.#paint()).observe(canvas);
   }
 
-  /** `chosen` is a [stage, unit] to outline, and `off` has those to cross out. */
+  /** Show a reply of /inspect. Outline the `chosen` [stage, unit], and cross out those in `off`. */
   show(reply, { chosen = null, off = [] } = {}) {
     const isBlank = !reply.logits;
     this.stages = reply.layers.map(({ kind, values, links = [] }) => {
@@ -39,14 +41,15 @@ export class NetworkPicture {
     });
     this.#reply = reply;
     this.#marks = { chosen, off };
-    this.paint();
+    this.#paint();
   }
 
+  /** Return the [stage, unit] under a pointer event, or null. */
   unitUnder({ offsetX, offsetY }) {
-    return unitAt(this.layout, offsetX, offsetY);
+    return findUnit(this.layout, offsetX, offsetY);
   }
 
-  paint() {
+  #paint() {
     if (!this.canvas.clientWidth || !this.stages.length) return;
     const context = sharpContext(this.canvas);
     this.layout = layOut(this.stages, this.canvas.clientWidth, this.canvas.clientHeight);
@@ -85,27 +88,28 @@ export class NetworkPicture {
     const { cells, runsAcross } = this.layout[index];
     const before = this.layout[index - 1].cells;
     const input = this.stages[0].tiles;
-    const pixel = (at) => ({
-      x: before[0].x + (((at % input.width) + 0.5) / input.width - 0.5) * before[0].width,
+    const inputPixel = (index) => ({
+      x: before[0].x + (((index % input.width) + 0.5) / input.width - 0.5) * before[0].width,
       y:
         before[0].y +
-        ((Math.floor(at / input.width) + 0.5) / input.height - 0.5) * before[0].height,
+        ((Math.floor(index / input.width) + 0.5) / input.height - 0.5) * before[0].height,
     });
-    const edge = ({ x, y, width, height }, part) =>
-      runsAcross ? { x: x + part * width, y } : { x, y: y + part * height };
+    const pointIn = ({ x, y, width, height }, offset) =>
+      runsAcross ? { x: x + offset * width, y } : { x, y: y + offset * height };
     const strongest = Math.max(...links.map(([, , share]) => Math.abs(share)));
     for (const [source, target, share] of links) {
-      const from = index === 1 && kind !== "conv" ? pixel(source) : edge(before[source], 0.45);
-      const to = edge(cells[target], -0.45);
+      const from =
+        index === 1 && kind !== "conv" ? inputPixel(source) : pointIn(before[source], 0.45);
+      const to = pointIn(cells[target], -0.45);
       const [midX, midY] = [(from.x + to.x) / 2, (from.y + to.y) / 2];
-      const bends = runsAcross ? [midX, from.y, midX, to.y] : [from.x, midY, to.x, midY];
+      const controlPoints = runsAcross ? [midX, from.y, midX, to.y] : [from.x, midY, to.x, midY];
       const strength = Math.abs(share) / strongest;
-      context.strokeStyle = share > 0 ? FOR : AGAINST;
+      context.strokeStyle = share > 0 ? AMBER : BLUE;
       context.globalAlpha = 0.12 + 0.6 * strength;
       context.lineWidth = 0.5 + 1.2 * strength;
       context.beginPath();
       context.moveTo(from.x, from.y);
-      context.bezierCurveTo(...bends, to.x, to.y);
+      context.bezierCurveTo(...controlPoints, to.x, to.y);
       context.stroke();
     }
     context.globalAlpha = 1;
@@ -130,7 +134,7 @@ export class NetworkPicture {
   }
 }
 
-function disc(context, x, y, radius, fill) {
+function paintDisc(context, x, y, radius, fill) {
   context.fillStyle = fill;
   context.beginPath();
   context.arc(x, y, radius, 0, 2 * Math.PI);
@@ -138,7 +142,9 @@ function disc(context, x, y, radius, fill) {
 }
 
 function paintNeurons(context, { values }, cells) {
-  cells.forEach(({ x, y, width }, unit) => disc(context, x, y, width * 0.42, colour(values[unit])));
+  cells.forEach(({ x, y, width }, unit) =>
+    paintDisc(context, x, y, width * 0.42, colour(values[unit])),
+  );
 }
 
 function paintOutputs(context, reply, { cells, nameWidth, runsAcross }) {
@@ -149,17 +155,17 @@ function paintOutputs(context, reply, { cells, nameWidth, runsAcross }) {
       const glow = context.createRadialGradient(x, y, size / 3, x, y, size);
       glow.addColorStop(0, `rgb(255 178 62 / ${0.55 * share})`);
       glow.addColorStop(1, "rgb(255 178 62 / 0)");
-      disc(context, x, y, size, glow);
+      paintDisc(context, x, y, size, glow);
     }
-    disc(context, x, y, size / 2, colour(88 * share));
-    if (symbols && size >= SMALLEST_LETTERED_DISC) {
+    paintDisc(context, x, y, size / 2, colour(88 * share));
+    if (symbols && size >= MIN_SYMBOL_SIZE) {
       context.font = `650 ${size * 0.52}px ${FONT}`;
-      context.fillStyle = share > 0.55 ? "#241500" : isRefusal(reply, unit) ? SOFT : PALE;
+      context.fillStyle = share > 0.55 ? "#241500" : isRefusal(reply, unit) ? SOFT_TEXT : TEXT;
       context.fillText(symbols[unit], x, y + 1);
-    } else if (nameWidth >= NARROWEST_NAME) {
+    } else if (nameWidth >= MIN_NAME_WIDTH) {
       context.font = `600 12px ${FONT}`;
-      context.fillStyle = share > 0.55 ? FOR : PALE;
-      const name = shortened(context, reply.classes[unit], nameWidth);
+      context.fillStyle = share > 0.55 ? AMBER : TEXT;
+      const name = truncate(context, reply.classes[unit], nameWidth);
       if (runsAcross)
         context.fillText(name, x + size / 2 + 7 + context.measureText(name).width / 2, y);
       else context.fillText(name, x, y + size / 2 + 12);
@@ -167,7 +173,8 @@ function paintOutputs(context, reply, { cells, nameWidth, runsAcross }) {
   });
 }
 
-function shortened(context, text, width) {
+/** Return the text, cut short with an ellipsis if it is wider than `width`. */
+function truncate(context, text, width) {
   const fits = (tried) => context.measureText(tried).width <= width;
   if (fits(text)) return text;
   const letters = [...text].slice(0, 40);
@@ -185,15 +192,16 @@ function paintLabel(context, { kind, tiles, names }, { x, y, width, isStacked },
     dense: say("{count} neurons", { count }),
     output:
       names && reply.shares
-        ? shortened(context, reply.classes[reply.answer], 0.7 * width)
+        ? truncate(context, reply.classes[reply.answer], 0.7 * width)
         : "softmax",
   }[kind];
   const lines = [TITLES[kind], detail];
   (isStacked ? lines : [lines.join(": ")]).forEach((line, index) => {
     context.font = `${index || !isStacked ? 400 : 600} ${index ? 11 : 12}px ${FONT}`;
-    context.fillStyle = index || !isStacked ? SOFT : PALE;
+    context.fillStyle = index || !isStacked ? SOFT_TEXT : TEXT;
     Object.assign(context, { strokeStyle: "#10142a", lineWidth: 5, lineJoin: "round" });
-    if (!isStacked) context.strokeText(line, x, y + 15 * index, width); // Clears the links from behind it.
+    // On a phone the links pass behind the label, so it gets a dark outline.
+    if (!isStacked) context.strokeText(line, x, y + 15 * index, width);
     context.fillText(line, x, y + 15 * index, width);
   });
 }

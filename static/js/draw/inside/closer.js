@@ -1,53 +1,49 @@
-// Asks for the open neuron or heat map, apart from the reading. So the network never waits for
-// them, and a choice among them needs no picture read again.
-import { LATE_MS } from "../asking.js";
+// Fetches the open neuron or heat map in a request of its own. That way the network's picture never
+// waits for it, and choosing another neuron does not send the drawing again.
 import { newestWins, post, sleep } from "../../lib/api.js";
+import { LATE_MS } from "../asking.js";
 
-const REST_MS = 80; // between looks while the pen moves, which leaves the processor to the network
+const PAUSE_MS = 80; // While the pen moves, pausing between requests lets the reading go first.
 
-/** Keeps `closer` in the state: the reply that was looked into, with a `neuron` or a `why`. */
+/** Keep `closer` in the state up to date: the reply, with a `neuron` or a `why` added to it. */
 export function keepLookingCloser(state) {
   let asked = null;
-  let lateness;
-  const isAnswered = () => {
-    const question = questionOf(state.now);
-    return !question || Object.entries(question).every(([name, value]) => value === asked?.[name]);
-  };
+  let lateTimer = null;
 
-  async function look() {
-    if (state.now.isPenDown) await sleep(REST_MS);
-    if (!(asked = questionOf(state.now))) return settle(null);
+  async function fetchCloser() {
+    if (state.now.isPenDown) await sleep(PAUSE_MS);
+    asked = currentQuestion(state.now);
+    if (!asked) return finish(null);
     const { reply, ...choices } = asked;
-    const { model, off, input } = reply;
-    lateness ??= setTimeout(() => state.set({ isCloserLate: true }), LATE_MS);
-    const found = await post(
-      "inspect/closer",
-      { input: packed(input), off, ...choices },
-      { model },
-    );
-    const isWanted = questionOf(state.now)?.reply.drawing.sheet === reply.drawing.sheet;
-    settle(isWanted ? { ...reply, ...found } : null);
+    lateTimer ??= setTimeout(() => state.set({ isCloserLate: true }), LATE_MS);
+    const body = { input: toBase64(reply.input), off: reply.off, ...choices };
+    const details = await post("inspect/closer", body, { model: reply.model });
+    const isSameSheet = currentQuestion(state.now)?.reply.drawing.sheet === reply.drawing.sheet;
+    finish(isSameSheet ? { ...reply, ...details } : null);
   }
 
-  function settle(closer) {
-    clearTimeout(lateness);
-    lateness = null;
-    state.set({ closer, isCloserBusy: !isAnswered(), isCloserLate: false });
+  function finish(closer) {
+    clearTimeout(lateTimer);
+    lateTimer = null;
+    const question = Object.entries(currentQuestion(state.now) ?? {});
+    const hasChanged = question.some(([name, value]) => value !== asked?.[name]);
+    state.set({ closer, isCloserBusy: hasChanged, isCloserLate: false });
   }
 
-  const ask = newestWins(look, ({ message }) => settle({ failure: message }));
+  const ask = newestWins(fetchCloser, ({ message }) => finish({ failure: message }));
   state.watch(() => {
-    if (!questionOf(state.now)) return settle(null);
+    if (!currentQuestion(state.now)) return finish(null);
     state.set({ isCloserBusy: true });
     ask();
   }, ["reply", "model", "detail", "chosen", "place", "why"]);
 }
 
-/** Null if there is nothing to ask. Just after a change of model, the reply is the last one's. */
-function questionOf({ reply, model, detail, chosen, place, why }) {
+/** Return what the open panel needs from the server, or null if it needs nothing. */
+function currentQuestion({ reply, model, detail, chosen, place, why }) {
+  // Just after a change of model, the reply still belongs to the previous one.
   if (!reply.input || reply.model !== model) return null;
   if (detail === "why") return { reply, why: why ?? reply.answer };
   return detail === "neuron" && chosen ? { reply, neuron: chosen, place } : null;
 }
 
-const packed = (greys) => btoa(greys.map((grey) => String.fromCharCode(grey)).join(""));
+const toBase64 = (bytes) => btoa(bytes.map((byte) => String.fromCharCode(byte)).join(""));

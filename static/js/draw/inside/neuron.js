@@ -1,12 +1,14 @@
-// One neuron: what it looks for, and its arithmetic.
+// The "One neuron" panel: what a neuron looks for, and its arithmetic.
 import { quoted } from "../../lib/classes.js";
 import { $, box, el, fillTable, row, setText } from "../../lib/dom.js";
-import { count, fixed } from "../../lib/format.js";
+import { count, fixed, roundTogether, sum } from "../../lib/format.js";
 import { ARROWS, within } from "../../lib/moving.js";
 import { say } from "../../lib/say.js";
 import { figure, fromPixels, oneOf, tile, unpack } from "../../lib/tiles.js";
+import { titleOf } from "../models.js";
 
-const STEPS = {
+const DECIMALS = 3;
+const STEP_LABELS = {
   MaxPool: say("Pooling keeps the largest of these"),
   BatchNorm: say("Batch normalisation rescales it"),
   ReLU: say("ReLU cuts off what is below 0"),
@@ -14,99 +16,114 @@ const STEPS = {
   Tanh: say("Tanh squeezes it into −1 to 1"),
 };
 
+/** Fill the panel with the neuron in the state's `closer`. */
 export function showNeuron(state) {
-  const reply = state.now.closer;
-  const { neuron, layers, input, size } = reply;
-  const { stage, unit, place, is_off: isOff } = neuron;
-  const onPlace = (place) => state.set({ place });
-  const { kind, values } = layers[stage];
-  const where = { layer: stage, unit: unit + 1, row: place[0] + 1, column: place[1] + 1 };
-  const name = {
-    conv: say("Layer {layer}, map {unit}, at row {row} and column {column}", where),
-    dense: say("Layer {layer}, neuron {unit}", where),
-    output: kind === "output" && say("The output for {name}", { name: quoted(reply, unit) }),
-  }[kind];
-  setText($("#neuron-name"), isOff ? say("{name} (off)", { name }) : name);
-  setText($("#switch"), isOff ? say("Switch it on") : say("Switch it off"));
+  const { closer: reply, compare } = state.now;
+  const { neuron } = reply;
+  const { kind } = reply.layers[neuron.stage];
+
+  let name = neuronName(reply, kind);
+  if (compare) name = say("{neuron}, in {model}", { neuron: name, model: titleOf(reply.model) });
+  setText($("#neuron-name"), neuron.is_off ? say("{name} (off)", { name }) : name);
+  setText($("#switch"), neuron.is_off ? say("Switch it on") : say("Switch it off"));
   $("#switch").hidden = kind === "output";
 
-  const field = neuron.field.map((pixels, at) => pixels / size[at % 2 ? 0 : 1]);
-  const whereabouts = () => [
-    figure(placePicker(oneOf(unpack(values), unit), place, onPlace), say("Its map: choose a spot")),
-    figure(marked(fromPixels(input, size), box(...field)), say("Its patch of the input")),
-  ];
+  const weightsCaption = kind === "conv" ? say("× its kernel") : say("× its weights");
   $("#neuron-pictures").replaceChildren(
-    ...(kind === "conv" ? whereabouts() : []),
+    ...(kind === "conv" ? placeFigures(reply, (place) => state.set({ place })) : []),
     figure(tile(unpack(neuron.inputs)), say("Its inputs")),
-    figure(
-      tile(unpack(neuron.weights)),
-      kind === "conv" ? say("× its kernel") : say("× its weights"),
-    ),
+    figure(tile(unpack(neuron.weights)), weightsCaption),
     figure(tile(unpack(neuron.products)), say("= the products")),
   );
-  showArithmetic(neuron, isOff);
+  showArithmetic(neuron);
 }
 
-function showArithmetic({ terms, silent, rest, bias, chain: [sum, ...steps] }, isOff) {
-  const line = (label, value, kind) =>
+function neuronName(reply, kind) {
+  const { stage, unit, place } = reply.neuron;
+  if (kind === "output") return say("The output for {name}", { name: quoted(reply, unit) });
+  const where = { layer: stage, unit: unit + 1, row: place[0] + 1, column: place[1] + 1 };
+  return kind === "conv"
+    ? say("Layer {layer}, map {unit}, at row {row} and column {column}", where)
+    : say("Layer {layer}, neuron {unit}", where);
+}
+
+/** Return two figures that show where a convolution's neuron is: in its map, and in the input. */
+function placeFigures({ neuron, layers, input, size }, onPlace) {
+  const map = oneOf(unpack(layers[neuron.stage].values), neuron.unit);
+  const [[x, y, width, height], [rows, columns]] = [neuron.field, size];
+  const field = box(x / columns, y / rows, width / columns, height / rows);
+  return [
+    figure(placePicker(map, neuron.place, onPlace), say("Its map: choose a spot")),
+    figure(tileWithOutline(fromPixels(input, size), field), say("Its patch of the input")),
+  ];
+}
+
+function showArithmetic({ terms, silent, rest, bias, chain: [total, ...steps], is_off: isOff }) {
+  // Numbers that are rounded one by one often miss their rounded sum, so these are rounded together.
+  const parts = [bias ?? 0, rest.sum, ...terms.map(([input, weight]) => input * weight)];
+  parts[parts.length - 1] += total.value - sum(parts); // float32 sums differ in the last bits.
+  const [roundedBias, roundedRest, ...products] = roundTogether(parts, DECIMALS);
+
+  const wideRow = (label, value, className) =>
     el(
       "tr",
-      { class: kind },
+      { class: className },
       el("th", { scope: "row", colspan: 3 }, label),
       el("td", {}, fixed(value)),
     );
+  const restLabel = say("{count} smaller products", { count: count(rest.count) });
   fillTable(
     $("#arithmetic"),
     [say("Largest first"), say("input"), say("× weight"), say("= value")],
     [
       ...terms.map(([input, weight], index) =>
-        row([index + 1, fixed(input), fixed(weight), fixed(input * weight)], { class: "term" }),
+        row([index + 1, fixed(input), fixed(weight), fixed(products[index])], { class: "term" }),
       ),
       ...silent.map((weight) =>
         row([say("Switched off"), fixed(0), fixed(weight), fixed(0)], { class: "term silent" }),
       ),
-      rest.count > 0 &&
-        line(say("{count} smaller products", { count: count(rest.count) }), rest.sum, "term"),
-      bias !== null && line(say("Its bias"), bias, "term"),
-      line(say("The sum"), sum.value, "total"),
+      rest.count > 0 && wideRow(restLabel, roundedRest, "term"),
+      bias !== null && wideRow(say("Its bias"), roundedBias, "term"),
+      wideRow(say("The sum"), total.value, "total"),
       ...steps.map(({ step, value, block }) =>
-        line([STEPS[step] ?? step, block ? pool(block) : null], value, "top"),
+        wideRow([STEP_LABELS[step] ?? step, block ? poolingBlock(block) : null], value, "top"),
       ),
-      isOff && line(say("Switched off, it passes on"), 0, "top"),
+      isOff && wideRow(say("Switched off, it passes on"), 0, "top"),
     ],
   );
 }
 
-/** The block of values that pooling chose from. */
-function pool(block) {
+/** Return the block of values that pooling chose from, with the largest marked. */
+function poolingBlock(block) {
   const values = block.flat();
-  const winner = values.indexOf(Math.max(...values));
-  const cell = (value, at) =>
-    el("span", { class: at === winner ? "kept" : undefined }, fixed(value));
-  return el("span", { class: "pool", style: { "--columns": block[0].length } }, values.map(cell));
+  const largest = values.indexOf(Math.max(...values));
+  const cells = values.map((value, index) =>
+    el("span", { class: index === largest ? "kept" : undefined }, fixed(value)),
+  );
+  return el("span", { class: "pool", style: { "--columns": block[0].length } }, cells);
 }
 
-function marked(tiles, style, attributes = {}) {
-  const mark = el("span", { class: "mark", style });
+function tileWithOutline(tiles, outlineStyle, attributes = {}) {
   return el(
     "div",
     { class: "marked", style: { "--aspect": tiles.width / tiles.height }, ...attributes },
     tile(tiles),
-    mark,
+    el("span", { class: "mark", style: outlineStyle }),
   );
 }
 
+/** Return a feature map in which the pointer or the arrow keys choose a place. */
 function placePicker(map, [y, x], onPlace) {
   const { width, height } = map;
-  const cellAt = (at, side) => within(Math.floor(at), 0, side - 1);
-  const choose = (down, across) => onPlace([cellAt(down, height), cellAt(across, width)]);
-  return marked(map, box(x / width, y / height, 1 / width, 1 / height), {
+  const toCell = (position, side) => within(Math.floor(position), 0, side - 1);
+  const choose = (newY, newX) => onPlace([toCell(newY, height), toCell(newX, width)]);
+  return tileWithOutline(map, box(x / width, y / height, 1 / width, 1 / height), {
     tabindex: 0,
     role: "application",
     "aria-label": say("The map. Arrow keys move to another of its neurons."),
     onpointerdown: ({ offsetX, offsetY, target }) => {
-      const cell = target.clientWidth / width;
-      choose(offsetY / cell, offsetX / cell);
+      const cellSize = target.clientWidth / width;
+      choose(offsetY / cellSize, offsetX / cellSize);
     },
     onkeydown: (event) => {
       if (!ARROWS[event.key]) return;

@@ -1,15 +1,17 @@
-// From the drawing to the network's input: the line with what was found along it, then the steps.
+// The "Drawing to input" panel: the line with the characters found along it, and then each step
+// from the ink to the network's input.
 import { $, el, setStyle } from "../../lib/dom.js";
 import { say } from "../../lib/say.js";
 import { figure, fromPixels, paint, tile, unpack } from "../../lib/tiles.js";
 
-const STEPS = {
+const STEP_CAPTIONS = {
   ink: say("Find the ink"),
   cropped: say("Crop to one shape"),
   fitted: say("Fit it into 20×20"),
   inked: say("Set the pen's width, and centre by mass"),
 };
 
+/** Fill the panel with the pictures in the reply's `preparation`. */
 export function showPreparation(state) {
   const { preparation, input, size } = state.now.reply;
   $("#line").hidden = !preparation.line;
@@ -17,13 +19,13 @@ export function showPreparation(state) {
 
   const steps = Object.entries(preparation.steps).map(([name, tiles]) => [
     unpack(tiles),
-    STEPS[name],
+    STEP_CAPTIONS[name],
   ]);
-  const last = steps.length ? say("The input") : say("The whole picture is the input");
-  if (input) steps.push([fromPixels(input, size), `${last}: ${size[1]}×${size[0]}`]);
+  const lastCaption = steps.length ? say("The input") : say("The whole picture is the input");
+  if (input) steps.push([fromPixels(input, size), `${lastCaption}: ${size[1]}×${size[0]}`]);
   $("#steps").hidden = !input;
   $("#strip").replaceChildren(
-    ...steps.map(([tiles, words], index) => figure(tile(tiles), `${index + 1}. ${words}`)),
+    ...steps.map(([tiles, caption], index) => figure(tile(tiles), `${index + 1}. ${caption}`)),
   );
 }
 
@@ -32,7 +34,7 @@ function showLine(state) {
   const strip = unpack(preparation.line.strip);
   paint($("#line-strip"), strip);
   setStyle($("#line"), { "--aspect": strip.width / strip.height });
-  const tag = ({ shape, along }) => {
+  const characterButton = ({ shape, along }) => {
     const attributes = {
       style: { left: `${100 * along}%` },
       "aria-pressed": shape === chosen,
@@ -41,5 +43,5 @@ function showLine(state) {
     };
     return el("button", attributes, digits[shape].character);
   };
-  $("#line-found").replaceChildren(...preparation.line.found.map(tag));
+  $("#line-found").replaceChildren(...preparation.line.found.map(characterButton));
 }

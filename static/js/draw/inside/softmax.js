@@ -1,55 +1,70 @@
-// Softmax, step by step, from the network's own logits.
+// The "Softmax" panel: from the network's logits to its probabilities, step by step.
 import { leading } from "../../lib/classes.js";
 import { $, fillTable, meter, row, setText } from "../../lib/dom.js";
 import { count, fixed, percent, roundTogether, significant, sum } from "../../lib/format.js";
 import { say } from "../../lib/say.js";
 
 const MAX_ROWS = 26;
+const MAX_EXPONENT = 600; // Math.exp overflows a little above 700.
 
+/** Fill the panel with the softmax of the reply's logits, at the chosen temperature. */
 export function showSoftmax({ now: { reply, temperature } }) {
-  const { logits, classes, shares, answer, voted } = reply;
-  $("#temperature").value = temperature;
-  setText($("#temperature-value"), fixed(temperature, 2));
+  const { logits, classes, shares: afterVote, answer } = reply;
+  const hasVote = reply.voted && temperature === 1; // The vote is taken at a temperature of 1.
+  $("#vote").hidden = !hasVote;
+  showTemperature(temperature);
+
+  // Subtracting the same amount from every logit does not change the probabilities.
   const largest = Math.max(...logits);
-  // Past about 700, e to that power overflows. Taking the same off every logit changes nothing.
-  const offset = Math.abs(largest / temperature) > 600 ? largest : 0;
+  const offset = Math.abs(largest / temperature) > MAX_EXPONENT ? largest : 0;
   const powers = logits.map((logit) => Math.exp((logit - offset) / temperature));
   const total = sum(powers);
 
-  const shown = leading(logits, MAX_ROWS);
-  const lines = shown.map((at) => ({ name: classes[at], logit: logits[at], power: powers[at] }));
-  const rest = powers.filter((_, at) => !shown.includes(at));
+  const listed = leading(logits, MAX_ROWS);
+  const outputs = listed.map((i) => ({
+    name: classes[i],
+    logit: fixed(logits[i]),
+    power: powers[i],
+  }));
+  const rest = powers.filter((_, index) => !listed.includes(index));
   if (rest.length) {
-    lines.push({ name: say("{count} more", { count: count(rest.length) }), power: sum(rest) });
+    const name = say("{count} more", { count: count(rest.length) });
+    outputs.push({ name, logit: "", power: sum(rest) });
   }
-  const percents = (parts) =>
-    roundTogether(parts, 4, shown.indexOf(answer)).map((share) => percent(share, 2));
-  const own = percents(lines.map(({ power }) => power / total));
-  const rows = lines.map(({ name, logit, power }, at) => [
-    name,
-    logit === undefined ? "" : fixed(logit),
-    significant(power),
-    own[at],
-  ]);
+
+  // The bars always picture the last column of percentages.
+  const answerRow = listed.indexOf(answer);
+  const shareColumns = [outputs.map(({ power }) => power / total), ...(hasVote ? [afterVote] : [])];
+  const percentColumns = shareColumns.map((shares) =>
+    roundTogether(shares, 4, answerRow).map((share) => percent(share, 2)),
+  );
+  const rows = outputs.map(({ name, logit, power }, index) => {
+    const percents = percentColumns.map((column) => column[index]);
+    const bar = meter(shareColumns.at(-1)[index]);
+    const className = index === answerRow ? "top" : undefined;
+    return row([name, logit, significant(power), ...percents, bar], { class: className });
+  });
+
   const formula = offset ? say("e^((logit − largest) ÷ T)") : "e^(logit ÷ T)";
-  const headings = [say("Output"), "logit", formula, say("÷ the sum")];
-  const totals = [say("Sum"), "", significant(total), percent(1, 0)];
-  if (voted) {
-    percents(shares).forEach((share, at) => rows[at].push(share));
-    headings.push(say("after the vote"));
-    totals.push(percent(1, 0));
-  }
-  $("#vote").hidden = !voted;
+  const voteHeading = hasVote ? [say("after the vote")] : [];
+  const totals = [say("Sum"), "", significant(total), ...shareColumns.map(() => percent(1, 0)), ""];
   fillTable(
     $("#softmax"),
-    [...headings, ""],
-    [
-      ...rows.map((cells, at) =>
-        row([...cells, meter(lines[at].power / total)], {
-          class: shown[at] === answer ? "top" : undefined,
-        }),
-      ),
-      row([...totals, ""], { class: "total" }),
-    ],
+    [say("Output"), "logit", formula, say("÷ the sum"), ...voteHeading, ""],
+    [...rows, row(totals, { class: "total" })],
+  );
+}
+
+function showTemperature(temperature) {
+  $("#temperature").value = temperature;
+  setText($("#temperature-value"), fixed(temperature, 2));
+  $("#temperature-note").hidden = temperature === 1;
+  setText(
+    $("#temperature-note"),
+    say(
+      "This table uses a temperature of {temperature}. " +
+        "The answer always uses 1, so its percentages differ.",
+      { temperature: significant(temperature) },
+    ),
   );
 }

@@ -1,4 +1,4 @@
-// Why one class beat another: its head start on a blank image, and the ink for and against it.
+// The "Why this digit" panel: a class's head start on a blank image, and the ink for and against it.
 import { leading, quoted, symbolsOf } from "../../lib/classes.js";
 import { $, $$, el, resize, row, setAria, setText } from "../../lib/dom.js";
 import { fixed, roundTogether, signed, sum } from "../../lib/format.js";
@@ -7,33 +7,34 @@ import { fromPixels, rgb, unpack } from "../../lib/tiles.js";
 
 const NEUTRAL_INK = [92, 99, 134];
 const MAX_CHOICES = 12;
-// For shares from -127 to 127. The square root lets the weaker evidence show beside the strongest.
+// A colour for each share from -127 to 127. The square root keeps weak evidence visible.
 const SHADES = Array.from({ length: 255 }, (_, index) => {
   const strength = Math.sqrt(Math.abs(index - 127) / 127);
   const colour = rgb(Math.sign(index - 127) * 127 * strength);
-  return colour.map((channel, at) => Math.max(channel, NEUTRAL_INK[at] * (1 - strength)));
+  return colour.map((channel, i) => Math.max(channel, NEUTRAL_INK[i] * (1 - strength)));
 });
 
-let offered;
+let shownChoices; // the buttons that are on the page, as JSON
 
+/** Fill the panel with the explanation in the state's `closer`. */
 export function showWhy(state) {
   const reply = state.now.closer;
-  offerChoices(reply, (why) => state.set({ why }));
+  showChoices(reply, (why) => state.set({ why }));
   for (const button of $$("#why-digits button")) {
     setAria(button, { pressed: Number(button.value) === reply.why.subject });
   }
-  showSum(reply);
-  showHeat(reply);
+  showLead(reply);
+  paintHeatMap(reply);
 }
 
-/** The buttons stay for as long as they can, so that an answer does not undo half of a click. */
-function offerChoices(reply, choose) {
+/** Show a button for each class. Unchanged buttons are kept, so a reply cannot interrupt a click. */
+function showChoices(reply, choose) {
   const { classes, logits } = reply;
   const [symbols, indices] = [symbolsOf(reply) ?? classes, leading(logits, MAX_CHOICES)];
-  const offer = JSON.stringify(indices.map((index) => [index, classes[index], symbols[index]]));
-  if (offer === offered) return;
-  offered = offer;
-  const choice = (index) => {
+  const choices = JSON.stringify(indices.map((index) => [index, classes[index], symbols[index]]));
+  if (choices === shownChoices) return;
+  shownChoices = choices;
+  const choiceButton = (index) => {
     const attributes = {
       value: index,
       title: classes[index],
@@ -43,23 +44,23 @@ function offerChoices(reply, choose) {
     };
     return el("button", attributes, symbols[index]);
   };
-  $("#why-digits").replaceChildren(...indices.map(choice));
+  $("#why-digits").replaceChildren(...indices.map(choiceButton));
 }
 
-function showSum(reply) {
+function showLead(reply) {
   const { why } = reply;
   const [subject, rival] = [why.subject, why.rival].map((index) => quoted(reply, index));
   const parts = roundTogether([why.head_start, why.for, why.against], 1);
   const [lead, headStart] = [sum(parts), parts[0]];
-  const size = (number) => fixed(Math.abs(number), 1);
-  const facts = { subject, rival, lead: size(lead) };
+  const magnitude = (number) => fixed(Math.abs(number), 1);
+  const values = { subject, rival, lead: magnitude(lead) };
   const outcome =
     why.lead >= 0
-      ? say("The score of {subject} leads that of the runner-up, {rival}, by {lead}.", facts)
-      : say("The score of {subject} trails that of the winner, {rival}, by {lead}.", facts);
+      ? say("The score of {subject} leads that of the runner-up, {rival}, by {lead}.", values)
+      : say("The score of {subject} trails that of the winner, {rival}, by {lead}.", values);
   const start = say("Before there is any ink, {leader} has a head start of {lead}.", {
     leader: headStart < 0 ? rival : subject,
-    lead: size(headStart),
+    lead: magnitude(headStart),
   });
   const vote = say("The line network's vote then tipped the answer to {answer}.", {
     answer: quoted(reply, reply.answer),
@@ -70,17 +71,17 @@ function showSum(reply) {
   );
   const labels = [
     say("On a blank image"),
-    say("Amber ink, for {subject}", facts),
-    say("Blue ink, for {rival}", facts),
+    say("Amber ink, for {subject}", values),
+    say("Blue ink, for {rival}", values),
   ];
   $("#why-sum").replaceChildren(
-    ...labels.map((label, at) => row([label, signed(parts[at], 1)], { class: "term" })),
-    row([say("Lead of {subject} over {rival}", facts), signed(lead, 1)], { class: "total" }),
+    ...labels.map((label, index) => row([label, signed(parts[index], 1)], { class: "term" })),
+    row([say("Lead of {subject} over {rival}", values), signed(lead, 1)], { class: "total" }),
   );
 }
 
-/** The shares, smoothed to the ink's finer pixels, and seen only where there is ink. */
-function showHeat({ why, fine_input: fine, input, size }) {
+/** Colour the ink by each pixel's share. The shares are scaled up to the ink's finer pixels. */
+function paintHeatMap({ why, fine_input: fine, input, size }) {
   const { width, height, values: ink } = fine ? unpack(fine) : fromPixels(input, size);
   const shares = unpack(why.shares);
   const zoom = shares.width / width;
@@ -89,15 +90,15 @@ function showHeat({ why, fine_input: fine, input, size }) {
     if (!ink[index]) continue;
     const x = ((index % width) + 0.5) * zoom - 0.5;
     const y = (Math.floor(index / width) + 0.5) * zoom - 0.5;
-    image.data.set(SHADES[Math.round(sample(shares, x, y)) + 127], 4 * index);
+    image.data.set(SHADES[Math.round(interpolate(shares, x, y)) + 127], 4 * index);
     image.data[4 * index + 3] = 2 * ink[index];
   }
   resize($("#heat"), width, height);
   $("#heat").getContext("2d").putImageData(image, 0, 0);
 }
 
-/** The value between pixels. */
-function sample({ values, width }, x, y) {
+/** Return the value at a point between pixels, by bilinear interpolation. */
+function interpolate({ values, width }, x, y) {
   let total = 0;
   for (let row = Math.floor(y); row < y + 1; row++) {
     for (let column = Math.floor(x); column < x + 1; column++) {
