@@ -43,6 +43,7 @@ class FileLimits(NamedTuple):
 
     total_bytes: int
     header_bytes: int
+    header_entries: float  # JSON objects and lists, each of which takes far more memory than text
     network: Cost
     # The activations and multiplications allowed grow with the image, up to this many times.
     max_growth: int = 1
@@ -52,12 +53,14 @@ class FileLimits(NamedTuple):
 OWN_MODEL = FileLimits(
     total_bytes=128 * MB,
     header_bytes=4 * MB,
+    header_entries=inf,
     network=Cost(parameters=32_505_856, activations=1_000_000, multiplications=500_000_000),
     max_growth=20,
 )
 UPLOADED_MODEL = FileLimits(
     total_bytes=20 * MB,
     header_bytes=MB // 4,
+    header_entries=3000,
     network=Cost(
         classes=1000,
         pixels=125_000,

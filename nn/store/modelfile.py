@@ -130,6 +130,14 @@ def read_header(archive: ZipFile, name: str, limits: FileLimits) -> Header:
             )
         )
     text = read_array(archive, "header").tobytes()
+    if text.count(b"{") + text.count(b"[") > limits.header_entries:
+        raise TooLarge(
+            say(
+                "{name} lists more than {most:,} epochs and settings in its header.",
+                name=name,
+                most=limits.header_entries,
+            )
+        )
     try:
         version = msgspec.json.decode(text, type=Version).format
         if version <= FORMAT:

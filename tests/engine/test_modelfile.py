@@ -103,16 +103,17 @@ def test_compression_that_cannot_be_bounded_is_refused():
         read(zipped({"header.npy": b"{}"}, zipfile.ZIP_BZIP2))
 
 
-def with_long_history():
+def with_history(epochs):
     network = Network([Dense(10)])
-    network.history.extend([{}] * 100_000)
+    network.history.extend([{}] * epochs)
     return network
 
 
 @pytest.mark.parametrize(
     ("build", "cause"),
     [
-        (with_long_history, "header past the limit of 256 kB"),
+        (lambda: with_history(100_000), "header past the limit of 256 kB"),
+        (lambda: with_history(3001), "more than 3,000 epochs"),
         (lambda: Network([Conv(80, 1), MaxPool(32), Dense(2)], size=(128, 128)), "activations"),
         (lambda: Network([Conv(20, 1), Conv(1, 28, padding=14), Dense(10)]), "patches"),
         (lambda: Network([Dense(1), Dense(1001)]), "classes"),

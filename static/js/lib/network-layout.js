@@ -9,8 +9,8 @@ const MAX_OUTPUTS_IN_LINE = 16; // More outputs than this are drawn as a grid.
 const FINGERTIP = 12; // A pointer may miss a unit by this many pixels.
 
 /**
- * Return the layout of each stage: its `label`'s position, and its `cells` as { x, y, width, height }
- * with x and y at the centre. Outputs with `names` also get the `nameWidth` that each may take.
+ * Return the layout of each stage: where its `label` goes, and its `cells`. A cell is { x, y,
+ * width, height } around its centre. Outputs with `names` also get a `nameWidth`.
  */
 export function layOut(stages, width, height) {
   const runsAcross = width > height;

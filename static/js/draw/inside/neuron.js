@@ -59,7 +59,7 @@ function placeFigures({ neuron, layers, input, size }, onPlace) {
 }
 
 function showArithmetic({ terms, silent, rest, bias, chain: [total, ...steps], is_off: isOff }) {
-  // Numbers that are rounded one by one often miss their rounded sum, so these are rounded together.
+  // Numbers rounded one by one often miss their rounded sum, so these are rounded together.
   const parts = [bias ?? 0, rest.sum, ...terms.map(([input, weight]) => input * weight)];
   parts[parts.length - 1] += total.value - sum(parts); // float32 sums differ in the last bits.
   const [roundedBias, roundedRest, ...products] = roundTogether(parts, DECIMALS);

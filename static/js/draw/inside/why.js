@@ -1,4 +1,4 @@
-// The "Why this digit" panel: a class's head start on a blank image, and the ink for and against it.
+// The "Why this digit" panel: a class's head start, and the ink that is for and against it.
 import { leading, quoted, symbolsOf } from "../../lib/classes.js";
 import { $, $$, el, resize, row, setAria, setText } from "../../lib/dom.js";
 import { fixed, roundTogether, signed, sum } from "../../lib/format.js";
@@ -27,7 +27,7 @@ export function showWhy(state) {
   paintHeatMap(reply);
 }
 
-/** Show a button for each class. Unchanged buttons are kept, so a reply cannot interrupt a click. */
+/** Show a button for each class. Unchanged buttons are kept, so no click is cut short. */
 function showChoices(reply, choose) {
   const { classes, logits } = reply;
   const [symbols, indices] = [symbolsOf(reply) ?? classes, leading(logits, MAX_CHOICES)];
