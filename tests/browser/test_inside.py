@@ -184,10 +184,10 @@ def test_softmax_adds_up_at_any_temperature_and_after_a_vote(page):
         expect(page.locator("#temperature-note")).to_be_visible(visible=temperature != 1)
     np.testing.assert_allclose(shares, numbers(page, "#bars .percent"), atol=1)
 
-    show_picture(page, write("752", gap=-10), answer="752")
+    show_picture(page, write("752", gap=-16), answer="752")
     expect(page.locator("#vote")).to_be_visible()
     before_vote, after_vote = softmax_column(page, 4), softmax_column(page, 5)
-    assert np.abs(before_vote - after_vote).max() > 0.1
+    assert np.abs(before_vote - after_vote).max() > 5
     np.testing.assert_allclose(softmax_bars(page), after_vote, atol=0.02)
 
 

@@ -171,23 +171,23 @@ def test_the_heat_map_is_of_the_network_without_the_neurons_that_are_off(closer)
 
 
 def test_switching_off_an_inactive_neuron_keeps_the_vote_in_a_number(inspect):
-    strokes = write("752", gap=-10)
-    before = inspect("cnn", strokes, shape=1).json
+    strokes = write("925", gap=-10)  # Only the vote gets the 9 right.
+    before = inspect("cnn", strokes).json
     hidden = [
         unpack_tiles(inspect("cnn", strokes, shape=n).json["layers"][5]["values"]) for n in range(3)
     ]
     inactive = int(np.abs(hidden).sum(axis=0).argmin())
-    assert before["voted"]
+    assert (before["text"], before["tipped"]) == ("925", True)
     assert not np.any([values[inactive] for values in hidden])
 
-    after = inspect("cnn", strokes, shape=1, off=[[5, inactive]]).json
+    after = inspect("cnn", strokes, off=[[5, inactive]]).json
     assert (after["text"], after["voted"]) == (before["text"], True)
     assert after["confidence"] == pytest.approx(before["confidence"], abs=1e-4)
     np.testing.assert_allclose(after["shares"], before["shares"], atol=1e-4)
 
     # Neurons that are active still count, through the model's half of the vote.
-    crippled = inspect("cnn", strokes, shape=1, off=[[5, unit] for unit in range(192)]).json
-    assert crippled["digits"][1]["probabilities"] != before["digits"][1]["probabilities"]
+    all_off = inspect("cnn", strokes, off=[[5, unit] for unit in range(192)]).json
+    assert all_off["digits"][0]["probabilities"] != before["digits"][0]["probabilities"]
 
 
 def test_a_large_network_gets_the_same_heat_map_in_smaller_batches(monkeypatch, starter_test):
