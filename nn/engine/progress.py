@@ -54,9 +54,8 @@ class TrainingState:
     def start(self, recipe: Hyperparameters, steps: int) -> None:
         """Begin or resume a run of so many updates, and note its recipe in the network."""
         self.recipe, self.steps, self.steps_per_epoch = recipe, steps, ceil(steps / recipe.epochs)
-        settings = msgspec.to_builtins(recipe) | {
-            "layers": msgspec.to_builtins(self.network.layers)
-        }
+        settings = msgspec.to_builtins(recipe)
+        settings["layers"] = msgspec.to_builtins(self.network.layers)
         self.network.about |= {"recipe": settings, "seed": recipe.seed}
         self.restart_clock()
 

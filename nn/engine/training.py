@@ -5,7 +5,6 @@ and `loss_and_gradient` finds which way is downhill.
 """
 
 from collections.abc import Callable, Generator, Iterable
-from functools import partial
 from itertools import islice
 from math import ceil
 
@@ -51,22 +50,23 @@ def run_epochs(
     """
     state = state or TrainingState(network, recipe)
     state.start(recipe, steps=recipe.epochs * ceil(len(images) / recipe.batch_size))
-    learn_from = partial(update, state, compute_gradient, loss_function or recipe.loss_function)
+    loss_function = loss_function or recipe.loss_function
     full_size = min(recipe.batch_size, len(images))
 
     for epoch in range(state.epoch, recipe.epochs):
         for batch in mini_batches(images, labels, recipe, epoch, skip=state.batch):
             # A short last batch takes a short step, so that every image counts the same.
-            yield learn_from(batch, weight=len(batch.images) / full_size)
+            weight = len(batch.images) / full_size
+            yield update(state, batch, loss_function, compute_gradient, weight)
             state.restart_clock()
 
 
 @np.errstate(all="ignore")  # An overflow shows in the loss, and `state.record` reports it.
 def update(
     state: TrainingState,
-    compute_gradient: ComputeGradient,
-    loss_function: Loss,
     batch: Batch,
+    loss_function: Loss,
+    compute_gradient: ComputeGradient,
     weight: float = 1,
 ) -> Progress:
     """Move the weights one step against the gradient of a batch's loss."""
@@ -100,8 +100,8 @@ def descend(
     """
     state = TrainingState(network, recipe)
     state.start(recipe, steps)
+    loss_function = loss_function or recipe.loss_function
     with data_parallel(loss_and_gradient, threads) as compute_gradient:
         for images, labels in islice(batches, steps):
-            batch = Batch(images, labels)
-            yield update(state, compute_gradient, loss_function or recipe.loss_function, batch)
+            yield update(state, Batch(images, labels), loss_function, compute_gradient)
             state.restart_clock()

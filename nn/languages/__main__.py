@@ -1,5 +1,6 @@
 """`python -m nn.languages [CODE]` brings the catalogues up to date, or starts a new one."""
 
+import io
 from collections.abc import Iterator
 
 import click
@@ -7,8 +8,8 @@ from babel import Locale
 from babel.messages import Catalog, extract, pofile
 
 from nn.languages import CODES, ENGLISH, FOLDER
-from nn.store.files import ASSETS, written_whole
 
+CLONE = FOLDER.parents[1]
 MARKERS = {"say": None, "plural": (1, 2)}
 EXTRACTORS = {
     "nn/**/*.py": "python",
@@ -21,9 +22,9 @@ OPTIONS = {"parse_template_string": True, "jsx": False, "silent": "false"}
 def marked() -> Iterator[tuple[str, str | tuple[str, ...]]]:
     """Yield each English text that is marked for translation, with the name of its file."""
     for pattern, method in EXTRACTORS.items():
-        for path in sorted(ASSETS.glob(pattern)):
+        for path in sorted(CLONE.glob(pattern)):
             for _, text, *_ in extract.extract_from_file(method, path, MARKERS, options=OPTIONS):
-                yield path.relative_to(ASSETS).as_posix(), text
+                yield path.relative_to(CLONE).as_posix(), text
 
 
 def in_use() -> Catalog:
@@ -46,8 +47,9 @@ def update(new_codes: tuple[str, ...]) -> None:
             with path.open("rb") as file:
                 catalogue = pofile.read_po(file)
         catalogue.update(english, no_fuzzy_matching=True, update_creation_date=False)
-        with written_whole(path) as file:
-            pofile.write_po(file, catalogue, width=100, ignore_obsolete=True, include_lineno=False)
+        text = io.BytesIO()
+        pofile.write_po(text, catalogue, width=100, ignore_obsolete=True, include_lineno=False)
+        path.write_bytes(text.getvalue())
         missing = sum(not (entry.string and all(entry.string)) for entry in catalogue)
         click.echo(f"{path}: {missing} of {len(catalogue)} texts are still to be translated.")
 
