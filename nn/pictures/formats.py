@@ -181,7 +181,7 @@ def open_file(data: bytes) -> Image.Image:
         return TiffImageFile(convert_12_bit_tiff(data))
     if data[4:8] == b"ftyp":
         with suppress(SyntaxError):  # This is how Pillow's plugins say "not my format".
-            return HeifImageFile(io.BytesIO(data))
+            return HeifImageFile(io.BytesIO(data))  # type: ignore[no-untyped-call]
     if SIGNATURE.match(data):
         raise ValueError("The header cannot be read.")
     raise UnsupportedFormat(

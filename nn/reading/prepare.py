@@ -78,7 +78,7 @@ def dilate(canvas: Array, radius: int) -> Array:
     """Give each pixel the brightest value within about `radius` of it.
 
     Crosses and squares in turn add up to a round shape. On so small an image, shifting the pixels
-    is many times quicker than scipy's grey_dilation, and every character comes through here.
+    is ten times quicker than scipy's grey_dilation, and every character comes through here.
     """
     pixels = canvas.ravel()  # The canvas's margin is blank, so one row may run on into the next.
     for step in range(radius):

@@ -1,7 +1,7 @@
-"""A network as an ONNX graph, which keeps the batch first: (batch, channels, height, width)."""
+"""Exporting a network to ONNX, whose images have the batch first: (batch, 1, height, width)."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from onnx import ModelProto, TensorProto, helper, numpy_helper
@@ -14,74 +14,78 @@ from nn.model.network import Network
 from nn.text.errors import DigitlabError
 
 OPSET, IR_VERSION = 17, 8
-Operation = tuple[str, list[Array], dict[str, Any]]  # its name, its constants, its attributes
 
 
-def operations(layer: Layer, params: Arrays, shape: Shape) -> list[Operation]:
-    bias = [params["bias"].ravel()] if "bias" in params else []
-    if not type(layer).__module__.startswith("nn."):
-        raise DigitlabError(f"{type(layer).__name__} is your own layer, which ONNX does not know.")
-    match layer:
-        case Dense():
-            weights = params["weights"].reshape(layer.neurons, *shape)
-            by_channel = weights.swapaxes(1, 2) if len(shape) == 3 else weights
-            constants = [by_channel.reshape(layer.neurons, -1), *bias]
-            return [("Flatten", [], {}), ("Gemm", constants, {"transB": 1})]
-        case Conv():
-            constants = [params["weights"].swapaxes(1, 2), *bias]
-            return [
-                (
-                    "Conv",
-                    constants,
-                    {"pads": 2 * pair(layer.padding), "strides": pair(layer.stride)},
-                )
-            ]
-        case MaxPool():
-            return [
-                ("MaxPool", [], {"kernel_shape": pair(layer.size), "strides": pair(layer.size)})
-            ]
-        case BatchNorm():
-            constants = [params[name].ravel() for name in ("gain", "bias", "mean", "variance")]
-            return [("BatchNormalization", constants, {"epsilon": EPSILON})]
-        case Dropout():
-            return []
-        case ReLU():
-            return [("Relu", [], {})]
-        case _:
-            return [(type(layer).__name__, [], {})]
+class Operation(NamedTuple):
+    """One node of an ONNX graph."""
+
+    name: str
+    constants: list[Array]
+    attributes: dict[str, Any]
 
 
 def to_onnx(network: Network) -> ModelProto:
-    layers = zip(network.layers, network.params, network.shapes, strict=False)
-    steps = [step for layer in layers for step in operations(*layer)] + [
-        ("Softmax", [], {"axis": 1})
-    ]
-    flow = ["images", *(f"step{index}" for index in range(1, len(steps))), "probabilities"]
-    nodes, tensors = [], []
-    for (name, constants, attributes), before, after in zip(steps, flow, flow[1:], strict=False):
-        own = [
-            numpy_helper.from_array(np.ascontiguousarray(array), f"{after}.{index}")
-            for index, array in enumerate(constants)
-        ]
-        nodes.append(
-            helper.make_node(name, [before, *(t.name for t in own)], [after], **attributes)
-        )
-        tensors += own
-    # A network that ends in a convolution takes any size, and scores each place.
-    size = ("height", "width") if network.is_fully_convolutional else network.size
-    scores = (
-        (network.outputs, "rows", "columns")
-        if network.is_fully_convolutional
-        else (network.outputs,)
-    )
+    """Return the network as an ONNX model, with the input "images" and output "probabilities"."""
+    operations = []
+    for layer, params, shape in zip(network.layers, network.params, network.shapes, strict=False):
+        operations += layer_operations(layer, params, shape)
+    operations.append(Operation("Softmax", [], {"axis": 1}))
+
+    tensors: list[TensorProto] = []
+    nodes, source = [], "images"
+    for step, (name, constants, attributes) in enumerate(operations, start=1):
+        target = "probabilities" if step == len(operations) else f"step{step}"
+        names = [f"{target}.{index}" for index in range(len(constants))]
+        tensors += map(numpy_helper.from_array, map(np.ascontiguousarray, constants), names)
+        nodes.append(helper.make_node(name, [source, *names], [target], **attributes))
+        source = target
+
+    input_shape: list[int | str] = ["batch", 1, *network.size]
+    output_shape: list[int | str] = ["batch", network.outputs]
+    if network.is_fully_convolutional:  # It takes images of any size, and scores each place.
+        input_shape[2:] = "height", "width"
+        output_shape += "rows", "columns"
     graph = helper.make_graph(
         nodes,
         "digitlab",
-        [helper.make_tensor_value_info(flow[0], TensorProto.FLOAT, ["batch", 1, *size])],
-        [helper.make_tensor_value_info(flow[-1], TensorProto.FLOAT, ["batch", *scores])],
+        [helper.make_tensor_value_info("images", TensorProto.FLOAT, input_shape)],
+        [helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, output_shape)],
         tensors,
     )
     opsets = [helper.make_opsetid("", OPSET)]
     model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
     helper.set_model_props(model, {"classes": json.dumps(network.classes)})
     return model
+
+
+def layer_operations(layer: Layer, params: Arrays, input_shape: Shape) -> list[Operation]:
+    """Return the ONNX operations that do what one layer does.
+
+    The engine keeps feature maps as (height, channels, width), and ONNX as (channels, height,
+    width), so weights that act on maps have those two axes swapped.
+    """
+    if not type(layer).__module__.startswith("nn."):
+        raise DigitlabError(f"{type(layer).__name__} is your own layer, which ONNX does not know.")
+    bias = [params["bias"].ravel()] if "bias" in params else []
+    match layer:
+        case Dense():
+            weights = params["weights"].reshape(layer.neurons, *input_shape)
+            if len(input_shape) == 3:
+                weights = weights.swapaxes(1, 2)
+            constants = [weights.reshape(layer.neurons, -1), *bias]
+            return [Operation("Flatten", [], {}), Operation("Gemm", constants, {"transB": 1})]
+        case Conv():
+            geometry = {"pads": 2 * pair(layer.padding), "strides": pair(layer.stride)}
+            return [Operation("Conv", [params["weights"].swapaxes(1, 2), *bias], geometry)]
+        case MaxPool():
+            geometry = {"kernel_shape": pair(layer.size), "strides": pair(layer.size)}
+            return [Operation("MaxPool", [], geometry)]
+        case BatchNorm():
+            constants = [params[name].ravel() for name in ("gain", "bias", "mean", "variance")]
+            return [Operation("BatchNormalization", constants, {"epsilon": EPSILON})]
+        case Dropout():  # Dropout does nothing outside training.
+            return []
+        case ReLU():
+            return [Operation("Relu", [], {})]
+        case _:  # Sigmoid and Tanh have the same names in ONNX.
+            return [Operation(type(layer).__name__, [], {})]
