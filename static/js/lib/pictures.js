@@ -22,7 +22,7 @@ export async function sheetOfFile(file) {
 /** Return the sheet of an earlier upload, or null if the browser no longer has it. */
 export async function loadStoredSheet(storageKey) {
   const picture = await pictureStorage.load(storageKey);
-  return picture ? sheetOfUpload(picture, storageKey) : null;
+  return picture ? sheetOfUpload(picture, storageKey).catch(() => null) : null;
 }
 
 /** Return a sheet for a data set's image, which goes into the network without preparation. */
