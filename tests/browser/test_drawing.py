@@ -186,5 +186,5 @@ def test_with_the_lab_off_only_the_views_for_everybody_remain(visit):
         page = visit(f"{url}/?view=train")
         draw_and_wait(page, "2")
         expect(page.locator("#network")).to_be_visible()
-        expect(page.locator(".tabs a")).to_have_text(["Draw", "Learn"])
+        expect(page.locator(".tabs a")).to_have_text(["Draw", "Learn", "Code"])
         expect(page.locator("#correct, #menu-button")).to_have_count(0)

@@ -3,8 +3,6 @@
 import { addressOf, currentView, updateAddress } from "./address.js";
 import { tabStorage } from "./storage.js";
 
-export { currentView as viewInAddress };
-
 export class State {
   /** The current value of each field. Change them with `set`. */
   now;

@@ -32,6 +32,7 @@ export function startViews(setUp) {
   async function showCurrentView() {
     const name = currentView();
     if (name === shownName) return;
+    if (shownName) dismissToast({ unlessUndo: true });
     shownName = name;
     shownView?.hide?.();
     shownView = null;
@@ -63,7 +64,6 @@ function revealView(name) {
     $(`nav [data-view=${name}]`).focus({ preventScroll: true });
   }
   setTitle(name, titles[name]);
-  dismissToast({ unlessUndo: true });
 }
 
 /** Return whether a click on a link asks for it in this tab, and not in a new tab or window. */
