@@ -1,3 +1,5 @@
+"""The commands train, evaluate and export, and what all commands share."""
+
 import csv
 import io
 import json
@@ -76,7 +78,8 @@ def test_a_size_is_kept_in_the_model(digitlab, tmp_path, rng):
     shapes.write_folders(tmp_path / "shapes", 2, rng)
     digitlab("train", "cnn", "--data", "shapes", "--size", "24x32", "--epochs", "1")
     assert load("cnn-1").size == (24, 32)
-    assert "of 6 from shapes" in digitlab("evaluate", "cnn-1", "--data", "shapes").stdout
+    result = digitlab("evaluate", "cnn-1", "--data", "shapes", "--training-accuracy")
+    assert "of 6 from shapes" in result.stdout
 
 
 def test_training_goes_on_from_a_model_and_writes_its_history(digitlab, tmp_path):

@@ -1,3 +1,5 @@
+"""`digitlab predict`."""
+
 import csv
 import io
 import json
@@ -11,6 +13,7 @@ from click.testing import CliRunner
 from nn import save
 from nn.cli import main
 from nn.cli.predict import csv_lines, describe
+from nn.speed.workers import WorkerPool
 from tests.drawings import encode, on_white, png
 from tests.server import ROOT
 from tests.stubborn import always
@@ -32,17 +35,17 @@ def predict(tmp_path, monkeypatch):
     )
 
 
-def table(result):
+def csv_rows(result):
     return list(csv.DictReader(io.StringIO(result.stdout_bytes.decode(), newline="")))
 
 
-def objects(result):
+def json_lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
 def test_files_folders_and_standard_input_are_read(predict):
     result = predict("7.png", "scans", "-", "--json", input=png("5"))
-    assert [row["text"] for row in objects(result)] == ["7", "7", "42", "", "5"]
+    assert [row["text"] for row in json_lines(result)] == ["7", "7", "42", "", "5"]
     assert (result.exit_code, result.stderr) == (0, "")  # A refusal is an answer.
 
 
@@ -56,14 +59,25 @@ def test_it_goes_on_past_a_bad_file_and_then_fails(predict, tmp_path):
     assert result.exit_code == 1
 
 
-def test_a_long_list_is_shared_among_processes_and_keeps_its_order(predict, partners, monkeypatch):
+def test_a_long_list_is_shared_among_processes_and_keeps_its_order(predict, monkeypatch):
     words = "scans", "bad.png", "scans", "gone.png", "scans", "--csv"
-    alone = predict(*words)
-    monkeypatch.setattr("nn.cli.replies.IMAGES_AT_ONCE", 4)
-    monkeypatch.setattr("nn.cli.replies.default_threads", lambda: 3)
+    alone, shares = predict(*words), []
+
+    class PatientPool(WorkerPool):
+        """Waits for each job, so that the workers are sure to have started in time to help."""
+
+        def submit(self, function, share, *rest):
+            shares.append(len(share))
+            job = super().submit(function, share, *rest)
+            job.result()
+            return job
+
+    monkeypatch.setattr("nn.cli.inputs.BATCH_SIZE", 2)
+    monkeypatch.setattr("nn.cli.inputs.default_threads", lambda: 2)
+    monkeypatch.setattr("nn.cli.inputs.WorkerPool", PatientPool)
     shared = predict(*words)
     assert (shared.stdout, shared.stderr) == (alone.stdout, alone.stderr)
-    assert [each.taken for each in partners] == [3, 3]
+    assert sum(shares) >= 4
 
 
 def test_an_unknown_model_lists_the_known_ones(predict):
@@ -77,7 +91,7 @@ def test_a_folder_is_read_at_any_depth_and_the_rest_is_named(predict, tmp_path):
         (deeper / name).write_bytes(encode(on_white(name[0]), kind))
     (deeper / "bill.pdf").write_text("%PDF-1.7")
     result = predict("post", "--json")
-    assert [row["text"] for row in objects(result)] == ["1", "2", "3"]
+    assert [row["text"] for row in json_lines(result)] == ["1", "2", "3"]
     assert "bill.pdf: passed over" in result.stderr
     assert ".cache: passed over" in result.stderr
     assert result.exit_code == 0
@@ -86,22 +100,22 @@ def test_a_folder_is_read_at_any_depth_and_the_rest_is_named(predict, tmp_path):
 def test_each_page_of_a_tiff_has_its_result(predict, tmp_path):
     tiff = encode(on_white("1"), "TIFF", save_all=True, append_images=map(on_white, ["25", "3"]))
     (tmp_path / "fax.tif").write_bytes(tiff)
-    rows = table(predict("fax.tif", "7.png", "--csv"))
+    rows = csv_rows(predict("fax.tif", "7.png", "--csv"))
     assert [(row["file"], row["page"], row["text"]) for row in rows] == [
         ("fax.tif", "1", "1"),
         ("fax.tif", "2", "25"),
         ("fax.tif", "3", "3"),
         ("7.png", "", "7"),
     ]
-    assert [row["page"] for row in objects(predict("--json", input=tiff))] == [1, 2, 3]
+    assert [row["page"] for row in json_lines(predict("--json", input=tiff))] == [1, 2, 3]
     assert "fax.tif, page 2: 25 " in predict("fax.tif").stdout
 
 
 def test_by_number_gives_a_row_for_each_number(predict, tmp_path):
     (tmp_path / "two.png").write_bytes(png("12\n45"))
-    (reply,) = objects(predict("two.png", "--json"))
+    (reply,) = json_lines(predict("two.png", "--json"))
     result = predict("two.png", "star.png", "bad.png", "--csv", "--by-number")
-    rows = table(result)
+    rows = csv_rows(result)
     assert [(row["file"], row["line"], row["text"]) for row in rows] == [
         ("two.png", "0", "12"),
         ("two.png", "1", "45"),
@@ -117,7 +131,7 @@ def test_by_number_gives_a_row_for_each_number(predict, tmp_path):
 def test_no_text_runs_as_a_formula_and_numbers_stay_numbers(by_number):
     def cell(text):
         row = {"file": "a.png", "text": text, "numbers": [{"text": text, "box": (0, 0, 1, 1)}]}
-        (line,) = csv_lines(row, by_number)
+        (line,) = csv_lines(row, ["file", "line", "text"], by_number)
         return next(csv.reader([line]))[2]
 
     for text in ("-5", "+5", "-3.5", "-3,5", "-.5", "-5%", "-1,234.50", "007", "3-1", 'a,"b"'):
@@ -131,11 +145,11 @@ def test_a_models_own_class_is_named_and_is_no_formula(predict):
     words = ("star.png", "--model", "shapes.npz")
     assert predict(*words).stdout.startswith("star.png: =SUM(A1)  ")
     for options in (["--csv"], ["--csv", "--by-number"]):
-        assert [row["text"] for row in table(predict(*words, *options))] == ["'=SUM(A1)"]
+        assert [row["text"] for row in csv_rows(predict(*words, *options))] == ["'=SUM(A1)"]
 
 
 def test_no_file_name_runs_as_a_formula(predict):
-    rows = table(predict("=1.png", "bad.png", "-", "--csv", input=png("5")))
+    rows = csv_rows(predict("=1.png", "bad.png", "-", "--csv", input=png("5")))
     assert [(row["file"], row["text"]) for row in rows] == [
         ("./=1.png", "42"),
         ("bad.png", ""),
@@ -148,7 +162,7 @@ def test_no_file_name_runs_as_a_formula(predict):
 @pytest.mark.parametrize("name", ["a\r=1+1.png", "a\n=1+1.png", 'a",=1+1.png'])
 def test_a_file_name_stays_in_its_cell(name, predict, tmp_path):
     (tmp_path / name).write_bytes(png("7"))
-    assert [(row["file"], row["text"]) for row in table(predict(name, "--csv"))] == [(name, "7")]
+    assert [(row["file"], row["text"]) for row in csv_rows(predict(name, "--csv"))] == [(name, "7")]
 
 
 def test_a_doubtful_reading_says_so_and_a_line_break_is_no_slash():

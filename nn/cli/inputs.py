@@ -1,61 +1,140 @@
-"""From the names on a command line to each image: folders, pipes and pages."""
+"""Find the images that the arguments of `digitlab predict` stand for, and read each of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from itertools import groupby, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
-from nn.pictures.formats import MAX_BYTES, SUFFIXES, Page, pages, read_file
+from nn.cli.output import echo, escape
+from nn.data.files import format_suffix, is_icloud_placeholder, walk
+from nn.data.sources import load_unlabelled
+from nn.model.network import Network
+from nn.pictures.formats import MAX_BYTES, SUFFIXES, Page, SeveralPages, pages, read_file
+from nn.reading import read_many
+from nn.reading.single import read_prepared
+from nn.speed.threads import default_threads
+from nn.speed.workers import WorkerPool, WorkerStopped, result_of
+from nn.text.errors import DigitlabError
+
+Reply = dict[str, Any] | DigitlabError  # what POST /predict would answer
 
 STANDARD_INPUT = "-"
+BATCH_SIZE = 64  # images that one process reads at a time
 
 
 class Input(NamedTuple):
+    """One image to read, and where it came from."""
+
     name: str
     source: Path | bytes | Page
-    page: int | None = None  # from 1, if the file has several
+    page: int | None = None  # from 1, in a file of several pages
+    row: int | None = None  # from 1, in a CSV or an npz
 
 
-def inputs(names: Iterable[str]) -> Iterator[Input]:
+def has_rows(name: str) -> bool:
+    """Return whether a file holds an image in each row, as a CSV or an npz does."""
+    return format_suffix(name) in (".csv", ".tsv", ".npz") and not Path(name).is_dir()
+
+
+def read_arguments(
+    names: Iterable[str], network: Network, model_name: str, label: str | None
+) -> Iterator[tuple[Input, Reply]]:
+    """Yield every image that the names stand for, in order, with its reply."""
+    for are_tables, group in groupby(names, has_rows):
+        if are_tables:
+            for name in group:
+                yield from read_rows(name, network, model_name, label)
+        else:
+            yield from read_images(find_images(group), network, model_name)
+
+
+def read_rows(
+    name: str, network: Network, model_name: str, label: str | None
+) -> Iterator[tuple[Input, Reply]]:
+    """Yield a reply for each row of a CSV or an npz, or one error for the whole file."""
+    path = Path(name)
+    try:
+        images = load_unlabelled(path, network.size, network.whole_pictures, label)
+    except DigitlabError as error:
+        yield Input(name, path), error
+        return
+    for row, image in enumerate(images, start=1):
+        yield Input(name, path, row=row), read_prepared(image, network).as_dict(model_name)
+
+
+def find_images(names: Iterable[str]) -> Iterator[Input]:
+    """Yield an input for each file or pipe, and for each image below a folder."""
     for name in names:
         path = Path(name)
         if name == STANDARD_INPUT or path.is_fifo():  # A pipe cannot be read again for its pages.
             with click.open_file(name, "rb") as pipe:
                 yield Input(name, pipe.read(MAX_BYTES + 1))
-        elif path.is_dir() and (images := list(images_in(path))):
+        elif path.is_dir() and (images := list(images_in_folder(path))):
             yield from (Input(str(image), image) for image in images)
         else:
             yield Input(name, path)
 
 
-def images_in(folder: Path) -> Iterator[Path]:
-    """At any depth. All else is named as it is passed over, but for hidden files."""
-    try:
-        paths = sorted(folder.iterdir())
-    except OSError:
-        yield folder  # To read it gives the cause, as for any bad file.
-        return
-    for path in paths:
+def images_in_folder(folder: Path) -> Iterator[Path]:
+    """Yield the images below a folder, and tell the user of all else but hidden files."""
+
+    def report(path: Path, what: str) -> None:
+        echo(f"{escape(str(path))}: passed over, as it is {what}.", err=True)
+
+    for path in walk(folder, follow_links=False):
         is_hidden = path.name.startswith(".")
-        if path.is_dir():
-            if is_hidden or path.is_symlink():
-                pass_over(path, "a hidden folder" if is_hidden else "a link to a folder")
-            else:
-                yield from images_in(path)
+        if path.is_dir() and (is_hidden or path.is_symlink()):
+            report(path, "a hidden folder" if is_hidden else "a link to a folder")
+        elif is_icloud_placeholder(path.name):
+            report(path, "a file that iCloud has not downloaded")
         elif is_hidden:
             continue
-        elif path.suffix.lower() in SUFFIXES:
-            yield path
+        elif path.is_dir() or path.suffix.lower() in SUFFIXES:
+            yield path  # An unreadable folder then fails with its cause, as a bad file does.
         else:
-            pass_over(path, "not named as an image in a supported format")
+            report(path, "not named as an image in a supported format")
 
 
-def pass_over(path: Path, what: str) -> None:
-    click.echo(f"{click.format_filename(path)}: passed over, as it is {what}.", err=True)
-
-
-def pages_of(item: Input) -> Iterator[Input]:
+def split_pages(item: Input) -> Iterator[Input]:
+    """Yield an input for each page of a file."""
     data = item.source if isinstance(item.source, bytes) else read_file(Path(item.name))
     for number, page in enumerate(pages(data), start=1):
         yield Input(item.name, page, number)
+
+
+def read_images(
+    items: Iterator[Input], network: Network, model_name: str
+) -> Iterator[tuple[Input, Reply]]:
+    """Yield each input with its reply, in order. Worker processes help with a long list."""
+    pool = WorkerPool(default_threads() - 1)
+    warm_up: Future[list[Reply]] | None = None
+    try:
+        while batch := list(islice(items, BATCH_SIZE)):
+            # Each page carries the whole of its file, which is too much to send to a worker.
+            if pool.size and not warm_up and len(batch) == BATCH_SIZE and not batch[0].page:
+                warm_up = pool.submit(read_batch, [], network, model_name)
+            ready_workers = pool.size if warm_up and warm_up.done() else 0
+            shares = [list(islice(items, BATCH_SIZE)) for _ in range(ready_workers)]
+            jobs = [pool.submit(read_batch, share, network, model_name) for share in shares]
+            replies = read_batch(batch, network, model_name)
+            for share, job in zip(shares, jobs, strict=True):
+                try:
+                    replies += result_of(job)
+                except WorkerStopped:
+                    replies += read_batch(share, network, model_name)
+            for item, reply in zip(sum(shares, batch), replies, strict=True):
+                if isinstance(reply, SeveralPages):
+                    yield from read_images(split_pages(item), network, model_name)
+                else:
+                    yield item, reply
+    finally:
+        pool.stop()
+
+
+def read_batch(items: Sequence[Input], network: Network, model_name: str) -> list[Reply]:
+    """Return the reply, or the error, for each input."""
+    readings = read_many([item.source for item in items], network)
+    return [r if isinstance(r, DigitlabError) else r.as_dict(model_name) for r in readings]

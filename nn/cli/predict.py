@@ -1,22 +1,25 @@
-"""`digitlab predict`"""
+"""`digitlab predict`: read images, and print the answers as text, JSON or CSV."""
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
+from nn.cli.options import import_option, label_option
+from nn.cli.output import echo, escape
+from nn.store.limits import check_classifier
 from nn.store.registry import DEFAULT, open_model
 from nn.text.errors import DigitlabError
 from nn.text.spreadsheet import csv_line, inert_path
 
-Row = dict[str, Any]  # the API's reply or an error, with its file and perhaps its page
+Record = dict[str, Any]  # the API's reply or an error, with its file and perhaps its page or row
 
 IMAGE_COLUMNS = ("file", "status", "text", "confidence", "error", "page")
 NUMBER_COLUMNS = ("file", "line", "text", "confidence", "box", "page")
-WORDS = {"empty": "(empty)", "not_a_digit": "(not a digit)"}
+STATUS_WORDS = {"empty": "(empty)", "not_a_digit": "(not a digit)"}
 
 
 @click.command()
@@ -25,56 +28,69 @@ WORDS = {"empty": "(empty)", "not_a_digit": "(not a digit)"}
 @click.option("--json", "style", flag_value="json", help="Print a JSON object for each image.")
 @click.option("--csv", "style", flag_value="csv", help="Print a table.")
 @click.option("--by-number", is_flag=True, help="With --csv: a row for each number.")
-def predict(files: tuple[str, ...], model: str, style: str | None, by_number: bool) -> None:
-    """Read image files, folders of them, or standard input (-).
+@label_option
+@import_option
+def predict(
+    files: tuple[str, ...], model: str, style: str | None, by_number: bool, label: str | None
+) -> None:
+    """Read image files, folders of them, the rows of a CSV or npz, or standard input (-).
 
     A bad file is reported and passed over, and the exit status is then 1.
     """
-    from nn.cli.inputs import STANDARD_INPUT, inputs
-    from nn.cli.replies import replies
+    from nn.cli.inputs import STANDARD_INPUT, has_rows, read_arguments
 
     if by_number and style != "csv":
         raise click.UsageError('--by-number goes with --csv. --json lists them under "numbers".')
     if not files and sys.stdin.isatty():
         raise click.UsageError("Name an image or a folder, or pipe an image in.")
-    network, name, failed = open_model(model), Path(model).name.removesuffix(".npz"), False
+    network, model_name = open_model(model), Path(model).name.removesuffix(".npz")
+    check_classifier(network)
+    columns: list[str] = [*(NUMBER_COLUMNS if by_number else IMAGE_COLUMNS)]
+    if any(map(has_rows, files)):
+        columns.append("row")
     if style == "csv":
-        click.echo(csv_line(NUMBER_COLUMNS if by_number else IMAGE_COLUMNS))
-    for item, result in replies(inputs(files or [STANDARD_INPUT]), network, name):
-        row: Row = {"file": click.format_filename(item.name)}
-        if item.page:
-            row["page"] = item.page
-        if isinstance(result, DigitlabError):
-            failed, row["error"] = True, str(result)
-            click.echo(f"{place(row)}: {result}", err=True)
+        echo(csv_line(columns))
+
+    failed = False
+    for item, reply in read_arguments(files or [STANDARD_INPUT], network, model_name, label):
+        place = {"file": click.format_filename(item.name), "page": item.page, "row": item.row}
+        record: Record = {key: value for key, value in place.items() if value is not None}
+        if isinstance(reply, DigitlabError):
+            failed, record["error"] = True, str(reply)
+            echo(escape(f"{describe_place(record)}: {reply}"), err=True)
         else:
-            row |= result
+            record |= reply
         if style == "json":
-            click.echo(json.dumps(row))
+            echo(json.dumps(record))
         elif style == "csv":
-            for line in csv_lines(row, by_number):
-                click.echo(line)
-        elif "error" not in row:
-            click.echo(describe(row))
+            for line in csv_lines(record, columns, by_number):
+                # In a file, a quoted cell may keep the line breaks and tabs of a name.
+                echo(line, keep="\n" if sys.stdout.isatty() else "\n\r\t")
+        elif "error" not in record:
+            echo(escape(describe(record)))
     sys.exit(failed)
 
 
-def place(row: Row) -> str:
-    return f"{row['file']}, page {row['page']}" if "page" in row else row["file"]
+def describe_place(record: Record) -> str:
+    """Return where an image came from, as in "fax.tif, page 2"."""
+    within = (f"{key} {record[key]}" for key in ("page", "row") if key in record)
+    return ", ".join([record["file"], *within])
 
 
-def describe(row: Row) -> str:
-    answer = WORDS.get(row["status"]) or row["text"].replace("\n", " | ")
-    confidence = "" if row["confidence"] is None else f"  {row['confidence']:.1%}"
-    doubt = "  (unsure)" if row["status"] == "unsure" else ""
-    return f"{place(row)}: {answer}{confidence}{doubt}"
+def describe(record: Record) -> str:
+    """Return the line of text for one image's answer."""
+    answer = STATUS_WORDS.get(record["status"]) or record["text"].replace("\n", " | ")
+    confidence = "" if record["confidence"] is None else f"  {record['confidence']:.1%}"
+    doubt = "  (unsure)" if record["status"] == "unsure" else ""
+    return f"{describe_place(record)}: {answer}{confidence}{doubt}"
 
 
-def csv_lines(row: Row, by_number: bool) -> Iterator[str]:
-    row = row | {"file": inert_path(row["file"])}
+def csv_lines(record: Record, columns: Sequence[str], by_number: bool) -> Iterator[str]:
+    """Yield the CSV row for one image, or one row for each number in it."""
+    record = record | {"file": inert_path(record["file"])}
     if not by_number:
-        yield csv_line(map(row.get, IMAGE_COLUMNS))
+        yield csv_line(map(record.get, columns))
         return
-    for number in row.get("numbers", ()):
-        cells = row | number | {"box": " ".join(map(str, number["box"]))}
-        yield csv_line(map(cells.get, NUMBER_COLUMNS))
+    for number in record.get("numbers", ()):
+        cells = record | number | {"box": " ".join(map(str, number["box"]))}
+        yield csv_line(map(cells.get, columns))

@@ -1,29 +1,48 @@
-"""`digitlab train`"""
+"""`digitlab train` and `digitlab train-lines`: train a network, and save it whatever happens."""
 
 import csv
 import io
 import re
 import shlex
+import shutil
+import sys
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
-from nn.cli.options import check_free, data_option, force_option, label_option
+from nn.cli.evaluate import check_unseen
+from nn.cli.options import (
+    EXISTING_FILE,
+    FILE,
+    check_not_taken,
+    data_option,
+    force_option,
+    import_option,
+    label_option,
+    learning_rate_option,
+    threads_option,
+)
+from nn.cli.output import echo
 from nn.engine.arrays import DEFAULT_SIZE, Size
 from nn.model.network import Network
 from nn.model.recipes import RECIPES
 from nn.store import modelfile, registry
 from nn.store.files import check_writable, home, written_whole
+from nn.store.limits import check_size
 from nn.text.errors import DigitlabError, NotFound
 from nn.training import fitting
 from nn.training.labels import network_for
 from nn.training.progress_bar import run_to_end
 
-FILE = click.Path(dir_okay=False, path_type=Path)
+# Only these are written, since a model file from elsewhere could have any text as a key.
+HISTORY_COLUMNS = ("epoch", "loss", "seconds", "validation_loss", "validation_accuracy")
 
 
 def parse_size(text: str) -> Size:
+    """Return the height and width in a text such as "32" or "32x48"."""
     if not (found := re.fullmatch(r"([1-9]\d{0,2})(?:x([1-9]\d{0,2}))?", text)):
         raise ValueError("A size is one number below 1000, or HEIGHTxWIDTH, such as 32x48.")
     return int(found[1]), int(found[2] or found[1])
@@ -38,12 +57,13 @@ def parse_size(text: str) -> Size:
 @click.option("--validation", metavar="SOURCE", help="Measure each epoch on its test part.")
 @click.option("--out", type=FILE, help="Where to save. Without it, a fresh name in your folder.")
 @click.option("--history", type=FILE, help="Also write each epoch's figures to this CSV file.")
-@click.option("--epochs", type=click.IntRange(min=1))
-@click.option("--batch-size", type=click.IntRange(min=1))
-@click.option("--lr", "learning_rate", type=click.FloatRange(min=0, min_open=True))
-@click.option("--seed", type=click.IntRange(min=0))
-@click.option("--threads", type=click.IntRange(1, 64), help="Without it, one a core, up to 4.")
+@click.option("--epochs", type=click.IntRange(min=1), help="Passes through the data.")
+@click.option("--batch-size", type=click.IntRange(min=1), help="Images for each update.")
+@learning_rate_option
+@click.option("--seed", type=click.IntRange(min=0), help="The same seed gives the same model.")
+@threads_option
 @force_option
+@import_option
 def train(
     name: str,
     sources: tuple[str, ...],
@@ -59,44 +79,86 @@ def train(
 ) -> None:
     """Train RECIPE (classic, quick or cnn), or go on training MODEL, and save the result."""
     from nn.data import load
+    from nn.data.fingerprints import record_fingerprints, share_trained_on
 
     settings = {setting: value for setting, value in options.items() if value is not None}
-    network = starting_point(name, start, size)
+    network = load_starting_model(name, start, size)
     size = network.size if network else size or DEFAULT_SIZE
-    check_can_save(out, history, force)
+    check_destinations(out, history, force)
     data = load(*sources, label=label, size=size)
     held_out = load(validation, part="test", label=label, size=size) if validation else None
-    click.echo(data.summary(), err=True)
-    if held_out:
-        click.echo(f"For validation: {held_out.summary()}", err=True)
+    echo(data.summary(), err=True)
 
     if network and name not in RECIPES:
         recipe = fitting.recorded_recipe(network).replace(**settings)
     else:
         recipe = fitting.named_recipe(name, len(data), **settings)
     network = network or network_for(recipe, data)
-    modelfile.check_size(network.layers, network.size)
-    click.echo(f"Training {name} on {len(data):,} images from {data.name}.", err=True)
+    check_size(network.layers, network.size)
+    check_disk_space(network, out)
+    record_fingerprints(network, data.images)
+    if held_out:
+        echo(f"For validation: {held_out.summary()}", err=True)
+        share = share_trained_on(network, held_out.images)
+        check_unseen(share, held_out, "or leave out --validation")
+
+    echo(f"Training {name} on {len(data):,} images from {data.name}.", err=True)
     if left_out := len(data) - len(fitting.learnable(data, network)):
-        click.echo(f"{name} has ten outputs, so {left_out:,} non-digits are left out.", err=True)
+        echo(f"{name} has ten outputs, so {left_out:,} non-digits are left out.", err=True)
     if recipe.real_handwriting and network.reads_digits:
-        click.echo("Synthesising handwriting first.", err=True)
+        echo("Synthesising handwriting first.", err=True)
     run_to_end(fitting.train(network, data, None, recipe, threads, validation=held_out), network)
 
-    path = save(network, out, force, registry.fit_name(recipe.name))
-    click.echo(f"Saved {path}")
+    path = save_model(network, out, force, registry.fit_name(recipe.name))
     if history:
         write_history(network, history, force)
-    model = str(out) if path == out else path.stem
+    model = str(out or path.stem)
     if sources in (("mnist",), ("starter",)):
         words = ["evaluate", model, *(["--data", "starter"] if "starter" in sources else [])]
-    else:  # It may have no test part, and a score on the training images would only flatter.
+    else:  # Other data may have no test part to evaluate on.
         words = ["predict", "IMAGE", "--model", model]
-    click.echo(f"Try it: digitlab {shlex.join(words)}")
+    echo(f"Try it: digitlab {shlex.join(words)}")
 
 
-def starting_point(name: str, start: str | None, size: Size | None) -> Network | None:
-    """The model to go on from, if there is one."""
+@click.command("train-lines")
+@data_option
+@click.option(
+    "--fonts",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of .ttf and .otf files. Without it, Pillow's one font.",
+)
+@click.option("--from", "start", type=EXISTING_FILE, help="Start from this line network's weights.")
+@click.option("--out", type=FILE, required=True, help="Where to save.")
+@click.option("--steps", type=click.IntRange(min=1), default=22_000, help="Updates to make.")
+@learning_rate_option
+@threads_option
+@force_option
+def train_lines(
+    sources: tuple[str, ...],
+    fonts: Path | None,
+    start: Path | None,
+    out: Path,
+    steps: int,
+    learning_rate: float | None,
+    threads: int | None,
+    force: bool,
+) -> None:
+    """Train the line network, which finds the characters in a number."""
+    from nn.data import load
+    from nn.synthesis.lines import training as lines
+    from nn.synthesis.lines.typeface import load_typefaces
+
+    check_destinations(out, None, force)
+    network = lines.load_line_network(start) if start else lines.build_line_network()
+    check_disk_space(network, out)
+    data, typefaces = load(*sources), load_typefaces(fonts)
+    updates = lines.train_line_network(network, data, typefaces, steps, learning_rate, threads)
+    run_to_end(updates, network)
+    save_model(network, out, force, "lines")
+
+
+def load_starting_model(name: str, start: str | None, size: Size | None) -> Network | None:
+    """Return the model that training goes on from, or None if it starts from random weights."""
     if name in RECIPES and not start:
         return None
     if start and name not in RECIPES:
@@ -110,31 +172,65 @@ def starting_point(name: str, start: str | None, size: Size | None) -> Network |
     return network
 
 
-def check_can_save(out: Path | None, history: Path | None, force: bool) -> None:
-    """Fail now rather than after the training."""
+def model_folder(out: Path | None) -> Path:
+    """Return the folder that the model is to be saved in."""
+    return out.parent if out else home() / "models"
+
+
+def check_destinations(out: Path | None, history: Path | None, force: bool) -> None:
+    """Check before training that its files can be written."""
     if out and history and out.resolve() == history.resolve():
         raise DigitlabError("--out and --history need a file each.")
     for path in filter(None, (out, history)):
-        check_free(path, force)
-        check_writable(path.parent)
-    if not out:
-        check_writable(home() / "models")
+        check_not_taken(path, force)
+    check_writable(model_folder(out))
+    if history:
+        check_writable(history.parent)
 
 
-def save(network: Network, out: Path | None, force: bool, stem: str) -> Path:
-    if out:
-        try:
+def check_disk_space(network: Network, out: Path | None) -> None:
+    """Check before training that the disk has room for the model's weights."""
+    folder, needed = model_folder(out), network.vector.nbytes
+    disk = shutil.disk_usage(folder)
+    if disk.total and disk.free < needed:  # Some network drives report no size at all.
+        raise DigitlabError(
+            f"The disk that holds {folder} has no room for the model's {needed // 1000 + 1:,} kB. "
+            "Free some space, or name a file on another disk with --out."
+        )
+
+
+def save_model(network: Network, out: Path | None, force: bool, stem: str) -> Path:
+    """Save a trained model and return its path. If that fails, save it elsewhere and say where."""
+    try:
+        if out:
             modelfile.save(network, out, replace=force)
-            return out
-        except FileExistsError:
-            click.echo(f"{out} appeared during training, and is left as it is.", err=True)
-    return registry.save_fresh(network, stem)
+        path = out or registry.save_fresh(network, stem)
+    except OSError as error:  # The disk has filled up, or the name was taken, during training.
+        problem = f"The model could not be saved as {out or stem}: {error.strerror}."
+        if rescued := rescue_model(network, stem, problem):
+            raise DigitlabError(f"{problem} It is saved as {rescued} instead.") from error
+        raise DigitlabError(f"{problem} Your folder and the temporary one failed too.") from error
+    echo(f"Saved {path}")
+    return path
+
+
+def rescue_model(network: Network, stem: str, problem: str) -> Path | None:
+    """Save in the user's folder, or else the temporary one, or else wherever the user says."""
+    with suppress(OSError):
+        return registry.save_fresh(network, stem)
+    with suppress(OSError):
+        return registry.save_fresh(network, stem, Path(tempfile.mkdtemp(prefix="digitlab-")))
+    while sys.stdin.isatty():
+        echo(f"{problem} Free some space, or name a folder on another disk.", err=True)
+        folder = click.prompt("Save it in", default=".", type=Path, err=True)
+        with suppress(OSError):
+            return registry.save_fresh(network, stem, folder.expanduser())
+    return None
 
 
 def write_history(network: Network, path: Path, force: bool) -> None:
-    # Only these columns: a model file from elsewhere could hold any text as a key.
-    known = ("epoch", "loss", "seconds", "validation_loss", "validation_accuracy")
-    columns = [name for name in known if any(name in epoch for epoch in network.history)]
+    """Write each epoch's figures as a CSV file."""
+    columns = [name for name in HISTORY_COLUMNS if any(name in epoch for epoch in network.history)]
     writer = csv.DictWriter(text := io.StringIO(), columns, extrasaction="ignore")
     writer.writeheader()
     writer.writerows(network.history)

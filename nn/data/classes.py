@@ -1,6 +1,7 @@
-"""From the names that examples bear to the classes of a dataset."""
+"""Turn the names that examples are labelled with into a dataset's classes and numeric labels."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
@@ -13,49 +14,72 @@ from nn.text.errors import DigitlabError
 
 DIGIT_LABELS = {name: label for label, name in enumerate(CLASS_NAMES[: OTHER + 1])}
 DIGIT_LABELS["other"] = OTHER
-MISSING = ("", "nan", "n/a", "#n/a")
+MISSING_LABELS = ("", "nan", "n/a", "#n/a")
 
 
 def are_digits(names: Iterable[str]) -> bool:
+    """Return whether every name is a digit, or the name for what is no digit."""
     return all(name.lower() in DIGIT_LABELS for name in names)
 
 
-def check_names(names: Sequence[str], place_of: Callable[[int], str]) -> None:
-    """Refuse a missing label, and a slip that would pass for a class: one 12 among the digits."""
-    counts = Counter(names)
-    if missing := [name for name in counts if name.lower() in MISSING]:
-        raise DigitlabError(f"{place_of(names.index(missing[0]))} has no label.")
+def clean_names(
+    names: Iterable[str],
+    place_of: Callable[[int], str],
+    encoding_advice: str = "Save the file as UTF-8 (in Excel, as 'CSV UTF-8').",
+) -> list[str]:
+    """Return the examples' names in one spelling, and refuse any that is likely to be a mistake.
+
+    `place_of(index)` tells the user where an example is, as in "Row 4".
+    """
+    # macOS writes é as a letter and an accent, and other systems write it as one character.
+    cleaned = [unicodedata.normalize("NFC", name).strip() for name in names]
+    counts = Counter(cleaned)
+
+    def error(name: str, problem: str) -> DigitlabError:
+        return DigitlabError(place_of(cleaned.index(name)) + problem)
+
+    for name in counts:
+        if name.lower() in MISSING_LABELS:
+            raise error(name, " has no label.")
+        if "\N{REPLACEMENT CHARACTER}" in name:
+            problem = (
+                f": its label, {name!r}, is not in UTF-8, so its letters could only be guessed."
+            )
+            raise error(name, f"{problem} {encoding_advice}")
+    # One 12 among thousands of digits is a typing error, not an eleventh class.
     strays = [name for name in counts if not are_digits([name])]
-    has_repeats, are_few = len(names) > len(counts), 0 < len(strays) < len(names) / 10
+    has_repeats, are_few = len(cleaned) > len(counts), 0 < len(strays) < len(cleaned) / 10
     if has_repeats and are_few and all(counts[name] == 1 for name in strays):
-        raise DigitlabError(
-            f"{place_of(names.index(strays[0]))}: its label, {strays[0]!r}, stands alone among "
-            "digits. Correct it, or give that class more examples."
+        raise error(
+            strays[0],
+            f": its label, {strays[0]!r}, stands alone among digits. Correct it, or give that "
+            "class more examples.",
         )
+    return cleaned
 
 
-def classes_of(names: set[str]) -> tuple[str, ...]:
-    """Digits keep their own numbers, even where some are absent. Other names are sorted."""
+def find_classes(names: set[str]) -> tuple[str, ...]:
+    """Return the classes in order. Digits keep their own numbers, even where some are absent."""
     if are_digits(names):
         return CLASS_NAMES[: max(DIGITS, *(DIGIT_LABELS[name.lower()] + 1 for name in names))]
-    classes = tuple(sorted(names, key=natural_order))
-    for one, other in pairwise(classes):
-        if one.casefold() == other.casefold() and len(one) > 1:  # A and a are two letters.
+    classes = tuple(sorted(names, key=natural_sort_key))
+    for first, second in pairwise(classes):
+        if first.casefold() == second.casefold() and len(first) > 1:  # A and a are two letters.
             raise DigitlabError(
-                f"The labels {one!r} and {other!r} differ only in capitals. Spell them alike if "
+                f"The labels {first!r} and {second!r} differ only in capitals. Spell them alike if "
                 "they are one class, and rename one if they are two."
             )
     return classes
 
 
-def natural_order(name: str) -> tuple[list[str | int], str]:
-    """As people sort: class2 before class10, and capitals among the small letters."""
-    runs = re.split(r"(\d+)", name.casefold())
+def natural_sort_key(name: str) -> tuple[list[str | int], str]:
+    """Return a key that sorts class2 before class10, and capitals among the small letters."""
+    runs = re.split(r"(\d{1,18})", name.casefold())
     return [int(run) if index % 2 else run for index, run in enumerate(runs)], name
 
 
-def labels_of(names: Sequence[str], classes: tuple[str, ...]) -> Array:
-    """Each name's index among the classes."""
+def encode_labels(names: Sequence[str], classes: tuple[str, ...]) -> Array:
+    """Return each name's index among the classes."""
     if are_digits(classes):
         return np.array([DIGIT_LABELS[name.lower()] for name in names], np.uint8)
     index = {name: label for label, name in enumerate(classes)}

@@ -1,4 +1,4 @@
-"""Labelled images, as arrays."""
+"""The Dataset class, which holds labelled images as arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,19 +10,22 @@ from nn.model.digits import CLASS_NAMES, DIGITS
 from nn.text.errors import DigitlabError
 from nn.text.reprs import Displayed, one_line
 
-Strokes = list[Array]  # One drawing: for each stroke, its (points, 2) x and y, with y down.
+# One drawing. Each stroke is an array of (x, y) points, and y points down.
+Strokes = list[Array]
 
 MAX_CLASSES_LISTED = 12
 
 
 @dataclass(frozen=True)
 class Dataset(Displayed):
-    """`images` is (count, height, width) uint8, and each of `labels` is an index into `classes`.
+    """A set of images, with a label for each.
 
-    `writers` names who wrote each image, or is "" where nobody knows. `drawings` has the strokes
-    of the images that came from a stroke file, by index, so that they can be drawn again.
-    `passed_over` says what the sources hold that was not read. `whole_pictures` is true where the
-    images are no drawings, and so were only scaled, not cropped to their ink and centred.
+    `images` is uint8 in the shape (count, height, width), and each of `labels` is an index into
+    `classes`. `writers` names who wrote each image, or is "" if that is unknown. `drawings` has the
+    strokes of the images that came from a stroke file, by index, so that they can be drawn again.
+    `passed_over` has notes on what the sources hold that was not read. `whole_pictures` is true if
+    the images are not drawings, and so were only scaled, not cropped to their ink and centred.
+    `unsplit_sources` names the sources that have no separate parts for training and testing.
     """
 
     name: str
@@ -33,10 +36,11 @@ class Dataset(Displayed):
     classes: tuple[str, ...] = CLASS_NAMES[:DIGITS]
     passed_over: tuple[str, ...] = ()
     whole_pictures: bool = False
+    unsplit_sources: tuple[str, ...] = ()
 
     @classmethod
     def anonymous(cls, name: str, images: Array, labels: Array) -> "Dataset":
-        """Digit data by unknown writers."""
+        """Return a dataset of digits whose writers are unknown."""
         classes = CLASS_NAMES[: max(DIGITS, int(labels.max(initial=0)) + 1)]
         return cls(name, images, labels, np.full(len(labels), ""), classes=classes)
 
@@ -48,7 +52,7 @@ class Dataset(Displayed):
         return one_line(self, name=self.name, images=len(self), size=size, classes=classes)
 
     def subset(self, chosen: Array | slice) -> "Dataset":
-        """The images picked by a slice, a mask or a list of indices."""
+        """Return the images picked by a slice, a mask or a list of indices."""
         kept = enumerate(np.arange(len(self))[chosen].tolist() if self.drawings else ())
         return replace(
             self,
@@ -59,7 +63,7 @@ class Dataset(Displayed):
         )
 
     def summary(self) -> str:
-        """How many examples of which classes were found, and what was passed over."""
+        """Return text that says how many examples each class has, and what was not read."""
         counts = np.bincount(self.labels, minlength=len(self.classes))
         found = [f"{self.classes[label]} ({counts[label]:,})" for label in np.flatnonzero(counts)]
         total = f"{counted(len(self), 'example')} of {counted(len(found), 'class', 'classes')}"
@@ -72,11 +76,12 @@ class Dataset(Displayed):
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
+    """Return a count with its noun, as in "1 file" or "2,000 files"."""
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
 def joined(parts: Sequence[Dataset]) -> Dataset:
-    """One after another. A label must mean the same in all of them."""
+    """Return the datasets one after another. A label must mean the same in all of them."""
     if len(parts) == 1:
         return parts[0]
     classes = max((part.classes for part in parts), key=len)

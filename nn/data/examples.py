@@ -1,38 +1,156 @@
-"""What the reader of each format returns."""
+"""What the reader of every format returns, and how arrays of pixels are prepared for a network."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from math import isqrt
 from typing import NamedTuple, TypeVar
 
-from tqdm import tqdm
+import numpy as np
+from PIL import Image
 
 from nn.data.dataset import Strokes
+from nn.data.files import prefix_errors
 from nn.engine.arrays import Array, Size
+from nn.model.digits import SIDE
+from nn.model.inputs import as_pixels
+from nn.pictures.decode import decode
+from nn.reading.single import as_input, as_whole
+from nn.text.errors import DigitlabError
 
 Item = TypeVar("Item")
 
+SAMPLE_SIZE = 200  # images by which the kind of all the images is judged
+MAX_SHORT_SCALE = 100  # Pixels that stop at or below this, as at 16, are on a scale of their own.
+MAX_TINY_SIDE, TINY_ZOOM = 12, 4
+
 
 class Images(NamedTuple):
+    """Images that are ready for a network, and whether they are whole pictures or drawings."""
+
     pixels: Array
     whole_pictures: bool = False
 
 
 @dataclass
 class Examples:
-    """The names are read at once, and the images only when they are asked for.
+    """The labelled images of one file or folder.
 
-    So it costs little to learn the classes of the part that is not being loaded.
+    The names are read at once, and the images only on request. So it costs little to learn the
+    classes of the part that is not being loaded.
     """
 
-    names: Sequence[str]  # of each example's class
-    images: Callable[[Size], Images]
+    names: Sequence[str]  # each example's class
+    load_images: Callable[[Size], Images]
     writers: Sequence[str] = ()
     drawings: Sequence[Strokes] = ()
-    passed_over: list[str] = field(default_factory=list)
-    opposite_names: set[str] = field(default_factory=set)  # those in the source's other part
-    place: str = ""  # to blame for a broken image
+    passed_over: list[str] = field(default_factory=list)  # notes on what was not read
+    other_part_names: set[str] = field(default_factory=set)
+    has_other_part: bool = False
+    place: str = ""  # where they are within the source, for error messages
 
 
 def with_progress(items: Iterable[Item]) -> Iterable[Item]:
-    """A bar, in a terminal, once the work has taken a while."""
+    """Show a progress bar in a terminal, once going through the items has taken two seconds."""
+    from tqdm import tqdm  # It is slow to import, and MNIST needs no preparing.
+
     return tqdm(items, "Preparing", unit=" images", delay=2, leave=False, disable=None)
+
+
+def to_uint8_images(images: Array) -> Array:
+    """Return images of any layout and scale as bytes, shaped (count, height, width[, colours])."""
+    if images.ndim < 2 or not images.size or images.dtype.kind not in "buif":
+        raise DigitlabError(f"An array of {images.dtype} in the shape {images.shape} is no images.")
+    if images.ndim == 4 and images.shape[1] in (1, 3):  # PyTorch has the channels first.
+        images = np.moveaxis(images, 1, -1)
+    images = images.reshape(len(images), *(length for length in images.shape[1:] if length > 1))
+    if images.ndim == 2:
+        side = isqrt(images.shape[1])
+        if side * side != images.shape[1]:
+            raise DigitlabError(
+                f"Rows of {images.shape[1]} pixels make no square. Save the images in the shape "
+                "(count, height, width)."
+            )
+        images = images.reshape(len(images), side, side)
+    if images.ndim < 3 or images.shape[3:] not in ((), (3,), (4,)):
+        raise DigitlabError(f"An array in the shape {images.shape} is no grey or colour images.")
+    if 2 <= (brightest := images.max()) <= MAX_SHORT_SCALE and images.min() >= 0:
+        images = np.divide(images, brightest, dtype=np.float32)
+    try:
+        pixels = as_pixels(images)
+    except DigitlabError:  # Find the first image at fault, to name it.
+        for index, image in enumerate(images):
+            with prefix_errors(f"image {index + 1}"):
+                as_pixels(image)
+        raise
+    if pixels.dtype.kind == "f":
+        pixels = np.rint(255 * pixels.clip(0, 1))
+    return pixels.astype(np.uint8, copy=False)
+
+
+def prepare_images(
+    images: Array, size: Size, whole: bool | None = None, allow_blank: bool = False
+) -> Images:
+    """Bring uint8 images to `size`, in the form in which /predict gives them to a network.
+
+    Drawings are cropped to their ink and centred. That would ruin pictures of things, so those are
+    kept `whole`. Unless the caller says which these are, a sample of them decides.
+    """
+    sample = images[:: 1 + len(images) // SAMPLE_SIZE].astype(np.float32)
+    if images.shape[1:] == size and not whole and are_in_mnist_form(sample):
+        return Images(images)
+    if whole is None:
+        whole = not are_drawings(sample if sample.ndim == 3 else sample.mean(axis=3))
+    if images.shape[1:] == size and whole:
+        return Images(images, whole)
+    pixels = np.zeros((len(images), *size), np.uint8)
+    for index, image in enumerate(with_progress(images)):
+        with prefix_errors(f"image {index + 1}"):
+            try:
+                pixels[index] = (
+                    as_whole(decode(image), size) if whole else as_input(enlarge_tiny(image), size)
+                )
+            except DigitlabError:
+                if not allow_blank:
+                    raise
+    return Images(pixels, whole)
+
+
+def enlarge_tiny(image: Array) -> Array:
+    """Enlarge a tiny drawing smoothly. In 8x8 pixels, the shades say where a stroke's edge is."""
+    height, width = image.shape[:2]
+    if max(height, width) > MAX_TINY_SIDE:
+        return image
+    size = TINY_ZOOM * width, TINY_ZOOM * height
+    return np.asarray(Image.fromarray(image).resize(size, Image.Resampling.BICUBIC))
+
+
+def are_in_mnist_form(images: Array) -> bool:
+    """Return whether nine in ten of the images are bright on black, 20 pixels large and centred."""
+    if images.shape[1:] != (SIDE, SIDE):
+        return False
+    profiles = np.array([images.sum(axis=2), images.sum(axis=1)])
+    centres = profiles @ np.arange(SIDE) / (profiles.sum(axis=2) + 1)
+    sizes = np.count_nonzero(profiles, axis=2).max(axis=0)
+    return bool(np.mean((np.abs(centres - 14).max(axis=0) < 1) & (np.abs(sizes - 20) < 3)) > 0.9)
+
+
+def are_drawings(images: Array) -> bool:
+    """Return whether the images are strokes or solid ink, and not broad areas of many shades."""
+    from scipy.ndimage import minimum_filter  # It is slow to import, and MNIST never gets here.
+
+    ink = np.abs(images - fit_backgrounds(images))
+    ink /= ink.max(axis=(1, 2), keepdims=True) + 1
+    breadth = max(min(images.shape[1:]) // 5, 5)
+    is_broad = minimum_filter(ink, (1, breadth, breadth), mode="constant") > 0.2
+    steps = np.abs(np.diff(ink, axis=2, prepend=0))
+    is_textured = (steps > 0.01) & (ink < 0.85)
+    return bool(np.mean(is_broad & is_textured) < 0.03)  # Fashion-MNIST has 0.1, digits 0.01.
+
+
+def fit_backgrounds(images: Array) -> Array:
+    """Return the plane that best fits each image's border, since paper may be lit from one side."""
+    border: Array = np.ones(images.shape[1:], bool)
+    border[1:-1, 1:-1] = False
+    planes = np.dstack([*np.indices(border.shape), np.ones(border.shape)])
+    slopes = np.linalg.lstsq(planes[border], images[:, border].T)[0]
+    return np.moveaxis(planes @ slopes, -1, 0)

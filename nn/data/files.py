@@ -1,104 +1,240 @@
-"""The files of a source, whether that is one file, a folder or a zip."""
+"""List and read the files of a source, which is one file, a folder or a zip."""
 
 import gzip
+import json
+import os
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from io import BytesIO, FileIO
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from sys import maxsize
+from typing import IO
 
 from nn.data.dataset import counted
+from nn.store.limits import check_archive
+from nn.text import messages
 from nn.text.errors import DigitlabError, TooLarge
+from nn.text.messages import say
 
-MAX_BYTES = 2 * 2**30  # of one file, unpacked
-PIECE_BYTES = 2**18
+MAX_FILE_BYTES = 2 * 2**30  # unpacked
+CHUNK_BYTES = 2**18
 HIDDEN = re.compile(r"(^|/)(\.[^/]|__MACOSX)")
+ICLOUD_PLACEHOLDER = re.compile(r"\..+\.icloud")  # macOS leaves .a.png.icloud in place of a.png.
+ZIP_UTF8_FLAG = 0x800
+
+Line = tuple[int, str]  # a line's number, from 1, and its text
 
 
-class File(NamedTuple):
-    path: PurePosixPath  # within the source
+@dataclass
+class Limits:
+    """The most that a source may cost. Each limit is checked before the work that it bounds."""
+
+    max_bytes: int = maxsize  # of everything that is unpacked, added up
+    max_images: int = maxsize
+    max_pixels: int = maxsize  # of all the images at their own size, added up
+    max_decoded: int = maxsize  # Of more image files than this, a random sample is loaded.
+    bytes_unpacked: int = field(default=0, init=False)
+
+    @property
+    def is_set(self) -> bool:
+        """Return whether there is any limit, as there is for an upload."""
+        return min(self.max_bytes, self.max_images, self.max_pixels) < maxsize
+
+    def add_bytes(self, count: int) -> None:
+        """Count bytes that are unpacked from a zip, an npz or a gzipped file."""
+        self.bytes_unpacked += count
+        if self.bytes_unpacked > self.max_bytes:
+            raise TooLarge(
+                say("It is past the limit of {most} MB, unpacked.", most=self.max_bytes >> 20)
+            )
+
+    def check_images(self, count: int) -> None:
+        """Raise TooLarge if there are too many images."""
+        if count > self.max_images:
+            raise TooLarge(
+                say(
+                    "That file has more than {most:,} images. Send a part of it.",
+                    most=self.max_images,
+                )
+            )
+
+    def check_pixels(self, count: int) -> None:
+        """Raise TooLarge if the images have too many pixels between them."""
+        if count > self.max_pixels:
+            raise TooLarge(
+                say(
+                    "Its images add up to more than {most:,} megapixels. Send fewer or smaller "
+                    "ones.",
+                    most=self.max_pixels // 10**6,
+                )
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """One file of a source. `path` is relative to the source."""
+
+    path: PurePosixPath
     open: Callable[[], IO[bytes]]
+    limits: Limits
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.path.name.lower().removesuffix(".gz")).suffix
+        """Return the suffix that tells the format: ".csv" for both a.CSV and a.csv.gz."""
+        return format_suffix(self.path.name)
 
     def read(self) -> bytes:
-        data = BytesIO()
+        """Return the file's bytes, unpacked if it is gzipped."""
+        data, is_gzipped = BytesIO(), self.path.suffix.lower() == ".gz"
         with self.open() as file:
-            unpacked = gzip.GzipFile(fileobj=file) if self.path.suffix.lower() == ".gz" else file
-            # In pieces, because a read sets aside as much memory as it is asked for.
-            while piece := unpacked.read(PIECE_BYTES):
-                data.write(piece)
-                if data.tell() > MAX_BYTES:
-                    raise TooLarge(f"It is past the limit of {MAX_BYTES >> 30} GB. Split it.")
+            stream = gzip.GzipFile(fileobj=file) if is_gzipped else file
+            # A gzipped file does not reliably state its size, so it is checked chunk by chunk.
+            while chunk := stream.read(CHUNK_BYTES):
+                data.write(chunk)
+                check_file_size(data.tell())
+                if is_gzipped:
+                    self.limits.add_bytes(len(chunk))
         return data.getvalue()
 
-    def lines(self) -> list[tuple[int, str]]:
-        """Those that are not blank, each with its number."""
-        from charset_normalizer import from_bytes  # Slow to import, and seldom needed.
+    def read_lines(self) -> list[Line]:
+        """Return the lines that are not blank, from text in UTF-8, UTF-16 or UTF-32.
 
-        text = str(from_bytes(self.read()).best() or "")
-        return [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
-
-
-def files_in(source: Path) -> list[File]:
-    """All but the hidden ones, such as .DS_Store and what macOS adds to a zip."""
-    openers: dict[str, Callable[[], IO[bytes]]]
-    if source.is_dir():
-        openers = {f.relative_to(source).as_posix(): partial(FileIO, f) for f in walk(source)}
-    elif source.suffix.lower() == ".zip":
-        archive = open_zip(source)
-        inside = [info for info in archive.infolist() if not info.is_dir()]
-        openers = {info.filename.replace("\\", "/"): partial(archive.open, info) for info in inside}
-    else:
-        return [File(PurePosixPath(source.name), partial(FileIO, source))]
-    return [File(PurePosixPath(n), openers[n]) for n in sorted(openers) if not HIDDEN.search(n)]
+        An older encoding cannot be told from a few labels, so its letters beyond ASCII become the
+        replacement character. That does no harm in a title, and `clean_names` refuses it in labels.
+        """
+        data = self.read()
+        text = data.decode(json.detect_encoding(data), errors="replace")
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        self.limits.check_images(text.count("\n") - 1)
+        return [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
 
 
-def walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """The files below a folder. Links are followed, unless they lead back to where we came from."""
-    real = folder.resolve()
-    if any(visited.is_relative_to(real) for visited in above):
-        return
-    for path in folder.iterdir():
-        if path.is_file() or not path.exists():  # A dangling link is listed, so that it is named.
-            yield path
-        elif path.is_dir() and not HIDDEN.search(path.name):
-            yield from walk(path, (*above, real))
+def format_suffix(name: str) -> str:
+    """Return a file name's suffix in lower case, looking past a final .gz."""
+    return PurePosixPath(name.lower().removesuffix(".gz")).suffix
 
 
-def open_zip(path: Path) -> zipfile.ZipFile:
-    try:  # macOS writes names in UTF-8, without the flag that says so.
-        return zipfile.ZipFile(path, metadata_encoding="utf-8")
-    except UnicodeDecodeError:
-        return zipfile.ZipFile(path)
+def check_file_size(size: int) -> None:
+    """Raise TooLarge if one file is too large to hold in memory."""
+    if size > MAX_FILE_BYTES:
+        raise TooLarge(f"It is past the limit of {MAX_FILE_BYTES >> 30} GB. Split it.")
 
 
-def first_few(names: Sequence[object]) -> str:
-    return ", ".join(map(str, names[:3])) + (", ..." if len(names) > 3 else "")
-
-
-def passed_over(files: Sequence[File], why: str) -> list[str]:
-    """What to tell the user of files that are passed over, if there are any."""
-    paths = [file.path for file in files]
-    return [f"{counted(len(paths), 'file')} {why} ({first_few(paths)})"] if paths else []
+def zip_files(archive: zipfile.ZipFile, limits: Limits) -> list[File]:
+    """Return the files in a zip or an npz, once the sizes that it states have been checked."""
+    entries = {entry.filename: entry for entry in archive.infolist() if not entry.is_dir()}.values()
+    limits.add_bytes(sum(entry.file_size for entry in entries))
+    check_file_size(max((entry.file_size for entry in entries), default=0))
+    if limits.is_set:
+        check_archive(archive, say("The file"), limits.max_bytes)
+    return [File(zip_path(entry), partial(archive.open, entry), limits) for entry in entries]
 
 
 @contextmanager
-def blaming(place: object) -> Iterator[None]:
-    """Put the name of the file, or the number of the row, before whatever goes wrong."""
-    prefix = f"{place}: " if place else ""
+def open_source(source: Path, limits: Limits) -> Iterator[list[File]]:
+    """Yield a source's files in order, without hidden ones, and close the source afterwards."""
+
+    def visible(files: list[File]) -> list[File]:
+        return sorted(filter(is_visible, files), key=lambda file: str(file.path))
+
+    if source.is_dir():
+        yield visible(list(folder_files(source, limits)))
+    elif source.suffix.lower() == ".zip":
+        with zipfile.ZipFile(source) as archive:
+            yield visible(zip_files(archive, limits))
+    else:
+        yield [File(PurePosixPath(source.name), partial(FileIO, source), limits)]
+
+
+def is_visible(file: File) -> bool:
+    """Return whether a user would miss the file, unlike .DS_Store or what macOS adds to a zip."""
+    place = file.path.parent if is_icloud_placeholder(file.path.name) else file.path
+    return not HIDDEN.search(str(place))
+
+
+def is_icloud_placeholder(name: str) -> bool:
+    """Return whether a name stands for a file that iCloud has not downloaded."""
+    return bool(ICLOUD_PLACEHOLDER.fullmatch(name))
+
+
+def folder_files(folder: Path, limits: Limits) -> Iterator[File]:
+    """Yield the files below a folder, following links."""
+    for path in walk(folder, follow_links=True):
+        name = path.relative_to(folder).as_posix()
+        if path.is_file() or not path.exists():  # A dangling link is listed, so that it is named.
+            name = name.encode(errors="surrogateescape").decode(errors="replace")
+            yield File(PurePosixPath(name), partial(FileIO, path), limits)
+        elif path.is_dir() and not HIDDEN.search(name) and not can_list(path):
+            raise DigitlabError(f"{path} cannot be read: Permission denied.")
+
+
+def walk(folder: Path, *, follow_links: bool, parents: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Yield the files below a folder in order, and also each folder that is not entered.
+
+    A folder is not entered if it is hidden or unreadable, or if it is a link and either links are
+    not followed or it leads back to one of the `parents` that are being walked.
+    """
+    real = folder.resolve()
+    if not can_list(folder) or any(parent.is_relative_to(real) for parent in parents):
+        yield folder
+        return
+    for path in sorted(folder.iterdir()):
+        is_allowed = not HIDDEN.search(path.name) and (follow_links or not path.is_symlink())
+        if path.is_dir() and is_allowed:
+            yield from walk(path, follow_links=follow_links, parents=(*parents, real))
+        else:
+            yield path
+
+
+def can_list(folder: Path) -> bool:
+    """Return whether this user may list a folder and look at what is in it."""
+    return os.access(folder, os.R_OK | os.X_OK)
+
+
+def zip_path(entry: zipfile.ZipInfo) -> PurePosixPath:
+    """Return the path of a file in a zip, read as UTF-8 as `File.read_lines` reads text.
+
+    Python takes a name without the UTF-8 flag for code page 437. In fact macOS writes UTF-8 there,
+    and Windows writes whichever code page its language uses.
+    """
+    name = entry.filename.replace("\\", "/")
+    has_unicode_field = name != entry.orig_filename.replace("\\", "/")  # 7-Zip and WinRAR add one.
+    if not (entry.flag_bits & ZIP_UTF8_FLAG or has_unicode_field):
+        name = name.encode("cp437").decode(errors="replace")
+    return PurePosixPath(name)
+
+
+def first_few(items: Sequence[object]) -> str:
+    """Return the first three items as text, with "..." if there are more."""
+    return ", ".join(map(str, items[:3])) + (", ..." if len(items) > 3 else "")
+
+
+def describe_skipped(files: Sequence[File], reason: str) -> list[str]:
+    """Return a note for the user about files that were not read, or no note if there are none."""
+    paths = [file.path for file in files]
+    return [f"{counted(len(paths), 'file')} {reason} ({first_few(paths)})"] if paths else []
+
+
+@contextmanager
+def prefix_errors(place: object) -> Iterator[None]:
+    """Turn any failure into a DigitlabError that begins with `place`, such as a file's name."""
+
+    def prefixed(message: str) -> str:
+        return messages.joined(": ", [str(place), message]) if place else message
+
     try:
         yield
     except DigitlabError as error:
-        raise type(error)(f"{prefix}{error}") from error
+        raise type(error)(prefixed(str(error))) from error
     except (FileNotFoundError, PermissionError) as error:
-        raise DigitlabError(
-            f"{prefix}{error.filename} cannot be read: {error.strerror}."
-        ) from error
-    except Exception as error:  # Bad bytes surface as a dozen kinds, from gzip, zip and numpy.
-        raise DigitlabError(f"{prefix}It is truncated or damaged ({error}).") from error
+        cause = f"{error.filename} cannot be read: {error.strerror}."
+        raise DigitlabError(prefixed(cause)) from error
+    except MemoryError as error:
+        raise TooLarge(prefixed(say("There is not enough free memory to load it."))) from error
+    except Exception as error:  # gzip, zipfile and numpy raise a dozen kinds for bad bytes.
+        cause = say("It is truncated or damaged. Copy or download it again.")
+        raise DigitlabError(prefixed(cause)) from error

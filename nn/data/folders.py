@@ -1,91 +1,132 @@
-"""Image files, in one folder for each class."""
+"""Read image files that are sorted into one folder for each class."""
 
 import os
 import re
-import unicodedata
 
 import numpy as np
 
-from nn.data.classes import are_digits
+from nn.data.classes import are_digits, clean_names
 from nn.data.examples import Examples, Images, with_progress
-from nn.data.files import File, blaming, passed_over
-from nn.data.parts import PART_NAME, part_named
+from nn.data.files import File, describe_skipped, prefix_errors
+from nn.data.parts import PART_NAME, part_in_name
 from nn.engine.arrays import Size
+from nn.pictures.formats import open_image
 from nn.reading.single import as_input
 from nn.text.errors import DigitlabError
 
-Route = tuple[str, ...]  # The folders that lead to a file.
+Folders = tuple[str, ...]  # the folders that lead to a file, from the outermost
 
-WRITER = re.compile(r"writer[^-]+(?=-)|")  # as in writer07-12.png
+WRITER = re.compile(r"writer[^-]+(?=-)")  # as in writer07-12.png
+# What Windows, macOS and Linux call a folder that nobody has named, and a copy of a folder.
+UNNAMED_FOLDER = re.compile(
+    r"(new folder|untitled folder|nueva carpeta|carpeta sin t\S+lo|nova pasta|nuova cartella"
+    r"|neuer ordner|nouveau dossier|dossier sans titre)( \(?\d+\)?)?",
+    re.IGNORECASE,
+)
+COPY_SUFFIX = re.compile(r" (- )?\(?(copy|copia|copie|kopie)\)?( \(?\d+\)?)?$", re.IGNORECASE)
+ENCODING_ADVICE = "Unpack the zip and give its folder, or make it again with names in UTF-8."
 
 
-def read_images(routes: dict[File, Route]) -> Examples:
-    by_route = class_folders(set(routes.values()))
-    files = [file for file, route in routes.items() if route in by_route]
+def read_image_files(folders: dict[File, Folders]) -> Examples:
+    """Return the examples in image files, each of which is given with the folders above it."""
+    class_of = find_class_folders(set(folders.values()))
+    files = [file for file in folders if folders[file] in class_of]
     if not files:
         raise DigitlabError(
-            f"Images such as {next(iter(routes)).path} have no class. Put them in one sub-folder "
-            "for each class."
+            f"Images such as {next(iter(folders)).path} have no class. Put them in one sub-folder "
+            "for each class, named for that class."
         )
+    check_no_copies(set(class_of.values()))
+    limits = files[0].limits
+    limits.check_images(len(files))
+    if len(files) > limits.max_decoded:
+        chosen = np.random.default_rng(0).permutation(len(files))[: limits.max_decoded]
+        files = [files[index] for index in sorted(chosen)]
+    names = (class_of[folders[file]] for file in files)
 
-    def images(size: Size) -> Images:
+    def load_images(size: Size) -> Images:
+        check_total_pixels(files)
         pixels = np.empty((len(files), *size), np.uint8)
         for index, file in enumerate(with_progress(files)):
-            with blaming(file.path):
+            with prefix_errors(file.path):
                 pixels[index] = as_input(file.read(), size)
         return Images(pixels)
 
-    loose = [file for file, route in routes.items() if route not in by_route]
+    loose = [file for file in folders if folders[file] not in class_of]
     return Examples(
-        [tidied(by_route[routes[file]]) for file in files],
-        images,
-        writers=[WRITER.findall(file.path.name)[0] for file in files],
-        passed_over=passed_over(loose, "outside the class folders"),
+        clean_names(names, lambda index: str(files[index].path), ENCODING_ADVICE),
+        load_images,
+        writers=[writer_of(file) for file in files],
+        passed_over=describe_skipped(loose, "outside the class folders"),
     )
 
 
-def parts_and_routes(files: list[File]) -> tuple[dict[File, str | None], dict[File, Route]]:
-    """The part of each image, and its folders less those that name the part.
+def writer_of(file: File) -> str:
+    """Return the writer that an image's name begins with, or "" if it names none."""
+    return match[0] if (match := WRITER.match(file.path.name)) else ""
 
-    An image's own name has no say. Nor, as a rule, has its own folder: a class may be "train".
+
+def check_total_pixels(files: list[File]) -> None:
+    """Add up the sizes in the images' headers, since a file of 1 kB can hold 30 megapixels."""
+    total = 0
+    for file in files if files[0].limits.is_set else ():
+        with prefix_errors(file.path):
+            image = open_image(file.read())
+        # A JPEG is quick to decode, and a large one is decoded straight to a smaller size.
+        total += image.width * image.height // (4 if image.format in ("JPEG", "MPO") else 1)
+        file.limits.check_pixels(total)
+
+
+def check_no_copies(names: set[str]) -> None:
+    """Refuse a folder such as "3 - Copy" beside "3", which would pass for a class of its own."""
+    for name in sorted(names):
+        if (original := COPY_SUFFIX.sub("", name)) != name and original in names:
+            raise DigitlabError(
+                f"The folder {name!r} seems to be a copy of {original!r}. Remove it, or rename it "
+                "if it is a class."
+            )
+
+
+def find_parts(files: list[File]) -> tuple[dict[File, str | None], dict[File, Folders]]:
+    """Return the part of each image, and those of its folders that could name its class.
+
+    The image's own name never decides its part. Its own folder seldom does, because a class may be
+    called "train".
     """
-    folders = {file: file.path.parent.parts for file in files}
-    distinct = [route for route in set(folders.values()) if route]
-    has_parts = any(part_named("/".join(route[:-1])) for route in distinct)
-    ends_in_parts = all(PART_NAME.fullmatch(route[-1].lower()) for route in distinct)
+    paths = {
+        file: tuple(name for name in file.path.parent.parts if not UNNAMED_FOLDER.fullmatch(name))
+        for file in files
+    }
+    distinct = [folders for folders in set(paths.values()) if folders]
+    has_parts = any(part_in_name("/".join(folders[:-1])) for folders in distinct)
+    all_end_in_parts = all(PART_NAME.fullmatch(folders[-1].lower()) for folders in distinct)
 
-    def without_part(route: Route) -> tuple[str | None, Route]:
-        above = part_named("/".join(route[:-1]))
-        last = part_named("/".join(route[-1:]))
-        if last and (ends_in_parts or (has_parts and not above)):  # circle/test/, or a flat test/
-            return last, tuple(name for name in route if not part_named(name))
-        return above, (*(name for name in route[:-1] if not part_named(name)), *route[-1:])
+    def separate(folders: Folders) -> tuple[str | None, Folders]:
+        above, last = part_in_name("/".join(folders[:-1])), part_in_name("/".join(folders[-1:]))
+        if last and (all_end_in_parts or (has_parts and not above)):  # circle/test/, or just test/
+            return last, tuple(name for name in folders if not part_in_name(name))
+        return above, (*(name for name in folders[:-1] if not part_in_name(name)), *folders[-1:])
 
-    found = {route: without_part(route) for route in set(folders.values())}
-    return {f: found[folders[f]][0] for f in files}, {f: found[folders[f]][1] for f in files}
+    found = {folders: separate(folders) for folders in set(paths.values())}
+    return {f: found[paths[f]][0] for f in files}, {f: found[paths[f]][1] for f in files}
 
 
-def class_folders(routes: set[Route]) -> dict[Route, str]:
-    """Which folder on each route names the class. A route that is too short has none."""
-    routes = routes - {()}
-    if not routes:
+def find_class_folders(paths: set[Folders]) -> dict[Folders, str]:
+    """Return the folder on each path that names the class. A path too short for one is left out."""
+    paths = paths - {()}
+    if not paths:
         return {}
-    # Skip the folders that wrap everything, as a zip's does.
-    top = min(len(os.path.commonprefix(list(routes))), max(map(len, routes)) - 1)
-    routes = {route for route in routes if len(route) > top}
-    innermost = {route[-1] for route in routes}
-    if are_digits(innermost):  # writer/7/
-        return {route: route[-1] for route in routes}
-    nested = sorted(route for route in routes if route[: top + 1] not in routes)
-    if nested and len(innermost) > 1:  # circle/monday/ or alice/circle/, but not circle/images/
+    # Skip the folders that wrap everything, as the top folder of a zip does.
+    top = min(len(os.path.commonprefix(list(paths))), max(map(len, paths)) - 1)
+    paths = {path for path in paths if len(path) > top}
+    innermost = {path[-1] for path in paths}
+    if are_digits(innermost):  # ann/7/
+        return {path: path[-1] for path in paths}
+    nested = sorted(path for path in paths if path[: top + 1] not in paths)
+    if nested and len(innermost) > 1:  # circle/monday/ or ann/circle/, but not circle/images/
         outer, inner = nested[0][top], nested[0][-1]
         raise DigitlabError(
             f"In {'/'.join(nested[0])}, either {outer!r} or {inner!r} could be the class. Put the "
             "images straight in their class folders, or give each folder of classes its own --data."
         )
-    return {route: route[top] for route in routes}
-
-
-def tidied(name: str) -> str:
-    """macOS spells an accent as a letter and a mark, and other systems as one character."""
-    return unicodedata.normalize("NFC", name.encode(errors="replace").decode()).strip()
+    return {path: path[top] for path in paths}

@@ -1,4 +1,4 @@
-"""Finding MNIST: a local copy, a download, or the starter sample that ships with digitlab."""
+"""Find MNIST: a local copy, a download, or the starter sample that ships with digitlab."""
 
 import os
 from pathlib import Path
@@ -27,7 +27,7 @@ SHA256 = {
 
 
 def local_copy() -> Path | None:
-    """The folder that holds MNIST, if there is one yet."""
+    """Return the folder that holds MNIST, or None if it has not been downloaded yet."""
     if named := os.environ.get("DIGITLAB_MNIST"):
         return Path(named).expanduser()
     folder = home() / "mnist"
@@ -35,7 +35,7 @@ def local_copy() -> Path | None:
 
 
 class NotDownloaded(DigitlabError):
-    """Its argument is the cause. The advice is for a terminal, so the page leaves it out."""
+    """MNIST could not be downloaded. The page shows only `args[0]`, the cause, without advice."""
 
     def __str__(self) -> str:
         return (
@@ -45,8 +45,11 @@ class NotDownloaded(DigitlabError):
 
 
 def download(progress: Any = True) -> Path:
-    """Fetch and verify the four files. `progress` is True for a terminal bar, or acts like tqdm."""
-    import pooch  # Slow to import, and needed once.
+    """Download and verify MNIST's four files, and return their folder.
+
+    `progress` is True for a bar in the terminal, False for none, or an object that acts like tqdm.
+    """
+    import pooch  # It is slow to import, and is needed only once.
 
     pooch.get_logger().setLevel("WARNING")
     folder = home() / "mnist"
@@ -68,11 +71,11 @@ def download(progress: Any = True) -> Path:
 
 
 def cause_of(error: Exception, host: str) -> str:
-    """In our own words: the libraries' are long, and may quote a proxy's password."""
-    from requests import exceptions as failed
+    """Say why a download failed. The libraries' own messages may quote a proxy's password."""
+    from requests import exceptions
 
     match error:
-        case failed.HTTPError(response=reply) if reply is not None:
+        case exceptions.HTTPError(response=reply) if reply is not None:
             who = say("the proxy") if reply.status_code == 407 else host
             return say(
                 "{who} answered {status} {reason}",
@@ -80,19 +83,19 @@ def cause_of(error: Exception, host: str) -> str:
                 status=reply.status_code,
                 reason=reply.reason,
             )
-        case failed.ProxyError():
+        case exceptions.ProxyError():
             return say("the proxy cannot be reached, or refused the request (see HTTPS_PROXY)")
-        case failed.SSLError():
+        case exceptions.SSLError():
             return say(
                 "no trusted connection to {host} could be made (see REQUESTS_CA_BUNDLE)", host=host
             )
-        case failed.ConnectionError() | failed.Timeout():
+        case exceptions.ConnectionError() | exceptions.Timeout():
             return say("{host} did not answer", host=host)
-        case failed.ChunkedEncodingError():
+        case exceptions.ChunkedEncodingError():
             return say("the connection to {host} broke off", host=host)
         case ValueError() if "hash of downloaded file" in str(error):
             return say("what {host} sent has the wrong checksum", host=host)
-        case ValueError():  # The mirrors' addresses are sound, which leaves the proxy's.
+        case ValueError():  # The mirrors' addresses are valid, so the proxy's must be at fault.
             return say(
                 "the proxy's address is malformed or of an unsupported kind (see HTTPS_PROXY)"
             )

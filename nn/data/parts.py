@@ -1,4 +1,4 @@
-"""Telling the training part of a source from its test part, by their names."""
+"""Tell the training part of a source from its test part, by the names of its files or arrays."""
 
 import re
 from collections.abc import Mapping
@@ -18,23 +18,28 @@ PART_NAME = re.compile(
     (data)? (set|images|imgs|samples?|files)? (?![a-z])""",
     re.VERBOSE,
 )
-CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 class Split(NamedTuple, Generic[Item]):
+    """Files or arrays, sorted by the part that they belong to."""
+
     wanted: list[Item]
-    opposite: list[Item]  # The test part if training is wanted, and the other way round.
-    unused: list[Item]  # What a user might have expected among the wanted.
+    other_part: list[Item]  # the test part if the training part is wanted, and the reverse
+    unused: list[Item]  # what a user might have expected among the wanted ones
 
 
-def part_named(name: object) -> str | None:
-    """The last mention decides, since a folder named "train" may hold both parts."""
-    mentions = list(PART_NAME.finditer(CAMEL_HUMP.sub(" ", str(name)).lower()))
+def part_in_name(name: object) -> str | None:
+    """Return "train", "test" or "validation" if a name or a path mentions one, or else None.
+
+    The last mention decides, since a folder named "train" may hold both parts.
+    """
+    mentions = list(PART_NAME.finditer(CAMEL_CASE_BOUNDARY.sub(" ", str(name)).lower()))
     return mentions[-1].lastgroup if mentions else None
 
 
-def split(parts: Mapping[Item, str | None], wanted: Part) -> Split[Item]:
-    """Sort files or arrays by the part that each is named for. With one name, all are wanted."""
+def split_parts(parts: Mapping[Item, str | None], wanted: Part) -> Split[Item]:
+    """Sort items by the part that each is named for. If all are named alike, all are wanted."""
     names = set(parts.values())
     if len(names) < 2 or (names == {"train", None} and wanted == "train"):
         return Split(list(parts), [], [])
@@ -45,10 +50,10 @@ def split(parts: Mapping[Item, str | None], wanted: Part) -> Split[Item]:
         )
     test = "test" if "test" in names else "validation"
     train = next(name for name in ("train", None, "validation") if name in names)
-    this, that = (train, test) if wanted == "train" else (test, train)
-    expected = (this,) if train is None else (this, that)
+    chosen, other = (train, test) if wanted == "train" else (test, train)
+    expected = (chosen,) if train is None else (chosen, other)
     return Split(
-        [item for item, name in parts.items() if name == this],
-        [item for item, name in parts.items() if name == that],
+        [item for item, name in parts.items() if name == chosen],
+        [item for item, name in parts.items() if name == other],
         [item for item, name in parts.items() if name not in expected],
     )

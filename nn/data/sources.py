@@ -1,7 +1,7 @@
-"""Turning what `--data` names into a dataset."""
+"""Turn the sources that `--data` names into one dataset."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -9,28 +9,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nn.data import idx, mnist
-from nn.data.classes import are_digits, classes_of, labels_of
+from nn.data import arrays, mnist
+from nn.data.classes import are_digits, encode_labels, find_classes
 from nn.data.dataset import Dataset, joined
-from nn.data.examples import Examples
-from nn.data.files import File, blaming, files_in, passed_over
-from nn.data.folders import parts_and_routes, read_images
+from nn.data.examples import Examples, prepare_images
+from nn.data.files import (
+    File,
+    Limits,
+    describe_skipped,
+    first_few,
+    is_icloud_placeholder,
+    open_source,
+    prefix_errors,
+)
+from nn.data.folders import find_parts, read_image_files
 from nn.data.fonts import read_font
-from nn.data.npz import read_npz
-from nn.data.parts import Part, part_named, split
+from nn.data.parts import Part, part_in_name, split_parts
 from nn.data.strokes import read_strokes
-from nn.data.table import read_csv
-from nn.engine.arrays import Size
+from nn.data.table import read_csv, read_csv_pixels
+from nn.engine.arrays import Array, Size
 from nn.model.digits import SIDE
-from nn.pictures.decode import SUFFIXES
+from nn.pictures.formats import SUFFIXES
 from nn.text.errors import DigitlabError
 
 STARTER_NAME = "the MNIST starter sample"
-FONTS = (".ttf", ".otf")
+FONT_SUFFIXES = (".ttf", ".otf")
 
 
 class Format(NamedTuple):
-    """The files of a source that hold its data, each with its part, and how to read some."""
+    """The files that hold a source's data, each with its part, and a function that reads some."""
 
     parts: dict[File, str | None]
     read: Callable[[list[File]], list[Examples]]
@@ -41,22 +48,50 @@ def load(
     part: Part = "train",
     label: str | None = None,
     size: Size = (SIDE, SIDE),
+    limits: Limits | None = None,
 ) -> Dataset:
-    """The sources together: paths, "mnist" or "starter". One with no parts is used whole.
+    """Return the sources as one Dataset. Each is a path, "mnist" or "starter".
 
-    `label` is the label's column in a CSV, and `size` the height and width to bring images to.
+    A source that has no training and test `part` is used whole. `label` is the label's column in a
+    CSV, and `size` is the height and width that the images are brought to. `limits` bound what an
+    upload may cost.
     """
     if part not in ("train", "test"):
         raise DigitlabError(f"A part is 'train' or 'test', not {part!r}.")
+    limits = replace(limits) if limits else Limits()  # A copy counts its bytes from zero.
     located = [locate(source) for source in sources or ["mnist"]]
-    found = [(path, each) for _, path in located for each in read_source(path, part, label)]
-    classes = classes_of({name for _, each in found for name in class_names(each)})
-    data = joined([as_dataset(path, each, classes, size) for path, each in found])
-    return replace(data, name=" + ".join(name for name, _ in located))
+    with ExitStack() as open_sources:
+        found: list[tuple[str, Examples]] = []
+        unsplit = []
+        for name, path in located:
+            place = path.name if limits.is_set else str(path)  # An upload's folder is private.
+            with prefix_errors(place):
+                files = open_sources.enter_context(open_source(path, limits))
+                in_source = read_source(files, path, part, label)
+            found += [(place, examples) for examples in in_source]
+            if not in_source[0].has_other_part:
+                unsplit.append(name)
+        limits.check_images(sum(len(examples.names) for _, examples in found))
+        classes = find_classes({name for _, examples in found for name in class_names(examples)})
+        data = joined([to_dataset(place, examples, classes, size) for place, examples in found])
+    full_name = " + ".join(name for name, _ in located)
+    return replace(data, name=full_name, unsplit_sources=tuple(unsplit))
+
+
+def load_unlabelled(path: Path, size: Size, whole: bool, label: str | None = None) -> Array:
+    """Return every image in a CSV or an npz, prepared as `load` would. Labels are ignored.
+
+    `whole` says whether the model takes whole pictures or drawings. A blank drawing stays blank.
+    """
+    with prefix_errors(""), open_source(path, Limits()) as (file,):
+        is_npz = file.suffix == ".npz"
+        pixels = arrays.read_npz_pixels(file) if is_npz else read_csv_pixels(file, label)
+        images = arrays.upright_images(pixels, file)
+        return prepare_images(images, size, whole, allow_blank=True).pixels
 
 
 def locate(source: str | PathLike[str]) -> tuple[str, Path]:
-    """A source's name, and where it is."""
+    """Return a source's name and its path. MNIST is downloaded if there is no copy yet."""
     if source == "mnist":
         name, path = "MNIST", mnist.local_copy() or mnist.download()
     elif source == "starter":
@@ -65,52 +100,68 @@ def locate(source: str | PathLike[str]) -> tuple[str, Path]:
         path = Path(source).expanduser()
         name = path.resolve().name
     if not path.exists():
+        if path.with_name(f".{path.name}.icloud").exists():
+            raise DigitlabError(f"{path} is only in iCloud. Download it first.")
         raise DigitlabError(f"{path} does not exist. Data is a path, 'mnist' or 'starter'.")
     return name, path
 
 
-def read_source(path: Path, part: Part, label: str | None) -> list[Examples]:
-    with blaming(path):
-        files = files_in(path)
-        parts, read = format_of(files, part, label, path.name)
-        wanted, opposite, unused = split(parts, part)
-        found = read(wanted)
-    with suppress(DigitlabError):  # It is not needed now, and Kaggle's test part has no labels.
-        for examples in read(opposite) if opposite else ():
-            found[0].opposite_names.update(examples.names)
-    unread = [file for file in files if file not in parts and not idx.LABELS.search(file.path.name)]
-    found[0].passed_over += passed_over(unused, f"outside the {part} part")
-    found[0].passed_over += passed_over(unread, "of another kind")
+def read_source(files: list[File], path: Path, part: Part, label: str | None) -> list[Examples]:
+    """Return the examples in one part of a source, with notes on the files that were not read."""
+    parts, read = detect_format(files, part, label, path.name)
+    wanted, other_part, unused = split_parts(parts, part)
+    found = read(wanted)
+    found[0].has_other_part |= bool(other_part)
+    # Only the other part's classes are needed, and Kaggle's test part has no labels at all.
+    with suppress(DigitlabError):
+        for examples in read(other_part) if other_part else ():
+            found[0].other_part_names.update(examples.names)
+
+    in_icloud = [file for file in files if is_icloud_placeholder(file.path.name)]
+    known = {*parts, *in_icloud}
+    unknown = [f for f in files if f not in known and not arrays.IDX_LABELS.search(f.path.name)]
+    found[0].passed_over += [
+        *describe_skipped(unused, f"outside the {part} part"),
+        *describe_skipped(in_icloud, "that iCloud has not downloaded"),
+        *describe_skipped(unknown, "of another kind"),
+    ]
     return found
 
 
-def format_of(files: list[File], part: Part, label: str | None, source_name: str) -> Format:
-    """The first kind of data that is there: IDX files, class folders, or files that stand alone."""
+def detect_format(files: list[File], part: Part, label: str | None, source_name: str) -> Format:
+    """Return the first format that is present: IDX, class folders, or self-contained files."""
     readers: dict[str, Callable[[File], Examples]] = {
         **dict.fromkeys((".csv", ".tsv"), lambda file: read_csv(file, label)),
-        **dict.fromkeys((".jsonl", ".ndjson"), read_strokes),
-        **dict.fromkeys(FONTS, read_font),
-        ".npz": lambda file: read_npz(file, part),
+        ".npz": lambda file: arrays.read_npz(file, part),
     }
+    if files and not files[0].limits.is_set:  # The cost of drawing these cannot be told beforehand.
+        readers |= dict.fromkeys((".jsonl", ".ndjson"), read_strokes)
+        readers |= dict.fromkeys(FONT_SUFFIXES, read_font)
 
-    def read_alone(file: File) -> Examples:
+    def read_file(file: File) -> Examples:
         place = "" if str(file.path) == source_name else str(file.path)
-        with blaming(place):
+        with prefix_errors(place):
             return replace(readers[file.suffix](file), place=place)
 
-    if arrays := [file for file in files if idx.IMAGES.search(file.path.name)]:
-        parts = {file: part_named(file.path) for file in arrays}
-        return Format(parts, lambda chosen: [idx.read_idx(chosen, files)])
+    if idx_files := [file for file in files if arrays.IDX_IMAGES.search(file.path.name)]:
+        parts = {file: part_in_name(file.path) for file in idx_files}
+        return Format(parts, lambda chosen: [arrays.read_idx(chosen, files)])
+
     images = [file for file in files if file.suffix in SUFFIXES]
-    alone = [file for file in files if file.suffix in readers]
-    folders = {file.path.parent.name for file in images} - {""}
-    # One folder of plots beside a CSV is no dataset.
-    if images and (not alone or len(folders) > 1 or (folders and are_digits(folders))):
-        parts, routes = parts_and_routes(images)
-        return Format(parts, lambda chosen: [read_images({f: routes[f] for f in chosen})])
-    if alone:
-        parts = {file: None if file.suffix in FONTS else part_named(file.path) for file in alone}
-        return Format(parts, lambda chosen: [read_alone(file) for file in chosen])
+    others = [file for file in files if file.suffix in readers]
+    names = {file.path.parent.name for file in images} - {""}
+    # One folder of plots beside a CSV is not a dataset of images.
+    if images and (not others or len(names) > 1 or (names and are_digits(names))):
+        parts, folders = find_parts(images)
+        return Format(parts, lambda chosen: [read_image_files({f: folders[f] for f in chosen})])
+    if others:
+        parts = {f: None if f.suffix in FONT_SUFFIXES else part_in_name(f.path) for f in others}
+        return Format(parts, lambda chosen: [read_file(file) for file in chosen])
+
+    if in_icloud := [file.path for file in files if is_icloud_placeholder(file.path.name)]:
+        raise DigitlabError(
+            f"Its files are only in iCloud ({first_few(in_icloud)}). Download them first."
+        )
     raise DigitlabError(
         "It holds no data that digitlab reads: IDX files, an .npz, a .csv, a .jsonl of "
         "strokes, fonts, or images in one sub-folder for each class."
@@ -118,19 +169,20 @@ def format_of(files: list[File], part: Part, label: str | None, source_name: str
 
 
 def class_names(examples: Examples) -> set[str]:
-    """Those of both parts, so that a label means the same in each."""
+    """Return the names in both parts of a source, so that a label means the same in each."""
     names = set(examples.names)
-    is_unlabelled = names.isdisjoint(examples.opposite_names)  # as in test/unknown/
-    return names if is_unlabelled else names | examples.opposite_names
+    is_other_part_unlabelled = names.isdisjoint(examples.other_part_names)  # as in test/unknown/
+    return names if is_other_part_unlabelled else names | examples.other_part_names
 
 
-def as_dataset(path: Path, examples: Examples, classes: tuple[str, ...], size: Size) -> Dataset:
-    with blaming(path), blaming(examples.place):
-        images = examples.images((size[0], size[1]))
+def to_dataset(source: str, examples: Examples, classes: tuple[str, ...], size: Size) -> Dataset:
+    """Load the examples' images, and number their labels by `classes`."""
+    with prefix_errors(source), prefix_errors(examples.place):
+        images = examples.load_images((size[0], size[1]))
     return Dataset(
-        path.name,
+        source,
         images.pixels,
-        labels_of(examples.names, classes),
+        encode_labels(examples.names, classes),
         np.array(examples.writers) if examples.writers else np.full(len(examples.names), ""),
         dict(enumerate(examples.drawings)),
         classes,

@@ -1,108 +1,109 @@
-"""What a different hand, a finger or a mouse does to the same strokes."""
+"""Vary strokes as another hand, a finger or a mouse would, and draw them with a random pen."""
+
+from itertools import pairwise
 
 import numpy as np
 from numpy.random import Generator
 
 from nn.data.dataset import Strokes
+from nn.data.strokes import draw_strokes, normalise
 from nn.engine.arrays import Array
+from nn.reading.components import Component
+from nn.synthesis.curves import resample
 
 
-def normalised(strokes: Strokes) -> Strokes:
-    """Moved to the origin, and scaled until the longer side is 1."""
-    points = np.concatenate(strokes)
-    corner, size = points.min(axis=0), max(float(np.ptp(points, axis=0).max()), 1e-6)
-    return [(stroke - corner) / size for stroke in strokes]
+def draw_with_random_pen(strokes: Strokes, rng: Generator, max_width: float = 0.17) -> Component:
+    """Return the strokes as ink, with lines of up to `max_width` times the drawing's size."""
+    if rng.random() < 0.12:  # as in a paint program, on a canvas of a few dozen pixels
+        return draw_strokes(strokes, rng.uniform(0.03, 0.6 * max_width), int(rng.integers(14, 32)))
+    return draw_strokes(strokes, rng.uniform(0.02, max_width), 80)
 
 
 def restyle(strokes: Strokes, rng: Generator) -> Strokes:
-    """The strokes in other proportions, often with a slip of the pen or an unsteady line."""
-    strokes = bend(normalised(strokes), rng, strength=1.6 if rng.random() < 0.25 else 1)
-    return with_any_line(with_any_slip(strokes, rng), rng)
+    """Return the strokes in other proportions, often with a slip of the pen or an unsteady line."""
+    strokes = warp(normalise(strokes), rng, strength=1.6 if rng.random() < 0.25 else 1)
+    return roughen(add_slip(strokes, rng), rng)
 
 
-def with_any_slip(strokes: Strokes, rng: Generator) -> Strokes:
-    slip = rng.random()
-    if slip < 0.2:
-        return [hooked(stroke, rng) for stroke in strokes]
-    if slip < 0.27:
-        return [*strokes, retraced(strokes[rng.integers(len(strokes))], rng)]
-    if slip < 0.32:
-        return [part for stroke in strokes for part in broken(stroke, rng)]
-    if slip < 0.35:  # The pen is not lifted.
+def warp(strokes: Strokes, rng: Generator, strength: float = 1) -> Strokes:
+    """Return the strokes slanted and stretched, and bent by three slow waves."""
+    slant, tilt = rng.normal(-0.08, 0.16), rng.normal(-0.02, 0.07)
+    widening = np.exp(rng.normal(0.3 * (strength - 1), 0.22))  # A careless hand writes wide.
+    linear = np.array([[widening, tilt * strength], [slant, 1]])
+    waves, phases = rng.normal(0, 3 * strength, (2, 3)), rng.uniform(0, 2 * np.pi, 3)
+    amplitudes = rng.normal(0, 0.027, (3, 2))
+    return [(stroke + np.sin(stroke @ waves + phases) @ amplitudes) @ linear for stroke in strokes]
+
+
+def add_slip(strokes: Strokes, rng: Generator) -> Strokes:
+    """Return the strokes, about one time in three with one of four slips of the pen."""
+    chance = rng.random()
+    if chance < 0.2:
+        return [add_hooks(stroke, rng) for stroke in strokes]
+    if chance < 0.27:
+        return [*strokes, retrace(strokes[rng.integers(len(strokes))], rng)]
+    if chance < 0.32:
+        return [part for stroke in strokes for part in add_gap(stroke, rng)]
+    if chance < 0.35:  # The pen is not lifted between strokes.
         return [np.concatenate(strokes)]
     return strokes
 
 
-def with_any_line(strokes: Strokes, rng: Generator) -> Strokes:
-    line = rng.random()
-    if line < 0.13:
-        return [angular(stroke, rng) for stroke in strokes]
-    if line < 0.2:
-        return [boxy(stroke, rng) for stroke in strokes]
-    if line < 0.36:
-        return [shaky(stroke, rng) for stroke in strokes]
-    if line < 0.42:
-        cell = rng.uniform(0.03, 0.09)  # A coarse tablet, or a tiny drawing enlarged.
-        return [np.round(resampled(stroke, 0.03) / cell) * cell for stroke in strokes]
+def add_hooks(stroke: Array, rng: Generator) -> Array:
+    """Return the stroke with the hooks that a stylus leaves when it lands early or lifts late."""
+    ends = stroke[[0, -1]] + rng.normal(0, 0.085, (2, 2)) * (rng.random((2, 1)) < 0.6)
+    return np.concatenate([ends[:1], stroke, ends[1:]])
+
+
+def retrace(stroke: Array, rng: Generator) -> Array:
+    """Return a part of the stroke gone over again, not quite in the same place."""
+    points = resample(stroke, 0.04)
+    start = rng.integers(len(points))
+    part = points[start : start + rng.integers(6, 25)]
+    return part + np.linspace(0, rng.normal(0, 0.07, 2), len(part))
+
+
+def add_gap(stroke: Array, rng: Generator) -> Strokes:
+    """Return a long stroke in two parts, as if the pen had skipped."""
+    points = resample(stroke, 0.04)
+    if len(points) < 25:
+        return [points]
+    gap = rng.integers(4, len(points) - 8)
+    return [points[:gap], points[gap + rng.integers(2, 4) :]]
+
+
+def roughen(strokes: Strokes, rng: Generator) -> Strokes:
+    """Return the strokes, about four times in ten with one of four kinds of unsteady line."""
+    chance = rng.random()
+    if chance < 0.13:
+        return [make_angular(stroke, rng) for stroke in strokes]
+    if chance < 0.2:
+        return [make_boxy(stroke, rng) for stroke in strokes]
+    if chance < 0.36:
+        return [make_shaky(stroke, rng) for stroke in strokes]
+    if chance < 0.42:  # A coarse tablet, or a tiny drawing that was enlarged, snaps to a grid.
+        cell = rng.uniform(0.03, 0.09)
+        return [np.round(resample(stroke, 0.03) / cell) * cell for stroke in strokes]
     return strokes
 
 
-def bend(strokes: Strokes, rng: Generator, strength: float = 1) -> Strokes:
-    """Slant, width, and slow waves that shift the proportions."""
-    slant, tilt = rng.normal(-0.08, 0.16), rng.normal(-0.02, 0.07)
-    widening = np.exp(rng.normal(0.3 * (strength - 1), 0.22))  # A careless hand sprawls.
-    linear = np.array([[widening, tilt * strength], [slant, 1]])
-    waves, phases = rng.normal(0, 3 * strength, (2, 3)), rng.uniform(0, 2 * np.pi, 3)
-    pushes = rng.normal(0, 0.027, (3, 2))
-    return [(stroke + np.sin(stroke @ waves + phases) @ pushes) @ linear for stroke in strokes]
-
-
-def resampled(stroke: Array, step: float) -> Array:
-    """Points evenly spaced along the stroke."""
-    along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(stroke, axis=0).T))])
-    places = np.linspace(0, along[-1], max(round(along[-1] / step), 1) + 1)
-    return np.column_stack([np.interp(places, along, axis) for axis in stroke.T])
-
-
-def angular(stroke: Array, rng: Generator) -> Array:
-    """A quick finger: few points, joined by straight lines."""
-    points = resampled(stroke, rng.uniform(0.1, 0.24))
+def make_angular(stroke: Array, rng: Generator) -> Array:
+    """Return the stroke as a quick finger leaves it: a few points, joined by straight lines."""
+    points = resample(stroke, rng.uniform(0.1, 0.24))
     return points + rng.normal(0, 0.012, points.shape)
 
 
-def boxy(stroke: Array, rng: Generator) -> Array:
-    """A mouse, which likes to move straight across or straight down."""
-    points = resampled(stroke, rng.uniform(0.06, 0.16))
-    for before, point in zip(points, points[1:], strict=False):
+def make_boxy(stroke: Array, rng: Generator) -> Array:
+    """Return the stroke as a mouse draws it, moving mostly straight across or straight down."""
+    points = resample(stroke, rng.uniform(0.06, 0.16))
+    for before, point in pairwise(points):
         move = np.abs(point - before)
         if move.min() < 0.75 * move.max():
             point[move.argmin()] = before[move.argmin()]
     return points
 
 
-def shaky(stroke: Array, rng: Generator) -> Array:
-    points = resampled(stroke, rng.uniform(0.04, 0.1))
+def make_shaky(stroke: Array, rng: Generator) -> Array:
+    """Return the stroke with a slight tremor."""
+    points = resample(stroke, rng.uniform(0.04, 0.1))
     return points + rng.normal(0, rng.uniform(0.006, 0.018), points.shape)
-
-
-def hooked(stroke: Array, rng: Generator) -> Array:
-    """A stylus that lands early and lifts late."""
-    ends = stroke[[0, -1]] + rng.normal(0, 0.085, (2, 2)) * (rng.random((2, 1)) < 0.6)
-    return np.concatenate([ends[:1], stroke, ends[1:]])
-
-
-def retraced(stroke: Array, rng: Generator) -> Array:
-    """A part of the stroke gone over again, not quite in the same place."""
-    points = resampled(stroke, 0.04)
-    start = rng.integers(len(points))
-    part = points[start : start + rng.integers(6, 25)]
-    return part + np.linspace(0, rng.normal(0, 0.07, 2), len(part))
-
-
-def broken(stroke: Array, rng: Generator) -> Strokes:
-    """A pen that skips."""
-    points = resampled(stroke, 0.04)
-    if len(points) < 25:
-        return [points]
-    gap = rng.integers(4, len(points) - 8)
-    return [points[:gap], points[gap + rng.integers(2, 4) :]]

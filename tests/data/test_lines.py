@@ -1,4 +1,4 @@
-"""The made-up lines, and the line network's training on them."""
+"""The synthetic lines, and the line network's training on them."""
 
 from itertools import groupby, islice
 
@@ -8,22 +8,19 @@ from click.testing import CliRunner
 
 import nn
 from nn.cli import main
-from nn.reading.alphabet import ALPHABET, COLUMN_WIDTH
-from nn.reading.spotting import line_network, stirs_along
+from nn.reading.line_network import ALPHABET, COLUMN_WIDTH, decode_strip, line_network
 from nn.store.files import SHIPPED
-from nn.synthesis.lines.skeletons import thinned
-from nn.synthesis.lines.specimens import collect
-from nn.synthesis.lines.strips import batches
-from nn.synthesis.lines.training import LINES
-from nn.synthesis.lines.typeface import typefaces_in
+from nn.synthesis.lines.samples import collect_samples, thin
+from nn.synthesis.lines.training import LINES, line_batches
+from nn.synthesis.lines.typeface import load_typefaces
 
 
 @pytest.fixture(scope="module")
 def some_batches(starter):
     def make(seed, count):
-        rng, typefaces = np.random.default_rng(seed), typefaces_in(None)
-        specimens = collect(starter.subset(np.s_[:400]), typefaces, rng)
-        return list(islice(batches(specimens, typefaces, 16, rng), count))
+        rng, typefaces = np.random.default_rng(seed), load_typefaces(None)
+        samples = collect_samples(starter.subset(np.s_[:400]), typefaces, rng)
+        return list(islice(line_batches(samples, typefaces, 16, rng), count))
 
     return make
 
@@ -39,14 +36,14 @@ def test_each_label_is_where_the_shipped_network_sees_that_character(some_batche
     for strips, labels in some_batches(2, 2):
         for strip, columns in zip(strips, labels, strict=True):
             windows += sum(bool(symbol) for symbol, _ in groupby(columns))
-            for spot in (spot for stir in stirs_along(strip) for spot in stir.spots):
-                right += ALPHABET[columns[int(spot.x / COLUMN_WIDTH)]] == spot.character
+            for found in (each for segment in decode_strip(strip) for each in segment.detections):
+                right += ALPHABET[columns[int(found.x / COLUMN_WIDTH)]] == found.character
     assert right > 0.8 * windows
 
 
 def test_thinning_leaves_the_middle_of_a_stroke():
     bar = np.pad(np.ones((5, 20), bool), 2)
-    rows, columns = np.nonzero(thinned(bar))
+    rows, columns = np.nonzero(thin(bar))
     assert np.median(rows) == 4
     assert len(set(columns)) > 14
     assert len(rows) < 26

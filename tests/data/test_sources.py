@@ -1,3 +1,5 @@
+"""What holds for sources of every format, and for stroke and font files."""
+
 import gzip
 import json
 import tracemalloc
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
 from nn import DigitlabError
-from nn.data import files, load
+from nn.data import Limits, files, load
 from nn.model.digits import CLASS_NAMES, OTHER
 from nn.reading.single import as_input
 from nn.store.registry import open_model
@@ -105,15 +107,15 @@ def test_a_corrupted_source_is_refused_or_sound(few, tmp_path, suffix, place, no
 
 @pytest.mark.parametrize(("name", "pack"), [("pen.jsonl", bytes), ("pen.jsonl.gz", gzip.compress)])
 def test_a_small_file_asks_for_little_memory(name, pack, tmp_path):
-    (file,) = files.files_in(put(tmp_path / name, pack(b"small")))
-    tracemalloc.start()
-    content, peak = file.read(), tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    with files.open_source(put(tmp_path / name, pack(b"small")), Limits()) as (file,):
+        tracemalloc.start()
+        content, peak = file.read(), tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
     assert content == b"small"
     assert peak < 10**7
 
 
 def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_BYTES", 10**6)
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10**6)
     with pytest.raises(DigitlabError, match="past the limit"):
         load(put(tmp_path / "huge.csv.gz", gzip.compress(bytes(10**6 + 1))))

@@ -1,4 +1,4 @@
-"""The digits that are legible alone."""
+"""Paths of the digits, in the forms that can be read on their own."""
 
 RING = "32,0 8,16 0,52 9,88 32,100 55,86 63,48 55,12 30,1"
 TWO_LIKE_A_Q = "44,30 20,42 2,26 22,0 54,10 52,50 24,92 2,96 8,80 40,92 76,98"

@@ -1,4 +1,4 @@
-"""The hasty digits that are legible only among others. Alone, many would be letters."""
+"""Paths of hasty digits, which can be read only among others. Alone, many look like letters."""
 
 from nn.synthesis.glyphs.digits import CURLED_TWO, TWO_LIKE_A_Q
 

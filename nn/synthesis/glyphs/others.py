@@ -1,4 +1,4 @@
-"""Signs, letters and doodles, which a model of digits must refuse."""
+"""Paths of signs, letters and doodles, which a model of digits must refuse."""
 
 SIGN_GLYPHS = (
     "0,50 100,50; 50,0 50,100",  # +

@@ -1,4 +1,4 @@
-"""One line, written or printed, as the ink that the reader would find."""
+"""Render one random line, handwritten or printed, as the ink that the reader would find."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -9,87 +9,95 @@ from numpy.random import Generator
 from PIL import Image
 
 from nn.engine.arrays import Array
-from nn.reading.alphabet import ALPHABET, STRIP_HEIGHT, UNKNOWN, WRITING_HEIGHT, at_full_strength
-from nn.reading.ink import FAINT
-from nn.synthesis.chance import pick
-from nn.synthesis.lines.handwriting import any_manner, write
-from nn.synthesis.lines.paper import dirtied, furniture, photographed
-from nn.synthesis.lines.specimens import Specimens
-from nn.synthesis.lines.text import any_text
+from nn.reading.ink import INK_THRESHOLD
+from nn.reading.line_network import ALPHABET, STRIP_HEIGHT, UNKNOWN, WRITING_HEIGHT, normalise_strip
+from nn.synthesis import pick
+from nn.synthesis.lines.handwriting import random_style, write_line
+from nn.synthesis.lines.paper import add_dirt, form_lines, simulate_photo
+from nn.synthesis.lines.samples import Samples
+from nn.synthesis.lines.text import random_text
 from nn.synthesis.lines.typeface import CAPITAL_HEIGHT, Typeface
 
-MARGIN = 4
-OVERSAMPLING = 3
-PRINTED, PHOTOGRAPHED = 0.17, 0.5  # of the lines
+MARGIN = 4  # pixels
+OVERSAMPLING = 3  # Handwriting is drawn this much larger and then reduced, for smooth edges.
+PRINTED_SHARE, PHOTO_SHARE = 0.17, 0.5  # of the lines
 
 
 class Line(NamedTuple):
+    """A rendered line, with what it says and where."""
+
     ink: Array  # float, STRIP_HEIGHT high
     text: str  # without its spaces
     spans: Array  # each character's left and right
 
 
-def any_line(specimens: Specimens, typefaces: Sequence[Typeface], rng: Generator) -> Line:
-    is_photo = rng.random() < PHOTOGRAPHED
-    text = any_text(is_photo, rng)
+def random_line(samples: Samples, typefaces: Sequence[Typeface], rng: Generator) -> Line:
+    """Return a line with a random text, handwritten or printed, and clean or photographed."""
+    is_photo = rng.random() < PHOTO_SHARE
+    text = random_text(is_photo, rng)
     # The reader fits the ink to the strip, but a stray mark leaves it small, and a crop may cut it.
     height = WRITING_HEIGHT * (rng.uniform(0.68, 1.2) if rng.random() < 0.1 + is_photo / 2 else 1)
-    is_wordy = any(map(str.isalpha, text))
-    if is_wordy and rng.random() < 0.4:  # A printed label is smaller than the writing beside it.
+    has_words = any(map(str.isalpha, text))
+    if has_words and rng.random() < 0.4:  # A printed label is smaller than the writing beside it.
         height *= rng.uniform(0.4, 0.8)
-    if rng.random() < (0.6 if is_wordy else PRINTED):
-        ink, spans = printed(text, pick(typefaces, rng), height, rng)
+    if rng.random() < (0.6 if has_words else PRINTED_SHARE):
+        ink, spans = render_printed(text, pick(typefaces, rng), height, rng)
     else:
-        ink, spans = handwritten(text, specimens, height, is_photo, rng)
+        ink, spans = render_handwritten(text, samples, height, is_photo, rng)
     if is_photo:
-        ink = photographed(ink, rng)
-    said = "".join(c if c in ALPHABET else UNKNOWN for c in text if c != " ")
+        ink = simulate_photo(ink, rng)
+    label = "".join(c if c in ALPHABET else UNKNOWN for c in text if c != " ")
     if is_photo and rng.random() < 0.15:  # A tight crop, which may cut the writing.
         ink[: rng.integers(2, 5)] = ink[-rng.integers(2, 5) :] = 0
-    return Line(at_full_strength(ink), said, spans)
+    return Line(normalise_strip(ink), label, spans)
 
 
 def top_margin(height: float, rng: Generator) -> float:
+    """Return the room above writing of this height, which lies about the middle of the strip."""
     return (STRIP_HEIGHT - height) / 2 + rng.uniform(-0.5, 0.5) * abs(WRITING_HEIGHT - height)
 
 
-def printed(text: str, typeface: Typeface, height: float, rng: Generator) -> tuple[Array, Array]:
-    # Between digits that stand in the cells of a grid, a dot is dirt and no point.
+def render_printed(
+    text: str, typeface: Typeface, height: float, rng: Generator
+) -> tuple[Array, Array]:
+    """Return the text as printed ink, `height` pixels tall, and each character's span."""
+    # Digits in the cells of a grid, as in a sudoku, get dirt that must not be read as a point.
     is_in_cells = text.isdigit() and 1 < len(text) < 6 and rng.random() < 0.5
     if is_in_cells:
         text = "".join(digit + pick(("", "", "   "), rng) for digit in text)
         height *= min(rng.uniform(0.55, 1.3), 1)
-    loosest = CAPITAL_HEIGHT if is_in_cells else pick((1, 1, 1, 9), rng)
-    image, spans = typeface.set(text, rng.uniform(14 if is_in_cells else -2, loosest), rng)
+    max_tracking = CAPITAL_HEIGHT if is_in_cells else pick((1, 1, 1, 9), rng)
+    image, spans = typeface.typeset(text, rng.uniform(14 if is_in_cells else -2, max_tracking), rng)
     if rng.random() < 0.4:  # small print, enlarged
         coarse = np.divide(image.size, rng.uniform(1.8, 3.4)).astype(int).tolist()
         image = image.resize(coarse, Image.Resampling.BOX).resize(image.size)
-        image = image.point(lambda grey: grey * (grey > FAINT))
+        image = image.point(lambda grey: grey * (grey > INK_THRESHOLD))
     left, top, right, bottom = map(float, image.getbbox() or (0, 0, 1, 1))
-    down = max(bottom - top, 16) / height
-    across = down * float(np.exp(rng.normal(0, 0.12)))
+    y_scale = max(bottom - top, 16) / height
+    x_scale = y_scale * float(np.exp(rng.normal(0, 0.12)))
     margin = rng.integers(MARGIN, 34) if is_in_cells else MARGIN
-    size = int((right - left) / across + 2 * margin), STRIP_HEIGHT
-    left, top = left - margin * across, top - top_margin(height, rng) * down
-    region = left, top, left + size[0] * across, top + size[1] * down
+    size = int((right - left) / x_scale + 2 * margin), STRIP_HEIGHT
+    left, top = left - margin * x_scale, top - top_margin(height, rng) * y_scale
+    region = left, top, left + size[0] * x_scale, top + size[1] * y_scale
     image = image.transform(size, Image.Transform.EXTENT, region, Image.Resampling.BILINEAR)
-    ink, spans = np.asarray(image, np.float32), (spans - left) / across
-    return dirtied(ink, spans, rng) if is_in_cells else ink, spans
+    ink, spans = np.asarray(image, np.float32), (spans - left) / x_scale
+    return add_dirt(ink, spans, rng) if is_in_cells else ink, spans
 
 
-def handwritten(
-    text: str, specimens: Specimens, height: float, is_photo: bool, rng: Generator
+def render_handwritten(
+    text: str, samples: Samples, height: float, is_photo: bool, rng: Generator
 ) -> tuple[Array, Array]:
-    characters, joins = write(text, specimens, any_manner(is_photo, rng), rng)
-    boldest = 0.15 if is_photo else 0.36 if rng.random() < 0.2 else 0.18
-    pen = rng.uniform(0.045 if is_photo else 0.02, boldest)
+    """Return the text as handwritten ink, `height` pixels tall, and each character's span."""
+    characters, ligatures = write_line(text, samples, random_style(is_photo, rng), rng)
+    max_pen = 0.15 if is_photo else 0.36 if rng.random() < 0.2 else 0.18
+    pen = rng.uniform(0.045 if is_photo else 0.02, max_pen)
     spans = np.array([(points[:, 0].min(), points[:, 0].max()) for points in characters])
-    writing = np.concatenate(characters + joins)
-    strength = pressure([*characters, *joins], len(characters), is_photo, rng)
-    layers = [(writing, pen, strength)]
+    writing = np.concatenate(characters + ligatures)
+    strength = pen_pressure([*characters, *ligatures], len(characters), is_photo, rng)
+    layers = [(writing, pen, strength)]  # Each has points, a pen's width, and their darkness.
     top, bottom = writing[:, 1].min(), writing[:, 1].max()
     if rng.random() < (0.45 if is_photo else 0.06):
-        lines = furniture(spans, top, bottom, rng)
+        lines = form_lines(spans, top, bottom, rng)
         layers.append((lines, rng.uniform(0.02, 0.08), np.full(len(lines), rng.uniform(0.2, 1))))
     if rng.random() < 0.1:  # dirt
         specks = rng.uniform((spans.min(), top - 0.2), (spans.max(), bottom + 0.2), (3, 2))
@@ -111,28 +119,31 @@ def handwritten(
     return ink, spans * scale + offset[0]
 
 
-def pressure(shapes: list[Array], characters: int, is_photo: bool, rng: Generator) -> Array:
-    """Each point's darkness. A ballpoint fades along a stroke, and a pen may have been changed."""
-    each = np.ones(len(shapes))
-    each[characters:] = rng.uniform(0.4, 1)
-    if rng.random() < 0.06:
-        each[:characters][rng.random(characters) < 0.35] = rng.uniform(0.25, 0.7)
-    darkness = each.repeat([len(points) for points in shapes])
-    if is_photo:
+def pen_pressure(
+    shapes: list[Array], character_count: int, is_photo: bool, rng: Generator
+) -> Array:
+    """Return the darkness of every point. `shapes` has the characters, and then the ligatures."""
+    by_shape = np.ones(len(shapes))
+    by_shape[character_count:] = rng.uniform(0.4, 1)
+    if rng.random() < 0.06:  # Some characters were written with another pen.
+        by_shape[:character_count][rng.random(character_count) < 0.35] = rng.uniform(0.25, 0.7)
+    darkness = by_shape.repeat([len(points) for points in shapes])
+    if is_photo:  # A ballpoint fades and darkens along a stroke.
         ripple = np.sin(np.concatenate(shapes) @ rng.normal(0, 5, (2, 3))).mean(axis=1)
         darkness *= 1 - rng.uniform(0.1, 0.8) * (ripple + 1) / 2
     return darkness
 
 
 @cache
-def nib(diameter: int) -> Array:
-    """The (x, y) of each pixel of a disc, from its centre."""
+def disc_offsets(diameter: int) -> Array:
+    """Return the (x, y) of each pixel of a disc, from its centre."""
     pixels = np.argwhere(np.ones((diameter, diameter))) - (diameter - 1) / 2
     return np.floor(pixels[np.hypot(*pixels.T) <= diameter / 2]).astype(np.intp)
 
 
 def stamp(canvas: Array, points: Array, diameter: float, darkness: Array) -> None:
-    disc, at = nib(max(round(diameter), 2)), np.rint(points).astype(np.intp)
+    """Draw a disc on the canvas at each point, with that point's darkness."""
+    disc, at = disc_offsets(max(round(diameter), 2)), np.rint(points).astype(np.intp)
     x = (at[:, :1] + disc[:, 0]).clip(0, canvas.shape[1] - 1)
     y = (at[:, 1:] + disc[:, 1]).clip(0, len(canvas) - 1)
     canvas.ravel()[y * canvas.shape[1] + x] = (255 * darkness).astype(np.uint8)[:, np.newaxis]

@@ -1,31 +1,37 @@
-"""What the lines say. The network sees a character's neighbours, so it learns these habits too."""
+"""Choose what a synthetic line says.
+
+The line network sees each character's neighbours, so it also learns which texts are likely. In the
+tuples that `pick` chooses from, an item is repeated to make it likelier.
+"""
 
 from collections.abc import Callable, Sequence
 
 from numpy.random import Generator
 
-from nn.synthesis.chance import pick
+from nn.synthesis import pick
 from nn.synthesis.signs import APOSTROPHE
 
-# Stand-ins for what is drawn but is no character of the alphabet.
+# These stand in a text for a doodle and a lone letter, which the network must call unknown.
 DOODLE, LETTER = "\x01", "\x02"
-FLOURISHES = (".", ".", ".", ",", ".-", ".-", ",-", "-", "=", ".=", "..", ":", "''")  # after a sum
+AMOUNT_ENDINGS = (".", ".", ".", ",", ".-", ".-", ",-", "-", "=", ".=", "..", ":", "''")
 ENGLISH_LETTERS = "eeeeetttaaaaooooiiinnnsssrrrhhlllddccuummfpgwybvkxjqz"  # roughly by frequency
 
 
 def digits(count: int, rng: Generator) -> str:
+    """Return `count` random digits."""
     return "".join(map(str, rng.integers(10, size=count).tolist()))
 
 
-def whole(rng: Generator, lengths: Sequence[int] = (1, 2, 2, 3, 3)) -> str:
-    """A count. Those begin with a 1 far more often than with a 9."""
+def integer(rng: Generator, lengths: Sequence[int] = (1, 2, 2, 3, 3)) -> str:
+    """Return a whole number. As in real data, it begins with a 1 more often than with a 9."""
     length = pick(lengths, rng)
     return digits(length, rng) if rng.random() < 0.6 else str(int(10 ** (length - rng.random())))
 
 
-def plain(rng: Generator) -> str:
-    text = whole(rng, (2, 2, 3, 3, 4, 4, 5, 5, 6, 7))
-    if rng.random() < 0.06:  # A row of stems is no word.
+def long_integer(rng: Generator) -> str:
+    """Return a whole number of two to seven digits, which is often round."""
+    text = integer(rng, (2, 2, 3, 3, 4, 4, 5, 5, 6, 7))
+    if rng.random() < 0.06:  # Many 1s in a row must not be taken for a word.
         return "".join(pick(("1", "1", digit), rng) for digit in text)
     if rng.random() < 0.22:  # a round number
         kept = rng.integers(1, len(text))
@@ -34,28 +40,33 @@ def plain(rng: Generator) -> str:
 
 
 def amount(rng: Generator) -> str:
+    """Return a sum of money, such as 1.250,00 or 300.- on a cheque."""
     thousands, point = pick(((".", ","), (".", ","), (",", "."), (" ", ","), (" ", ".")), rng)
-    text = f"{int(plain(rng)):,}".replace(",", thousands)
+    text = f"{int(long_integer(rng)):,}".replace(",", thousands)
     if rng.random() < 0.2:
         return text + point + pick(("00", digits(2, rng)), rng)
-    return text + pick(("",) * 6 + FLOURISHES, rng)
+    return text + pick(("",) * 6 + AMOUNT_ENDINGS, rng)
 
 
 def decimal(rng: Generator) -> str:
-    start = pick(("0", "0", whole(rng), whole(rng), whole(rng), whole(rng, (1,)), ""), rng)
+    """Return a number with a decimal point, comma or apostrophe."""
+    start = pick(("0", "0", integer(rng), integer(rng), integer(rng), integer(rng, (1,)), ""), rng)
     point = pick(f".....,,,,,{APOSTROPHE}", rng) if start else "."
-    return start + point + whole(rng, (1, 1, 2, 2, 3, 4))
+    return start + point + integer(rng, (1, 1, 2, 2, 3, 4))
 
 
-def signed(rng: Generator) -> str:
-    return pick("--+", rng) + (decimal(rng) if rng.random() < 0.2 else whole(rng))
+def signed_number(rng: Generator) -> str:
+    """Return a number with a plus or a minus before it."""
+    return pick("--+", rng) + (decimal(rng) if rng.random() < 0.2 else integer(rng))
 
 
 def arithmetic(rng: Generator) -> str:
-    def term() -> str:
-        return pick((whole,) * 10 + (decimal,), rng)(rng)
+    """Return a short sum such as 12+(3-4), whose brackets need not match."""
 
-    text = term() if rng.random() < 0.8 else signed(rng)
+    def term() -> str:
+        return pick((integer,) * 10 + (decimal,), rng)(rng)
+
+    text = term() if rng.random() < 0.8 else signed_number(rng)
     for _ in range(pick((1, 1, 1, 2, 2), rng)):
         sign = pick("+++---//==", rng)
         if rng.random() < 0.12:
@@ -64,55 +75,61 @@ def arithmetic(rng: Generator) -> str:
     return text + ")" * pick((0, 1, 1, 1, 2), rng) * ("(" in text[1:] or rng.random() < 0.1)
 
 
-def bracketed(rng: Generator) -> str:
-    listed = ",".join(whole(rng, (1, 1, 2)) for _ in range(pick((2, 2, 3), rng)))
-    return f"({pick((whole(rng), whole(rng, (1,)), signed(rng), listed, arithmetic(rng)), rng)})"
+def in_brackets(rng: Generator) -> str:
+    """Return a number, a list or a sum in brackets."""
+    listed = ",".join(integer(rng, (1, 1, 2)) for _ in range(pick((2, 2, 3), rng)))
+    contents = integer(rng), integer(rng, (1,)), signed_number(rng), listed, arithmetic(rng)
+    return f"({pick(contents, rng)})"
 
 
-def date_or_measure(rng: Generator) -> str:
+def date_time_or_ratio(rng: Generator) -> str:
+    """Return a date, a time, a fraction or a percentage."""
     day, month, year = rng.integers((1, 1, 1950), (32, 13, 2050)).tolist()
-    between, minutes = pick("////-.", rng), f"{rng.integers(60):02}"
-    date = between.join((f"{day:02}", f"{month:02}", str(year)[pick((0, 2), rng) :]))
-    time, fraction = f"{day % 24}:{minutes}", f"{whole(rng)}/{whole(rng)}"
-    share = pick((whole, whole, decimal), rng)(rng) + "%"
-    return pick((date, time, time, fraction, fraction, share, share), rng)
+    separator, minutes = pick("////-.", rng), f"{rng.integers(60):02}"
+    date = separator.join((f"{day:02}", f"{month:02}", str(year)[pick((0, 2), rng) :]))
+    time, fraction = f"{day % 24}:{minutes}", f"{integer(rng)}/{integer(rng)}"
+    percentage = pick((integer, integer, decimal), rng)(rng) + "%"
+    return pick((date, time, time, fraction, fraction, percentage, percentage), rng)
 
 
-def spaced(rng: Generator) -> str:
-    return " ".join(whole(rng, (1, 1, 1, 2, 3)) for _ in range(rng.integers(2, 5)))
+def spaced_numbers(rng: Generator) -> str:
+    """Return two to four short numbers with spaces between them."""
+    return " ".join(integer(rng, (1, 1, 1, 2, 3)) for _ in range(rng.integers(2, 5)))
 
 
 def word(rng: Generator) -> str:
+    """Return three to seven random letters."""
     text = "".join(pick(ENGLISH_LETTERS, rng) for _ in range(rng.integers(3, 8)))
     return pick((text, text.title(), text.title(), text.upper()), rng)
 
 
-def labelled(rng: Generator) -> str:
-    """A number among words."""
-    number, colon = pick((whole, plain, decimal), rng)(rng), pick(("", "", ":"), rng)
+def number_with_word(rng: Generator) -> str:
+    """Return a number before or after a word, or a word alone."""
+    number, colon = pick((integer, long_integer, decimal), rng)(rng), pick(("", "", ":"), rng)
     return pick((f"{word(rng)}{colon} {number}", f"{number} {word(rng)}", word(rng)), rng)
 
 
-def with_a_stranger(rng: Generator) -> str:
-    text, stranger = whole(rng), pick((DOODLE, LETTER, LETTER), rng)
+def number_with_non_digit(rng: Generator) -> str:
+    """Return a number with a doodle or a letter somewhere in it."""
+    text, non_digit = integer(rng), pick((DOODLE, LETTER, LETTER), rng)
     at = rng.integers(len(text) + 1)
-    return text[:at] + stranger + text[at:]
+    return text[:at] + non_digit + text[at:]
 
 
-KINDS: tuple[Callable[[Generator], str], ...] = (
-    *[plain] * 13,
+TEXT_KINDS: tuple[Callable[[Generator], str], ...] = (
+    *[long_integer] * 13,
     *[amount] * 3,
     *[decimal] * 3,
-    *[signed] * 4,
+    *[signed_number] * 4,
     *[arithmetic] * 8,
-    *[bracketed] * 4,
-    *[date_or_measure] * 4,
-    *[spaced, labelled, labelled, with_a_stranger] * 2,
+    *[in_brackets] * 4,
+    *[date_time_or_ratio] * 4,
+    *[spaced_numbers, number_with_word, number_with_word, number_with_non_digit] * 2,
     *[lambda rng: digits(1, rng)] * 3,
     *[lambda rng: DOODLE] * 6,
 )
 
 
-def any_text(is_photo: bool, rng: Generator) -> str:
-    """What is photographed is mostly forms, and what is on forms is mostly amounts."""
-    return pick((plain, amount) if is_photo and rng.random() < 0.6 else KINDS, rng)(rng)
+def random_text(is_photo: bool, rng: Generator) -> str:
+    """Return the text of a line. Photos are mostly of forms, and so mostly hold amounts."""
+    return pick((long_integer, amount) if is_photo and rng.random() < 0.6 else TEXT_KINDS, rng)(rng)

@@ -1,9 +1,10 @@
-"""The line network's recipe, and its training on lines that are made up as it goes."""
+"""Define the line network, and train it on lines that are synthesised as it goes."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 
 from nn.data.dataset import Dataset
 from nn.engine.arrays import Array, Size
@@ -13,31 +14,42 @@ from nn.engine.progress import Progress
 from nn.engine.training import descend
 from nn.model.network import Network
 from nn.model.recipes import Recipe
-from nn.reading.alphabet import ALPHABET, COLUMNS_A_STEP, STRIP_HEIGHT, by_column
+from nn.reading.line_network import (
+    ALPHABET,
+    COLUMN_WIDTH,
+    COLUMNS_PER_STEP,
+    STRIP_HEIGHT,
+    logits_by_column,
+)
 from nn.store import modelfile
-from nn.synthesis.lines.specimens import collect
-from nn.synthesis.lines.strips import STRIP_WIDTH, batches
+from nn.synthesis.lines.ink import Line, random_line
+from nn.synthesis.lines.samples import Samples, collect_samples
 from nn.synthesis.lines.typeface import Typeface
 from nn.text.errors import DigitlabError
 
+STRIP_WIDTH = 256  # pixels
+LINE_GAP = 18  # pixels. With the lines' margins, that is wider than any gap within a line.
+MAX_LABEL_COLUMNS = 7
 
-def block(
+
+def conv_block(
     filters: int, size: Size, padding: Size, stride: Size = (1, 1)
 ) -> tuple[Conv, BatchNorm, ReLU]:
+    """Return a convolution, followed by batch normalisation and a ReLU."""
     return Conv(filters, size, padding, bias=False, stride=stride), BatchNorm(), ReLU()
 
 
 LINES = Recipe(
     name="lines",
     layers=(
-        *block(32, (6, 6), (2, 2), stride=(2, 2)),  # 16 rows are left
-        *block(64, (4, 4), (1, 1), stride=(2, 2)),  # 8
-        *block(80, (3, 3), (1, 1)),
-        *block(96, (4, 3), (1, 1), stride=(2, 1)),  # 4
-        *block(144, (4, 3), (0, 1)),  # 1, in which each step sees about two characters
-        *block(144, (1, 5), (0, 2)),
-        *block(144, (1, 7), (0, 3)),  # and now its neighbours too
-        Conv(COLUMNS_A_STEP * len(ALPHABET), 1),
+        *conv_block(32, (6, 6), (2, 2), stride=(2, 2)),  # 16 rows are left
+        *conv_block(64, (4, 4), (1, 1), stride=(2, 2)),  # 8
+        *conv_block(80, (3, 3), (1, 1)),
+        *conv_block(96, (4, 3), (1, 1), stride=(2, 1)),  # 4
+        *conv_block(144, (4, 3), (0, 1)),  # 1, and each step sees about two characters
+        *conv_block(144, (1, 5), (0, 2)),
+        *conv_block(144, (1, 7), (0, 3)),  # Now each step sees their neighbours too.
+        Conv(COLUMNS_PER_STEP * len(ALPHABET), 1),
     ),
     optimiser="adamw",
     learning_rate=0.004,
@@ -48,18 +60,20 @@ LINES = Recipe(
 )
 
 
-def untrained() -> Network:
+def build_line_network() -> Network:
+    """Return an untrained line network."""
     return LINES.build((STRIP_HEIGHT, STRIP_WIDTH))
 
 
-def opened(path: Path) -> Network:
+def load_line_network(path: Path) -> Network:
+    """Return the line network in a file, and refuse any other model."""
     network = modelfile.load(path)
     if network.layers != LINES.layers:
         raise DigitlabError(f"{path} is not a line network.")
     return network
 
 
-def train(
+def train_line_network(
     network: Network,
     data: Dataset,
     typefaces: Sequence[Typeface],
@@ -67,16 +81,56 @@ def train(
     learning_rate: float | None = None,
     threads: int | None = None,
 ) -> Iterator[Progress]:
-    """Train the network in place, on lines set from the data's digits and doodles."""
-    rng = np.random.default_rng(LINES.seed + len(network.history))  # Going on, it meets new lines.
+    """Train the network in place, on lines written with the data's digits and doodles."""
+    # The seed moves on with the history, so that further training gets new lines.
+    rng = np.random.default_rng(LINES.seed + len(network.history))
     network.about["data"] = f"lines made from {data.name} and {len(typefaces)} typefaces"
-    strips = batches(collect(data, typefaces, rng), typefaces, LINES.batch_size, rng)
+    strips = line_batches(collect_samples(data, typefaces, rng), typefaces, LINES.batch_size, rng)
     recipe = LINES.replace(learning_rate=learning_rate or LINES.learning_rate)
     return descend(network, strips, steps, recipe, line_loss, threads)
 
 
+def line_batches(
+    samples: Samples, typefaces: Sequence[Typeface], size: int, rng: Generator
+) -> Iterator[tuple[Array, Array]]:
+    """Yield (strips, labels) for ever. Each line goes on the first strip that has room for it."""
+    waiting: list[Line] = []
+    while True:
+        strips = np.zeros((size, STRIP_HEIGHT, STRIP_WIDTH), np.float32)
+        labels = np.zeros((size, STRIP_WIDTH // COLUMN_WIDTH), np.intp)
+        used, lines, waiting = np.zeros(size, np.intp), waiting, []
+        while len(waiting) < size // 2 + 1:
+            line = lines.pop(0) if lines else random_line(samples, typefaces, rng)
+            width = line.ink.shape[1]
+            if (has_room := used + width <= STRIP_WIDTH).any():
+                strip = has_room.argmax()
+                strips[strip, :, used[strip] : used[strip] + width] = line.ink
+                label_columns(labels[strip], line, used[strip])
+                used[strip] += width + LINE_GAP
+            elif width <= STRIP_WIDTH:
+                waiting.append(line)
+        waiting += lines
+        yield strips, labels
+
+
+def label_columns(columns: Array, line: Line, left: int) -> None:
+    """Label the columns around each character's middle, keeping clear of its neighbours'."""
+    middles = ((line.spans.mean(axis=1) + left) / COLUMN_WIDTH).tolist()
+    half_widths = (
+        (np.ptp(line.spans, axis=1) / COLUMN_WIDTH / 4).clip(1, MAX_LABEL_COLUMNS // 2).tolist()
+    )
+    free = 0
+    for index, (middle, half_width) in enumerate(zip(middles, half_widths, strict=True)):
+        halfway = (middle + middles[index + 1]) / 2 if index + 1 < len(middles) else np.inf
+        first = max(int(middle - half_width), free)
+        last = max(int(min(middle + half_width, halfway - 1)), first)
+        columns[first : last + 1] = ALPHABET.index(line.text[index])
+        # A doubled character needs a blank column between, or CTC would read it as one.
+        free = last + 1 + (line.text[index + 1 : index + 2] == line.text[index])
+
+
 def line_loss(maps: Array, labels: Array) -> tuple[Array, Array]:
-    """`windowed_ctc`, for scores that are laid out as feature maps."""
+    """Return the losses and the gradient of `windowed_ctc`, for scores held as feature maps."""
     logits = maps.transpose(3, 0, 2, 1)
-    losses, gradient = windowed_ctc(by_column(logits), labels)
+    losses, gradient = windowed_ctc(logits_by_column(logits), labels)
     return losses, np.ascontiguousarray(gradient.reshape(logits.shape).transpose(1, 3, 2, 0))
