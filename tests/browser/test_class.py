@@ -4,9 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.hands import draw, open_view
+from tests.browser.hands import check_accessibility, draw, open_view
 from tests.browser.lab_helpers import HURRY_TIMERS, answering_dialog, follow_link, start_and_wait
-from tests.browser.test_accessibility import AXE
 from tests.server import SERVE, free_port, key, serving
 
 CLASS = (*SERVE, "--class", "--host", "127.0.0.1")
@@ -90,13 +89,6 @@ def check_the_board(teacher, best_score):
         teacher.click("#export")
     assert download.value.path().read_text("utf-8").splitlines()[1].startswith("1,otter,")
     check_accessibility(teacher)
-
-
-def check_accessibility(page):
-    if AXE.exists():
-        page.evaluate(AXE.read_text() + "; 0")
-        violations = page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"]
-        assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == []
 
 
 def check_that_runs_and_models_are_private(teacher, otter, heron):

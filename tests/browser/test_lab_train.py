@@ -235,6 +235,7 @@ def check_that_runs_are_named_and_failures_explained(page):
     follow_link(page, "?view=train&learning_rate=100000")
     start_and_wait(page, "diverged")
     expect(page.locator("#run-error")).to_contain_text("learning rate of 100000")
+    expect(page.locator("#loss-chart")).to_contain_text("↑ diverged")
 
 
 def check_that_an_older_run_brings_its_settings(page):
@@ -268,7 +269,7 @@ def check_that_an_older_run_brings_its_settings(page):
 
 
 def check_that_a_wild_run_does_not_flatten_the_race(page):
-    follow_link(page, "?view=train&learning_rate=100&epochs=1")
+    follow_link(page, "?view=train&learning_rate=30&epochs=1")
     page.click("#start")
     expect(page.locator("#run-choice option")).to_have_count(4)
     expect(page.locator("#run-error")).not_to_be_empty()

@@ -62,21 +62,27 @@ export function plot({ lines, ...options }, width, height, { withYLabel = false 
   const text = (x, y, anchor, content, attributes) =>
     el("svg:text", { x, y, "text-anchor": anchor, ...attributes }, content);
   const polyline = (line) => {
-    // The first point is given twice, so that a line of one point shows as a dot.
-    const pixels = [...line.points.slice(0, 1), ...line.points].map(
-      ([x, y]) => `${toX(x).toFixed(1)},${toY(y).toFixed(1)}`,
-    );
-    return el("svg:polyline", { points: pixels.join(" "), ...strokeAttributes(line) });
+    const pixels = line.points.map(([x, y]) => `${toX(x).toFixed(1)},${toY(y).toFixed(1)}`);
+    const attributes = strokeAttributes(line);
+    if (pixels.length === 1) {
+      // A lone point is drawn as a wide line of no length, which shows as a dot.
+      pixels.push(pixels[0]);
+      attributes.style["stroke-width"] = 7;
+    }
+    return el("svg:polyline", { points: pixels.join(" "), ...attributes });
   };
   const remark = (line, index) =>
-    text(right, top + 12 + 14 * index, "end", line.remark, {
+    text(right - 8, top + 14 + 14 * index, "end", line.remark, {
       style: { fill: seriesColour(line.series), "font-weight": 700 },
     });
   const marker = ([x, y]) => [
     el("svg:path", { class: "guide", d: `M${toX(x)},${bottom} V${toY(y)} H${left}` }),
     el("svg:circle", { class: "marker", cx: toX(x), cy: toY(y), r: 6.5 }),
   ];
-  const xTicks = options.xTicks ?? ticks(xMin, xMax, width / 80).map((x) => [x, xFormat(x)]);
+  // Counts such as updates and epochs get no ticks between the whole numbers.
+  const isCount = !options.xRange && points.every(([x]) => Number.isInteger(x));
+  const xTickCount = Math.min(width / 80, isCount ? xMax : Infinity);
+  const xTicks = options.xTicks ?? ticks(xMin, xMax, xTickCount).map((x) => [x, xFormat(x)]);
   const clipId = `clip-${clipPathCount++}`;
 
   const svg = el(

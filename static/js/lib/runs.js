@@ -121,20 +121,22 @@ export function learningCurves(runs, axis, note) {
   const accuracies = linesOf("accuracies", VALUE_COLUMN, (run) =>
     isSingle ? undefined : runName(run),
   );
-  const specs = [lossChart(batchLosses, smoothedLosses), accuracyChart(accuracies)];
+  const specs = [lossChart(runs, batchLosses, smoothedLosses), accuracyChart(accuracies)];
   return specs.map((spec) => ({ ...spec, xLabel, note }));
 }
 
-function lossChart(batchLosses, smoothedLosses) {
+function lossChart(runs, batchLosses, smoothedLosses) {
   // A run that blows up would flatten all the others. So the axis fits only those whose peak is at
   // most twice the lowest peak, and a remark says how high each of the rest went.
   const peakOf = ({ points }) => Math.max(0, ...points.map(([, loss]) => loss));
   const peaks = smoothedLosses.map(peakOf).filter((peak) => peak > 0);
   const yMax = 1.15 * Math.max(1, ...peaks.filter((peak) => peak <= 2 * Math.min(...peaks)));
-  const withRemark = (line) =>
-    peakOf(line) > yMax
-      ? { ...line, remark: say("↑ up to {loss}", { loss: inBrief(peakOf(line)) }) }
-      : line;
+  function withRemark(line) {
+    const loss = inBrief(peakOf(line));
+    if (peakOf(line) > yMax) return { ...line, remark: say("↑ up to {loss}", { loss }) };
+    // The loss that ends a diverged run may be infinite, and then it has no point.
+    return runs[line.series].state === "diverged" ? { ...line, remark: say("↑ diverged") } : line;
+  }
   return {
     title: say("Loss of each batch, and smoothed"),
     lines: [
