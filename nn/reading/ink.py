@@ -16,7 +16,6 @@ Box = tuple[int, int, int, int]  # x, y, width and height in the upright picture
 # These are differences of shade, out of 255.
 MIN_CONTRAST = 12  # A picture with less is blank.
 INK_THRESHOLD = 40  # Anything fainter is a stroke's soft edge, or JPEG's ringing.
-FAINT = INK_THRESHOLD
 JPEG_NOISE = 3  # JPEG leaves this much on a flat background.
 # These are fractions of an area.
 MIN_FLAT_BACKGROUND = 0.2  # At least this much of a drawing has exactly the background's colour.

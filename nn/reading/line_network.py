@@ -65,10 +65,6 @@ class Segment(NamedTuple):
     detections: list[Detection]
     confidence: float  # that it holds exactly this many characters
 
-    @property
-    def spots(self) -> list[Detection]:
-        return self.detections
-
 
 class Hypothesis(NamedTuple):
     """What the beam search knows about one labelling."""
