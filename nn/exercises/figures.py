@@ -4,7 +4,7 @@ There is a function here for each exercise. It calls the student's version, `sce
 returns panels that static/js/code/figures.js draws: tiles, bars or a chart.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -74,9 +74,12 @@ def tiles(
     shape: tuple[int, int] = (28, 28),
     columns: int = 1,
     largest: float | None = None,
-    labels: Sequence[Any] = (),
+    **under: list[Any],
 ) -> Panel:
-    """Return a panel of small pictures. A value of `largest` gets the brightest colour."""
+    """Return a panel of small pictures. A value of `largest` gets the brightest colour.
+
+    `labels` or `scores` may be given, to stand under the pictures.
+    """
     pictures = np.nan_to_num(np.asarray(values, float)).reshape(-1, *shape)
     shades = np.clip(pictures / (largest or np.abs(pictures).max() or 1), -1, 1) * 127
     return {
@@ -85,8 +88,7 @@ def tiles(
         "shape": pictures.shape,
         "values": shades.round().astype(int).ravel().tolist(),
         "columns": columns,
-        "labels": [str(label) for label in labels],
-    }
+    } | under
 
 
 def bars(caption: Message, shares: Any) -> Panel:
@@ -141,17 +143,16 @@ def neuron(scene: Scene) -> list[Panel]:
 
 def layer(scene: Scene) -> list[Panel]:
     W, b = deepcopy(scene.sample.templates)
-    sums = [f"{total:+.1f}" for total in np.reshape(scene.call(scene.x[None], W, b), 10)]
+    sums = finite(np.reshape(scene.call(scene.x[None], W, b), 10))
     caption = say("The weights of ten neurons, and your sum for each. Which is the highest?")
-    return [tiles(caption, W, columns=5, labels=sums)]
+    return [tiles(caption, W, columns=5, scores=sums)]
 
 
 def softmax(scene: Scene) -> list[Panel]:
     W, b = scene.sample.templates
     scores = scene.solution.layer(scene.x[None], W, b)
-    labels = [f"{score:+.1f}" for score in scores[0]]
     return [
-        tiles(say("Ten neurons' scores for the digit"), W, columns=5, labels=labels),
+        tiles(say("Ten neurons' scores for the digit"), W, columns=5, scores=finite(scores[0])),
         bars(say("Your probabilities"), scene.call(scores)),
     ]
 
@@ -173,7 +174,7 @@ def cross_entropy(scene: Scene) -> list[Panel]:
 
 
 def initial_parameters(scene: Scene) -> list[Panel]:
-    parameters = scene.call(HIDDEN, default_rng())
+    parameters = scene.call(HIDDEN, default_rng(1))
     _, P = scene.solution.forward([np.asarray(array) for array in parameters], scene.x)
     caption = say("Your W1: the weights of 16 new neurons")
     return [
@@ -218,14 +219,14 @@ def step_downhill(scene: Scene) -> list[Panel]:
 
 
 def mini_batches(scene: Scene) -> list[Panel]:
-    rng, panels = default_rng(), []
+    rng, panels = default_rng(0), []
     X = np.vstack([scene.x, scene.sample.X[:9]])
     labels = np.append(scene.label, scene.sample.y[:9])
     for epoch in 1, 2:
         batches = islice(scene.call(X.copy(), labels.copy(), 4, rng), 3)
         for number, (images, their_labels) in enumerate(batches, 1):
             caption = say("Epoch {epoch}, batch {number}", epoch=epoch, number=number)
-            panels.append(tiles(caption, images, columns=4, labels=their_labels))
+            panels.append(tiles(caption, images, columns=4, labels=list(map(str, their_labels))))
     return sorted(panels, key=lambda panel: panel["caption"].values["number"])
 
 

@@ -19,7 +19,7 @@ POINTS_PER_EPOCH = 10
 CURVE_IMAGES = 200  # test images on which the curve's loss is measured
 RACE_IMAGES = 500  # test images on which the racers are measured
 # Each racer has a rate that suits it, since one image's gradient is noisier than a batch's.
-SINGLE_RATE, BATCH_RATE, RACE_BATCH_SIZE = 0.05, 0.5, 32
+SINGLE_RATE, BATCH_RATE, RACE_BATCH_SIZE = 0.1, 1.0, 20
 
 
 class Network:

@@ -239,6 +239,10 @@ def advice_for(error: str) -> Message:
         ),
         r"^AxisError": say("One image has a single axis. `axis=-1` always means the last one."),
         r"name 'np' is not": say("The file needs `import numpy as np` at its top."),
+        r"name '(e|exp|log|sqrt|mean|zeros)' is not": say(
+            "numpy's functions begin with `np.`, as in `np.exp(a)` for e to the power of `a`."
+        ),
+        r"bitwise_xor|for \^": say("In Python a power is written `**`, not `^`."),
         r"Cannot cast ufunc": say(
             "An operator such as `/=` changes the array that you were given. Make a new array."
         ),

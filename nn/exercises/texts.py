@@ -59,7 +59,9 @@ def load_exercises(code: str) -> list[Exercise]:
         paragraphs = FENCED.sub("", body).strip().split("\n\n")
         (_, formula), *hints = FENCED.findall(body)
         signature = solutions[name].partition("\n")[0]
-        stub = f'{signature}\n    """{paragraphs[0].replace("`", "")}"""\n    # {prompt}\n'
+        # The docstring is wrapped to fit the page's editor.
+        docstring = textwrap.fill(f'"""{paragraphs[0].replace("`", "")}"""', 58)
+        stub = signature + textwrap.indent(f"\n{docstring}\n# {prompt}\n", "    ")
         exercises.append(
             Exercise(
                 name=name,

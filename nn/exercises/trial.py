@@ -102,9 +102,9 @@ class Trial:
         """Return the example's input, the expected output and the student's, as text."""
         inputs = "\n".join(format_array(value, name) for name, value in self.named_inputs())
         return [
-            (say("Input"), inputs),
             (say("Expected"), format_array(expected, part)),
             (say("Yours"), format_array(actual, part)),
+            (say("Input"), inputs),
         ]
 
     def describe_shapes(self) -> str:

@@ -2,7 +2,7 @@
 import { showBars } from "../lib/bars.js";
 import { chart, swatch } from "../lib/chart.js";
 import { el } from "../lib/dom.js";
-import { fixed } from "../lib/format.js";
+import { fixed, signed } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { oneOf, paint } from "../lib/tiles.js";
 import { translate } from "./feedback.js";
@@ -28,17 +28,18 @@ export function showDigitBars(list, probabilities) {
   return answer;
 }
 
-function drawTiles(figure, { shape: [count, height, width], values, columns, labels }) {
+function drawTiles(figure, { shape: [count, height, width], values, columns, labels, scores }) {
+  const captions = scores?.map((score) => (score === null ? "nan" : signed(score, 1))) ?? labels;
   const tiles = { count, height, width, values: Int8Array.from(values) };
   const canvas = () => el("canvas", { class: "tile", "aria-hidden": true });
-  figure.classList.toggle("half", columns <= 4 && height > 1);
-  if (!labels.length) {
+  figure.classList.toggle("code-half", columns <= 4 && height > 1);
+  if (!captions) {
     figure.append(paint(canvas(), tiles, columns));
-    figure.classList.toggle("strip", height === 1);
+    figure.classList.toggle("code-strip", height === 1);
     return;
   }
-  const cells = labels.map((label, index) =>
-    el("div", {}, paint(canvas(), oneOf(tiles, index)), label),
+  const cells = captions.map((caption, index) =>
+    el("div", {}, paint(canvas(), oneOf(tiles, index)), caption),
   );
   figure.append(el("div", { class: "code-tiles", style: { "--columns": columns } }, cells));
 }
@@ -57,7 +58,7 @@ function drawNumber(figure, { value }) {
 function drawChart(figure, { caption, xLabel, x, yours, expected }) {
   const pointsOf = (ys) => x.map((at, index) => [at, ys[index]]).filter(([, y]) => y !== null);
   const lines = [
-    { name: say("Expected"), points: pointsOf(expected), series: 1 },
+    { name: say("Expected"), points: pointsOf(expected), series: 1, faint: true },
     { name: say("Yours"), points: pointsOf(yours), series: 0 },
   ];
   // A curve that runs away is cut off, so that the right one can still be seen.
@@ -67,7 +68,7 @@ function drawChart(figure, { caption, xLabel, x, yours, expected }) {
     Math.min(Math.max(...yours, reach / 2), reach),
   ];
   const holder = el("div", { class: "chart" });
-  const key = lines.map(({ name, series }) => el("span", {}, swatch(series), name));
+  const key = lines.map(({ name, series, faint }) => el("span", {}, swatch(series, faint), name));
   figure.append(holder, el("p", { class: "legend" }, key));
   const title = translate(caption);
   chart(holder, lines, {

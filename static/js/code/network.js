@@ -2,7 +2,7 @@
 import { once } from "../lib/actions.js";
 import { newestWins, post } from "../lib/api.js";
 import { chart, swatch } from "../lib/chart.js";
-import { $, $$, el, fillTable, row, setText } from "../lib/dom.js";
+import { $, $$, el, fillTable, meter, row, setText } from "../lib/dom.js";
 import { count, duration, fixed, percent } from "../lib/format.js";
 import { download } from "../lib/saving.js";
 import { say } from "../lib/say.js";
@@ -22,7 +22,7 @@ const GUESSING_ACCURACY = 0.2;
 export function connectNetwork(view, file, python, markLine) {
   const state = new State("code network", {
     saved: {
-      settings: { hidden: 64, batchSize: 20, rate: 0.5, epochs: 5 },
+      settings: { hidden: 64, batchSize: 20, rate: 1, epochs: 5 },
       training: null, // { epochs, points, epoch, accuracy, seconds }
       network: null, // { source, weights }: the code that trained it stays with it.
       race: null, // for each lap, both racers' { seconds, images, accuracy }
@@ -232,7 +232,8 @@ function showTraining({ epochs, points, epoch, accuracy, seconds }, isRunning) {
 }
 
 function showRace(laps) {
-  const lines = [say("One image at a time"), say("Mini-batches of 32")].map((name, racer) => ({
+  const standings = laps.at(-1) ?? [];
+  const lines = [say("One image at a time"), say("Mini-batches of 20")].map((name, racer) => ({
     name,
     series: 1 - racer,
     points: laps.map((lap) => [lap[racer].seconds, lap[racer].accuracy]),
@@ -243,14 +244,20 @@ function showRace(laps) {
     xLabel: say("Seconds"),
     yLabel: title,
     xRange: [0, RACE_SECONDS],
-    yRange: [0, 1],
+    yRange: [Math.min(0.7, ...standings.map(({ accuracy }) => accuracy)), 1],
     yFormat: (share) => percent(share, 0),
     yExact: percent,
   });
-  const standings = laps.at(-1) ?? [];
+  const most = Math.max(1, ...standings.map(({ images }) => images));
   const rows = standings.map(({ images, accuracy }, racer) => {
     const { name, series } = lines[racer];
-    return row([el("span", {}, swatch(series), name), count(images), percent(accuracy)]);
+    const seen = el(
+      "span",
+      {},
+      count(images),
+      meter((images / most) * ((laps.length - 1) / RACE_LAPS)),
+    );
+    return row([el("span", {}, swatch(series), name), seen, percent(accuracy)]);
   });
   fillTable($("#code-standings"), ["", say("Images seen"), title], rows);
   setText($("#code-verdict"), laps.length > RACE_LAPS ? describeRace(standings) : "");

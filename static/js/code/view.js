@@ -49,23 +49,20 @@ export default async function codeView() {
 
   /** Check the exercise on screen, or in the last step all of them. */
   async function check() {
-    if (state.now.isChecking) return;
+    if (state.now.isChecking || $("#code-check").disabled) return;
     const { source } = file;
     const checks = (exercise() ? [exercise()] : names).map((name) => [name, file.textOf(name)]);
     state.set({ isChecking: true });
     try {
       for (const [name, text] of checks) {
-        let wasInterrupted = false;
         const result = await python.call("check", { source, name }).catch((error) => {
           if (!(error instanceof Mistake)) throw error;
-          wasInterrupted = true;
-          return { ...error.feedback, status: "failed" };
+          return { ...error.feedback, status: "failed", wasInterrupted: true };
         });
         file.setVerdict(name, result.status, text);
-        // Code that hung is not run again for a figure.
-        const checkedSource = wasInterrupted ? null : source;
-        state.set({ results: { ...state.now.results, [name]: result }, checkedSource });
-        if (wasInterrupted) break;
+        if (!result.wasInterrupted) state.set({ checkedSource: source });
+        state.set({ results: { ...state.now.results, [name]: result } });
+        if (result.wasInterrupted) break;
       }
     } finally {
       state.set({ isChecking: false });
@@ -93,7 +90,7 @@ export default async function codeView() {
   }
 
   function showProgress() {
-    const words = { passed: say("right"), failed: say("not right yet") };
+    const words = { passed: say("solved"), failed: say("not solved yet") };
     for (const link of $$("#code-steps a")) {
       const name = link.dataset.exercise;
       const status = file.statusOf(name);
@@ -103,27 +100,30 @@ export default async function codeView() {
         setText($("span", link), ` ${name}${status ? `: ${words[status]}` : ""}`);
     }
     $("#code-unsaved").hidden = file.isKept;
-    $("#code-feedback").classList.toggle(
-      "stale",
-      Boolean(exercise()) && !file.statusOf(exercise()),
-    );
+    const isStale = (exercise() ? [exercise()] : names).some((name) => !file.statusOf(name));
+    $("#code-feedback").classList.toggle("code-stale", isStale);
   }
 
   function showFeedback({ results, isChecking }) {
     const result = results[step()];
     let card = null;
-    if (isChecking) card = feedbackCard({ status: "unwritten", message: say("Checking…") });
-    else if (!exercise()) card = summaryCard(names, results);
+    if (isChecking) {
+      const stop = el(
+        "button",
+        { id: "code-stop", onclick: () => python.interrupt() },
+        say("Stop"),
+      );
+      card = feedbackCard({ status: "running", message: say("Checking…") }, stop);
+    } else if (!exercise()) card = summaryCard(names, results);
     else if (result) {
       const next = names[names.indexOf(step()) + 1] ?? NETWORK;
-      const onward =
-        result.status === "passed" &&
-        linkTo(next, { class: "button" }, say("Next"), ": ", $(`#exercise-${next} h2`).textContent);
+      const title = $(`#exercise-${next} h2`).textContent;
+      const link = linkTo(next, { class: "button" }, say("Next: {title}", { title }));
+      const onward = result.status === "passed" && el("p", {}, link);
       card = feedbackCard(result, detail(say("It printed"), result.output), onward);
       editor.markLine(file.statusOf(step()) && result.line);
     }
     $("#code-feedback").replaceChildren(...(card ? [card] : []));
-    $("#code-stop").hidden = !isChecking;
   }
 
   const showFigure = newestWins(async () => {
@@ -131,7 +131,9 @@ export default async function codeView() {
     const name = exercise();
     const result = results[name];
     if (!name) return;
-    const hasRun = source && result && result.status !== "unwritten" && !result.line;
+    // Code that raised an error or hung is not run again for a figure.
+    const hasRun =
+      source && result && result.status !== "unwritten" && !result.line && !result.wasInterrupted;
     const { pixels, label } = digit ?? example;
     const request = { source, name, pixels, label: label ?? 0 };
     const panels = hasRun ? await python.call("figure", request).catch(() => []) : [];
@@ -145,12 +147,11 @@ export default async function codeView() {
   });
 
   $("#code-check").onclick = reporting(check);
-  $("#code-stop").onclick = () => python.interrupt();
   $("#code-undo").onclick = () => editor.undo();
   $("#code-reset").onclick = () => {
     const before = file.source;
     editor.replaceAll(stubs[exercise()] ?? file.blankSource);
-    toast(say("Your code was cleared."), { undo: () => file.replace(before) });
+    if (!exercise()) toast(say("Your code was cleared."), { undo: () => file.replace(before) });
   };
   file.addEventListener("edit", showProgress);
   file.addEventListener("replace", () => {
@@ -258,6 +259,10 @@ function connectPad(state, example) {
     const blank = isUntouched() ? example : null;
     const digit = drawing.isEmpty ? blank : await post("learn/digit", drawing.body);
     state.set({ digit: digit?.pixels ? digit : null });
+    let note = say("Your code works on this.");
+    if (drawing.isEmpty) note = say("Draw a digit for your code to work on.");
+    else if (digit.label === null && !isPenDown) note = say("Your code expects one digit.");
+    setText($("#code-digit-note"), note);
   });
   $("#code-clear").onclick = () => yourDrawing.clear();
   followDrawing(state);
@@ -265,12 +270,6 @@ function connectPad(state, example) {
     ({ drawing }) => {
       pad.placeholder = isUntouched() ? placeholder : null;
       $("#code-clear").disabled = drawing.isEmpty;
-      setText(
-        $("#code-digit-note"),
-        drawing.isEmpty
-          ? say("Draw a digit for your code to work on.")
-          : say("Your code works on this."),
-      );
       readPad();
     },
     ["drawing", "isPenDown"],
