@@ -11,6 +11,9 @@ from threading import Thread
 
 import click
 
+from nn.cli.options import import_option
+from nn.cli.output import echo
+
 DEFAULT_PORTS = range(5000, 5020)  # The first free one is taken. On a Mac, AirPlay holds 5000.
 
 
@@ -37,6 +40,7 @@ DEFAULT_PORTS = range(5000, 5020)  # The first free one is taken. On a Mac, AirP
     help="A name or a file to offer beside the shipped models. Repeatable.",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the link, and do not open it.")
+@import_option
 def serve(
     host: str | None, port: int | None, with_class: bool, models: tuple[str, ...], no_browser: bool
 ) -> None:
@@ -62,16 +66,16 @@ def serve(
         server = create_server(app, sockets)
 
         link = url = links.server_url(host, port)
-        click.echo(f"digitlab is at {url}")
+        echo(f"digitlab is at {url}")
         if lab:
             link = links.key_link(app, url) + ("&view=class" if with_class else "")
-            click.echo(f"Your own lab, for you alone: {link}")
+            echo(f"Your own lab, for you alone: {link}")
         if lab and lab.classroom:
             lab.classroom.announce(url)
             join_links = links.join_links_with_adapters(app, lab.classroom.register.code)
             for join_link, adapter in join_links.items():
                 network = f" ({adapter})" if len(join_links) > 1 else ""
-                click.echo(f"Students join at: {join_link}{network}")
+                echo(f"Students join at: {join_link}{network}")
         if sys.stdout.isatty() and not no_browser:
             # With some browsers this call returns only when the browser is closed.
             Thread(target=webbrowser.open, args=[link], daemon=True).start()

@@ -97,9 +97,8 @@ def requested_network() -> Network:
 
 def train_twin(name: str) -> Network:
     """Train one of the two networks that show what augmentation does."""
-    with resources().slow_jobs.hold():
-        data = the_lab().datasets.get("starter", "train")
-        return fit(TWINS[name], data, threads=1, progress=False)
+    data = the_lab().datasets.get("starter", "train")
+    return fit(TWINS[name], data, threads=1, progress=False)
 
 
 def task_of(network: Network) -> Hashable:

@@ -4,7 +4,7 @@ GET runs an experiment on the test images, and POST runs it on the visitor's dra
 """
 
 from base64 import b64encode
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,7 @@ from nn.explore.adversarial import find_adversarial_example
 from nn.explore.embedding import extract_features
 from nn.explore.pruning import FRACTIONS, prunable_weights, prune
 from nn.explore.robustness import CHANGES, Change
-from nn.explore.sample import sample_for
-from nn.explore.uploads import read_test_images
+from nn.explore.sample import read_test_images, sample_for
 from nn.inside.stages import kinds_of
 from nn.inside.tiles import tiles
 from nn.lab.trainer import weight_pictures
@@ -74,8 +73,7 @@ def upload_test_images() -> Reply:
         raise DigitlabError("A model of digits is tested on MNIST's, so it takes no images.")
     name, content = uploaded_file()
     owner = workspace(to_add_to=True)
-    # An .npz or a CSV is parsed whole, which takes much memory. A zip is read image by image.
-    with nullcontext() if name.lower().endswith(".zip") else resources().slow_jobs.hold():
+    with resources().uploads.hold():
         data = read_test_images(content, name, network)
     keep_test_images(owner, network, data)
     return {"count": len(data)}

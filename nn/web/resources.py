@@ -30,7 +30,7 @@ class Resources:
         self.cpu_slots = Limiter(CPU_SLOTS)
         # Explore's work has limiters of its own, so that a drawing never waits behind it.
         self.experiments = Limiter(1)  # for steps of a fraction of a second
-        self.slow_jobs = Limiter(1)  # for jobs of a few seconds
+        self.uploads = Limiter(2)  # for files of test images, which may take a few seconds
 
 
 def install(app: Flask) -> None:

@@ -16,7 +16,7 @@ from nn.explore import embedding, tsne
 from nn.explore.pruning import prunable_weights, prune
 from nn.explore.robustness import CHANGES
 from nn.explore.sample import MAX_IMAGES, sample_for
-from nn.store import limits, registry
+from nn.store import registry
 from tests.drawings import SHAPES, encode, png
 
 
@@ -273,19 +273,21 @@ def save_zip(file, names, image=None):
 
 def test_unfit_test_images_are_refused_and_the_earlier_ones_stay(lab, tmp_path, monkeypatch):
     upload(lab, save_shapes(tmp_path).read_bytes(), "shapes.zip")
-    monkeypatch.setattr(limits, "TEST_FILE_MAX_BYTES", 2**20)
+    monkeypatch.setattr("nn.explore.sample.TEST_FILE_MAX_BYTES", 2**20)
+    many = np.zeros((80_000, 2, 2), np.uint8)
     for content, name, words in [
         (b"", "a.txt", "come as a .zip"),
         (b"junk", "a.npz", "damaged"),
         (b"a,b\n1,2\n", "a.csv", "a.csv: It has no row"),
         (b"\n" * 80_000, "a.csv", "more than 70,000"),
         (
-            file_bytes(np.savez_compressed, y=np.zeros(80_000, np.uint8)),
+            file_bytes(np.savez_compressed, x=many, y=many[:, 0, 0]),
             "a.npz",
             "more than 70,000",
         ),
         (file_bytes(np.savez_compressed, x=np.zeros(2**20)), "a.npz", "1 MB, unpacked"),
-        (file_bytes(save_zip, names=["a.png", "b.npz"]), "a.zip", "one folder for each class"),
+        (file_bytes(save_zip, names=["a.png", "b.png"]), "a.zip", "folder for each class"),
+        (file_bytes(save_zip, names=["b.npz"]), "a.zip", "damaged"),
         (file_bytes(save_zip, names=["cat/1.png", "star/1.png"]), "a.zip", "no class 'cat'"),
         (file_bytes(save_zip, names=["circle/1.png", "star/1.png"]), "a.zip", "at least 5"),
     ]:
@@ -312,7 +314,7 @@ def test_a_zip_of_large_pictures_is_refused_before_any_is_decoded(lab, shapes_mo
     assert (reply.status_code, "pixels" in reply.json["error"]) == (413, True)
 
 
-def test_a_zip_of_test_images_waits_for_no_other_work(lab, tmp_path):
+def test_a_zip_of_test_images_waits_for_neither_another_upload_nor_an_experiment(lab, tmp_path):
     images, shared = save_shapes(tmp_path), lab.application.extensions["resources"]
-    with shared.slow_jobs.hold(), shared.experiments.hold():
+    with shared.uploads.hold(), shared.experiments.hold():
         assert upload(lab, images.read_bytes(), "shapes.zip").json == {"count": 36}
