@@ -63,12 +63,12 @@ def pytorch(job: Job) -> Job:
 
 def ours_lines(job: Job) -> Job:
     from nn import train
-    from nn.synthesis.lines.training import LINES, line_loss, untrained
+    from nn.synthesis.lines.training import LINES, build_line_network, line_loss
 
     with np.load(job["strips"]) as file:
         (strips, labels), recipe, few = file.values(), LINES.replace(epochs=1), LINES.batch_size
-    list(train(untrained(), strips[:few], labels[:few], recipe, loss=line_loss))
-    updates = train(untrained(), strips, labels, recipe, loss=line_loss)
+    list(train(build_line_network(), strips[:few], labels[:few], recipe, loss=line_loss))
+    updates = train(build_line_network(), strips, labels, recipe, loss=line_loss)
     return {"seconds": timed(lambda: sum(1 for _ in updates))}
 
 

@@ -16,10 +16,9 @@ from benchmarks.report import row, table, timed
 from nn import RECIPES
 from nn.data import load
 from nn.store import registry
-from nn.synthesis.lines import strips
-from nn.synthesis.lines.specimens import collect
-from nn.synthesis.lines.training import LINES
-from nn.synthesis.lines.typeface import typefaces_in
+from nn.synthesis.lines.samples import collect_samples
+from nn.synthesis.lines.training import LINES, line_batches
+from nn.synthesis.lines.typeface import load_typefaces
 
 CNN_IMAGES, STRIPS = 12_000, 768
 
@@ -53,8 +52,8 @@ def from_the_command(folder: Path) -> tuple[Job, Job]:
 
 
 def race_the_large_networks(folder: Path) -> None:
-    rng, typefaces = np.random.default_rng(0), typefaces_in(None)
-    made = strips.batches(collect(load("starter"), typefaces, rng), typefaces, STRIPS, rng)
+    rng, typefaces = np.random.default_rng(0), load_typefaces(None)
+    made = line_batches(collect_samples(load("starter"), typefaces, rng), typefaces, STRIPS, rng)
     ink, labels = next(made)
     np.savez(folder / "strips.npz", (255 * ink).astype(np.uint8), labels)
     lines = {"recipe": LINES.replace(epochs=1).as_dict(), "strips": str(folder / "strips.npz")}

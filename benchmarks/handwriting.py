@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 from PIL import Image
 
-from nn.synthesis.pen import draw
+from nn.data.strokes import draw_strokes
 from tests.drawings import encode
 
 NOT_A_DIGIT = "other"
@@ -41,7 +41,7 @@ def on_a_canvas(strokes: list[np.ndarray], characters: int, rng: np.random.Gener
     width, height = np.ptp(np.concatenate(strokes), axis=0) + 1e-6
     longer = max(width, height) / max(height, width / characters)  # in characters' heights
     pen = rng.uniform(0.02, 0.15 if characters == 1 else 0.1)
-    smooth = draw(strokes, pen / longer, int(2 * rng.uniform(70, 260) * longer))
+    smooth = draw_strokes(strokes, pen / longer, int(2 * rng.uniform(70, 260) * longer))
     ink = Image.fromarray(smooth.ink).reduce(2)
     canvas = Image.new("L", (ink.width + 100, ink.height + 100), "white")
     canvas.paste("black", tuple(rng.integers(100, size=2).tolist()), ink)

@@ -16,8 +16,8 @@ import psutil
 from PIL import Image
 
 from benchmarks.report import PEER_ENVIRONMENT
+from nn.data.strokes import draw_strokes
 from nn.synthesis.hand import restyle
-from nn.synthesis.pen import draw
 from nn.synthesis.sketches import digit
 from tests.drawings import data_url, encode
 from tests.server import free_port
@@ -33,7 +33,7 @@ def drawings(count: int) -> list[str]:
     """Digits as a 280x280 canvas would post them."""
     rng, images = np.random.default_rng(7), []
     for index in range(count):
-        ink = draw(
+        ink = draw_strokes(
             restyle(digit(index % 10, rng), rng),
             rng.uniform(0.04, 0.12),
             int(rng.integers(100, 210)),

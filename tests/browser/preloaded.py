@@ -20,17 +20,17 @@ for code in languages.CODES:
     languages.named(code)
 
 
-def serve(port, environment):
+def serve(port, options, environment):
     os.environ.clear()
     os.environ.update(environment)
-    main(["serve", "--port", str(port), "--no-browser"])
+    main(["serve", "--port", str(port), "--no-browser", *options])
 
 
 @contextmanager
-def forked_server():
+def forked_server(*options, port=None):
     """Run `digitlab serve` with this test's environment, and give its address."""
-    port = free_port()
-    process = PROCESSES.Process(target=serve, args=(port, dict(os.environ)))
+    port = port or free_port()
+    process = PROCESSES.Process(target=serve, args=(port, options, dict(os.environ)))
     process.start()
     try:
         yield wait_until_up(port, process.is_alive)
