@@ -1,4 +1,4 @@
-"""The Learn view's lesson: its text, in a folder for each language, and its figures' numbers.
+"""The lesson of the Learn view: its text in each language, and the numbers behind its figures.
 
-A figure is a function of a few small values. What is slow is the same for everyone, and is cached.
+Each figure is a function of the learner's digit and a few settings, and keeps no state.
 """

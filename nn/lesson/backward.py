@@ -1,4 +1,7 @@
-"""Blame on its way back: for one digit, and for a batch as one matrix product."""
+"""Compute the figures about backpropagation: for one digit, and for a batch as a matrix product.
+
+The lesson's word "blame" means the gradient of the loss with respect to a neuron's weighted sum.
+"""
 
 from collections.abc import Callable
 from math import ceil
@@ -7,87 +10,98 @@ from typing import Any
 
 import numpy as np
 
-from nn.engine.arrays import Array
-from nn.engine.batches import Batch
+from nn.data import Dataset
+from nn.engine.arrays import Array, as_float
 from nn.engine.losses import cross_entropy
-from nn.engine.optimisers import SGD
 from nn.inside.overview import strongest
 from nn.inside.tiles import tiles
-from nn.lesson.forward import pictured
-from nn.lesson.specimens import first, led_by, untrained
+from nn.lesson.forward import describe_pass
 from nn.model.network import Network
+from nn.model.recipes import CLASSIC
 
-RATE = 0.01
+LEARNING_RATE = 0.01
 MAX_STEPS = 20
-LINKS = 60
-LARGEST_BATCH = 64
+MAX_BATCH_SIZE = 64
+LINKS_SHOWN = 60
 MNIST_IMAGES = 60_000
 
 
-def blamed(network: Network, batch: Batch) -> tuple[float, dict[int, Array], Array]:
-    """The mean loss, each image's gradient by each layer's output, and the mean gradient."""
-    forward = network.forward(batch.images)
-    losses, dlogits = cross_entropy(forward.logits, batch.labels)
+def backpropagate(
+    network: Network, images: Array, labels: Array
+) -> tuple[float, dict[int, Array], Array]:
+    """Return the mean loss, each layer's blame for each image, and the parameters' gradient."""
+    forward = network.forward(images)
+    losses, dlogits = cross_entropy(forward.logits, labels)
     gradient = network.backward(forward, dlogits / len(losses))
     return float(losses.mean()), dict(network.chain_rule(forward, dlogits)), gradient
 
 
 def backpropagation(image: Array, label: int, steps: int) -> dict[str, Any]:
-    """An untrained network, after so many steps on this one digit."""
-    network, batch = untrained().copy(), Batch(image, np.array([label]))
-    losses = []
+    """Train a new network for some steps on one digit, and return its next backward pass."""
+    network, losses = CLASSIC.build(), []
     for step in range(steps + 1):
-        loss, blame, gradient = blamed(network, batch)
+        loss, blame, gradient = backpropagate(network, image, np.array([label]))
         losses.append(loss)
         if step < steps:
-            SGD(network.vector).step(gradient, RATE)
-    dlogits, dz = blame[2], blame[0]
-    into_hidden, _, into_outputs = network.by_layer(gradient)
-    return pictured(network, image) | {
+            network.vector -= LEARNING_RATE * gradient
+    dz, dlogits = blame[0], blame[2]
+    hidden_gradient, _, output_gradient = network.by_layer(gradient)
+    output_layer = network.params[2]
+    return describe_pass(network, image) | {
         "losses": losses,
-        "most_steps": MAX_STEPS,
+        "max_steps": MAX_STEPS,
         "dlogits": dlogits[:, 0],
         "dz": tiles(dz[..., None]),
-        "blame_links": strongest(dlogits * network.params[2]["weights"], LINKS),
-        "weight_links": [strongest(each["weights"], LINKS) for each in (into_hidden, into_outputs)],
-        "biases": network.params[2]["bias"][:, 0],
+        "blame_links": strongest(dlogits * output_layer["weights"], LINKS_SHOWN),
+        "weight_links": [
+            strongest(layer["weights"], LINKS_SHOWN) for layer in (hidden_gradient, output_gradient)
+        ],
+        "biases": output_layer["bias"][:, 0],
     }
 
 
-def updates_in_an_epoch(batch_size: int) -> int:
+def updates_per_epoch(batch_size: int) -> int:
+    """Return the number of updates in one pass through MNIST."""
     return ceil(MNIST_IMAGES / batch_size)
 
 
-def one_by_one(X: Array, dZ: Array) -> Array:
-    total = np.zeros((X.shape[1], dZ.shape[1]), np.float32)
-    for x, dz in zip(X, dZ, strict=True):
-        total += np.outer(x, dz)
-    return total
+def add_outer_products(dZ: Array, X: Array) -> Array:
+    """Return the weights' gradient, computed one image at a time."""
+    dW = np.zeros((dZ.shape[1], X.shape[1]), np.float32)
+    for dz, x in zip(dZ, X, strict=True):
+        dW += np.outer(dz, x)
+    return dW
 
 
-def all_at_once(X: Array, dZ: Array) -> Array:
-    return np.dot(X.T, dZ)
+def multiply_matrices(dZ: Array, X: Array) -> Array:
+    """Return the weights' gradient, computed for the whole batch at once."""
+    return np.dot(dZ.T, X)  # This is dZ.T @ X, but `@` is much slower for a batch of one.
 
 
-def product(image: Array, label: int, size: int) -> dict[str, Any]:
-    """The first layer's gradient both ways, with images in rows. One neuron's part is drawn."""
-    batch = led_by(image, label, first(size))
-    X, dZ = batch.images.reshape(size, -1), blamed(untrained(), batch)[1][0].T / size
-    neuron = int(np.abs(dZ[0]).argmax())  # The one that the learner's digit blames most.
-    gradient = all_at_once(X, dZ)
+def matrix_product(image: Array, label: int, others: Dataset, batch_size: int) -> dict[str, Any]:
+    """Compute and time the first layer's gradient both ways, for a batch that starts with `image`.
 
-    def seconds(way: Callable[[Array, Array], Array]) -> float:
-        return min(repeat(lambda: way(X, dZ), number=1, repeat=2))
+    Images are rows here, as they are in the lesson's formulas.
+    """
+    images = np.concatenate([image[None], as_float(others.images[1:batch_size])])
+    labels = np.append(label, others.labels[1:batch_size])
+    _, blame, _ = backpropagate(CLASSIC.build(), images, labels)
+    X, dZ = images.reshape(batch_size, -1), blame[0].T / batch_size
+    dW = multiply_matrices(dZ, X)
+    neuron = int(np.abs(dZ[0]).argmax())  # The figure shows the neuron that `image` blames most.
+
+    def seconds(method: Callable[[Array, Array], Array]) -> float:
+        return min(repeat(lambda: method(dZ, X), number=1, repeat=2))
 
     return {
-        "X": tiles(X.T),
-        "dZ": tiles(dZ),
-        "dW": tiles(gradient[::4, ::4]),  # Every fourth is as much as the picture has room for.
-        "shapes": {"X": X.shape, "dZ": dZ.shape, "dW": gradient.shape},
-        "sheets": tiles(batch.images * dZ[:, neuron, None, None], X.size),
-        "sum": tiles(gradient[:, neuron].reshape(image.shape)),
-        "updates": updates_in_an_epoch(size),
-        "agree": bool(np.allclose(one_by_one(X, dZ), gradient, atol=1e-6)),
-        "loop_seconds": seconds(one_by_one),
-        "product_seconds": seconds(all_at_once),
+        "dZ_transposed": tiles(dZ.T),
+        "X": tiles(X),
+        "dW": tiles(dW[::4, ::4]),  # The picture has room for only every fourth row and column.
+        "shapes": {"dZ_transposed": dZ.T.shape, "X": X.shape, "dW": dW.shape},
+        "terms": tiles(images * dZ[:, neuron, None, None], X.size),
+        "sum": tiles(dW[neuron].reshape(image.shape)),
+        "updates": updates_per_epoch(batch_size),
+        "agree": bool(np.allclose(add_outer_products(dZ, X), dW, atol=1e-6)),
+        "loop_seconds": seconds(add_outer_products),
+        "product_seconds": seconds(multiply_matrices),
     }

@@ -1,4 +1,7 @@
-"""The numbers behind the lesson's figures. They keep nothing, are bounded, and need no lab."""
+"""Serve the numbers behind the lesson's figures.
+
+These routes work with the lab off. They keep nothing of a request, and every input is bounded.
+"""
 
 from typing import Annotated, Any
 
@@ -6,187 +9,238 @@ import numpy as np
 from flask import Blueprint
 from msgspec import Meta, Struct
 
+from nn.data import Dataset, load
 from nn.engine.arrays import Array, as_float
-from nn.lesson import backward, forward, habits, kernels, specimens, surface, text
+from nn.lesson import backward, experiments, forward, text
+from nn.lesson.loss_surface import MAP_IMAGES, LossSurface
 from nn.model.digits import DIGITS, SIDE
+from nn.reading import read
 from nn.reading.single import as_input
-from nn.store.registry import DEFAULT, open_shipped
 from nn.web.bodies import json_body, one_image
 from nn.web.language import language_code
-from nn.web.turns import turn
+from nn.web.resources import cached, cpu_slot
 
 routes = Blueprint("learn", __name__, url_prefix="/learn")
+
+MIN_EPOCH_BATCH_SIZE = 4  # This bounds the number of steps in one request.
+KERNEL_WEIGHTS = forward.KERNEL_SIZE**2
 
 Reply = dict[str, Any]
 Pixel = Annotated[int, Meta(ge=0, le=255)]
 Amount = Annotated[float, Meta(ge=-20, le=20)]
-Kernel = Annotated[list[Amount], Meta(min_length=kernels.SIDE**2, max_length=kernels.SIDE**2)]
 Seed = Annotated[int, Meta(ge=0, lt=2**32)]
-SMALLEST_EPOCH_BATCH = 4
 
 
 class Digit(Struct, kw_only=True):
+    """The learner's digit, which the page sends with the settings of every figure."""
+
     pixels: Annotated[list[Pixel], Meta(min_length=SIDE**2, max_length=SIDE**2)]
     label: Annotated[int, Meta(ge=0, lt=DIGITS)]
 
     @property
     def image(self) -> Array:
+        """Return the pixels as a square of numbers from 0 to 1."""
         return as_float(np.reshape(self.pixels, (SIDE, SIDE)))
 
 
-class Neuron(Digit):
-    choice: Annotated[int, Meta(ge=0, lt=forward.NEURONS_OFFERED)] = 0
-    nudge: Amount = 0
+class NeuronSettings(Digit):
+    """Which neuron to show, and what to add to its bias."""
+
+    choice: Annotated[int, Meta(ge=0, lt=forward.NEURONS_SHOWN)] = 0
+    bias_change: Amount = 0
 
 
-class Layers(Digit):
-    lift: Amount = 0
+class LayersSettings(Digit):
+    """What to add to every score."""
+
+    offset: Amount = 0
 
 
-class Loss(Digit):
+class LossSettings(Digit):
+    """Which network to use, and optionally the probability to give the right digit."""
+
     is_trained: bool = False
-    share: Annotated[float, Meta(ge=0.001, le=0.999)] | None = None
+    probability: Annotated[float, Meta(ge=0.001, le=0.999)] | None = None
 
 
-class Backpropagation(Digit):
+class BackpropagationSettings(Digit):
+    """How many steps to take on the digit first."""
+
     steps: Annotated[int, Meta(ge=0, le=backward.MAX_STEPS)] = 0
 
 
-class Product(Digit):
-    size: Annotated[int, Meta(ge=1, le=backward.LARGEST_BATCH)]
+class ProductSettings(Digit):
+    """The size of the batch."""
+
+    size: Annotated[int, Meta(ge=1, le=backward.MAX_BATCH_SIZE)]
 
 
-class Ball(Digit):
-    place: tuple[Amount, Amount]
+class MapSettings(Digit):
+    """Where to start on the map of the loss, the learning rate, and the size of the batches."""
+
+    start: tuple[Amount, Amount]
     rate: Annotated[float, Meta(gt=0, le=20)] = 0.1
-    size: Annotated[int, Meta(ge=1, le=surface.IMAGES)] = 1
+    size: Annotated[int, Meta(ge=1, le=MAP_IMAGES)] = 1
     seed: Seed = 0
 
     @property
-    def start(self) -> Array:
-        return np.array(self.place)
+    def position(self) -> Array:
+        """Return the start as an array."""
+        return np.array(self.start)
 
 
-class Epoch(Ball):
-    size: Annotated[int, Meta(ge=SMALLEST_EPOCH_BATCH, le=surface.IMAGES)] = SMALLEST_EPOCH_BATCH
+class EpochSettings(MapSettings):
+    """The settings for one pass through the map's images."""
+
+    size: Annotated[int, Meta(ge=MIN_EPOCH_BATCH_SIZE, le=MAP_IMAGES)] = MIN_EPOCH_BATCH_SIZE
     shuffle: bool = True
 
 
-class Augmentation(Digit):
+class AugmentationSettings(Digit):
+    """How far to move the images, as a multiple of the amounts used in training."""
+
     strength: Annotated[float, Meta(ge=0, le=2)] = 1
     seed: Seed = 0
 
 
-class Convolution(Digit):
-    kernel: Kernel
+class ConvolutionSettings(Digit):
+    """The kernel's weights, row by row."""
+
+    kernel: Annotated[list[Amount], Meta(min_length=KERNEL_WEIGHTS, max_length=KERNEL_WEIGHTS)]
+
+
+def starter() -> Dataset:
+    """Return the training images of the sample of MNIST that ships with digitlab."""
+    return cached(load, "starter")
 
 
 @routes.app_template_global()
 def lesson() -> list[text.Chapter]:
-    return text.chapters(language_code())
+    """Return the chapters in the request's language, for the page's template."""
+    return cached(text.chapters, language_code())
 
 
 @routes.post("/digit")
-@turn()
+@cpu_slot()
 def digit() -> Reply:
-    """A drawing as the networks take it, and which digit it most likely is."""
-    image = as_input(one_image())
-    scores = open_shipped(DEFAULT).logits(image)[0, :DIGITS]
-    return {"pixels": image.ravel(), "label": scores.argmax()}
+    """Return a drawing's pixels, and its label. The label is null unless it shows one digit."""
+    image = one_image()
+    reading = read(image)
+    if reading.status == "empty":
+        return {"pixels": None, "label": None}
+    return {"pixels": as_input(image).ravel(), "label": reading.prediction}
 
 
 @routes.get("/example/<int:number>")
 def example(number: int) -> Reply:
-    images, labels = specimens.starter()
-    return {"pixels": images[number % len(images)].ravel(), "label": labels[number % len(labels)]}
+    """Return one of MNIST's digits, for a learner who has not drawn one."""
+    data = starter()
+    index = number % len(data)
+    return {"pixels": data.images[index].ravel(), "label": data.labels[index]}
 
 
 @routes.post("/neuron")
 def neuron() -> Reply:
-    asked = json_body(Neuron)
-    return forward.neuron(asked.image, asked.choice, asked.nudge)
+    """Return one neuron's arithmetic (chapter 2)."""
+    body = json_body(NeuronSettings)
+    return forward.neuron(body.image, body.choice, body.bias_change)
 
 
 @routes.post("/layers")
 def layers() -> Reply:
-    asked = json_body(Layers)
-    return forward.layers(asked.image, asked.lift)
+    """Return the whole forward pass (chapter 3)."""
+    body = json_body(LayersSettings)
+    return forward.layers(body.image, body.offset)
 
 
 @routes.post("/loss")
 def loss() -> Reply:
-    asked = json_body(Loss)
-    return forward.loss(asked.image, asked.label, asked.is_trained, asked.share)
+    """Return the digit's probabilities and its loss (chapter 4)."""
+    body = json_body(LossSettings)
+    return forward.loss(body.image, body.label, body.is_trained, body.probability)
 
 
-@routes.get("/valley")
-@turn()
-def valley() -> Reply:
-    return surface.contours()
+@routes.get("/contours")
+def contours() -> Reply:
+    """Return the contour lines of the map of the loss (chapters 5, 7 and 8)."""
+    return cached(LossSurface).contours
 
 
 @routes.post("/downhill")
 def downhill() -> Reply:
-    asked = json_body(Ball)
-    return surface.downhill(asked.image, asked.label, asked.start, asked.rate)
+    """Return the path of gradient descent on the map (chapter 5)."""
+    body = json_body(MapSettings)
+    return cached(LossSurface).downhill(body.image, body.label, body.position, body.rate)
 
 
 @routes.post("/backpropagation")
 def backpropagation() -> Reply:
-    asked = json_body(Backpropagation)
-    return backward.backpropagation(asked.image, asked.label, asked.steps)
+    """Return the digit's backward pass (chapter 6)."""
+    body = json_body(BackpropagationSettings)
+    return backward.backpropagation(body.image, body.label, body.steps)
 
 
 @routes.post("/paths")
 def paths() -> Reply:
-    asked = json_body(Ball)
-    return surface.three_paths(asked.start, asked.rate, asked.size, asked.seed)
+    """Return the paths that three sizes of batch take on the map (chapter 7)."""
+    body = json_body(MapSettings)
+    return cached(LossSurface).compare_batches(body.position, body.rate, body.size, body.seed)
 
 
 @routes.post("/arrows")
 def arrows() -> Reply:
-    asked = json_body(Ball)
-    return surface.arrows(asked.image, asked.label, asked.start, asked.size, asked.seed)
+    """Return each image's way downhill in one batch (chapter 7)."""
+    body = json_body(MapSettings)
+    return cached(LossSurface).arrows(body.image, body.label, body.position, body.size, body.seed)
 
 
 @routes.post("/product")
-@turn()
+@cpu_slot()
 def product() -> Reply:
-    asked = json_body(Product)
-    return backward.product(asked.image, asked.label, asked.size)
+    """Return a batch's gradient as a matrix product, with its timings (chapter 7)."""
+    body = json_body(ProductSettings)
+    return backward.matrix_product(body.image, body.label, starter(), body.size)
 
 
 @routes.post("/epoch")
 def epoch() -> Reply:
-    asked = json_body(Epoch)
-    return surface.one_epoch(asked.start, asked.rate, asked.size, asked.shuffle)
+    """Return the path of one epoch on the map (chapter 8)."""
+    body = json_body(EpochSettings)
+    return cached(LossSurface).epoch(body.position, body.rate, body.size, body.shuffle)
 
 
 @routes.post("/initialisation")
 def initialisation() -> Reply:
+    """Return the digit's signal in a deep network, for both scales of weights (chapter 8)."""
     image = json_body(Digit).image
-    return {"he": habits.signal(image, "he"), "small": habits.signal(image, "small")}
+    return {
+        "he": experiments.initialisation(image, "he"),
+        "small": experiments.initialisation(image, "small"),
+    }
 
 
 @routes.post("/augmentation")
-@turn()
 def augmentation() -> Reply:
-    asked = json_body(Augmentation)
-    return habits.augmentation(asked.image, asked.strength, asked.seed)
+    """Return how networks trained with and without augmentation read moved digits (chapter 8)."""
+    body, twins = json_body(AugmentationSettings), cached(experiments.train_twins)
+    with cpu_slot():
+        return experiments.augmentation(body.image, twins, starter(), body.strength, body.seed)
 
 
 @routes.get("/overfitting")
-@turn()
 def overfitting() -> Reply:
-    return {"runs": [{"images": count} | habits.overfitting(count) for count in habits.COUNTS]}
+    """Return the learning curves for several sizes of training set (chapter 8)."""
+    return {"runs": cached(experiments.overfitting)}
 
 
 @routes.post("/convolution")
 def convolution() -> Reply:
-    asked = json_body(Convolution)
-    return kernels.convolution(asked.image, np.reshape(asked.kernel, (kernels.SIDE, -1)))
+    """Return the feature map of the learner's kernel (chapter 9)."""
+    body = json_body(ConvolutionSettings)
+    return forward.convolution(body.image, np.reshape(body.kernel, (forward.KERNEL_SIZE, -1)))
 
 
 @routes.post("/kernels")
-def learned_kernels() -> Reply:
-    return kernels.learned(json_body(Digit).image)
+def kernels() -> Reply:
+    """Return some kernels that the default model learned, and their maps (chapter 9)."""
+    return forward.learned_kernels(json_body(Digit).image)

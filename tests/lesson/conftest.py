@@ -16,10 +16,15 @@ def image(digit):
     return np.reshape(digit["pixels"], (28, 28)) / 255
 
 
+@pytest.fixture(scope="package")
+def client():
+    """Share one app with the lab off, so that the lesson's small networks are trained once."""
+    return create_app().test_client()
+
+
 @pytest.fixture
-def ask(digit):
-    """A figure's numbers for a drawn 5, from a server that has no lab."""
-    client = create_app().test_client()
+def ask(client, digit):
+    """Return a function that fetches a figure's numbers for a drawn 5."""
 
     def reply(figure, **settings):
         response = client.post(f"/learn/{figure}", json=digit | settings)

@@ -1,4 +1,4 @@
-"""Every language tells the same lesson, with the same numbers, figures and code."""
+"""Check that every language tells the same lesson, with the same numbers, figures and code."""
 
 import html
 import re
@@ -11,7 +11,8 @@ from nn.lesson import text
 from tests.server import ROOT
 
 
-def skeleton(path):
+def outline(path):
+    """Return everything in a chapter that a translation must leave as it is."""
     source = path.read_text(encoding="utf-8")
     return {
         "file": path.name,
@@ -21,19 +22,20 @@ def skeleton(path):
     }
 
 
-def skeletons(code):
-    return [skeleton(path) for path in sorted((text.FOLDER / code).glob("*.md"))]
+def outlines(code):
+    return [outline(path) for path in sorted((text.FOLDER / code).glob("*.md"))]
 
 
 @pytest.mark.parametrize("code", sorted(set(CODES) - {ENGLISH}))
 def test_a_translation_has_all_that_the_english_has(code):
-    assert skeletons(code) == skeletons(ENGLISH)
+    assert outlines(code) == outlines(ENGLISH)
 
 
 @pytest.mark.parametrize("code", CODES)
 def test_each_chapter_has_a_guess_that_a_figure_answers_and_lines_of_an_example(code):
-    assert len(text.chapters(code)) == 9
-    for chapter in text.chapters(code):
+    chapters = text.chapters(code)
+    assert len(chapters) == 9
+    for chapter in chapters:
         kinds = " ".join(block["kind"] for block in chapter.blocks)
         assert kinds.count("guess figure answer") == kinds.count("guess") > 0
         assert kinds.count("answer") == kinds.count("guess")
