@@ -19,8 +19,8 @@ VALIDATION = slice(-500, None)  # No network of the lesson trains on the starter
 DEEP_LAYERS = 5
 LAYER_SIDE = 10  # Each layer of the deep network is drawn as a square of neurons.
 
-TWIN_IMAGES = 4000
-TWIN_EPOCHS = 4
+# The twins train only briefly. A falling rate keeps their last steps from deciding the result.
+TWIN_SETTINGS: dict[str, Any] = {"epochs": 3, "learning_rate": 0.2, "schedule": "linear"}
 VARIATIONS_SHOWN = 8
 
 OVERFITTING_SIZES = (32, 128, 512, 2048)  # Each makes OVERFITTING_STEPS in whole epochs.
@@ -50,10 +50,8 @@ def initialisation(image: Array, scheme: Initialisation) -> dict[str, Any]:
 
 def train_twins() -> list[Network]:
     """Train the same network twice: without augmentation, and then with it."""
-    data = load("starter").subset(slice(TWIN_IMAGES))
-    return [
-        train_network(recipe.replace(epochs=TWIN_EPOCHS), data) for recipe in (PLAIN, AUGMENTED)
-    ]
+    data = load("starter").subset(slice(VALIDATION.start))
+    return [train_network(recipe.replace(**TWIN_SETTINGS), data) for recipe in (PLAIN, AUGMENTED)]
 
 
 def augmentation(

@@ -11,7 +11,6 @@ A fenced block is one of these:
     lab                 a link into the lab, which is left out when the lab is off
 """
 
-import ast
 from itertools import groupby
 from math import log
 from pathlib import Path
@@ -24,6 +23,7 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from nn import languages
+from nn.exercises.texts import function_sources
 from nn.lesson import backward, experiments, forward, loss_surface
 from nn.model.digits import DIGITS, SIDE
 from nn.model.recipes import CLASSIC
@@ -111,7 +111,8 @@ def parse_block(token: Token) -> dict[str, Any]:
         case ["formula"]:
             return {"kind": "formula", "lines": [MARKDOWN.renderInline(line) for line in lines]}
         case ["code", file, *functions]:
-            source = read_functions(file, functions)
+            sources = function_sources(ASSETS / "examples" / f"{file}.py")
+            source = "\n\n".join(sources[name] for name in functions)
             return {
                 "kind": "code",
                 "file": file,
@@ -122,15 +123,3 @@ def parse_block(token: Token) -> dict[str, Any]:
         case ["answer" | "lab" as kind]:
             return {"kind": kind, "html": MARKDOWN.render(token.content)}
     raise ValueError(f"The lesson has no block of the kind {token.info!r}.")
-
-
-def read_functions(example: str, names: list[str]) -> str:
-    """Return the source of some functions of a program in examples/."""
-    source = (ASSETS / "examples" / f"{example}.py").read_text("utf-8")
-    lines = source.splitlines()
-    functions = {
-        node.name: "\n".join(lines[node.lineno - 1 : node.end_lineno])
-        for node in ast.parse(source).body
-        if isinstance(node, ast.FunctionDef)
-    }
-    return "\n\n".join(functions[name] for name in names)

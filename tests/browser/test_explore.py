@@ -5,14 +5,17 @@ import re
 from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 import nn
-from nn.explore.pruning import pruned
+from nn.explore.pruning import prune
 from nn.explore.robustness import CHANGES
 from nn.explore.sample import sample_for
-from tests.browser.hands import BUSY, drag, draw, draw_and_wait, fitted_to, hold, pixels
+from tests.browser.hands import BUSY, drag, draw, draw_and_wait, fitted_to, hold, open_view, pixels
+from tests.browser.preloaded import forked_server
 from tests.drawings import SHAPES
+from tests.server import key
 from tests.web.test_explore import save_shapes
 
 PARTS = {
@@ -25,27 +28,45 @@ PARTS = {
 CLASSIC = "view=explore&model=classic"
 
 
+@pytest.fixture(scope="module")
+def shared_server(tmp_path_factory):
+    """Give a server's address and key. Tests share it so that each map is computed only once."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("DIGITLAB_MNIST", raising=False)
+        patch.setenv("DIGITLAB_HOME", str(tmp_path_factory.mktemp("home")))
+        with forked_server() as url:
+            yield url, key()
+
+
+@pytest.fixture
+def open_page(visit, shared_server):
+    """Return a function that opens the page at a query, as the server's owner."""
+    url, owner_key = shared_server
+    return lambda query, **options: visit(f"{url}/?key={owner_key}&{query}", **options)
+
+
 def calm_down(page):
-    """Waits until the part that is shown has all of its answers."""
+    """Wait until the part that is shown has all of its answers."""
     expect(page.locator("#experiment:not(.stale)")).to_be_visible()
     expect(page.locator(BUSY)).to_have_count(0)
     return page
 
 
-def saved(page, holder, kind):
+def download(page, holder, kind):
+    """Save a figure as PNG, SVG or CSV, and return the file's bytes."""
     if not page.locator(f"{holder} .saving[open]").count():
         page.click(f"{holder} summary")
-    with page.expect_download() as download:
+    with page.expect_download() as saved:
         page.press(f"{holder} .saving button:text('{kind}')", "Enter")
-    return download.value.path().read_bytes()
+    return saved.value.path().read_bytes()
 
 
-def saved_rows(page, holder):
-    return list(csv.reader(saved(page, holder, "CSV").decode("utf-8-sig").splitlines()))
+def download_rows(page, holder):
+    return list(csv.reader(download(page, holder, "CSV").decode("utf-8-sig").splitlines()))
 
 
-def test_the_drawing_moves_on_the_map_while_the_pen_is_down(visit, server):
-    page = calm_down(visit(f"{server}/?{CLASSIC}&layer=2"))
+def test_the_drawing_moves_on_the_map_while_the_pen_is_down(open_page):
+    page = calm_down(open_page(f"{CLASSIC}&layer=2"))
     before = pixels(page, "#map")
     draw(page, "0", "#explore-canvas", lift=False)
     expect(page.locator("#neighbours button")).to_have_text(["0"] * 6)
@@ -55,8 +76,8 @@ def test_the_drawing_moves_on_the_map_while_the_pen_is_down(visit, server):
     expect(page.locator("#neighbours button")).to_have_count(0)
 
 
-def test_the_layers_play_and_a_reload_keeps_the_last(visit, server, starter_test):
-    page = calm_down(visit(f"{server}/?{CLASSIC}"))
+def test_the_layers_play_and_a_reload_keeps_the_last(open_page, starter_test):
+    page = calm_down(open_page(CLASSIC))
     words, first = page.text_content("#map-words"), pixels(page, "#map")
     page.click("#map-play")
     expect(page.locator("#map-layer")).to_have_value("2")
@@ -65,16 +86,16 @@ def test_the_layers_play_and_a_reload_keeps_the_last(visit, server, starter_test
     assert pixels(calm_down(page), "#map") != first
     page.reload()
     expect(page.locator("#map-layer")).to_have_attribute("aria-valuetext", "2. Output")
-    _, *points = saved_rows(calm_down(page), "#map-foot")
+    _, *points = download_rows(calm_down(page), "#map-foot")
     labels = sample_for(nn.load("classic"), starter_test).labels
     assert [int(point[0]) for point in points] == labels.tolist()
-    picture = ElementTree.fromstring(saved(page, "#map-foot", "SVG"))
+    picture = ElementTree.fromstring(download(page, "#map-foot", "SVG"))
     assert len(picture.findall(".//{*}circle")) == len(labels) + 10
 
 
-def test_a_point_opens_by_keyboard_mouse_and_two_taps(visit, server):
-    page = calm_down(visit(f"{server}/?{CLASSIC}&layer=2", has_touch=True))
-    x, y = map(float, saved_rows(page, "#map-foot")[1][1:])
+def test_a_point_opens_by_keyboard_mouse_and_two_taps(open_page):
+    page = calm_down(open_page(f"{CLASSIC}&layer=2", has_touch=True))
+    x, y = map(float, download_rows(page, "#map-foot")[1][1:])
     box = page.locator("#map").bounding_box()
     margin = min(box["width"], box["height"]) / 18
     half = box["width"] / 2, box["height"] / 2
@@ -99,14 +120,14 @@ def test_a_point_opens_by_keyboard_mouse_and_two_taps(visit, server):
     check_opened()
 
 
-def test_robustness_charts_each_model_and_the_sample_follows(visit, server, starter_test):
-    page = calm_down(visit(f"{server}/?{CLASSIC}&part=robustness&second=&third="))
+def test_robustness_charts_each_model_and_the_sample_follows(open_page, starter_test):
+    page = calm_down(open_page(f"{CLASSIC}&part=robustness&second=&third="))
     page.click("#changes [value=shift]")
     page.select_option("#second-model", "classic")
     expect(page.locator("#changed-answers li")).to_have_count(2)
     network = nn.load("classic")
     sample = sample_for(network, starter_test)
-    _, first, *_ = saved_rows(calm_down(page), "#robustness-chart")
+    _, first, *_ = download_rows(calm_down(page), "#robustness-chart")
     expected = network.accuracy(CHANGES["shift"].apply(sample.images, -6), sample.labels)
     assert np.allclose(list(map(float, first)), [-6, expected, expected], atol=1e-4)
 
@@ -118,22 +139,39 @@ def test_robustness_charts_each_model_and_the_sample_follows(visit, server, star
     expect(page.locator("#changed-answers li")).to_have_count(1)
     page.reload()
     expect(page.locator("#changes [aria-pressed=true]")).to_have_text("Shift")
+    expect(page.locator("#amount")).to_have_attribute("aria-valuetext", "−6")
 
 
-def test_a_curve_does_not_wait_for_a_slower_one(visit, server):
-    page = calm_down(visit(f"{server}/?{CLASSIC}&part=fool&second=cnn&third="))
+def test_on_a_phone_robustness_has_its_legend_nearby_and_can_try_again(open_page):
+    page = calm_down(open_page(f"{CLASSIC}&part=fool&second=&third=", width=360))
+    page.route("**/robustness?*", lambda route: route.fulfill(status=503, json={"error": "Busy."}))
+    page.click("#parts [value=robustness]")
+    expect(page.locator("#contenders")).to_contain_text("Busy.")
+    page.unroute("**/robustness?*")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator(PARTS["robustness"])).to_be_visible()
+    expect(page.locator("#changed-answers li")).to_have_count(1)
+    expect(page.locator("#contenders")).not_to_contain_text("Busy.")
+    legend, chart = (
+        page.locator(part).bounding_box() for part in ("#contenders", "#robustness-chart")
+    )
+    assert 0 <= chart["y"] - (legend["y"] + legend["height"]) < 40
+
+
+def test_a_curve_does_not_wait_for_a_slower_one(open_page):
+    page = calm_down(open_page(f"{CLASSIC}&part=fool&second=cnn&third="))
     hold(page, "**/robustness?model=cnn*")
     page.click("#parts [value=robustness]")
     expect(page.locator(PARTS["robustness"])).to_be_visible()
     expect(page.locator("#robustness-words")).to_have_text("Testing…")
 
 
-def test_the_slider_prunes_and_what_is_left_reads_the_drawing(visit, server, starter_test):
-    page = visit(f"{server}/?{CLASSIC}&part=pruning&removed=3000")
+def test_the_slider_prunes_and_what_is_left_reads_the_drawing(open_page, starter_test):
+    page = open_page(f"{CLASSIC}&part=pruning&removed=3000")
     expect(page.locator("#removed")).to_have_attribute("aria-valuetext", "95%")
     expect(page.locator("#removed")).to_be_visible()  # A key, unlike a click, does not wait.
     page.press("#removed", "ArrowLeft")
-    network = pruned(nn.load("classic"), 0.9)
+    network = prune(nn.load("classic"), 0.9)
     sample = sample_for(network, starter_test)
     accuracy = network.accuracy(sample.images, sample.labels)
     expect(page.locator("#pruning-words")).to_contain_text(f"{accuracy:.1%} right with 90%")
@@ -145,10 +183,10 @@ def test_the_slider_prunes_and_what_is_left_reads_the_drawing(visit, server, sta
     expect(page.locator("#pruned-answer b")).to_have_text("7")
 
 
-def test_the_digit_from_draw_is_fooled_and_draw_agrees(visit, server):
-    page = visit(f"{server}/?model=classic")
+def test_the_digit_from_draw_is_fooled_and_draw_agrees(open_page):
+    page = open_page("model=classic")
     draw_and_wait(page, "7")
-    page.click("nav [data-view=explore]")
+    open_view(page, "explore")
     page.click("#parts [value=fool]")
     expect(page.locator("#trick-before b")).to_have_text("7")
     page.click("#targets [value='7']")
@@ -159,11 +197,15 @@ def test_the_digit_from_draw_is_fooled_and_draw_agrees(visit, server):
     calm_down(page).click("#trick-after button")
     expect(page.locator("#answer")).to_have_text("3")
 
+    page.go_back()  # The visit to the fooled image has cost neither the 7 nor the experiment.
+    expect(page.locator("#view-explore")).to_be_visible()
+    expect(calm_down(page).locator("#trick b")).to_have_text(["7", "3"])
 
-def test_a_reload_keeps_the_digit_from_draw_and_what_was_drawn_here(visit, server):
-    page = visit(f"{server}/?model=classic")
+
+def test_the_pad_shares_its_drawing_with_draw_and_a_reload_keeps_it(open_page):
+    page = open_page("model=classic")
     draw_and_wait(page, "7")
-    page.click("nav [data-view=explore]")
+    open_view(page, "explore")
     page.click("#parts [value=fool]")
 
     def check(digit):
@@ -174,12 +216,17 @@ def test_a_reload_keeps_the_digit_from_draw_and_what_was_drawn_here(visit, serve
         assert pixels(calm_down(page), "#trick-before canvas") == before
 
     check("7")
+    page.click("#explore-clear")
     draw(page, "4", "#explore-canvas")
     check("4")
+    page.click("#explore-borrow")
+    expect(page.locator("#explore-side .visit")).to_contain_text("A test image.")
+    open_view(page, "draw")
+    expect(page.locator("#answer")).to_have_text("4")
 
 
-def test_a_mistake_opens_in_the_inside_view_and_back_and_reload_keep_its_cell(visit, server):
-    page = visit(f"{server}/?view=mistakes")
+def test_a_mistake_opens_in_the_inside_view_and_back_and_reload_keep_its_cell(open_page):
+    page = open_page("view=mistakes")
     page.select_option("#explore-model", "classic")
     calm_down(page)
     cell = page.locator("#matrix:not(.stale) .hot").first
@@ -207,27 +254,44 @@ def test_a_mistake_opens_in_the_inside_view_and_back_and_reload_keep_its_cell(vi
     expect(page.locator("#explore-model")).to_have_value("cnn")
 
 
-def test_the_matrix_tells_its_values_and_saves(visit, server, starter_test):
-    page = calm_down(visit(f"{server}/?view=mistakes&model=classic&label=4&answer=4"))
+def test_the_matrix_tells_its_values_and_saves(open_page, starter_test):
+    page = calm_down(open_page("view=mistakes&model=classic&label=4&answer=4"))
     expect(page.locator("#gallery-title")).to_contain_text("4 read as 4")
     confusion = nn.evaluate(nn.load("classic"), starter_test).confusion
     page.hover("[data-key='4 as 4']")
     share = confusion[4, 4] / confusion[4].sum()
     words = f"{confusion[4, 4]} times, 4 was read as 4: {share:.1%} of that row"
     expect(page.locator("#matrix-tip")).to_have_text(words)
-    _, *rows = saved_rows(page, "#matrix-foot")
+    _, *rows = download_rows(page, "#matrix-foot")
     assert np.array(rows, int)[:, 1:].tolist() == confusion.tolist()
     assert (
         str(confusion[4, 4])
-        in ElementTree.fromstring(saved(page, "#matrix-foot", "SVG")).itertext()
+        in ElementTree.fromstring(download(page, "#matrix-foot", "SVG")).itertext()
     )
-    assert saved(page, "#matrix-foot", "PNG").startswith(b"\x89PNG")
+    assert download(page, "#matrix-foot", "PNG").startswith(b"\x89PNG")
 
 
-def test_a_model_that_is_gone_is_explained(visit, server):
-    page = visit(server)
+def test_four_digit_counts_fit_the_matrix_on_a_phone(open_page):
+    def with_large_counts(route):
+        reply = route.fetch().json()
+        route.fulfill(json=reply | {"confusion": (6 * np.array(reply["confusion"])).tolist()})
+
+    page = calm_down(open_page("view=explore&part=fool", width=320))
+    page.route("**/lab/mistakes?*", with_large_counts)
+    page.click("#parts [value=mistakes]")
+    cell = page.locator("[data-key='0 as 0']")
+    expect(cell).to_have_text(re.compile(r"^\d{4}$"))
+    (line,) = cell.evaluate("""(cell) => {
+        const range = new Range();
+        range.selectNodeContents(cell);
+        return [...range.getClientRects()].map(({ width }) => width);
+    }""")
+    assert line <= cell.bounding_box()["width"]
+
+
+def test_a_model_that_is_gone_is_explained(open_page):
     for model, words in (("gone", "no model named 'gone'"), ("run:0123", "no such run")):
-        page.goto(f"{server}/?view=mistakes&model={model}")
+        page = open_page(f"view=mistakes&model={model}")
         expect(page.locator("#explore-error")).to_contain_text(words)
         expect(page.locator("#explore-model")).to_have_value(model)
         expect(page.locator("#confusion")).to_be_hidden()

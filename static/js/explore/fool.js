@@ -1,72 +1,82 @@
-// The smallest change that the gradient finds to make the model read the drawing otherwise.
-import { showBars } from "../lib/bars.js";
+// Fool it: shows a small change to the drawing that makes the model give another answer.
 import { PATIENT, post } from "../lib/api.js";
+import { showBars } from "../lib/bars.js";
 import { isRefusal, quoted } from "../lib/classes.js";
 import { $, $$, el, setAria, setText } from "../lib/dom.js";
 import { fixed, sum } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { fromPixels, paint } from "../lib/tiles.js";
-import { keepAsking } from "./asking.js";
-import { inWords } from "./parts.js";
+import { describeAnswer, lookInside } from "./common.js";
+import { keepUpdated } from "./requests.js";
 
-export function connectFool(state, open) {
-  function offerTargets({ facts }) {
-    if (!facts) return;
+export function connectFool(state) {
+  function showTargets({ info }) {
+    if (!info) return;
     const button = (name, target) =>
       el("button", { value: target, "data-key": name, onclick: () => state.set({ target }) }, name);
-    const classes = facts.classes.filter((_, index) => !isRefusal(facts, index));
+    const classes = info.classes.filter((_, index) => !isRefusal(info, index));
     $("#targets").replaceChildren(...classes.map(button));
   }
-  state.watch(offerTargets, ["facts"]);
+  state.watch(showTargets, ["info"]);
 
-  function showReading(which, facts, reading) {
-    showBars($(`#bars-${which}`), { ...facts, ...reading });
-    if (!reading) return;
-    const figure = $(`#trick-${which}`);
-    paint($("canvas", figure), fromPixels(reading.pixels, facts.size));
-    $("figcaption", figure).replaceChildren(el("p", { class: "reading" }, inWords(facts, reading)));
-    $("button", figure).onclick = () => open(reading.pixels, facts);
-  }
-
-  keepAsking(state, {
+  keepUpdated(state, {
     part: "fool",
-    holders: "#trick, #beside-fool",
-    fields: ["target", "drawing", "isPenDown"],
-    ask({ facts: { model }, target, drawing, isPenDown }) {
-      if (drawing.isEmpty || isPenDown) return; // A search is too much work to follow the pen.
-      return post("lab/explore/fool", drawing.body, { model, target }, PATIENT);
+    elements: "#trick, #beside-fool",
+    fields: ["target", "input", "isPenDown"],
+    retryAfter: "#fool-words",
+    request({ model, target, input, isPenDown }) {
+      if (!input || isPenDown) return; // The search takes too long to follow the pen.
+      return post("lab/explore/fool", input.body, { model, target }, PATIENT);
     },
-    show(reply, { facts, target, isPenDown }, error) {
+    show(reply, { info, target, isPenDown }, error) {
       if (isPenDown) return;
       const { before, after, target: chosen = target } = reply ?? {};
-      $$("#targets button").forEach((button, at) => setAria(button, { pressed: at === chosen }));
+      $$("#targets button").forEach((button, index) =>
+        setAria(button, { pressed: index === chosen }),
+      );
       $("#trick").hidden = !reply;
       $("#trick").classList.toggle("failed", !after);
-      showReading("before", facts, before);
-      showReading("after", facts, after);
-      const words = after ? showChange(facts, before, after) : reply && whyNot(facts, reply);
-      setText($("#fool-words"), words || error || say("Draw something first."));
+      showReading("before", info, before);
+      showReading("after", info, after);
+      if (after) showDifference(info, before, after);
+      else if (reply) setText($("#fool-words"), explainFailure(info, reply));
+      else setText($("#fool-words"), error || say("Draw something first."));
     },
   });
 }
 
-/** Returns its size, in words. */
-function showChange({ size: [height, width] }, before, after) {
-  const change = after.pixels.map((grey, at) => grey - before.pixels[at]);
-  const sizes = change.map(Math.abs);
-  const most = sizes.reduce((a, b) => Math.max(a, b), 1);
-  const values = Int8Array.from(change, (step) => Math.round((127 * step) / most));
-  paint($("#trick-change canvas"), { count: 1, height, width, values });
-  const caption = say("The change, magnified {times} times", { times: fixed(255 / most, 1) });
-  setText($("#trick-change figcaption"), caption);
-  return say("Of 255 grey levels, a pixel changed by {mean} on average, and by {most} at most.", {
-    mean: fixed(sum(sizes) / sizes.length, 1),
-    most,
-  });
+/** Show the image and the answer on one `side` of the change: "before" or "after". */
+function showReading(side, info, reading) {
+  showBars($(`#bars-${side}`), { ...info, ...reading });
+  if (!reading) return;
+  const [figure, { pixels }] = [$(`#trick-${side}`), reading];
+  paint($("canvas", figure), fromPixels(pixels, info.size));
+  const answer = el("p", { class: "reading" }, describeAnswer(info, reading));
+  $("figcaption", figure).replaceChildren(answer);
+  $("button", figure).onclick = () => lookInside(info, { kind: "fooled", pixels });
 }
 
-function whyNot(facts, { before, target }) {
-  const name = quoted(facts, target);
+function showDifference({ size: [height, width] }, before, after) {
+  const differences = after.pixels.map((grey, index) => grey - before.pixels[index]);
+  const magnitudes = differences.map(Math.abs);
+  const largest = magnitudes.reduce((a, b) => Math.max(a, b), 1);
+  const values = Int8Array.from(differences, (change) => Math.round((127 * change) / largest));
+  paint($("#trick-change canvas"), { count: 1, height, width, values });
+  setText(
+    $("#trick-change figcaption"),
+    say("The change, magnified {times} times", { times: fixed(255 / largest, 1) }),
+  );
+  setText(
+    $("#fool-words"),
+    say("Of 255 grey levels, a pixel changed by {mean} on average, and by {most} at most.", {
+      mean: fixed(sum(magnitudes) / magnitudes.length, 1),
+      most: largest,
+    }),
+  );
+}
+
+function explainFailure(info, { before, target }) {
+  const name = quoted(info, target);
   return before.answer === target
     ? say("It reads {name} already. Choose another answer.", { name })
     : say("The gradient found no way to {name}. Choose another answer.", { name });

@@ -1,113 +1,122 @@
-// The map of the test images at each layer, with the drawing and its nearest neighbours.
-import { pointable } from "../learn/parts.js";
+// Map: lays the test images out as one layer sees them, and finds the drawing's nearest neighbours.
 import { get, PATIENT, post } from "../lib/api.js";
 import { $, el, setStyle, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
+import { makePointable } from "../lib/interaction.js";
 import { within } from "../lib/moving.js";
 import { saveMenu } from "../lib/saving.js";
 import { say } from "../lib/say.js";
-import { keepAsking } from "./asking.js";
-import { layerName, onSample, showDial, specimen } from "./parts.js";
+import {
+  describeSample,
+  imageButton,
+  layerName,
+  lookInside,
+  setSlider,
+  testImage,
+} from "./common.js";
+import { keepUpdated } from "./requests.js";
 import { classColour, dot, mapPicture, Scatter } from "./scatter.js";
 
-const DWELL_MS = 1500; // on each layer, while they are played
+const MS_PER_LAYER = 1500;
 
-const lastLayer = (facts) => facts.layers.length - 1;
-const layerOf = ({ facts, layer }) => within(Math.round(layer), 0, lastLayer(facts));
-const queryOf = (now) => ({ model: now.facts.model, layer: layerOf(now) });
+const lastLayer = (info) => info.layers.length - 1;
+const currentLayer = ({ info, layer }) => within(Math.round(layer), 0, lastLayer(info));
+const mapQuery = (now) => ({ model: now.info.model, layer: currentLayer(now) });
 const classesIn = ({ labels }) => [...new Set(labels)].sort((a, b) => a - b);
 
-export function connectMap(state, open) {
+export function connectMap(state) {
   const scatter = new Scatter($("#map"));
   let shown = null;
-  let dwelling;
+  let nextLayerTimer;
 
-  keepAsking(state, {
+  keepUpdated(state, {
     part: "map",
-    holders: "#atlas",
+    elements: "#atlas",
     fields: ["layer"],
-    ask: (now) => now.facts.sample && get("lab/explore/map", queryOf(now), PATIENT),
-    show(reply, asked, error) {
-      const { facts } = asked;
-      shown = reply && { ...reply, facts, layer: layerOf(asked) };
+    retryAfter: "#map-words",
+    request: (now) => now.info.sample && get("lab/explore/map", mapQuery(now), PATIENT),
+    show(reply, requested, error) {
+      const { info } = requested;
+      shown = reply && { ...reply, info, layer: currentLayer(requested) };
       $("#map").hidden = menu.hidden = !reply;
-      setText($("#map-words"), reply ? summaryOf(shown) : error);
+      setText($("#map-words"), reply ? describeMap(shown) : error);
       state.set({ pointed: null, ...(!reply && { isPlaying: false }) });
       if (!reply) return;
-      scatter.show(facts, reply.places);
-      const entry = (at) => el("li", { style: { "--ink": classColour(at) } }, facts.classes[at]);
-      $("#map-key").replaceChildren(...classesIn(facts.sample).map(entry));
-      playOn();
+      scatter.show(info, reply.places);
+      const entry = (index) =>
+        el("li", { style: { "--ink": classColour(index) } }, info.classes[index]);
+      $("#map-key").replaceChildren(...classesIn(info.sample).map(entry));
+      scheduleNextLayer();
     },
   });
 
-  keepAsking(state, {
+  keepUpdated(state, {
     part: "map",
-    holders: "#beside-map",
-    fields: ["layer", "drawing"],
-    ask(now) {
-      if (!now.facts.sample || now.drawing.isEmpty) return;
-      return post("lab/explore/map", now.drawing.body, queryOf(now), PATIENT);
+    elements: "#beside-map",
+    fields: ["layer", "input"],
+    request(now) {
+      if (!now.info.sample || !now.input) return;
+      return post("lab/explore/map", now.input.body, mapQuery(now), PATIENT);
     },
-    show(reply, { facts }) {
-      scatter.follow(reply && { ...reply, sample: facts.sample });
+    show(reply, { info }) {
+      scatter.showDrawing(reply && { ...reply, sample: info.sample });
       $("#beside-map h3").hidden = !reply;
       const neighbour = (index) => {
-        const [pixels, label] = [facts.sample.images[index], facts.sample.labels[index]];
-        const name = el("span", { style: { "--ink": classColour(label) } }, facts.classes[label]);
-        return specimen(pixels, facts.size, () => open(pixels, facts), name);
+        const label = info.sample.labels[index];
+        const name = el("span", { style: { "--ink": classColour(label) } }, info.classes[label]);
+        return imageButton(info, testImage(info, index), name);
       };
       $("#neighbours").replaceChildren(...(reply?.neighbours ?? []).map(neighbour));
     },
   });
 
-  function playOn() {
-    clearTimeout(dwelling);
+  function scheduleNextLayer() {
+    clearTimeout(nextLayerTimer);
     if (!state.now.isPlaying || !shown) return;
-    if (shown.layer === lastLayer(shown.facts)) return state.set({ isPlaying: false });
-    dwelling = setTimeout(() => state.set({ layer: shown.layer + 1 }), DWELL_MS);
+    if (shown.layer === lastLayer(shown.info)) return state.set({ isPlaying: false });
+    nextLayerTimer = setTimeout(() => state.set({ layer: shown.layer + 1 }), MS_PER_LAYER);
   }
 
   $("#map-play").onclick = () => {
     if (state.now.isPlaying) return state.set({ isPlaying: false });
-    const next = (layerOf(state.now) + 1) % state.now.facts.layers.length;
+    const next = (currentLayer(state.now) + 1) % state.now.info.layers.length;
     state.set({ isPlaying: true, layer: next });
   };
   $("#map-layer").oninput = ({ target }) =>
     state.set({ layer: target.valueAsNumber, isPlaying: false });
-  state.watch(() => state.set({ isPlaying: false }), ["part", "model"]);
+  state.onChange(() => state.set({ isPlaying: false }), ["part", "model"]);
   state.watch(
     ({ isPlaying }) => {
-      clearTimeout(dwelling);
+      clearTimeout(nextLayerTimer);
       setText($("#map-play"), isPlaying ? say("Pause") : say("Play the layers"));
     },
     ["isPlaying"],
   );
   state.watch(
     (now) => {
-      if (!now.facts) return;
-      $("#map-layer").max = lastLayer(now.facts);
-      showDial($("#map-layer"), layerOf(now), layerName(now.facts, layerOf(now)));
+      if (!now.info) return;
+      $("#map-layer").max = lastLayer(now.info);
+      setSlider($("#map-layer"), currentLayer(now), layerName(now.info, currentLayer(now)));
     },
-    ["facts", "layer"],
+    ["info", "layer"],
   );
 
-  connectPointer(state, scatter, () => shown.facts, open);
-  const menu = saveMenu(() => figureOf(shown));
+  connectPointer(state, scatter, () => shown.info);
+  const menu = saveMenu(() => mapFigure(shown));
   $("#map-foot").append(Object.assign(menu, { hidden: true }));
 }
 
-/** A mouse points before it clicks. A finger's first tap points, and its second opens. */
-function connectPointer(state, scatter, shownFacts, open) {
+/** Let the visitor open an image. A finger cannot hover, so its first tap only highlights one. */
+function connectPointer(state, scatter, shownInfo) {
   const [canvas, tip] = [$("#map"), $("#map-tip")];
   const openPointed = () => {
     const { pointed } = state.now;
-    if (pointed !== null) open(shownFacts().sample.images[pointed], shownFacts());
+    if (pointed !== null) lookInside(shownInfo(), testImage(shownInfo(), pointed));
   };
   let pointedAtPress;
-  pointable(canvas, say("The map. The arrow keys choose an image, and Enter looks inside."), {
-    point: (across, down) => state.set({ pointed: scatter.imageAt(across, down) }),
-    nudge: (...step) => state.set({ pointed: scatter.imageBeside(state.now.pointed, ...step) }),
+  makePointable(canvas, say("The map. The arrow keys choose an image, and Enter looks inside."), {
+    onPoint: (x, y) => state.set({ pointed: scatter.imageAt(x, y) }),
+    onArrow: (...step) => state.set({ pointed: scatter.imageBeside(state.now.pointed, ...step) }),
     onHover: true,
   });
   canvas.onpointerdown = () => (pointedAtPress = state.now.pointed);
@@ -122,12 +131,12 @@ function connectPointer(state, scatter, shownFacts, open) {
 
   state.watch(
     ({ pointed }) => {
-      scatter.point(pointed);
+      scatter.highlight(pointed);
       tip.hidden = pointed === null;
       if (tip.hidden) return;
-      const { classes, sample } = shownFacts();
+      const { classes, sample } = shownInfo();
       tip.replaceChildren(el("b", {}, classes[sample.labels[pointed]]), " ", say("Look inside"));
-      const [x, y] = scatter.whereIs(pointed);
+      const [x, y] = scatter.positionOf(pointed);
       const left = within(x - tip.offsetWidth / 2, 0, canvas.clientWidth - tip.offsetWidth);
       const top = y > 70 ? y - 28 - tip.offsetHeight : y + 28;
       setStyle(tip, { left: `${left}px`, top: `${top}px` });
@@ -136,23 +145,26 @@ function connectPointer(state, scatter, shownFacts, open) {
   );
 }
 
-const summaryOf = ({ facts, alike }) =>
+const describeMap = ({ info, alike }) =>
   say("{images}. At this layer, {share} have a nearest neighbour of their own class.", {
-    images: onSample(facts),
+    images: describeSample(info),
     share: percent(alike),
   });
 
-function figureOf(shown) {
-  const { facts, layer, places } = shown;
-  const { labels } = facts.sample;
+function mapFigure(shown) {
+  const { info, layer, places } = shown;
+  const { labels } = info.sample;
   return {
-    title: say("Map of {model}: {layer}", { model: facts.name, layer: layerName(facts, layer) }),
-    note: summaryOf(shown),
+    title: say("Map of {model}: {layer}", { model: info.name, layer: layerName(info, layer) }),
+    note: describeMap(shown),
     picture: mapPicture(places, labels),
-    legend: classesIn(facts.sample).map((at) => ({ name: facts.classes[at], sample: dot(at) })),
+    legend: classesIn(info.sample).map((index) => ({
+      name: info.classes[index],
+      sample: dot(index),
+    })),
     rows: [
       [say("class"), "x", "y"],
-      ...places.map((place, at) => [facts.classes[labels[at]], ...place]),
+      ...places.map((place, index) => [info.classes[labels[index]], ...place]),
     ],
   };
 }

@@ -1,47 +1,58 @@
-// The confusion matrix: as a table of buttons, and as a figure for a file.
+// Draws the confusion matrix: as a table of buttons on the page, and as a picture to save.
 import { quoted, symbolsOf } from "../lib/classes.js";
 import { $, el, fillTable, row, setStyle, setText } from "../lib/dom.js";
 import { count, percent, sum } from "../lib/format.js";
 import { within } from "../lib/moving.js";
 import { plural, say } from "../lib/say.js";
-import { shortName } from "./parts.js";
+import { shortName } from "./common.js";
 
-const MAX_LETTERS = 16; // of a class's name, in a file's picture
+const MAX_NAME_LENGTH = 16; // A saved picture cuts longer class names short.
+const MAX_ROOMY_COLUMNS = 11; // A matrix with more columns gets smaller cells.
 
-/** The counts, with what both forms need. Long names head the rows, and numbers the columns. */
-export function matrixOf(facts, confusion) {
-  const counts = facts.reads_digits ? confusion.slice(0, 10) : confusion;
-  const most = Math.max(1, ...counts.flatMap((line, label) => line.toSpliced(label, 1)));
-  const areShort = symbolsOf(facts);
-  const columns = confusion.map((_, at) => (areShort ? shortName(facts, at) : String(at + 1)));
-  const rows = counts.map((_, at) => (areShort ? columns[at] : `${at + 1}. ${facts.classes[at]}`));
-  const heat = (label, answer) => (label === answer ? 0 : counts[label][answer] / most);
-  return { facts, counts, columns, rows, heat, areShort };
+/** Return the counts with their headings. Long class names head the rows, and numbers the columns. */
+export function prepareMatrix(info, confusion) {
+  const counts = info.reads_digits ? confusion.slice(0, 10) : confusion;
+  const maxErrors = Math.max(1, ...counts.flatMap((line, label) => line.toSpliced(label, 1)));
+  const hasShortNames = symbolsOf(info);
+  const columns = confusion.map((_, index) =>
+    hasShortNames ? shortName(info, index) : String(index + 1),
+  );
+  const rows = counts.map((_, index) =>
+    hasShortNames ? columns[index] : `${index + 1}. ${info.classes[index]}`,
+  );
+  const heat = (label, answer) => (label === answer ? 0 : counts[label][answer] / maxErrors);
+  return { info, counts, columns, rows, heat, hasShortNames };
 }
 
 const heatColour = (heat) => `hsl(33 100% ${90 - 34 * heat}%)`;
 
-export function showMatrix({ facts, counts, columns, rows, heat, areShort }, chosen, open) {
+/** Fill the page's table. `onChoose({ label, answer })` is called when a cell is pressed. */
+export function showMatrix({ info, counts, columns, rows, heat, hasShortNames }, chosen, onChoose) {
   const button = (number, label, answer) => {
-    const words = plural(
+    const description = plural(
       "{n} time, {label} was read as {answer}",
       "{n} times, {label} was read as {answer}",
       number,
-      { label: quoted(facts, label), answer: quoted(facts, answer) },
+      { label: quoted(info, label), answer: quoted(info, answer) },
     );
-    const tell = ({ target }) => showTip(target, words, number / sum(counts[label]));
+    if (!number) return el("button", { disabled: "", "aria-label": description });
+    const explain = ({ target }) => showTip(target, description, number / sum(counts[label]));
     const attributes = {
-      "aria-label": words,
+      "aria-label": description,
       "aria-pressed": chosen.label === label && chosen.answer === answer,
       "data-key": `${label} as ${answer}`,
+      ...(number >= 1000 && { "data-long": "" }),
       ...(heat(label, answer) && {
         class: "hot",
         style: { background: heatColour(heat(label, answer)) },
       }),
-      onclick: () => open({ label, answer }),
-      ...{ onpointerenter: tell, onfocus: tell, onpointerleave: hideTip, onblur: hideTip },
+      onclick: () => onChoose({ label, answer }),
+      onpointerenter: explain,
+      onfocus: explain,
+      onpointerleave: hideTip,
+      onblur: hideTip,
     };
-    return el("button", number ? attributes : { disabled: "", "aria-label": words }, number || "");
+    return el("button", attributes, number);
   };
   const table = $("#confusion");
   const lines = counts.map((line, label) =>
@@ -49,8 +60,8 @@ export function showMatrix({ facts, counts, columns, rows, heat, areShort }, cho
   );
   hideTip();
   fillTable(table, ["", ...columns], lines);
-  table.classList.toggle("named", !areShort);
-  table.classList.toggle("large", columns.length > 11);
+  table.classList.toggle("named", !hasShortNames);
+  table.classList.toggle("large", columns.length > MAX_ROOMY_COLUMNS);
   setStyle(table, { "--columns": columns.length });
 }
 
@@ -68,36 +79,41 @@ function showTip(cell, words, share) {
   });
 }
 
-/** What `saveMenu` takes, but for the title and the note. */
-export function matrixFigure({ facts, counts, columns, rows, heat, areShort }) {
-  const [side, left, top] = [columns.length > 11 ? 32 : 42, areShort ? 28 : 130, 44];
-  const text = (x, y, words, style) =>
-    el("svg:text", { x, y: y + 4, style: { "text-anchor": "middle", ...style } }, words);
-  const [across, down] = [(at) => left + (at + 0.5) * side, (at) => top + (at + 0.5) * side];
+/** Return the picture and the rows that `saveMenu` saves. */
+export function matrixFigure({ info, counts, columns, rows, heat, hasShortNames }) {
+  const side = columns.length > MAX_ROOMY_COLUMNS ? 32 : 42;
+  const [left, top] = [hasShortNames ? 28 : 130, 44];
+  const text = (x, y, content, style) =>
+    el("svg:text", { x, y: y + 4, style: { "text-anchor": "middle", ...style } }, content);
+  const columnX = (index) => left + (index + 0.5) * side;
+  const rowY = (index) => top + (index + 0.5) * side;
   const cell = (number, label, answer) => {
     const fill = heat(label, answer) ? heatColour(heat(label, answer)) : "var(--sunk)";
     const square = { x: left + answer * side, y: top + label * side, rx: 5 };
     const style = { fill: number ? fill : "none", stroke: "var(--line)" };
     return [
       el("svg:rect", { ...square, width: side - 3, height: side - 3, style }),
-      text(across(answer) - 1.5, down(label) - 1.5, number ? count(number) : ""),
+      text(columnX(answer) - 1.5, rowY(label) - 1.5, number ? count(number) : ""),
     ];
   };
   const bold = { "font-weight": 700 };
-  const cut = (name) => (name.length > MAX_LETTERS ? `${name.slice(0, MAX_LETTERS)}…` : name);
+  const shorten = (name) =>
+    name.length > MAX_NAME_LENGTH ? `${name.slice(0, MAX_NAME_LENGTH)}…` : name;
   const picture = el(
     "svg:svg",
     { width: Math.max(left + columns.length * side, 400), height: top + rows.length * side },
     text(0, 8, say("Rows: what was written. Columns: what was read."), { "text-anchor": "start" }),
-    columns.map((name, at) => text(across(at), top - 12, name, bold)),
-    rows.map((name, at) => text(left - 10, down(at), cut(name), { ...bold, "text-anchor": "end" })),
+    columns.map((name, index) => text(columnX(index), top - 12, name, bold)),
+    rows.map((name, index) =>
+      text(left - 10, rowY(index), shorten(name), { ...bold, "text-anchor": "end" }),
+    ),
     counts.flatMap((line, label) => line.flatMap((number, answer) => cell(number, label, answer))),
   );
   return {
     picture,
     rows: [
-      [say("written"), ...columns.map((_, at) => facts.classes[at])],
-      ...counts.map((line, label) => [facts.classes[label], ...line]),
+      [say("written"), ...columns.map((_, index) => info.classes[index])],
+      ...counts.map((line, label) => [info.classes[label], ...line]),
     ],
   };
 }

@@ -1,63 +1,67 @@
-// What the model gets wrong: a confusion matrix whose cells open the images behind them.
+// Mistakes: a confusion matrix, and a gallery of the test images in its chosen cell.
 import { get, PATIENT } from "../lib/api.js";
 import { quoted } from "../lib/classes.js";
 import { $, el, setText } from "../lib/dom.js";
 import { count, percent } from "../lib/format.js";
 import { saveMenu } from "../lib/saving.js";
 import { say } from "../lib/say.js";
-import { keepAsking } from "./asking.js";
-import { matrixFigure, matrixOf, showMatrix } from "./matrix.js";
-import { onSample, shortName, specimen, TESTING } from "./parts.js";
+import { describeSample, imageButton, shortName, TESTING } from "./common.js";
+import { matrixFigure, prepareMatrix, showMatrix } from "./matrix.js";
+import { keepUpdated } from "./requests.js";
 
 export const ALL_ERRORS = { label: -1, answer: -1, pages: 1 };
-const PAGE = 48;
+const IMAGES_PER_PAGE = 48;
 
 const readAs = (label, answer) => say("{label} read as {answer}", { label, answer });
 
-export function connectMistakes(state, open) {
-  const choose = (cell) => state.set({ ...ALL_ERRORS, ...cell }, { asNewPage: true });
+export function connectMistakes(state) {
+  const chooseCell = (cell) => state.set({ ...ALL_ERRORS, ...cell }, { asNewPage: true });
   let shown;
 
-  keepAsking(state, {
+  keepUpdated(state, {
     part: "mistakes",
-    holders: "#matrix, #gallery",
+    elements: "#matrix, #gallery",
     fields: Object.keys(ALL_ERRORS),
-    ask({ facts, label, answer, pages }) {
-      if (!facts.sample) return;
-      if (facts !== shown?.facts) setText($("#mistakes-words"), TESTING);
-      const query = { model: facts.model, label, answer, count: pages * PAGE };
+    retryAfter: "#mistakes-words",
+    request({ info, label, answer, pages }) {
+      if (!info.sample) return;
+      if (info !== shown?.info) setText($("#mistakes-words"), TESTING);
+      const query = { model: info.model, label, answer, count: pages * IMAGES_PER_PAGE };
       return get("lab/mistakes", query, PATIENT);
     },
-    show(found, asked, error) {
-      const { facts } = asked;
-      $("#matrix").hidden = $("#gallery").hidden = !found;
-      setText($("#mistakes-words"), found ? scoreOf(facts, found) : error);
-      shown = found && { ...matrixOf(facts, found.confusion), note: scoreOf(facts, found) };
-      if (!found) return;
-      showMatrix(shown, asked, choose);
-      showGallery(found, asked, open);
+    show(reply, requested, error) {
+      const { info } = requested;
+      $("#matrix").hidden = $("#gallery").hidden = !reply;
+      setText($("#mistakes-words"), reply ? describeScore(info, reply) : error);
+      shown = reply && {
+        ...prepareMatrix(info, reply.confusion),
+        note: describeScore(info, reply),
+      };
+      if (!reply) return;
+      showMatrix(shown, requested, chooseCell);
+      showGallery(reply, requested);
     },
   });
 
-  $("#all-errors").onclick = () => choose({});
+  $("#all-errors").onclick = () => chooseCell({});
   $("#more-mistakes").onclick = () => state.set({ pages: state.now.pages + 1 });
   $("#matrix-foot").append(
     saveMenu(() => ({
-      title: say("Confusion matrix of {model}", { model: shown.facts.name }),
+      title: say("Confusion matrix of {model}", { model: shown.info.name }),
       note: shown.note,
       ...matrixFigure(shown),
     })),
   );
 }
 
-const scoreOf = (facts, found) =>
+const describeScore = (info, reply) =>
   say("{accuracy} right on {images}", {
-    accuracy: percent(found.accuracy, 2),
-    images: onSample(facts, found.count),
+    accuracy: percent(reply.accuracy, 2),
+    images: describeSample(info, reply.count),
   });
 
-function showGallery({ images, matching }, { facts, label, answer }, open) {
-  const name = (index) => (index in facts.classes ? quoted(facts, index) : index);
+function showGallery({ images, matching }, { info, label, answer }) {
+  const name = (index) => (index in info.classes ? quoted(info, index) : index);
   const subject = label < 0 ? say("Errors") : readAs(name(label), name(answer));
   const total = count(matching);
   setText(
@@ -66,13 +70,16 @@ function showGallery({ images, matching }, { facts, label, answer }, open) {
   );
   $("#all-errors").hidden = label < 0;
   $("#more-mistakes").hidden = images.length >= matching;
-  const picture = (image) =>
-    specimen(
-      image.pixels,
-      facts.size,
-      () => open(image.pixels, facts),
-      readAs(shortName(facts, image.label), shortName(facts, image.answer)),
+  const button = (image) =>
+    imageButton(
+      info,
+      {
+        kind: image.label === image.answer ? "test" : "mistake",
+        pixels: image.pixels,
+        label: info.classes[image.label],
+      },
+      readAs(shortName(info, image.label), shortName(info, image.answer)),
       el("small", {}, percent(image.confidence)),
     );
-  $("#mistakes").replaceChildren(...images.map(picture));
+  $("#mistakes").replaceChildren(...images.map(button));
 }

@@ -1,84 +1,87 @@
-// Accuracy against the share of weights removed, and the drawing read by those that are left.
+// Pruning: charts accuracy against the fraction of weights removed, and reads the drawing with
+// the weights that are left.
+import { get, PATIENT, post } from "../lib/api.js";
 import { showBars } from "../lib/bars.js";
 import { chart } from "../lib/chart.js";
-import { get, PATIENT, post } from "../lib/api.js";
 import { $, fillTable, meter, row, setText } from "../lib/dom.js";
 import { count, percent, sum } from "../lib/format.js";
 import { within } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 import { paint, unpack } from "../lib/tiles.js";
-import { keepAsking } from "./asking.js";
+import { keepUpdated } from "./requests.js";
 import {
-  accuracyAxis,
-  inWords,
+  ACCURACY_AXIS,
+  describeAnswer,
   layerName,
-  onRefusals,
-  onSample,
-  showDial,
+  refusalNote,
+  describeSample,
+  setSlider,
   TESTING,
-} from "./parts.js";
+  wholePercent,
+} from "./common.js";
 
-const STEP = 5; // per cent
+const PERCENT_STEP = 5;
 
-const shareOf = ({ removed }) => within(STEP * Math.round(removed / STEP), 0, 100 - STEP) / 100;
-const wholePercent = (share) => percent(share, 0);
+/** Return the fraction of weights to remove. The address may hold any number. */
+const fractionRemoved = ({ removed }) =>
+  within(PERCENT_STEP * Math.round(removed / PERCENT_STEP), 0, 100 - PERCENT_STEP) / 100;
 
 export function connectPruning(state) {
   let curve = null;
 
   function showCurve() {
-    const share = shareOf(state.now);
-    showDial($("#removed"), 100 * share, wholePercent(share));
+    const share = fractionRemoved(state.now);
+    setSlider($("#removed"), 100 * share, wholePercent(share));
     if (!curve) return;
-    const { facts, points } = curve;
+    const { info, points } = curve;
     const mark = points.find(([x]) => x === share);
-    const words = say("{accuracy} right with {share} removed, on {images}.", {
+    const summary = say("{accuracy} right with {share} removed, on {images}.", {
       accuracy: percent(mark[1]),
       share: wholePercent(share),
-      images: onSample(facts),
+      images: describeSample(info),
     });
-    setText($("#pruning-words"), `${words} ${onRefusals(facts)}`);
-    chart($("#pruning-chart"), [{ points, series: 0, name: facts.name }], {
-      ...accuracyAxis,
-      title: say("Pruning {model}", { model: facts.name }),
-      note: onSample(facts),
+    setText($("#pruning-words"), `${summary} ${refusalNote(info)}`);
+    chart($("#pruning-chart"), [{ points, series: 0, name: info.name }], {
+      ...ACCURACY_AXIS,
+      title: say("Pruning {model}", { model: info.name }),
+      note: describeSample(info),
       xLabel: say("weights removed"),
       xFormat: wholePercent,
       mark,
     });
   }
 
-  keepAsking(state, {
+  keepUpdated(state, {
     part: "pruning",
-    holders: "#pruning-chart",
-    ask({ facts: { model, sample } }) {
+    elements: "#pruning-chart",
+    retryAfter: "#pruning-words",
+    request({ info: { model, sample } }) {
       curve = null;
       setText($("#pruning-words"), TESTING);
       return sample && get("lab/explore/pruning", { model }, PATIENT);
     },
-    show(reply, { facts }, error) {
-      curve = reply && { ...reply, facts };
+    show(reply, { info }, error) {
+      curve = reply && { ...reply, info };
       $("#pruning-chart").hidden = !reply;
       setText($("#pruning-words"), error);
       showCurve();
     },
   });
 
-  keepAsking(state, {
+  keepUpdated(state, {
     part: "pruning",
-    holders: "#beside-pruning, #weights-left, #pruned-weights",
-    fields: ["removed", "drawing"],
-    ask(now) {
-      const body = now.drawing.isEmpty ? undefined : now.drawing.body;
-      const query = { model: now.facts.model, share: shareOf(now) };
-      return post("lab/explore/pruning", body, query, PATIENT);
+    elements: "#beside-pruning, #weights-left, #pruned-weights",
+    fields: ["removed", "input"],
+    request(now) {
+      const query = { model: now.info.model, share: fractionRemoved(now) };
+      return post("lab/explore/pruning", now.input?.body, query, PATIENT);
     },
-    show(reply, { facts }, error) {
+    show(reply, { info }, error) {
       const reading = reply?.reading;
-      $("#pruned-answer").replaceChildren(...(reading ? inWords(facts, reading) : [error]));
-      showBars($("#pruned-bars"), { ...facts, ...reading });
+      $("#pruned-answer").replaceChildren(...(reading ? describeAnswer(info, reading) : [error]));
+      showBars($("#pruned-bars"), { ...info, ...reading });
       if (!reply) return;
-      showWeightsLeft(facts, reply.left);
+      showWeightsLeft(info, reply.left);
       const weights = unpack(reply.weights);
       paint($("#pruned-weights"), weights, Math.ceil(Math.sqrt(2 * weights.count)));
     },
@@ -88,17 +91,17 @@ export function connectPruning(state) {
   state.watch(showCurve, ["removed"]);
 }
 
-/** `layers` has [weights left, weights] for each. */
-function showWeightsLeft(facts, layers) {
-  const line = (name, [left, all], attributes) =>
+/** Fill the table from `layers`, which holds [weights left, all weights] for each layer. */
+function showWeightsLeft(info, layers) {
+  const layerRow = (name, [left, all], attributes) =>
     row([name, count(left), wholePercent(left / all), meter(left / all)], attributes);
   const totals = [0, 1].map((column) => sum(layers.map((layer) => layer[column])));
   fillTable(
     $("#weights-left"),
     [say("Layer"), say("Weights left"), "", ""],
     [
-      ...layers.map((layer, at) => line(layerName(facts, at + 1), layer)),
-      line(say("All layers"), totals, { class: "total" }),
+      ...layers.map((layer, index) => layerRow(layerName(info, index + 1), layer)),
+      layerRow(say("All layers"), totals, { class: "total" }),
     ],
   );
 }

@@ -1,176 +1,258 @@
-// Accuracy against a change to the images, for up to three models, and the drawing so changed.
-import { chart, swatch } from "../lib/chart.js";
+// Robustness: charts the accuracy of up to three models as the test images are changed more and
+// more, and shows how each model reads the drawing after the same change.
 import { get, Offline, PATIENT, post } from "../lib/api.js";
+import { chart, swatch } from "../lib/chart.js";
 import { $, $$, el, setAria, setOptions, setText } from "../lib/dom.js";
+import { fixed, signed } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { fromPixels, paint } from "../lib/tiles.js";
-import { keepAsking } from "./asking.js";
-import { changeOf, CHANGES, lessonOf, trainingOf } from "./changes.js";
 import {
-  accuracyAxis,
-  imagesIn,
-  inWords,
-  onRefusals,
-  onSample,
-  showDial,
+  ACCURACY_AXIS,
+  describeAnswer,
+  describeSample,
+  refusalNote,
+  setSlider,
   TESTING,
-} from "./parts.js";
+  unpackImages,
+  wholePercent,
+} from "./common.js";
+import { keepUpdated } from "./requests.js";
 
 export const TWINS = {
   "twin:plain": say("Twin without augmentation"),
   "twin:augmented": say("Twin with augmentation"),
 };
-const RIVALS = ["second", "third"];
+const OTHER_MODELS = ["second", "third"]; // These fields of the state name the models to compare.
+const FIELDS = ["change", ...OTHER_MODELS];
 
-const rivalChoices = ({ facts, choices }) => [
-  ["", say("none")],
-  ...(facts.reads_digits ? Object.entries(TWINS) : []),
-  ...choices.filter(([model]) => facts.comparable.includes(model) || isRunFor(facts, model)),
-];
-const isRunFor = (facts, model) => facts.reads_digits && model.startsWith("run:");
+// `setting` is the change's name in a recipe's augmentation, and `formatSetting` writes its range.
+const CHANGES = {
+  rotation: {
+    name: say("Rotation"),
+    axis: say("turned clockwise"),
+    format: (degrees) => `${fixed(degrees, 0)}°`,
+    defaultAmount: 30,
+    setting: "rotate",
+    formatSetting: (degrees) => `±${fixed(degrees, 0)}°`,
+  },
+  shift: {
+    name: say("Shift"),
+    axis: say("pixels to the right"),
+    format: (pixels) => signed(pixels, 0),
+    defaultAmount: 4,
+    setting: "shift",
+    formatSetting: (pixels) => `±${fixed(pixels, 1)} px`,
+  },
+  scale: {
+    name: say("Scale"),
+    axis: say("size"),
+    format: wholePercent,
+    defaultAmount: 1.4,
+    setting: "scale",
+    formatSetting: (log) => `${wholePercent(Math.exp(-log))}–${wholePercent(Math.exp(log))}`,
+  },
+  noise: {
+    name: say("Noise"),
+    axis: say("deviation, as a share of white"),
+    format: wholePercent,
+    defaultAmount: 0.2,
+  },
+  pen: {
+    name: say("Pen width"),
+    axis: say("pixels wider"),
+    format: (pixels) => signed(pixels, 1),
+    defaultAmount: 2,
+    setting: "pen",
+    formatSetting: (pixels) => `±${fixed(pixels, 1)} px`,
+  },
+};
 
-/** The model and its rivals, as { model, name, series }. One that is not on offer is left out. */
-function contenders(now) {
-  const names = new Map(rivalChoices(now).slice(1));
-  return [now.facts.model, ...RIVALS.map((field) => now[field])]
-    .map((model, series) => ({ model, series, name: names.get(model) ?? model }))
-    .filter(({ model, series }) => !series || names.has(model));
-}
-
-/** For each contender, a promise of it with its reply, or with the `error` that it met. */
-const askEach = (now, send) =>
-  contenders(now).map(async (each) => {
-    try {
-      return { ...each, ...(await send({ model: each.model, change: changeOf(now) })) };
-    } catch (error) {
-      if (error instanceof Offline) throw error;
-      return { ...each, error: error.message };
-    }
-  });
+const changeKey = ({ change }) => (Object.hasOwn(CHANGES, change) ? change : "rotation");
 
 export function connectRobustness(state) {
-  const fields = ["change", ...RIVALS];
-  const rows = $$("#contenders li");
-  rows.forEach((row, series) => row.prepend(swatch(series)));
-  const buttons = Object.entries(CHANGES).map(([change, { name }]) => {
-    const onclick = () => state.set({ change }, { asNewPage: true });
-    return el("button", { value: change, onclick }, name);
-  });
+  connectChoices(state);
+  connectChart(state);
+  connectChangedDrawing(state);
+}
+
+/** Connect the buttons that choose the change, and the legend's lists that choose the models. */
+function connectChoices(state) {
+  const choose = (changes) => state.set(changes, { asNewPage: true });
+  const buttons = Object.entries(CHANGES).map(([change, { name }]) =>
+    el("button", { value: change, onclick: () => choose({ change }) }, name),
+  );
   $("#changes").append(...buttons);
-  for (const field of RIVALS) {
-    $(`#${field}-model`).onchange = ({ target }) =>
-      state.set({ [field]: target.value }, { asNewPage: true });
+  $$("#contenders li").forEach((entry, series) => entry.prepend(swatch(series)));
+  for (const field of OTHER_MODELS) {
+    $(`#${field}-model`).onchange = ({ target }) => choose({ [field]: target.value });
   }
 
   function showChoices(now) {
-    if (!now.facts) return;
-    for (const button of buttons) setAria(button, { pressed: button.value === changeOf(now) });
-    const shown = contenders(now);
-    setText($("b", rows[0]), shown[0].name);
-    RIVALS.forEach((field, at) => {
-      const chosen = shown.find(({ series }) => series === at + 1)?.model ?? "";
-      setOptions($(`#${field}-model`), rivalChoices(now), chosen);
+    if (!now.info) return;
+    for (const button of buttons) setAria(button, { pressed: button.value === changeKey(now) });
+    const models = comparedModels(now);
+    setText($("#contenders b"), models[0].name);
+    OTHER_MODELS.forEach((field, index) => {
+      const chosen = models.find(({ series }) => series === index + 1)?.model ?? "";
+      setOptions($(`#${field}-model`), [["", say("none")], ...comparableModels(now)], chosen);
     });
-    const hasTwins = Object.keys(TWINS).every((twin) => shown.some(({ model }) => model === twin));
-    setText($("#twins-words"), lessonOf(changeOf(now), hasTwins));
+    const hasTwins = Object.keys(TWINS).every((twin) => models.some(({ model }) => model === twin));
+    setText($("#twins-words"), whatToNotice(changeKey(now), hasTwins));
   }
-  state.watch(showChoices, ["facts", "choices", ...fields]);
-  state.watch(() => state.set({ amount: null }), ["change"]);
+  state.watch(showChoices, ["info", "choices", ...FIELDS]);
+}
 
-  keepAsking(state, {
+function connectChart(state) {
+  /** Draw the curves that have arrived, and return the words for what they were measured on. */
+  function drawCurves(replies, requested) {
+    const change = CHANGES[changeKey(requested)];
+    const lines = replies.filter(({ points }) => points);
+    const samples = new Set(lines.map(({ count }) => describeSample(requested.info, count)));
+    const note = [...samples].join("; ");
+    $("#robustness-chart").hidden = !lines.length;
+    if (!lines.length) return note;
+    chart($("#robustness-chart"), lines, {
+      ...ACCURACY_AXIS,
+      title: say("Robustness: {change}", { change: change.name }),
+      note,
+      xLabel: change.axis,
+      xRange: [lines[0].points[0][0], lines[0].points.at(-1)[0]],
+      xFormat: change.format,
+      onPoint: (amount) => amount !== null && setAmount(state, amount),
+    });
+    return note;
+  }
+
+  keepUpdated(state, {
     part: "robustness",
-    holders: "#robustness-chart",
-    fields,
-    ask(now) {
+    elements: "#robustness-chart",
+    fields: FIELDS,
+    retryAfter: "#robustness-words",
+    hasFailures: (replies) => replies.some(({ error }) => error),
+    request(now) {
       setText($("#robustness-words"), TESTING);
       const test = (query) => get("lab/explore/robustness", query, PATIENT);
-      const answers = now.facts.sample ? askEach(now, test) : [];
+      const requests = now.info.sample ? requestForEachModel(now, test) : [];
       const arrived = [];
-      // A line does not wait for the others: the twins may have yet to be trained.
+      // Each curve is drawn as it arrives, because the twins may have yet to be trained.
       return Promise.all(
-        answers.map(async (answer, at) => {
-          arrived[at] = await answer;
-          showLines(state, arrived, now);
-          return arrived[at];
+        requests.map(async (request, index) => {
+          arrived[index] = await request;
+          drawCurves(arrived, now);
+          return arrived[index];
         }),
       );
     },
-    show(replies, asked) {
-      const change = CHANGES[changeOf(asked)];
-      rows.forEach((row, at) => {
-        const reply = replies.find(({ series }) => series === at);
-        setText($(".note", row), reply?.error ?? trainingOf(reply?.augmentation, change));
+    show(replies, requested) {
+      const change = CHANGES[changeKey(requested)];
+      $$("#contenders .note").forEach((note, index) => {
+        const reply = replies.find(({ series }) => series === index);
+        note.classList.toggle("error", Boolean(reply?.error));
+        setText(note, reply?.error ?? describeAugmentation(reply?.augmentation, change));
       });
-      const note = showLines(state, replies, asked);
-      setText($("#robustness-words"), note && `${note}. ${onRefusals(asked.facts)}`);
+      const sample = drawCurves(replies, requested);
+      setText($("#robustness-words"), sample && `${sample}. ${refusalNote(requested.info)}`);
     },
   });
-  connectSpecimen(state, fields);
 }
 
-/** Returns what they were measured on, in words. */
-function showLines(state, replies, asked) {
-  const [lines, change] = [replies.filter(({ points }) => points), CHANGES[changeOf(asked)]];
-  const note = [...new Set(lines.map(({ count }) => onSample(asked.facts, count)))].join("; ");
-  $("#robustness-chart").hidden = !lines.length;
-  if (!lines.length) return note;
-  chart($("#robustness-chart"), lines, {
-    ...accuracyAxis,
-    title: say("Robustness: {change}", { change: change.name }),
-    note,
-    xLabel: change.axis,
-    xRange: [lines[0].points[0][0], lines[0].points.at(-1)[0]],
-    xFormat: change.format,
-    onPoint: (amount) => amount !== null && state.set({ amount }),
-  });
-  return note;
-}
-
-/** The server changes the drawing by every amount at once, so that it can follow the pointer. */
-function connectSpecimen(state, fields) {
+/** The server changes the drawing by every amount at once, so the picture can follow the pointer. */
+function connectChangedDrawing(state) {
   let shown = null;
 
   function showAmount() {
-    for (const part of $("#beside-robustness").children) part.hidden = !shown;
+    for (const child of $("#beside-robustness").children) child.hidden = !shown;
     if (!shown) return;
-    const { facts, change, replies, amounts, images } = shown;
-    const at = amounts.indexOf(
-      amounts.includes(state.now.amount) ? state.now.amount : change.first,
-    );
+    const { key, size, replies, amounts, images } = shown;
+    const [change, wanted] = [CHANGES[key], state.now.amounts[key]];
+    const index = amounts.indexOf(amounts.includes(wanted) ? wanted : change.defaultAmount);
     $("#amount").max = amounts.length - 1;
     setText($("#beside-robustness .dial span"), change.name);
-    showDial($("#amount"), at, change.format(amounts[at]));
-    paint($("#changed"), fromPixels(images[at], facts.size));
-    $("#changed-answers").replaceChildren(
-      ...replies.map(({ name, series, classes, readings }) =>
-        el(
-          "li",
-          { class: "reading", title: name },
-          swatch(series),
-          el("span", { class: "unseen" }, `${name}: `),
-          inWords({ classes }, readings[at]),
-        ),
+    setSlider($("#amount"), index, change.format(amounts[index]));
+    paint($("#changed"), fromPixels(images[index], size));
+    const answers = replies.map((reply) =>
+      el(
+        "li",
+        { class: "reading", title: reply.name },
+        swatch(reply.series),
+        el("span", { class: "unseen" }, `${reply.name}: `),
+        describeAnswer(reply, reply.readings[index]),
       ),
     );
+    $("#changed-answers").replaceChildren(...answers);
   }
 
-  keepAsking(state, {
+  keepUpdated(state, {
     part: "robustness",
-    holders: "#beside-robustness",
-    fields: [...fields, "drawing"],
-    ask(now) {
-      const read = (query) => post("lab/explore/robustness", now.drawing.body, query, PATIENT);
-      return Promise.all(now.drawing.isEmpty ? [] : askEach(now, read));
+    elements: "#beside-robustness",
+    fields: [...FIELDS, "input"],
+    request(now) {
+      const read = (query) => post("lab/explore/robustness", now.input.body, query, PATIENT);
+      return Promise.all(now.input ? requestForEachModel(now, read) : []);
     },
-    show(all, asked) {
-      const [replies, { facts }] = [all.filter(({ readings }) => readings), asked];
-      shown = replies.length && {
-        ...{ facts, replies, change: CHANGES[changeOf(asked)], amounts: replies[0].amounts },
-        images: imagesIn(replies[0].pixels, facts.size),
+    show(allReplies, requested) {
+      const { size } = requested.info;
+      const replies = allReplies.filter(({ readings }) => readings);
+      shown = replies.length > 0 && {
+        key: changeKey(requested),
+        size,
+        replies,
+        amounts: replies[0].amounts,
+        images: unpackImages(replies[0].pixels, size),
       };
       showAmount();
     },
   });
-  state.watch(showAmount, ["amount"]);
-  $("#amount").oninput = ({ target }) => state.set({ amount: shown.amounts[target.value] });
+  state.watch(showAmount, ["amounts"]);
+  $("#amount").oninput = ({ target }) => setAmount(state, shown.amounts[target.value]);
+}
+
+function setAmount(state, amount) {
+  state.set({ amounts: { ...state.now.amounts, [changeKey(state.now)]: amount } });
+}
+
+/** Return the models that can be tested on the same images, as [value, name] pairs. */
+function comparableModels({ info, choices }) {
+  const isComparable = ([model]) =>
+    info.comparable.includes(model) || (info.reads_digits && model.startsWith("run:"));
+  return [...(info.reads_digits ? Object.entries(TWINS) : []), ...choices.filter(isComparable)];
+}
+
+/** Return the chosen models as { model, name, series }, less any that cannot be compared. */
+function comparedModels(now) {
+  const names = new Map(comparableModels(now));
+  return [now.info.model, ...OTHER_MODELS.map((field) => now[field])]
+    .map((model, series) => ({ model, series, name: names.get(model) ?? model }))
+    .filter(({ model, series }) => series === 0 || names.has(model));
+}
+
+/** Return a promise for each compared model, which adds to it either its reply or its `error`. */
+function requestForEachModel(now, send) {
+  return comparedModels(now).map(async (compared) => {
+    try {
+      return { ...compared, ...(await send({ model: compared.model, change: changeKey(now) })) };
+    } catch (error) {
+      if (error instanceof Offline) throw error;
+      return { ...compared, error: error.message };
+    }
+  });
+}
+
+function whatToNotice(change, hasTwins) {
+  if (!hasTwins) return say("A network tends to cope best with what it met in training.");
+  if (["noise", "pen"].includes(change)) {
+    return say("Neither twin was trained with this change, so augmentation promises nothing here.");
+  }
+  return say(
+    "The twins are one small network, trained with and without turned, shifted and scaled " +
+      "images. The gap between their curves is what augmentation buys.",
+  );
+}
+
+function describeAugmentation(augmentation, { setting, formatSetting }) {
+  if (!augmentation) return "";
+  const amount = Number(augmentation[setting]);
+  return amount
+    ? say("augmented by {reach}", { reach: formatSetting(amount) })
+    : say("not augmented in this way");
 }

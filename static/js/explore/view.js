@@ -1,93 +1,100 @@
-// The Explore view. This holds its state and the model; each part asks for what it shows.
-import { fetchChoices, modelChoice } from "../lib/model-choice.js";
+// The Explore view. This module holds the state and fetches the model's description. Each
+// experiment is a "part" with a module of its own, which requests the numbers that it shows.
 import { get, newestWins, PATIENT } from "../lib/api.js";
 import { $, $$, setAria, setText } from "../lib/dom.js";
+import { fetchChoices, modelChoice } from "../lib/model-choice.js";
 import { State } from "../lib/state.js";
+import { setTitle } from "../lib/views.js";
+import { unpackImages } from "./common.js";
 import { connectFool } from "./fool.js";
+import { connectInput } from "./input.js";
 import { connectMap } from "./map.js";
 import { ALL_ERRORS, connectMistakes } from "./mistakes.js";
-import { imagesIn } from "./parts.js";
 import { connectPruning } from "./pruning.js";
 import { connectRobustness, TWINS } from "./robustness.js";
-import { connectSketch } from "./sketch.js";
-import { connectUpload } from "./upload.js";
+import { connectTestImages } from "./test-images.js";
 
-const OF_ONE_MODEL = { target: -1, ...ALL_ERRORS }; // Another model may have other classes.
+// These fields hold class numbers, so choosing another model resets them.
+const CLASS_FIELDS = { target: -1, ...ALL_ERRORS };
 
-export default async function exploreView({ lookInside, drawnDigit }) {
+export default async function exploreView() {
   const choices = await fetchChoices();
   const [second, third] = Object.keys(TWINS);
   const state = new State("explore", {
     address: {
-      ...{ part: "map", model: "cnn", layer: 0, removed: 50 },
-      ...{ change: "rotation", second, third },
-      ...OF_ONE_MODEL,
+      part: "map",
+      model: "cnn",
+      layer: 0,
+      removed: 50,
+      change: "rotation",
+      second,
+      third,
+      ...CLASS_FIELDS,
     },
-    memory: {
+    saved: {
+      amounts: {}, // How much Robustness changes the drawing, for each kind of change.
+      borrowed: 0, // The index of the last test image that was put on the pad.
+    },
+    transient: {
       choices,
-      facts: null, // the model's classes, layers and sample of test images
-      failure: "",
-      drawing: null,
-      isPenDown: false,
-      pointed: null, // a test image on the map
+      info: null, // The model's classes, layers and sample of test images.
+      error: "",
+      input: null, // The drawing that the experiments read, or null.
+      retries: 0,
+      pointed: null, // The index of a test image on the map.
       isPlaying: false,
-      amount: null, // of the change, under the pointer
       upload: {},
     },
   });
-  const parts = $$("#parts button");
+  const partButtons = $$("#parts button");
 
-  const describeModel = newestWins(
+  const fetchInfo = newestWins(
     async () => {
       const { model } = state.now;
-      const facts = await get("lab/explore/model", { model }, PATIENT);
-      const signature = JSON.stringify([model, facts]);
-      if (model !== state.now.model || signature === state.now.facts?.signature) return;
-      if (facts.sample) facts.sample.images = imagesIn(facts.sample.pixels, facts.size);
-      const name = new Map(state.now.choices).get(model) ?? model; // A run's is in words.
-      state.set({ facts: { ...facts, model, name, signature }, failure: "" });
+      const info = await get("lab/explore/model", { model }, PATIENT);
+      const signature = JSON.stringify([model, info]);
+      if (model !== state.now.model || signature === state.now.info?.signature) return;
+      if (info.sample) info.sample.images = unpackImages(info.sample.pixels, info.size);
+      const name = new Map(state.now.choices).get(model) ?? model; // A run is shown by its label.
+      state.set({ info: { ...info, model, name, signature }, error: "" });
     },
-    ({ message }) => state.set({ facts: null, failure: message }),
+    ({ message }) => state.set({ info: null, error: message }),
   );
 
-  function layOut({ part, model, facts, failure }) {
-    if (!parts.some(({ value }) => value === part)) return state.set({ part: "map" });
-    for (const button of parts) setAria(button, { pressed: button.value === part });
-    for (const node of $$("#experiment [data-part]"))
+  function showPart({ part, model, info, error }) {
+    const pressed = partButtons.find(({ value }) => value === part);
+    if (!pressed) return state.set({ part: "map" });
+    for (const button of partButtons) setAria(button, { pressed: button === pressed });
+    for (const node of $$("#experiment [data-part]")) {
       node.hidden = !node.dataset.part.includes(part);
-    for (const node of $$("#experiment [data-needs=sample]")) node.hidden = !facts?.sample;
-    Object.assign($("#experiment"), { hidden: !facts, className: `for-${part}` });
-    $("#experiment").classList.toggle("stale", facts?.model !== model);
-    setText($("#explore-error"), failure);
+    }
+    for (const node of $$("#experiment [data-needs=sample]")) node.hidden = !info?.sample;
+    Object.assign($("#experiment"), { hidden: !info, className: `for-${part}` });
+    $("#experiment").classList.toggle("stale", info?.model !== model);
+    setText($("#explore-error"), error);
+    setTitle("explore", pressed.textContent);
   }
 
-  for (const button of parts) {
+  for (const button of partButtons) {
     button.onclick = () => state.set({ part: button.value }, { asNewPage: true });
   }
-  modelChoice($("#explore-model"), state, OF_ONE_MODEL);
-  state.watch(layOut, ["part", "model", "facts", "failure"]);
-  const takeUpDigit = connectSketch(state, drawnDigit);
-  connectUpload(state, describeModel);
-  const open = (pixels, { model, size }) => lookInside(model, [...pixels], size);
-  connectMap(state, open);
+  modelChoice($("#explore-model"), state, CLASS_FIELDS);
+  state.watch(showPart, ["part", "model", "info", "error"]);
+  state.onChange(fetchInfo, ["model"]);
+  connectInput(state);
+  connectTestImages(state, fetchInfo);
+  connectMap(state);
   connectRobustness(state);
   connectPruning(state);
-  connectFool(state, open);
-  connectMistakes(state, open);
-  let isShown = false;
-  state.watch(() => isShown && describeModel(), ["model"]);
+  connectFool(state);
+  connectMistakes(state);
 
   return {
-    // Meanwhile, another view may have trained, added or deleted a model.
+    // Another view may have trained, added or deleted a model since this one was last shown.
     show: newestWins(async () => {
-      isShown = true;
-      takeUpDigit();
       state.set({ choices: await fetchChoices() });
-      describeModel();
+      fetchInfo();
     }),
-    hide() {
-      isShown = false;
-      state.set({ isPlaying: false, pointed: null });
-    },
+    hide: () => state.set({ isPlaying: false, pointed: null }),
   };
 }

@@ -1,23 +1,25 @@
-// What all figures share: settings, controls that change them, and asking the server anew.
+// What every figure has: saved settings, controls that change them, and requests to the server.
 import { newestWins, post } from "../lib/api.js";
 import { el, setAria, setText } from "../lib/dom.js";
 
 export class Figure {
-  settings = {};
-  #stage;
+  /** The settings before the reader changes any. A figure sets these when it is built. */
+  defaults = {};
+  #element;
   #state;
-  #show;
-  #controls = [];
-  #asked = 0;
+  #update;
+  #controlUpdaters = [];
+  #refreshCount = 0;
 
-  /** `build(figure)` lays the figure out, and returns an async function that brings it up to date. */
-  constructor(stage, state, build) {
-    [this.#stage, this.#state] = [stage, state];
-    const update = build(this);
-    this.#show = newestWins(async () => {
-      const asked = this.#asked;
-      await update(this.settings);
-      setAria(stage, { busy: asked !== this.#asked });
+  /** `build(figure)` lays the figure out, and returns a function that draws it for its settings. */
+  constructor(element, state, build) {
+    this.#element = element;
+    this.#state = state;
+    const draw = build(this);
+    this.#update = newestWins(async () => {
+      const refreshCount = this.#refreshCount;
+      await draw(this.settings);
+      setAria(element, { busy: refreshCount !== this.#refreshCount });
     });
   }
 
@@ -25,58 +27,69 @@ export class Figure {
     return this.#state.now.digit;
   }
 
-  lay(...parts) {
-    this.#stage.append(...parts);
+  get settings() {
+    return { ...this.defaults, ...this.#state.now.figures[this.#element.dataset.figure] };
   }
 
-  /** The server's numbers for the digit and the settings, with perhaps some of those changed. */
-  ask(route, changes) {
-    return post(`learn/${route}`, { ...this.digit, ...this.settings, ...changes });
+  append(...children) {
+    this.#element.append(...children);
   }
 
+  /** Fetch the server's numbers for the digit and the settings, with any `overrides`. */
+  request(route, overrides) {
+    return post(`learn/${route}`, { ...this.digit, ...this.settings, ...overrides });
+  }
+
+  /** Change some settings, and draw the figure again. */
   set(changes) {
-    this.settings = { ...this.settings, ...changes };
+    this.save(changes);
     this.refresh();
   }
 
-  refresh() {
-    for (const showSetting of this.#controls) showSetting(this.settings);
-    this.#asked++;
-    setAria(this.#stage, { busy: true });
-    this.#show();
+  /** Change some settings without drawing the figure again. */
+  save(changes) {
+    const settings = { [this.#element.dataset.figure]: { ...this.settings, ...changes } };
+    this.#state.set({ figures: { ...this.#state.now.figures, ...settings } });
   }
 
-  /** A slider that steps through `values`. `format` turns one into words. */
+  refresh() {
+    for (const updateControl of this.#controlUpdaters) updateControl(this.settings);
+    this.#refreshCount++;
+    setAria(this.#element, { busy: true });
+    this.#update();
+  }
+
+  /** Return a slider that steps a setting through `values`. `format` turns a value into text. */
   slider(name, label, values, format) {
     const input = el("input", { type: "range", name, min: 0, max: values.length - 1 });
     const output = el("span", { class: "value", "aria-hidden": true });
     const showValue = (value) => {
-      const gaps = values.map((each) => Math.abs(each - value));
-      input.value = gaps.indexOf(Math.min(...gaps));
+      const distances = values.map((each) => Math.abs(each - value));
+      input.value = distances.indexOf(Math.min(...distances));
       setText(output, format(value));
       setAria(input, { valuetext: format(value) });
     };
     input.oninput = () => this.set({ [name]: values[input.value] });
-    this.#controls.push((settings) => settings[name] === null || showValue(settings[name]));
-    const control = el("label", { class: "dial" }, el("span", {}, label), output, input);
-    return Object.assign(control, { showValue });
+    this.#controlUpdaters.push((settings) => settings[name] !== null && showValue(settings[name]));
+    const slider = el("label", { class: "dial" }, el("span", {}, label), output, input);
+    return Object.assign(slider, { showValue });
   }
 
-  /** A button for each of `options`, which are [value, its words]. `also` is set with any. */
-  choice(name, label, options, also = {}) {
-    const buttons = options.map(([value, words]) =>
-      el("button", { onclick: () => this.set({ [name]: value, ...also }) }, words),
-    );
-    this.#controls.push((settings) =>
-      buttons.forEach((button, at) =>
-        setAria(button, { pressed: String(options[at][0]) === String(settings[name]) }),
-      ),
-    );
+  /** Return a button for each [value, content] of a setting. A press also sets `otherChanges`. */
+  buttons(name, label, options, otherChanges = {}) {
+    const buttons = options.map(([value, content]) => {
+      const onclick = () => this.set({ [name]: value, ...otherChanges });
+      const button = el("button", { onclick }, content);
+      this.#controlUpdaters.push((settings) =>
+        setAria(button, { pressed: String(value) === String(settings[name]) }),
+      );
+      return button;
+    });
     return el("div", { class: "chips", role: "group", "aria-label": label }, buttons);
   }
 
-  /** A button that draws other random numbers. */
-  reseed(words) {
-    return el("button", { onclick: () => this.set({ seed: this.settings.seed + 1 }) }, words);
+  /** Return a button that moves on to the next random seed. */
+  seedButton(text) {
+    return el("button", { onclick: () => this.set({ seed: this.settings.seed + 1 }) }, text);
   }
 }

@@ -1,48 +1,85 @@
-// The Learn view. The server has laid out the text; this turns its pages and brings it to life.
-import { $, $$, setAria } from "../lib/dom.js";
+// The Learn view. The server lays out every chapter's text. This module shows one chapter at a
+// time, starts its figures, and marks the reader's guesses.
+import { $, $$, setAria, setText } from "../lib/dom.js";
+import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
-import { yourDigit } from "./digit.js";
+import { setTitle } from "../lib/views.js";
+import { connectDigit } from "./digit.js";
 import { Figure } from "./figure.js";
-import { FIGURES } from "./figures/index.js";
-import { connectGuesses } from "./guesses.js";
+import * as backward from "./figures/backward.js";
+import * as convolution from "./figures/convolution.js";
+import * as descent from "./figures/descent.js";
+import * as experiments from "./figures/experiments.js";
+import * as forward from "./figures/forward.js";
 
-export default async function learnView({ drawnDigit }) {
-  const links = $$("#view-learn a[data-chapter]");
-  const names = $$(".contents a").map(({ dataset }) => dataset.chapter);
-  const state = new State("learn", { address: { chapter: names[0] }, memory: { digit: null } });
-  const takeUp = await yourDigit(state);
+// Each of these modules exports its figures under the names that the lesson's text gives them.
+const FIGURES = { ...forward, ...descent, ...backward, ...experiments, ...convolution };
+
+export default async function learnView() {
+  const state = new State("learn", {
+    address: { chapter: $(".contents a").dataset.chapter },
+    saved: {
+      figures: {}, // Each figure's settings, by its name.
+      guesses: {}, // The number of the chosen option, by the id of its question.
+      openAnswers: {},
+      correction: null, // See digit.js for this field and the next two.
+      lie: null,
+      borrowed: 0,
+    },
+    transient: { digit: null },
+  });
+  await connectDigit(state);
   const figures = new Map();
 
-  const shownName = () => (names.includes(state.now.chapter) ? state.now.chapter : names[0]);
-  const shown = () => $(`#chapter-${shownName()}`);
+  function currentChapter() {
+    return $$(".chapter").find(({ id }) => id === `chapter-${state.now.chapter}`) ?? $(".chapter");
+  }
 
-  function turnPage() {
-    for (const chapter of $$(".chapter")) chapter.hidden = chapter !== shown();
+  function showChapter() {
+    const current = currentChapter();
+    for (const chapter of $$(".chapter")) chapter.hidden = chapter !== current;
     for (const link of $$(".contents a")) {
-      setAria(link, { current: link.dataset.chapter === shownName() && "page" });
+      setAria(link, { current: `chapter-${link.dataset.chapter}` === current.id && "page" });
+    }
+    setTitle("learn", $("h2", current).textContent);
+  }
+
+  function refreshFigures({ digit }) {
+    if (!digit) return;
+    for (const element of $$("[data-figure]", currentChapter())) {
+      const name = element.dataset.figure;
+      if (!figures.has(name)) figures.set(name, new Figure(element, state, FIGURES[name]));
+      figures.get(name).refresh();
     }
   }
 
-  function refreshFigures() {
-    for (const stage of $$("[data-figure]", shown())) {
-      if (!figures.has(stage)) {
-        figures.set(stage, new Figure(stage, state, FIGURES[stage.dataset.figure]));
-      }
-      figures.get(stage).refresh();
-    }
-  }
-
-  for (const link of links) {
-    link.addEventListener("click", (event) => {
-      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-      event.preventDefault();
-      state.set({ chapter: link.dataset.chapter }, { asNewPage: true });
-      scrollTo(0, 0);
-      $("h2", shown()).focus({ preventScroll: true });
-    });
-  }
-  connectGuesses($("#view-learn"));
-  state.watch(turnPage, ["chapter"]);
+  connectGuesses(state);
+  state.watch(showChapter, ["chapter"]);
+  state.onChange(() => $("h2", currentChapter()).focus({ preventScroll: true }), ["chapter"]);
   state.watch(refreshFigures, ["chapter", "digit"]);
-  return { show: () => takeUp(drawnDigit()) };
+}
+
+/** Remember each guess, and mark it only inside the answer that follows its figure. */
+function connectGuesses(state) {
+  const answers = $$("#view-learn .reveal");
+  $$("#view-learn .guess").forEach((question, index) => {
+    const [options, answer] = [$$("input", question), answers[index]];
+    const id = options[0].name;
+    const save = (field, value) => state.set({ [field]: { ...state.now[field], [id]: value } });
+    question.onchange = ({ target }) => save("guesses", options.indexOf(target));
+    answer.ontoggle = () => save("openAnswers", answer.open);
+    answer.open = Boolean(state.now.openAnswers[id]);
+    state.watch(({ guesses }) => markGuess(options[guesses[id]], question, answer), ["guesses"]);
+  });
+}
+
+function markGuess(option, question, answer) {
+  if (!option) return;
+  option.checked = true;
+  const verdict =
+    option.value === "right"
+      ? say("You guessed it.")
+      : say("Not what you guessed, which makes it worth a second look.");
+  setText($(".marking", answer), verdict);
+  setText($("[role=status]", question), say("Now let the figure tell you."));
 }

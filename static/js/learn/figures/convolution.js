@@ -1,15 +1,14 @@
-// A kernel to edit and slide over the digit, and some that training found.
+// The figures of chapter 9: a kernel that the reader edits, and some kernels that training found.
 import { box, el, prefersStillness, setStyle, setText } from "../../lib/dom.js";
 import { fixed } from "../../lib/format.js";
+import { Animator } from "../../lib/interaction.js";
 import { within } from "../../lib/moving.js";
 import { say } from "../../lib/say.js";
 import { colour, paint, tile, unpack } from "../../lib/tiles.js";
-import { Lens } from "../lens.js";
-import { Player, captioned, div, picture, sign } from "../parts.js";
-import { inkOf } from "./pixels.js";
+import { div, imageCanvas, Magnifier, operator, panel, range } from "../widgets.js";
 
-const SIZE = 3;
-const LARGEST_WEIGHT = 9;
+const KERNEL_SIZE = 3;
+const MAX_WEIGHT = 9;
 const SLIDE_MS = 7000;
 const PRESETS = [
   [[-1, 0, 1, -1, 0, 1, -1, 0, 1], say("Upright edges")],
@@ -18,103 +17,105 @@ const PRESETS = [
   [[1, 1, 1, 1, 1, 1, 1, 1, 1], say("Blur")],
 ];
 
+/** Let the reader type a kernel, slide it over the digit, and see its feature map. */
 export function convolution(figure) {
-  figure.settings = { kernel: PRESETS[0][0] };
-  const [lens, player] = [new Lens(SIZE, () => showPlace()), new Player()];
-  const names = [say("The feature map"), say("After ReLU and pooling")];
-  const [map, pooled] = names.map(picture);
-  const [spot, total] = [div("frame"), el("b", { class: "sum" })];
-  const weights = PRESETS[0][0].map((_, at) =>
+  figure.defaults = { kernel: PRESETS[0][0] };
+  const [magnifier, animator] = [new Magnifier(figure, KERNEL_SIZE, showPatch), new Animator()];
+  const captions = [say("The feature map"), say("After ReLU and pooling")];
+  const [featureMap, pooled] = captions.map(imageCanvas);
+  const [marker, total] = [div("frame"), el("b", { class: "sum" })];
+  const inputs = range(KERNEL_SIZE ** 2).map((index) =>
     el("input", {
       type: "number",
       step: "any",
-      min: -LARGEST_WEIGHT,
-      max: LARGEST_WEIGHT,
-      "aria-label": say("Weight {number} of the kernel", { number: at + 1 }),
-      oninput: () => figure.set({ kernel: weights.map(weightIn) }),
+      min: -MAX_WEIGHT,
+      max: MAX_WEIGHT,
+      "aria-label": say("Weight {number} of the kernel", { number: index + 1 }),
+      oninput: () => figure.set({ kernel: inputs.map(readWeight) }),
       onblur: showKernel,
     }),
   );
+  const kernel = el("div", { class: "cells", style: { "--columns": KERNEL_SIZE } }, inputs);
   let reply = null;
-  figure.lay(
+  figure.append(
     div(
       "controls",
-      figure.choice("kernel", say("The kernel"), PRESETS),
+      figure.buttons("kernel", say("The kernel"), PRESETS),
       el("button", { class: "primary", onclick: slide }, say("Slide it")),
     ),
     div(
       "thirds maps",
-      captioned(say("Your digit"), lens.node),
-      captioned(names[0], div("framed", map, spot)),
-      captioned(names[1], pooled),
+      panel(say("Your digit"), magnifier.element),
+      panel(captions[0], div("framed", featureMap, marker)),
+      panel(captions[1], pooled),
     ),
     div(
       "equation weighing",
-      captioned(say("The patch"), lens.numbers),
-      sign("×"),
-      captioned(
-        say("The kernel"),
-        el("div", { class: "cells", style: { "--columns": SIZE } }, weights),
-      ),
-      sign("="),
-      captioned(say("Sum"), total),
+      panel(say("The patch"), magnifier.grid),
+      operator("×"),
+      panel(say("The kernel"), kernel),
+      operator("="),
+      panel(say("Sum"), total),
     ),
   );
-  for (const touch of ["pointermove", "pointerdown", "keydown"]) {
-    lens.node.addEventListener(touch, () => {
-      player.stop();
-      if (reply) paint(map, unpack(reply.map));
-    });
+  for (const type of ["pointermove", "pointerdown", "keydown"]) {
+    magnifier.element.addEventListener(type, stopSliding);
   }
 
-  /** With reduced motion, each press moves the kernel on by one place. */
+  /** Slide the kernel over the digit. With reduced motion, each press moves it by one pixel. */
   function slide() {
     if (!reply) return;
-    const whole = unpack(reply.map);
-    const goTo = (at) => lens.moveTo(at % whole.width, Math.floor(at / whole.width));
-    if (prefersStillness()) return goTo((lens.y * whole.width + lens.x + 1) % whole.values.length);
-    player.play(SLIDE_MS, (done) => {
-      const reached = Math.round(done * (whole.values.length - 1));
-      paint(map, { ...whole, values: whole.values.map((value, at) => (at > reached ? 0 : value)) });
-      goTo(reached);
+    const map = unpack(reply.map);
+    const moveTo = (index) => magnifier.moveTo(index % map.width, Math.floor(index / map.width));
+    const [x, y] = magnifier.corner;
+    if (prefersStillness()) return moveTo((y * map.width + x + 1) % map.values.length);
+    animator.play(SLIDE_MS, (progress) => {
+      const reached = Math.round(progress * (map.values.length - 1));
+      paint(featureMap, { ...map, values: map.values.slice().fill(0, reached + 1) });
+      moveTo(reached);
     });
   }
 
-  function showPlace() {
+  function stopSliding() {
+    animator.stop();
+    if (reply) paint(featureMap, unpack(reply.map));
+  }
+
+  function showPatch() {
     if (!reply) return;
-    const side = reply.sums.length;
-    lens.show(figure.digit.pixels, inkOf);
-    setStyle(spot, box(lens.x / side, lens.y / side, 1 / side, 1 / side));
-    setText(total, fixed(reply.sums[lens.y][lens.x], 2));
+    const [side, [x, y]] = [reply.sums.length, magnifier.corner];
+    magnifier.show();
+    setStyle(marker, box(x / side, y / side, 1 / side, 1 / side));
+    setText(total, fixed(reply.sums[y][x], 2));
   }
 
   function showKernel() {
-    figure.settings.kernel.forEach((weight, at) => {
-      if (weights[at] !== document.activeElement) weights[at].value = weight;
-      setStyle(weights[at], { background: colour(Math.sign(weight) * 30) });
+    figure.settings.kernel.forEach((weight, index) => {
+      if (inputs[index] !== document.activeElement) inputs[index].value = weight;
+      setStyle(inputs[index], { background: colour(Math.sign(weight) * 30) });
     });
   }
 
   return async () => {
     showKernel();
-    reply = await figure.ask("convolution");
-    player.stop();
-    paint(map, unpack(reply.map));
+    reply = await figure.request("convolution");
+    stopSliding();
     paint(pooled, unpack(reply.pooled));
-    showPlace();
+    showPatch();
   };
 }
 
-const weightIn = (input) => within(input.valueAsNumber || 0, -LARGEST_WEIGHT, LARGEST_WEIGHT);
+const readWeight = (input) => within(input.valueAsNumber || 0, -MAX_WEIGHT, MAX_WEIGHT);
 
+/** Show some kernels of the default model, and what each finds in the digit. */
 export function kernels(figure) {
   const strips = { kernels: div("strip"), maps: div("strip") };
-  figure.lay(
-    captioned(say("Kernels that training found"), strips.kernels),
-    captioned(say("What each finds in your digit"), strips.maps),
+  figure.append(
+    panel(say("Kernels that training found"), strips.kernels),
+    panel(say("What each finds in your digit"), strips.maps),
   );
   return async () => {
-    const reply = await figure.ask("kernels");
+    const reply = await figure.request("kernels");
     for (const [name, strip] of Object.entries(strips)) {
       strip.replaceChildren(...reply[name].map((values) => tile(unpack(values))));
     }

@@ -1,1 +1,0 @@
-export { dataName } from "../lib/model-choice.js";
