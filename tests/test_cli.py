@@ -1,17 +1,21 @@
 """The commands train, evaluate and export, and what all commands share."""
 
 import csv
+import errno
 import io
 import json
+import os
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import onnx
 import pytest
 from click.testing import CliRunner
 
-from nn import load
+from nn import load, save
 from nn.cli import main
 from tests.engine import shapes
 from tests.server import ROOT
@@ -110,3 +114,117 @@ def test_a_taken_port():
             text=True,
         )
     assert (result.returncode, f"Port {port} is taken" in result.stderr) == (1, True)
+
+
+@pytest.fixture
+def shapes_folder(tmp_path, rng):
+    shapes.write_folders(tmp_path / "shapes", 3, rng)
+    return tmp_path / "shapes"
+
+
+TRAIN_SHAPES = ("train", "classic", "--data", "shapes", "--epochs", "1")
+
+
+def test_training_images_do_not_pass_for_a_test(digitlab, shapes_folder, tmp_path, rng):
+    assert "would be no test" in digitlab(*TRAIN_SHAPES, "--validation", "shapes").stderr
+    digitlab(*TRAIN_SHAPES, "--out", "m.npz")
+    shapes_folder.rename(tmp_path / "test")
+    refused = digitlab("evaluate", "m.npz", "--data", "test", "--json")
+    assert (refused.exit_code, refused.stdout) == (1, "")
+    assert "All of the images from test are training images" in refused.stderr
+    words = "evaluate", "m.npz", "--data", "test", "--training-accuracy"
+    assert "This is no test" in digitlab(*words).stdout
+    assert json.loads(digitlab(*words, "--json").stdout)["trained_on"] == 1
+
+    shapes.write_folders(shapes_folder, 3, rng)  # These are new images under the old name.
+    fresh = digitlab("evaluate", "m.npz", "--data", "shapes")
+    assert (fresh.exit_code, "no test" in fresh.output) == (0, False)
+    assert "About 50%" in digitlab("evaluate", "m.npz", "--data", "shapes", "--data", "test").stderr
+
+
+def test_an_older_model_is_doubted_by_the_name_of_its_data(digitlab, shapes_folder):
+    digitlab(*TRAIN_SHAPES, "--out", "m.npz")
+    network = load("m.npz")
+    del network.about["fingerprints"]
+    save(network, "m.npz")
+    assert "This may be no test" in digitlab("evaluate", "m.npz", "--data", "shapes").stdout
+
+
+def test_a_full_disk_is_noticed_before_training(digitlab, shapes_folder, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(total=10**9, free=100))
+    result = digitlab(*TRAIN_SHAPES, "--out", "m.npz")
+    assert "no room for the model" in result.stderr
+    assert "epoch 1" not in result.output
+
+
+@pytest.mark.parametrize(("failures", "folder"), [(1, "home"), (2, "temporary")])
+def test_a_disk_that_fills_up_during_training_loses_no_model(
+    failures, folder, digitlab, shapes_folder, tmp_path, monkeypatch
+):
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "temporary"))
+    full = OSError(errno.ENOSPC, "No space left on device")
+    monkeypatch.setattr("os.fsync", Mock(side_effect=[full] * failures + [None]))
+    result = digitlab(*TRAIN_SHAPES, "--out", "m.npz")
+    (rescued,) = (tmp_path / folder).rglob("*.npz")
+    assert f"No space left on device. It is saved as {rescued} instead" in result.stderr
+    assert (result.exit_code, len(load(rescued).history)) == (1, 1)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows allows no such file")
+def test_no_command_prints_an_escape_sequence_from_a_name(digitlab, shapes_folder, tmp_path):
+    name = "\x1b]0;title\x07\x9b2J\u202e"
+    (shapes_folder / "star").rename(shapes_folder / name)
+    (shapes_folder / f"{name}.txt").touch()
+    (shapes_folder / f"{name}.png").touch()
+    model = f"{name}.npz"
+    for words in (
+        (*TRAIN_SHAPES, "--out", model),
+        (*TRAIN_SHAPES, "--out", model),
+        ("evaluate", model, "--data", "shapes", "--training-accuracy"),
+        ("predict", "shapes", "--model", model),
+        ("predict", "shapes", "--model", model, "--csv"),
+        ("predict", "shapes", "--model", name),
+        ("export", model, f"{name}.onnx"),
+        ("export", model, "a.onnx", name),
+    ):
+        output = digitlab(*words, color=True).output
+        assert r"\x1b]0;title\x07" in output
+        assert output.replace("\n", "").isprintable()
+
+
+def test_import_makes_a_users_layer_known(tmp_path, shapes_folder):
+    (tmp_path / "mine.py").write_text(
+        "import nn\n"
+        "class MyReLU(nn.ReLU): pass\n"
+        "layers = [nn.Dense(4), MyReLU(), nn.Dense(3)]\n"
+        "nn.save(nn.Network(layers, classes=['circle', 'square', 'star']), 'mine.npz')\n"
+    )
+    # A layer stays known once it is defined, so this needs a process of its own.
+    result = subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "nn",
+            "predict",
+            "shapes",
+            "--model",
+            "mine.npz",
+            "--import",
+            "mine.py",
+        ],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        capture_output=True,
+        text=True,
+    )
+    assert (result.stderr, len(result.stdout.splitlines())) == ("", 9)
+
+
+@pytest.mark.parametrize("command", [("train", "quick"), ("evaluate", "cnn"), ("predict", "a.png")])
+def test_a_failing_import_points_to_the_users_line(command, digitlab, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    (tmp_path / "broken.py").write_text("import nn\n\nnn.Dense(oops)\n")
+    result = digitlab(*command, "--import", "broken.py")
+    assert result.exit_code == 1
+    assert "broken.py, line 3: NameError: name 'oops' is not defined" in result.stderr

@@ -1,12 +1,14 @@
 """`digitlab predict`."""
 
 import csv
+import gzip
 import io
 import json
 import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -14,6 +16,8 @@ from nn import save
 from nn.cli import main
 from nn.cli.predict import csv_lines, describe
 from nn.speed.workers import WorkerPool
+from tests.data.samples import PIXEL_NAMES, put
+from tests.data.samples import csv as csv_text
 from tests.drawings import encode, on_white, png
 from tests.server import ROOT
 from tests.stubborn import always
@@ -181,3 +185,43 @@ def test_redirected_output_is_utf8_whatever_the_code_page(tmp_path):
     )
     assert "数字.png,ok,7," in result.stdout
     assert result.stderr.startswith("无.png: The file cannot be read")
+
+
+@pytest.mark.parametrize("name", ["test.csv", "bare.csv.gz", "labelled.csv", "x.npz", "both.npz"])
+def test_each_row_of_a_table_has_its_answer(name, predict, starter_test, tmp_path):
+    images = starter_test.images[:15].copy()
+    images[3] = 0
+    rows = images.reshape(15, -1).tolist()
+    put(tmp_path / "test.csv", csv_text([PIXEL_NAMES, *rows]))
+    put(tmp_path / "bare.csv.gz", gzip.compress(csv_text(rows).encode()))
+    put(tmp_path / "labelled.csv", csv_text([["label", *PIXEL_NAMES], *(["", *r] for r in rows)]))
+    np.savez(tmp_path / "x.npz", digits=images / 255)
+    np.savez(tmp_path / "both.npz", x_train=images[:2], y_train=[1, 2], x_test=images)
+    expected = [str(label) for label in starter_test.labels[:15]]
+    expected[3] = ""
+
+    replies = json_lines(predict(name, "--json"))
+    assert [(reply["row"], reply["text"]) for reply in replies] == list(enumerate(expected, 1))
+    assert replies[3]["status"] == "empty"
+    table = csv_rows(predict("7.png", name, "--csv"))
+    assert [(row["row"], row["text"]) for row in table[:2]] == [("", "7"), ("1", expected[0])]
+    assert predict(name).stdout.startswith(f"{name}, row 1: {expected[0]}  ")
+
+
+def test_a_bad_table_is_reported_like_any_bad_file(predict, tmp_path):
+    put(tmp_path / "short.csv", csv_text([PIXEL_NAMES, [0] * 784, [0] * 700]))
+    result = predict("short.csv", "gone.npz", "7.png")
+    assert "short.csv: Row 3 has 700 values" in result.stderr
+    assert "gone.npz cannot be read" in result.stderr
+    assert (result.exit_code, result.stdout[:8]) == (1, "7.png: 7")
+
+
+def test_a_file_that_is_only_in_icloud_is_named(predict, tmp_path):
+    (tmp_path / "scans/.8.png.icloud").touch()
+    assert ".8.png.icloud: passed over, as it is a file that iCloud" in predict("scans").stderr
+
+
+@posix_only
+def test_a_file_name_cannot_forge_a_line_of_output(predict, tmp_path):
+    (tmp_path / "a\nb.png: 1\r.png").write_bytes(png("7"))
+    assert predict("a\nb.png: 1\r.png").stdout.startswith(r"a\nb.png: 1\r.png: 7 ")

@@ -28,7 +28,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly on this, as `digitlab predict | head` needs.
         except click.ClickException as error:
-            error.message = escape(error.message, keep="\n")
+            error.message = escape(error.message, keep="\n")  # type: ignore[misc]
             raise
         except (DigitlabError, OSError) as error:
             raise click.ClickException(escape(str(error), keep="\n")) from error

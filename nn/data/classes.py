@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -14,7 +13,8 @@ from nn.text.errors import DigitlabError
 
 DIGIT_LABELS = {name: label for label, name in enumerate(CLASS_NAMES[: OTHER + 1])}
 DIGIT_LABELS["other"] = OTHER
-MISSING_LABELS = ("", "nan", "n/a", "#n/a")
+MISSING_LABEL = re.compile(r"|nan|#?n/a|#(div/0!|value!|ref!|num!|null!|name\?)", re.IGNORECASE)
+INVISIBLE = dict.fromkeys(map(ord, "\0\N{ZERO WIDTH SPACE}\N{BYTE ORDER MARK}"))
 
 
 def are_digits(names: Iterable[str]) -> bool:
@@ -32,14 +32,14 @@ def clean_names(
     `place_of(index)` tells the user where an example is, as in "Row 4".
     """
     # macOS writes é as a letter and an accent, and other systems write it as one character.
-    cleaned = [unicodedata.normalize("NFC", name).strip() for name in names]
+    cleaned = [unicodedata.normalize("NFC", name).translate(INVISIBLE).strip() for name in names]
     counts = Counter(cleaned)
 
     def error(name: str, problem: str) -> DigitlabError:
         return DigitlabError(place_of(cleaned.index(name)) + problem)
 
     for name in counts:
-        if name.lower() in MISSING_LABELS:
+        if MISSING_LABEL.fullmatch(name):
             raise error(name, " has no label.")
         if "\N{REPLACEMENT CHARACTER}" in name:
             problem = (
@@ -63,11 +63,14 @@ def find_classes(names: set[str]) -> tuple[str, ...]:
     if are_digits(names):
         return CLASS_NAMES[: max(DIGITS, *(DIGIT_LABELS[name.lower()] + 1 for name in names))]
     classes = tuple(sorted(names, key=natural_sort_key))
-    for first, second in pairwise(classes):
-        if first.casefold() == second.casefold() and len(first) > 1:  # A and a are two letters.
+    spellings: dict[str, str] = {}
+    for name in classes:
+        word = unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+        # Single characters are exempt, because A and a are two letters.
+        if len(name) > 1 and len(word) > 1 and spellings.setdefault(word, name) != name:
             raise DigitlabError(
-                f"The labels {first!r} and {second!r} differ only in capitals. Spell them alike if "
-                "they are one class, and rename one if they are two."
+                f"The labels {spellings[word]!r} and {name!r} differ only in capitals, width or a "
+                "full stop. Spell them alike if they are one class, and rename one if they are two."
             )
     return classes
 

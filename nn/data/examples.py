@@ -14,14 +14,18 @@ from nn.engine.arrays import Array, Size
 from nn.model.digits import SIDE
 from nn.model.inputs import as_pixels
 from nn.pictures.decode import decode
+from nn.reading.components import crop_to_ink
+from nn.reading.prepare import prepare
 from nn.reading.single import as_input, as_whole
 from nn.text.errors import DigitlabError
+from nn.text.messages import say
 
 Item = TypeVar("Item")
 
 SAMPLE_SIZE = 200  # images by which the kind of all the images is judged
 MAX_SHORT_SCALE = 100  # Pixels that stop at or below this, as at 16, are on a scale of their own.
-MAX_TINY_SIDE, TINY_ZOOM = 12, 4
+MAX_TINY_SIDE, TINY_ZOOM = 12, 8
+TINY_EDGE = 0.2, 0.7  # Paper turns into full ink between these shares of the strongest ink.
 
 
 class Images(NamedTuple):
@@ -107,7 +111,7 @@ def prepare_images(
         with prefix_errors(f"image {index + 1}"):
             try:
                 pixels[index] = (
-                    as_whole(decode(image), size) if whole else as_input(enlarge_tiny(image), size)
+                    as_whole(decode(image), size) if whole else prepare_drawing(image, size)
                 )
             except DigitlabError:
                 if not allow_blank:
@@ -115,13 +119,21 @@ def prepare_images(
     return Images(pixels, whole)
 
 
-def enlarge_tiny(image: Array) -> Array:
-    """Enlarge a tiny drawing smoothly. In 8x8 pixels, the shades say where a stroke's edge is."""
+def prepare_drawing(image: Array, size: Size) -> Array:
+    """Return one drawing cropped to its ink, bright on black, scaled and centred."""
     height, width = image.shape[:2]
     if max(height, width) > MAX_TINY_SIDE:
-        return image
-    size = TINY_ZOOM * width, TINY_ZOOM * height
-    return np.asarray(Image.fromarray(image).resize(size, Image.Resampling.BICUBIC))
+        return as_input(image, size)
+    # A tiny image is almost all soft edges, which the reader would take for uneven light. Enlarged
+    # smoothly, those shades tell where the edge of each stroke lies.
+    grey = Image.fromarray(image).convert("L")
+    large = grey.resize((TINY_ZOOM * width, TINY_ZOOM * height), Image.Resampling.BICUBIC)
+    paper = int(np.median(np.asarray(grey)[:: height - 1, :: width - 1]))  # in the corners
+    ink = np.abs(np.asarray(large, int) - paper)
+    strokes = np.interp(ink / max(ink.max(), 1), TINY_EDGE, (0, 255)).astype(np.uint8)
+    if (shape := crop_to_ink(strokes)) is None:
+        raise DigitlabError(say("The image is blank."))
+    return prepare(shape, size)
 
 
 def are_in_mnist_form(images: Array) -> bool:

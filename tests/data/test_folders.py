@@ -137,3 +137,52 @@ def test_a_zip_from_macos_keeps_its_accents(tmp_path, picture):
         archive.writestr(f"{'X' * len(name)}/a.png", picture)
     path = put(tmp_path / "mac.zip", packed.getvalue().replace(b"X" * len(name), name))
     assert load(path).classes == ("círculo",)
+
+
+@pytest.mark.parametrize("encoding", ["cp850", "cp866", "cp1252"])
+def test_a_class_name_in_an_old_encoding_is_not_guessed(encoding, tmp_path, picture):
+    name = ("круг" if encoding == "cp866" else "niño").encode(encoding)
+
+    def zip_with(entry):
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            archive.writestr(entry, picture)
+            archive.writestr("star/a.png", picture)
+        return put(tmp_path / "windows.zip", packed.getvalue().replace(b"XXXX", name))
+
+    with pytest.raises(DigitlabError, match="not in UTF-8.*Unpack the zip"):
+        load(zip_with("XXXX/a.png"))
+    assert load(zip_with("ring/XXXX.png")).classes == ("ring", "star")
+
+
+@pytest.mark.parametrize(
+    "name", ["New folder", "New folder (2)", "untitled folder", "Nueva carpeta"]
+)
+def test_a_folder_that_nobody_named_is_no_class(name, tree, picture):
+    folder = tree("3 7")
+    for image in "ab":
+        put(folder / name / f"{image}.png", picture)
+    data = load(folder)
+    assert (names_in(data), data.classes) == (["3", "7"], CLASS_NAMES[:10])
+    assert name in data.passed_over[0]
+
+
+def test_a_stray_or_copied_folder_is_refused(tree, picture):
+    folder = tree(" ".join(f"{digit}/{image}.png" for digit in range(6) for image in "ab"))
+    stray = put(folder / "old/a.png", picture)
+    with pytest.raises(DigitlabError, match="old/a.png: its label, 'old', stands alone"):
+        load(folder)
+    stray.parent.rename(folder / "3 - Copy")
+    with pytest.raises(DigitlabError, match="'3 - Copy' seems to be a copy of '3'"):
+        load(folder)
+
+
+def test_files_that_are_only_in_icloud_are_named(tree):
+    folder = tree("3 7 7/.b.png.icloud .shapes.csv.icloud")
+    assert load(folder).passed_over == (
+        "2 files that iCloud has not downloaded (.shapes.csv.icloud, 7/.b.png.icloud)",
+    )
+    (folder / "7/a.png").unlink()
+    for source in ("7", "shapes.csv"):
+        with pytest.raises(DigitlabError, match="only in iCloud"):
+            load(folder / source)

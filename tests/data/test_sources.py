@@ -3,20 +3,24 @@
 import gzip
 import json
 import tracemalloc
+import zipfile
+from contextlib import suppress
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
+from sklearn.datasets import load_digits
 
 from nn import DigitlabError
 from nn.data import Limits, files, load
+from nn.data.fingerprints import record_fingerprints, share_trained_on
 from nn.model.digits import CLASS_NAMES, OTHER
 from nn.reading.single import as_input
 from nn.store.registry import open_model
-from tests.data.samples import csv, names_in, put, rows_of
-from tests.drawings import write
+from tests.data.samples import assert_same, csv, names_in, put, rows_of
+from tests.drawings import encode, png, write
 
 
 def test_the_starter_sample_says_what_it_is(starter, starter_test):
@@ -119,3 +123,85 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 10**6)
     with pytest.raises(DigitlabError, match="past the limit"):
         load(put(tmp_path / "huge.csv.gz", gzip.compress(bytes(10**6 + 1))))
+
+
+def test_a_decomposed_accent_is_the_same_class_in_every_format(few, tmp_path):
+    names, images = ["caf\u00e9", "cafe\u0301"], few.images[:2]
+    np.savez(tmp_path / "a.npz", x=images, y=names)
+    put(tmp_path / "a.csv", csv([name, *images[0].ravel()] for name in names))
+    put(tmp_path / "a.jsonl", json.dumps({"label": names[1], "strokes": [[[0, 0], [5, 9]]]}))
+    put(tmp_path / "folder" / names[1] / "a.png", png("7"))
+    data = load(*(tmp_path / name for name in ("a.npz", "a.csv", "a.jsonl", "folder")))
+    assert (data.classes, len(data)) == (("caf\u00e9",), 6)
+
+
+def test_scikit_learns_digits_are_read_although_their_pixels_stop_at_16(tmp_path):
+    x, y = (array[:60] for array in load_digits(return_X_y=True))
+    np.savez(tmp_path / "digits.npz", data=x, target=y)
+    np.savetxt(tmp_path / "digits.csv", np.column_stack([x, y]), "%d", ",")
+    data = load(tmp_path / "digits.npz")
+    assert open_model().accuracy(data.images, y) > 0.85
+    assert_same(load(tmp_path / "digits.csv"), data)
+
+
+def zip_of(path, entries, compression=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(path, "w", compression) as archive:
+        for name, content in entries.items():
+            archive.writestr(name, content)
+    return path
+
+
+@pytest.mark.parametrize("content", [b"broken", png("7")], ids=["bad", "good"])
+def test_a_zip_is_closed_so_that_windows_can_delete_it(content, tmp_path, monkeypatch):
+    path, opened = zip_of(tmp_path / "a.zip", {"7/a.png": content}), []
+
+    class RecordedZip(zipfile.ZipFile):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            opened.append(self)
+
+    monkeypatch.setattr(zipfile, "ZipFile", RecordedZip)
+    with suppress(DigitlabError):
+        load(path)
+    assert [archive.fp for archive in opened] == [None]
+
+
+def test_an_upload_is_refused_before_the_work_that_would_pass_a_limit(tmp_path, monkeypatch):
+    monkeypatch.delattr("nn.data.folders.as_input")  # No image may be decoded.
+    limits = Limits(max_bytes=2**20, max_images=50, max_pixels=2 * 10**6)
+    megapixel, half = encode(Image.new("1", (1000, 1000)), "PNG"), bytes(2**19)
+    np.savez_compressed(tmp_path / "large.npz", x=np.zeros(2**20))
+    np.savez(tmp_path / "many.npz", x=np.zeros((51, 8, 8)), y=np.arange(51))
+    rows = gzip.compress(csv([[7, *[0] * 2**14]] * 10).encode())
+    causes = {
+        zip_of(tmp_path / "large.zip", {f"7/{n}.png": half for n in range(3)}): "1 MB, unpacked",
+        zip_of(tmp_path / "nested.zip", {f"{n}.csv.gz": rows for n in range(4)}): "1 MB, unpacked",
+        zip_of(tmp_path / "many.zip", {f"7/{n}.png": "" for n in range(51)}): "than 50 images",
+        zip_of(tmp_path / "big.zip", {f"7/{n}.png": megapixel for n in range(3)}): "2 megapixels",
+        zip_of(tmp_path / "odd.zip", {"7/a.png": ""}, zipfile.ZIP_BZIP2): "an unusual way",
+        zip_of(tmp_path / "pen.zip", {"a.jsonl": stroke_line("2")}): "holds no data",
+        tmp_path / "large.npz": "1 MB, unpacked",
+        tmp_path / "many.npz": "than 50 images",
+        put(tmp_path / "many.csv", "1\n" * 52): "than 50 images",
+    }
+    for path, cause in causes.items():
+        with pytest.raises(DigitlabError, match=f"^{path.name}: .*{cause}"):
+            load(path, limits=limits)
+
+
+def test_of_many_uploaded_image_files_only_a_sample_is_loaded(tmp_path):
+    seven = png("7")
+    path = zip_of(tmp_path / "a.zip", {f"{n % 2}/{n}.png": seven for n in range(30)})
+    data = load(path, limits=Limits(max_decoded=8))
+    assert (len(data), set(data.labels)) == (8, {0, 1})
+
+
+def test_fingerprints_tell_what_share_of_the_images_was_trained_on(starter, starter_test):
+    network = open_model().copy()
+    assert share_trained_on(network, starter.images) is None
+    record_fingerprints(network, starter.images[:5000])
+    assert share_trained_on(network, starter.images[:5000]) == 1
+    assert share_trained_on(network, starter.images) == pytest.approx(0.5, abs=0.05)
+    record_fingerprints(network, starter.images[5000:])
+    assert share_trained_on(network, starter.images) == 1
+    assert share_trained_on(network, starter_test.images) == 0

@@ -57,6 +57,7 @@ def test_a_csv_as_people_save_it(form, few, tmp_path):
         ([12, *[0] * 784], "Row 4: its label"),
         (["", *[0] * 784], "Row 4 has no label"),
         (["n/a", *[0] * 784], "Row 4 has no label"),
+        (["#DIV/0!", *[0] * 784], "Row 4 has no label"),
         (["star", 0, 0], "Row 4 has 3 values"),
         ([3, "nan", *[0] * 783], "Row 4: it has a pixel"),
     ],
@@ -128,3 +129,48 @@ def test_kaggles_folder_whose_test_part_has_no_labels(few, tmp_path):
     ]
     with pytest.raises(DigitlabError, match="test.csv.*no labels"):
         load(tmp_path, part="test")
+
+
+def labelled_csv(images, names):
+    return csv([HEADER, *([n, *image.ravel()] for n, image in zip(names, images, strict=True))])
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("niño", "cp1252"), ("круг", "cp1251")])
+def test_a_label_in_an_old_encoding_is_not_guessed(name, encoding, few, tmp_path):
+    text = labelled_csv(few.images, ["star", name] * 6)
+    with pytest.raises(DigitlabError, match="Row 3.*Save the file as UTF-8"):
+        load(put(tmp_path / "a.csv", text.encode(encoding)))
+    for unicode in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be"):
+        assert set(load(put(tmp_path / "a.csv", text.encode(unicode))).classes) == {"star", name}
+
+
+def test_ascii_labels_load_whatever_the_encoding_of_the_title(few, tmp_path):
+    text = csv([["Dígitos – año 2026"], HEADER, *rows_of(few)])
+    assert_same(load(put(tmp_path / "a.csv", text.encode("cp1252"))), few)
+
+
+@pytest.mark.parametrize("names", [["ring", "star"], ["3", "7"]])
+@pytest.mark.parametrize("word", ["Total", "TOTAL:", "Suma"])
+def test_a_row_of_totals_is_passed_over(names, word, few, tmp_path):
+    totals = [word, *few.images.reshape(12, -1).sum(axis=0)]
+    data = load(put(tmp_path / "a.csv", labelled_csv(few.images, names * 6) + csv([totals])))
+    assert names_in(data) == names * 6
+    assert data.passed_over == ("1 row of totals in a.csv (line 14)",)
+
+
+def test_a_slip_in_a_label_makes_no_new_class(few, tmp_path):
+    path = put(tmp_path / "a.csv", labelled_csv(few.images, ["ring", "ring\0", "\u200bring"] * 4))
+    assert load(path).classes == ("ring",)
+    for slip in ("Ring", "ring.", "ｒｉｎｇ"):
+        with pytest.raises(DigitlabError, match="Spell them alike"):
+            load(put(path, labelled_csv(few.images, ["ring", slip] * 6)))
+
+
+def test_a_class_may_be_called_sum(few, tmp_path):
+    data = load(put(tmp_path / "a.csv", labelled_csv(few.images, ["pi", "sum"] * 6)))
+    assert names_in(data) == ["pi", "sum"] * 6
+
+
+def test_a_long_run_of_digits_is_only_a_label(few, tmp_path):
+    names = ["1" * 100_000 + "x", "star"] * 6
+    assert names_in(load(put(tmp_path / "a.csv", labelled_csv(few.images, names)))) == names
