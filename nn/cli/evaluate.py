@@ -58,7 +58,7 @@ def evaluate(
 
 
 def check_unseen(share: float | None, data: "Dataset", alternative: str) -> None:
-    """Refuse to test on data of which the model is trained on this share."""
+    """Refuse data as a test if too large a `share` of it is training images."""
     if share and share > MAX_SHARE_TRAINED_ON:
         raise DigitlabError(
             f"{describe_share(share).capitalize()} of the images from {data.name} are training "

@@ -14,9 +14,11 @@ def import_files(
     _context: click.Context, _option: click.Parameter, paths: tuple[Path, ...]
 ) -> None:
     """Run the user's Python files, here and in any worker process that starts later."""
-    for path in paths:
-        from nn.speed.workers import import_user_file
+    if not paths:
+        return
+    from nn.speed.workers import import_user_file
 
+    for path in paths:
         import_user_file(path)
 
 

@@ -112,12 +112,7 @@ def train(
     path = save_model(network, out, force, registry.fit_name(recipe.name))
     if history:
         write_history(network, history, force)
-    model = str(out or path.stem)
-    if sources in (("mnist",), ("starter",)):
-        words = ["evaluate", model, *(["--data", "starter"] if "starter" in sources else [])]
-    else:  # Other data may have no test part to evaluate on.
-        words = ["predict", "IMAGE", "--model", model]
-    echo(f"Try it: digitlab {shlex.join(words)}")
+    echo(f"Try it: {suggest_command(str(out or path.stem), sources)}")
 
 
 @click.command("train-lines")
@@ -219,13 +214,26 @@ def rescue_model(network: Network, stem: str, problem: str) -> Path | None:
     with suppress(OSError):
         return registry.save_fresh(network, stem)
     with suppress(OSError):
-        return registry.save_fresh(network, stem, Path(tempfile.mkdtemp(prefix="digitlab-")))
+        return registry.save_fresh(network, stem, Path(tempfile.gettempdir()))
     while sys.stdin.isatty():
         echo(f"{problem} Free some space, or name a folder on another disk.", err=True)
         folder = click.prompt("Save it in", default=".", type=Path, err=True)
         with suppress(OSError):
             return registry.save_fresh(network, stem, folder.expanduser())
     return None
+
+
+def suggest_command(model: str, sources: tuple[str, ...]) -> str:
+    """Return a command with which the user can try a model that was trained on these sources."""
+    from nn.speed.workers import USER_FILES
+
+    if sources in (("mnist",), ("starter",)):
+        words = ["evaluate", model, *(["--data", "starter"] if "starter" in sources else [])]
+    else:  # Other data may have no test part to evaluate on.
+        words = ["predict", "IMAGE", "--model", model]
+    for path in USER_FILES:
+        words += ["--import", str(path)]
+    return f"digitlab {shlex.join(words)}"
 
 
 def write_history(network: Network, path: Path, force: bool) -> None:
