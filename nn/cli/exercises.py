@@ -58,7 +58,7 @@ def exercises(file: Path, lang: str) -> None:
 )
 @language_option
 def check(path: Path, watch: bool, as_json: bool, hints: bool, seconds: float, lang: str) -> None:
-    """Check a file of exercises, or every .py file in a folder.
+    """Check a file of exercises, or every .py file in a folder and its direct subfolders.
 
     This RUNS each file as you, with access to your files and the network. Check only code that you
     trust, or use a virtual machine. The exit status is 0 only if every exercise passes.
@@ -96,7 +96,9 @@ def check(path: Path, watch: bool, as_json: bool, hints: bool, seconds: float, l
 def file_versions(path: Path) -> dict[Path, tuple[int, int]]:
     """Return the files to check, each with its time of change and its size."""
     versions = {}
-    for file in sorted(path.rglob("*.[pP][yY]")) if path.is_dir() else [path]:
+    # Course platforms export a folder for each student. Deeper files could be anything.
+    files = [*path.glob("*.[pP][yY]"), *path.glob("*/*.[pP][yY]")] if path.is_dir() else [path]
+    for file in sorted(files):
         is_hidden = any(part.startswith((".", "__")) for part in file.relative_to(path).parts)
         with suppress(FileNotFoundError):
             if not is_hidden and not file.is_dir():
@@ -129,7 +131,7 @@ def print_report(results: dict[str, Result], printed: str, lang: str, hints: boo
         heading = f"{MARKS[result.status]} {number:2}. {name}"
         feedback = describe(result, lang)
         if result.status == "failed":
-            is_repeated = result.line and feedback == previous  # One error can spoil them all.
+            is_repeated = feedback == previous  # One error in the file can spoil them all.
             lines += [heading] if is_repeated else [heading, indent(feedback, 6)]
         else:
             lines.append(f"{heading:<26} {feedback}")
@@ -142,8 +144,7 @@ def print_report(results: dict[str, Result], printed: str, lang: str, hints: boo
     if hints and unsolved:
         lines += ["", f"{unsolved[0].name}:", *(f"- {hint}" for hint in unsolved[0].hints)]
         lines.append(translate(say("The solution is in {file}", file=SOLUTION)))
-    for line in "\n".join(lines).split("\n"):
-        echo(line)
+    echo("\n".join(lines), keep="\n\t")
 
 
 def print_table(table: dict[str, dict[str, Result]], lang: str) -> None:
@@ -153,7 +154,7 @@ def print_table(table: dict[str, dict[str, Result]], lang: str) -> None:
     for name, results in table.items():
         marks = "".join(f"{MARKS[result.status]:>3}" for result in results.values())
         passed = sum(result.passed for result in results.values())
-        echo(f"{name:<{width}}{marks}  {passed:2}/{len(results)}")
+        echo(f"{name:<{width}}{marks}  {passed:2}/{len(results)}", keep="")
     totals = [sum(results[name].passed for results in table.values()) for name in EXERCISES]
     echo(f"{MARKS['passed']:<{width}}" + "".join(f"{total:3}" for total in totals))
     click.echo("\n" + languages.named(lang).translate(say("✓ right   ✗ wrong   · not written")))

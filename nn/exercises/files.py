@@ -2,16 +2,16 @@
 
 import os
 import sys
-import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from time import monotonic
 from typing import Any, TypeVar
 
 from nn.exercises.checker import Checker, Result, load_solution
 from nn.exercises.program import EXERCISES, MAX_SECONDS, TOO_SLOW, Program
 from nn.exercises.texts import SOLUTION
-from nn.speed.workers import WorkerPool, WorkerStopped
+from nn.speed.workers import JobCancelled, WorkerPool, WorkerStopped
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
@@ -28,12 +28,14 @@ def check_file(path: Path, seconds: float = MAX_SECONDS) -> tuple[dict[str, Resu
     pool, results, printed = WorkerPool(), {}, ""
 
     def call(function: Callable[..., Value], *arguments: Any) -> Value:
-        deadline = time.monotonic() + PATIENCE * seconds
+        deadline = monotonic() + PATIENCE * seconds
         try:
-            return pool.call(function, *arguments, is_wanted=lambda: time.monotonic() < deadline)
+            return pool.call(function, *arguments, is_wanted=lambda: monotonic() < deadline)
+        except JobCancelled:
+            raise DigitlabError(TOO_SLOW) from None
         except WorkerStopped:
             crashed = say("Your code ended the Python process, or used up its memory.")
-            raise DigitlabError(TOO_SLOW if time.monotonic() > deadline else crashed) from None
+            raise DigitlabError(crashed) from None
 
     try:
         student = read_source(path), str(path.absolute()), seconds

@@ -21,6 +21,7 @@ export class Editor {
     this.#input = $("textarea", element);
     this.#lines = $(".code-lines", element);
     this.#onEdit = onEdit;
+    this.#input.disabled = false; // What was typed before this moment would have been lost.
     const listen = (type, handle) => this.#input.addEventListener(type, handle);
     listen("keydown", (event) => this.#handleKey(event, onRun));
     listen("beforeinput", (event) => this.#handleInput(event));

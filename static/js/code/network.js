@@ -4,7 +4,7 @@ import { newestWins, post } from "../lib/api.js";
 import { chart, swatch } from "../lib/chart.js";
 import { $, $$, el, fillTable, meter, row, setText } from "../lib/dom.js";
 import { count, duration, fixed, percent } from "../lib/format.js";
-import { download } from "../lib/saving.js";
+import { download, downloadNote } from "../lib/saving.js";
 import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { detail, feedbackCard, withCode } from "./feedback.js";
@@ -144,12 +144,10 @@ export function connectNetwork(view, file, python, markLine) {
     const fileName = `${state.now.name.trim()}.npz`;
     if (!("lab" in $("#view-code").dataset)) {
       download(model, fileName);
-      return setText(
-        $("#code-saved"),
-        say(
-          "You have no lab on this server, so the model was downloaded. Upload it under Models in your own digitlab.",
-        ),
+      const note = say(
+        "You have no lab on this server, so the model was downloaded. Upload it under Models in your own digitlab.",
       );
+      return setText($("#code-saved"), `${note} ${downloadNote()}`);
     }
     const form = new FormData();
     form.append("file", model, fileName);

@@ -1,11 +1,11 @@
 // The Code view: the student writes a network one function at a time, and sees each one at work.
 // Code runs only after the student has pressed Check or Train, and only in their browser.
 import { once, reporting } from "../lib/actions.js";
-import { get, newestWins, PATIENT, post } from "../lib/api.js";
+import { get, newestWins, PATIENT, patiently, post } from "../lib/api.js";
 import { $, $$, el, setAria, setText } from "../lib/dom.js";
 import { Drawing } from "../lib/drawing.js";
 import { sheetOfPixels } from "../lib/pictures.js";
-import { download } from "../lib/saving.js";
+import { download, downloadNote } from "../lib/saving.js";
 import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { toast } from "../lib/toast.js";
@@ -22,8 +22,7 @@ import { Mistake, Python } from "./python.js";
 const NETWORK = "network"; // The last step, whose editor shows the whole file.
 const MAX_FILE_BYTES = 200_000;
 
-export default async function codeView() {
-  const example = await get("learn/example/0");
+export default function codeView() {
   const stubs = Object.fromEntries(
     // The indent puts the caret where the code goes.
     $$("#view-code [data-stub]").map(({ id, dataset }) => [
@@ -35,7 +34,7 @@ export default async function codeView() {
   const state = new State("code", {
     address: { exercise: names[0] },
     saved: { results: {}, checkedSource: null, openHelp: [] },
-    transient: { digit: null, isChecking: false },
+    transient: { digit: null, example: null, isChecking: false },
   });
   const file = new StudentFile($("#view-code").dataset.imports, stubs);
   const python = new Python(showRuntime);
@@ -127,10 +126,10 @@ export default async function codeView() {
   }
 
   const showFigure = newestWins(async () => {
-    const { results, checkedSource: source, digit } = state.now;
+    const { results, checkedSource: source, digit, example } = state.now;
     const name = exercise();
     const result = results[name];
-    if (!name) return;
+    if (!name || !example) return;
     // Code that raised an error or hung is not run again for a figure.
     const hasRun =
       source && result && result.status !== "unwritten" && !result.line && !result.wasInterrupted;
@@ -160,11 +159,11 @@ export default async function codeView() {
   });
   state.watch(showStep, ["exercise"]);
   state.watch(showFeedback, ["exercise", "results", "isChecking"]);
-  state.watch(showFigure, ["exercise", "results", "digit"]);
+  state.watch(showFigure, ["exercise", "results", "digit", "example"]);
   state.onChange(() => $(`#exercise-${step()} h2`).focus({ preventScroll: true }), ["exercise"]);
   connectHelp(state);
   connectFiles(file);
-  connectPad(state, example);
+  connectPad(state);
   connectNetwork(state, file, python, (line) => editor.markLine(line));
   python.start();
 }
@@ -217,8 +216,10 @@ function connectHelp(state) {
 
 /** Connect the buttons that download and open the student's file, and that fetch Python. */
 function connectFiles(file) {
-  $("#code-download").onclick = () =>
+  $("#code-download").onclick = () => {
     download(new Blob([file.source], { type: "text/x-python" }), "mine.py");
+    if (downloadNote()) toast(downloadNote());
+  };
   $("#code-upload").onclick = () => $("#code-file").click();
   $("#code-file").onchange = reporting(async ({ target }) => {
     const [chosen] = target.files;
@@ -248,9 +249,11 @@ function connectFiles(file) {
   );
 }
 
-/** Keep `state.digit` as the pad's `{ pixels, label }`. An untouched pad shows the `example`. */
-function connectPad(state, example) {
+/** Keep `state.digit` as the pad's `{ pixels, label }`. An untouched pad shows an `example`. */
+async function connectPad(state) {
   const pad = mountPad($("#code-canvas"));
+  const example = await patiently(() => get("learn/example/0"));
+  state.set({ example });
   const placeholder = new Drawing(sheetOfPixels(example.pixels));
   const isUntouched = () => state.now.drawing.isEmpty && !yourDrawing.canUndo;
   const readPad = newestWins(async () => {
