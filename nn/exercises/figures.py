@@ -48,8 +48,9 @@ class Sample:
     def trained(self) -> list[Array]:
         """Return the parameters of a small network that reads most digits."""
         parameters, rng = self.untrained(), default_rng(0)
-        for _ in range(4):
-            self.solution.train_one_epoch(parameters, self.X, self.y, rng, 20, 1.0)
+        X = self.solution.as_rows(self.images)
+        for rate in 1.0, 0.3:
+            self.solution.train_one_epoch(parameters, X, self.labels, rng, 20, rate)
         return parameters
 
 

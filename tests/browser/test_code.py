@@ -88,7 +88,7 @@ def test_from_a_first_mistake_to_a_saved_model(visit, python_server):
     page.select_option("#code-epochs", "1")
     page.click("#code-train")
     expect(page.locator("#code-progress")).to_contain_text("Epoch 1 of 1")
-    for digit in "02":
+    for digit in "74":
         if page.is_enabled("#code-clear"):
             page.click("#code-clear")
         draw(page, digit, "#code-canvas")
@@ -99,7 +99,7 @@ def test_from_a_first_mistake_to_a_saved_model(visit, python_server):
     page.click("#code-save")
     page.click("#code-saved a >> nth=0")
     expect(page.locator("#model")).to_have_value("my-network")
-    expect(page.locator("#answer")).to_have_text("2")
+    expect(page.locator("#answer")).to_have_text("4")
     assert (home() / "models" / "my-network.npz").exists()
 
 

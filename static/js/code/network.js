@@ -162,9 +162,11 @@ export function connectNetwork(view, file, python, markLine) {
   $("#code-name").value = state.now.name;
   $("#code-name").oninput = ({ target }) => state.set({ name: target.value });
   for (const select of $$("#code-settings select")) {
-    select.value = state.now.settings[select.name];
+    select.value = state.now.settings[select.dataset.setting];
     select.onchange = () =>
-      state.set({ settings: { ...state.now.settings, [select.name]: Number(select.value) } });
+      state.set({
+        settings: { ...state.now.settings, [select.dataset.setting]: Number(select.value) },
+      });
   }
 
   function show() {

@@ -121,6 +121,11 @@ export default function codeView() {
       const onward = result.status === "passed" && el("p", {}, link);
       card = feedbackCard(result, detail(say("It printed"), result.output), onward);
       editor.markLine(file.statusOf(step()) && result.line);
+    } else if (step() === names[0]) {
+      const welcome = say(
+        "Write a neural network in Python, one short function at a time. After the last one, it will read your handwriting.",
+      );
+      card = el("p", { class: "code-welcome" }, welcome);
     }
     $("#code-feedback").replaceChildren(...(card ? [card] : []));
   }
