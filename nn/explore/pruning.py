@@ -31,6 +31,3 @@ def mask_smallest(values: Array, count: int) -> Array:
     mask = values < threshold
     mask[np.flatnonzero(values == threshold)[: count - np.count_nonzero(mask)]] = True
     return mask
-
-
-pruned = prune
