@@ -125,7 +125,8 @@ def test_a_model_that_is_deleted_while_in_use(visit, server):
     expect(page.locator("#model option")).to_have_text(["cnn", "classic"])
 
 
-def test_the_pad_and_the_answer_are_in_view_together_and_bar_labels_keep_apart(page):
+def test_pad_and_answer_are_in_view_together_and_bar_labels_keep_apart(visit, server):
+    page = visit(f"{server}/?lang=es")  # Spanish has the longer words.
     draw_and_wait(page, "42")
     for width in (560, 650, 750, 850, 960):
         page.set_viewport_size({"width": width, "height": 900})
