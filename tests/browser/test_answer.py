@@ -12,7 +12,10 @@ from tests.browser.hands import draw, draw_and_wait, hold, numbers, settle, uplo
 from tests.drawings import png
 from tests.server import free_port, serving
 
-BOXES = "nodes => nodes.map((node) => node.getBoundingClientRect().toJSON())"
+MEASURE_WITH_TWO_DIGITS = """(labels) => labels.map((label) => {
+    label.textContent = "48%";
+    return label.getBoundingClientRect().toJSON();
+})"""
 
 
 @pytest.mark.parametrize("model", ["cnn", "classic"])
@@ -128,9 +131,9 @@ def test_a_model_that_is_deleted_while_in_use(visit, server):
 def test_pad_and_answer_are_in_view_together_and_bar_labels_keep_apart(visit, server):
     page = visit(f"{server}/?lang=es")  # Spanish has the longer words.
     draw_and_wait(page, "42")
-    for width in (560, 650, 750, 850, 960):
+    for width in (360, 560, 660, 750, 850, 960):
         page.set_viewport_size({"width": width, "height": 900})
-        labels = page.locator("#bars .percent").evaluate_all(BOXES)
+        labels = page.locator("#bars .percent").evaluate_all(MEASURE_WITH_TWO_DIGITS)
         assert all(left["right"] <= right["left"] for left, right in pairwise(labels)), width
     page.set_viewport_size({"width": 844, "height": 390})
     expect(page.locator("#clear")).to_be_in_viewport(ratio=0.99)

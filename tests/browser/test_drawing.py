@@ -19,9 +19,9 @@ from tests.server import eventually, serving
 
 OPACITY_AT = """(canvas, [x, y]) => {
     const box = canvas.getBoundingClientRect();
-    const [left, top] = [(x - box.x) / box.width, (y - box.y) / box.height];
-    const pixel = canvas.getContext("2d").getImageData(left * canvas.width, top * canvas.height, 1, 1);
-    return pixel.data[3];
+    const left = (x - box.x) * canvas.width / box.width;
+    const top = (y - box.y) * canvas.height / box.height;
+    return canvas.getContext("2d").getImageData(left, top, 1, 1).data[3];
 }"""
 
 

@@ -23,7 +23,7 @@ FORBID_STORAGE = """for (const name of ["localStorage", "sessionStorage", "index
     Object.defineProperty(window, name, { get() { throw new DOMException("", "SecurityError"); } });
 }"""
 REFUSE_ADDRESS_WRITES = """() => {
-    history.replaceState = history.pushState = () => { throw new DOMException("", "SecurityError"); };
+    history.replaceState = history.pushState = () => { throw new Error("Too many writes."); };
 }"""
 COUNT_WRITES_IN_A_BURST = """() => {
     let count = 0;

@@ -37,6 +37,7 @@ export function showBars(list, reply) {
     item.title = bar.name;
     item.classList.toggle("top", Boolean(bar.isTop));
     item.classList.toggle("other", Boolean(bar.isOther));
+    item.classList.toggle("zero", rounded[index] === 0);
     setStyle(item, { "--share": bar.share });
     setText($(".label", item), bar.label);
     setText($(".percent", item), reply.shares ? percent(rounded[index], 0) : "");
