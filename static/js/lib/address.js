@@ -1,12 +1,14 @@
 // The page's address, and the last address of each view. Only this module uses the browser's
 // history. The window gets "leavepage" before a new history entry replaces the current one, and
-// "navigate" after a link, Back or Forward has changed the address.
+// "navigate" after a link, Back or Forward has changed the address. That event's
+// `detail.isReturning` says whether the visitor has come back to a page as they left it.
 import { LANGUAGE } from "./say.js";
 import { tabStorage } from "./storage.js";
 
 const FIRST_VIEW = "draw";
 /** These parameters describe a visit to an image: see your-drawing.js. */
 export const NO_VISIT = { visit: null, of: null, pixels: null };
+const NOT_REMEMBERED = { ...NO_VISIT, lang: null, key: null, join: null };
 
 // Safari throws after 100 writes in 30 s. A burst and then a steady pace stay below that.
 const BURST_WRITES = 30;
@@ -31,8 +33,10 @@ addEventListener("popstate", () => {
   if (current.has("lang")) current.set("lang", LANGUAGE);
   rememberAddress();
   replaceEntry();
-  dispatchEvent(new Event("navigate"));
+  announceNavigation({ isReturning: true });
 });
+// A page that the browser kept frozen for Back has missed what the tab has saved since.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 /** Return the name of the view on screen. */
 export function currentView() {
@@ -49,12 +53,13 @@ export function addressOf(view = currentView()) {
 export function updateAddress(view, changes, { asNewPage = false } = {}) {
   const address = withChanges(addressOf(view), changes);
   if (view !== currentView()) return rememberAddress(address);
-  moveTo(address, asNewPage);
+  moveTo(address, { asNewPage });
 }
 
 /** Show a view as it was left, but for any `changes` to its parameters. */
-export function openView(view, changes = {}, { asNewPage = true } = {}) {
-  navigate(withChanges(addressOf(view), changes), asNewPage);
+export function openView(view, changes = null) {
+  const isReturning = !changes && view !== currentView();
+  navigate(withChanges(addressOf(view), { ...NO_VISIT, ...changes }), { isReturning });
 }
 
 /**
@@ -64,10 +69,12 @@ export function openView(view, changes = {}, { asNewPage = true } = {}) {
 export function followLink(href) {
   const address = parse(href);
   const view = viewOf(address);
-  if ([...address.keys()].every((name) => name === "view")) return openView(view, NO_VISIT);
+  if ([...address.keys()].every((name) => name === "view")) return openView(view);
   const visit = Object.keys(NO_VISIT).map((name) => [name, current.get(name)]);
   const keepsVisit = view === currentView() && !address.has("visit");
-  navigate(withChanges(address, keepsVisit ? Object.fromEntries(visit) : {}), true);
+  navigate(withChanges(address, keepsVisit ? Object.fromEntries(visit) : {}), {
+    isReturning: false,
+  });
 }
 
 /** Load the page again at the same place, with changes that only the server can act on. */
@@ -78,12 +85,16 @@ export function reloadWith(changes) {
   else location.replace(format(current));
 }
 
-function navigate(address, asNewPage) {
-  moveTo(withChanges(address, { lang: current.get("lang") }), asNewPage);
-  dispatchEvent(new Event("navigate"));
+function navigate(address, detail) {
+  moveTo(withChanges(address, { lang: current.get("lang") }), { asNewPage: true });
+  announceNavigation(detail);
 }
 
-function moveTo(address, asNewPage) {
+function announceNavigation(detail) {
+  dispatchEvent(new CustomEvent("navigate", { detail }));
+}
+
+function moveTo(address, { asNewPage }) {
   const addsEntry = asNewPage && String(address) !== String(current);
   if (asNewPage) dispatchEvent(new Event("leavepage"));
   if (addsEntry && isWritePending) write("replaceState");
@@ -127,7 +138,7 @@ function initialAddress() {
 }
 
 function rememberAddress(address = current) {
-  lastAddresses[viewOf(address)] = String(withChanges(address, { ...NO_VISIT, lang: null }));
+  lastAddresses[viewOf(address)] = String(withChanges(address, NOT_REMEMBERED));
   tabStorage.save("addresses", lastAddresses);
 }
 

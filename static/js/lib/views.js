@@ -74,10 +74,7 @@ function followClickedLink(event) {
   const link = event.target.closest?.("a[href^='?']:not([target], [download])");
   if (!link || !isPlainClick(event)) return;
   event.preventDefault();
-  const viewBefore = currentView();
   followLink(link.getAttribute("href"));
-  const isReturning = link.search === `?view=${currentView()}` && currentView() !== viewBefore;
-  if (!isReturning) holdScrollPosition(0);
 }
 
 // A position is a share of the page's height, so it also fits the page in another language. A view
@@ -88,7 +85,9 @@ function keepScrollPositions() {
   const release = () => (heldPosition = null);
   addEventListener("leavepage", saveScrollPosition);
   addEventListener("pagehide", saveScrollPosition);
-  addEventListener("navigate", restore);
+  addEventListener("navigate", ({ detail }) =>
+    detail.isReturning ? restore() : holdScrollPosition(0),
+  );
   addEventListener("scroll", () => scrollY !== heldPosition?.top && release());
   for (const type of ["pointerdown", "keydown"]) addEventListener(type, release, { capture: true });
   new ResizeObserver(() => heldPosition?.share && holdScrollPosition(heldPosition.share)).observe(

@@ -12,6 +12,7 @@ import { pictureStorage, tabStorage } from "./storage.js";
 import { toast } from "./toast.js";
 
 const SAVED_SHEETS = 3; // Undo reaches this far back after a reload.
+const MAX_VISIT_PIXELS = 1_000_000;
 
 const own = new DrawingHistory();
 let visited = null; // { visit, history } of the image in the address
@@ -190,7 +191,7 @@ function readVisit() {
 /** Return the sheet that `startVisit` packed into an address, or null if the text was cut short. */
 function unpackSheet(text) {
   const [, height, width, base64] = /^([1-9]\d*)x([1-9]\d*)\.([\w-]+)$/.exec(text) ?? [];
-  if (!base64 || base64.length % 4 === 1) return null;
+  if (!base64 || base64.length % 4 === 1 || height * width > MAX_VISIT_PIXELS) return null;
   const packed = atob(base64.replaceAll("-", "+").replaceAll("_", "/"));
   const bytes = packed.replace(/\0(.)/gs, (_, length) => "\0".repeat(length.charCodeAt(0)));
   if (bytes.length !== height * width) return null;
