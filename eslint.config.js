@@ -1,12 +1,13 @@
+import { readdirSync } from "node:fs";
 import css from "@eslint/css";
 import js from "@eslint/js";
 import compat from "@mdn/browser-compat-data" with { type: "json" };
 import globals from "globals";
 
-const OLDEST = { safari: 16, safari_ios: 16, chrome: 110, firefox: 115 };
+const OLDEST_BROWSERS = { safari: 16, safari_ios: 16, chrome: 110, firefox: 115 };
 
-// A linter cannot tell an object's type, so a member is refused by its name: if one of these has
-// it too new, and none of them has it in all the oldest browsers.
+// A linter cannot tell an object's type, so members are refused by name. A name is refused if it is
+// too new on one of these types, and all of the oldest browsers support it on none of them.
 const { api, javascript } = compat;
 const TYPES = [
   ...["Array", "Iterator", "JSON", "Map", "Math", "Object", "Promise", "RegExp", "Set", "String"],
@@ -16,7 +17,7 @@ const TYPES = [
 ].map((name) => javascript.builtins[name] ?? api[name]);
 
 function isTooNew({ __compat: { support } }) {
-  return Object.entries(OLDEST).some(([browser, oldest]) => {
+  return Object.entries(OLDEST_BROWSERS).some(([browser, oldest]) => {
     const versions = [support[browser]].flat().filter((entry) => !entry.prefix && !entry.flags);
     return !versions.some(
       ({ version_added: added }) => Number(String(added).replace("≤", "")) <= oldest,
@@ -39,6 +40,21 @@ const newMembers = tooNewNames(TYPES.flatMap(Object.entries));
 const newInNavigator = tooNewNames(Object.entries(api.Navigator));
 const newGlobals = tooNewNames([api, api.Window, javascript.builtins].flatMap(Object.entries));
 
+// A view imports only from its own folder and from lib/, and lib/ imports from no view.
+const views = readdirSync(new URL("static/js", import.meta.url), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory() && entry.name !== "lib")
+  .map((entry) => entry.name);
+
+function importRule(folder) {
+  const others = views.filter((view) => view !== folder);
+  const regex = `^(\\.\\./)+((${others.join("|")})/|main\\.js|embed\\.js)`;
+  const patterns = [{ regex, message: "Move what several views share into lib/." }];
+  return {
+    files: [`static/js/${folder}/**/*.js`],
+    rules: { "no-restricted-imports": ["error", { patterns }] },
+  };
+}
+
 export default [
   {
     files: ["**/*.js"],
@@ -56,6 +72,7 @@ export default [
       ],
     },
   },
+  ...["lib", ...views].map(importRule),
   {
     files: ["**/*.css"],
     language: "css/css",

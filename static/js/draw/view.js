@@ -16,12 +16,6 @@ import { connectUploads } from "./uploads.js";
 const PAUSE_MS = 450; // A 4 or a 5 takes two strokes, so writing goes on for this long after one.
 const MAX_SAVED_CHOICES = 10;
 
-let drawState;
-export function drawnDigit() {
-  const { input, answer, reads_digits: readsDigits } = drawState?.now.reply ?? {};
-  return readsDigits && answer < 10 ? { pixels: input, label: answer } : null;
-}
-
 /** Set up the Draw view. */
 export default function drawView() {
   const pad = mountPad($("#canvas"));
@@ -53,7 +47,6 @@ export default function drawView() {
       isAnswerInView: true,
     },
   });
-  drawState = state;
   followDrawing(state);
   rememberChoices(state);
   resetOnNewDrawing(state);

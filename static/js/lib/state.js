@@ -18,7 +18,7 @@ export class State {
    * - `saved` fields hold any JSON value, which the tab keeps through a reload.
    * - `transient` fields start afresh with each load, as the server's replies do.
    */
-  constructor(view, { address = {}, saved = {}, memory = {}, transient = memory }) {
+  constructor(view, { address = {}, saved = {}, transient = {} }) {
     this.view = view;
     this.#addressDefaults = address;
     this.#savedFields = Object.keys(saved);

@@ -21,10 +21,10 @@ export function setTitle(view, title) {
 }
 
 /**
- * Start showing views. `setUp(name)` is called when a view is first wanted, and gives its optional
+ * Start showing views. `setUps[name]` is called when a view is first wanted, and may return
  * `{ show, hide }`. After an outage it is called again, so it should fetch before it listens.
  */
-export function startViews(setUp) {
+export function startViews(setUps) {
   const views = {};
   let shownName = null;
   let shownView = null;
@@ -38,7 +38,7 @@ export function startViews(setUp) {
     shownView = null;
     revealView(name);
     try {
-      const view = await (views[name] ??= patiently(() => setUp(name)));
+      const view = await (views[name] ??= patiently(setUps[name]));
       if (name !== shownName || view === shownView) return;
       shownView = view;
       view?.show?.();
