@@ -63,7 +63,11 @@ def test_a_lesson_from_joining_through_a_restart_to_the_end(visit, home):
 
         teacher.dblclick("#change-code")
         expect(teacher.locator("#join-link")).not_to_have_text(link)
-        expect(visit(link, as_owner=False).locator("#turned-away")).to_be_visible()
+        latecomer = visit(link, as_owner=False)
+        expect(latecomer.locator("#turned-away")).to_be_visible()
+        latecomer.fill("#typed-code", teacher.text_content("#join-link strong"))
+        latecomer.press("#typed-code", "Enter")
+        expect(latecomer.locator("#nickname")).to_be_visible()
         check_that_the_class_ends(teacher, otter, register=home / "class/class.json")
         check_that_each_network_is_named(teacher)
 

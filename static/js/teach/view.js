@@ -26,8 +26,9 @@ export default async function teachView() {
     if (state.now.isPosting) return; // This reply may be about the teaching before.
     // A failure is reported once, to whoever was waiting for the result.
     const error = (state.now.isLearning && job.error) || state.now.error;
-    state.set({ isLearning: job.state === "running", result: job.result, error });
-    return state.now.isLearning && SLOW_POLL_MS;
+    const isLearning = job.state === "running";
+    state.set({ isLearning, result: job.result, error: isLearning ? "" : error });
+    return isLearning && SLOW_POLL_MS;
   });
 
   $("#learn").onclick = once(async () => {

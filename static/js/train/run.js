@@ -23,7 +23,7 @@ import { showUpdate } from "./update.js";
 
 /** Connects everything beside the form to the state. `refresh` fetches the runs again. */
 export function connectRun(state, catalogue, refresh) {
-  state.watch(showChoice, ["runs", "chosenRun", "run"]);
+  state.watch(showChoice, ["runs", "chosenRun", "isLoading", "run"]);
   state.watch(({ chosenRun }) => chosenRun && showRun(chosenRun), ["chosenRun"]);
   state.watch(({ update }) => showUpdate(update, catalogue), ["update"]);
   state.watch(({ weights }) => ($("#weights-change").checked = weights === "change"), ["weights"]);
@@ -40,7 +40,7 @@ export function connectRun(state, catalogue, refresh) {
 function connectSettings(state, catalogue) {
   const choose = (run) => state.set({ ...catalogue.formOf(run), run: run.id }, { asNewPage: true });
   $("#run-choice").onchange = ({ target }) => {
-    const run = state.now.runs?.find(({ id }) => id === target.value);
+    const run = state.now.runs.find(({ id }) => id === target.value);
     if (run) choose(run);
   };
   $("#reuse").onclick = () => {
@@ -112,15 +112,15 @@ function connectPad(state) {
   $("#try-clear").onclick = () => yourDrawing.clear();
   state.onChange(read, ["drawing", "isPenDown"]);
 
-  let lastProgress;
-  state.onChange(
-    ({ chosenRun, drawing }) => {
-      const progress = `${chosenRun?.id} ${chosenRun?.step}`;
-      if (progress !== lastProgress && !drawing.isEmpty) read();
-      lastProgress = progress;
-    },
-    ["chosenRun"],
-  );
+  // A blank pad has nothing to read at each step, and a photo is too costly to read that often.
+  let lastVersion;
+  function readIfRunChanged({ chosenRun: run, drawing }) {
+    const skipsSteps = drawing.isEmpty || (drawing.isPicture && run?.state === "running");
+    const version = `${run?.id} ${skipsSteps ? "" : run?.step}`;
+    if (version !== lastVersion) read();
+    lastVersion = version;
+  }
+  state.onChange(readIfRunChanged, ["chosenRun"]);
 }
 
 const chartsOf = (run) => learningCurves([run], "step", run.label);
@@ -132,9 +132,9 @@ const reportOf = (run) => ({
   charts: chartsOf(run),
 });
 
-function showChoice({ runs, chosenRunId, chosenRun, run: idInAddress }) {
-  $("#runs").classList.toggle("stale", !runs);
-  if (!runs) return;
+function showChoice({ runs, chosenRunId, chosenRun, isLoading, run: idInAddress }) {
+  $("#runs").classList.toggle("stale", isLoading);
+  if (isLoading) return;
   const options = runs.map(({ id, label }, index) => [id, `${index + 1}. ${label}`]);
   if (runs.some(({ id }) => id === chosenRunId)) setOptions($("#run-choice"), options, chosenRunId);
   else setOptions($("#run-choice"), [["", say("Choose a run…")], ...options], "");

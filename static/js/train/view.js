@@ -21,15 +21,16 @@ export default async function trainView() {
     },
     transient: {
       download, // Which data the server has, and how far its download of MNIST has come.
-      runs: null, // The visitor's runs. It is null until the chosen one has been looked up.
+      runs: [],
       chosenRun: null,
+      isLoading: true, // The server has yet to answer for the chosen run.
       startError: "",
       saveError: "",
     },
   });
 
   const poller = createPoller(() => fetchRuns(state));
-  const cleared = { runs: null, chosenRun: null, update: null, saveError: "" };
+  const cleared = { isLoading: true, chosenRun: null, update: null, saveError: "" };
   state.onChange(() => state.set(cleared), ["chosenRunId"]);
   state.watch(({ run }) => run && state.set({ chosenRunId: run }), ["run"]);
   state.onChange(poller.refresh, ["chosenRunId", "run", "weights"]);
@@ -61,15 +62,16 @@ async function fetchRuns(state) {
   const chosenRun = id && (await fetchRun(id, [state.now.chosenRun], { weights }));
   const isUnderWay = chosenRun && isActive(chosenRun);
   // While the run trains, only the run itself is asked for.
-  let { runs } = state.now;
-  if (!isUnderWay || !runs) runs = (await get("lab/runs")).runs.filter(({ race }) => !race);
+  const runs = isUnderWay && !state.now.isLoading ? state.now.runs : await listOwnRuns();
   if (id !== state.now.chosenRunId) return; // Another run was chosen meanwhile.
 
-  state.set({ runs, chosenRun });
+  state.set({ runs, chosenRun, isLoading: false });
   // A missing run that the address names is explained. Otherwise the latest takes its place.
   if (!chosenRun && !state.now.run) state.set({ chosenRunId: runs.at(-1)?.id ?? null });
   return isUnderWay && pollInterval([chosenRun]);
 }
+
+const listOwnRuns = async () => (await get("lab/runs")).runs.filter(({ race }) => !race);
 
 function nameRunInAddress(state, catalogue) {
   const { chosenRun } = state.now;
