@@ -6,9 +6,11 @@ from playwright.sync_api import expect
 
 from tests.browser.hands import check_accessibility, draw, open_view
 from tests.browser.lab_helpers import HURRY_TIMERS, answering_dialog, follow_link, start_and_wait
-from tests.server import SERVE, free_port, key, serving
+from tests.browser.preloaded import forked_server
+from tests.server import SERVE, free_port, key
 
-CLASS = (*SERVE, "--class", "--host", "127.0.0.1")
+OPTIONS = ("--class", "--host", "127.0.0.1")
+CLASS = (*SERVE, *OPTIONS)
 MARKUP = "<b>heron</b>"
 
 
@@ -36,7 +38,7 @@ def model_names(page):
 
 def test_a_lesson_from_joining_through_a_restart_to_the_end(visit, home):
     port = free_port()
-    with serving(CLASS, port) as (url, _):
+    with forked_server(*OPTIONS, port=port) as url:
         teacher = hurry(visit(f"{url}/?key={key()}&view=class", as_owner=False))
         expect(teacher.locator("#join-link")).to_contain_text("?join=")
         assert teacher.url == f"{url}/?view=class"
@@ -49,7 +51,7 @@ def test_a_lesson_from_joining_through_a_restart_to_the_end(visit, home):
         check_that_runs_and_models_are_private(teacher, otter, heron)
         check_that_a_recipe_is_sent_and_a_run_stopped(teacher, otter)
 
-    with serving(CLASS, port):
+    with forked_server(*OPTIONS, port=port):
         teacher.reload()
         expect(teacher.locator("#join-link")).to_have_text(link)
         expect(teacher.locator("#students h3")).to_have_text(["otter", MARKUP])
