@@ -39,8 +39,8 @@ def answering_dialog(page, *, yes):
 
 
 def set_field(page, name, value):
-    page.fill(f"[name={name}]", value)
-    page.locator(f"[name={name}]").blur()
+    page.fill(f"#recipe [name={name}]", value)
+    page.locator(f"#recipe [name={name}]").blur()
 
 
 def start_and_wait(page, state="done"):

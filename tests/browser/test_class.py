@@ -65,7 +65,8 @@ def test_a_lesson_from_joining_through_a_restart_to_the_end(visit, home):
 
         teacher.dblclick("#change-code")
         expect(teacher.locator("#join-link")).not_to_have_text(link)
-        latecomer = visit(link, as_owner=False)
+        # Only a visitor from another computer is asked for the code.
+        latecomer = visit(link, as_owner=False, extra_http_headers={"X-Forwarded-For": "192.0.2.9"})
         expect(latecomer.locator("#turned-away")).to_be_visible()
         latecomer.fill("#typed-code", teacher.text_content("#join-link strong"))
         latecomer.press("#typed-code", "Enter")
@@ -100,7 +101,7 @@ def check_the_board(teacher, best_score):
 def check_that_runs_and_models_are_private(teacher, otter, heron):
     follow_link(heron, otter.evaluate("location.search"))
     expect(heron.locator("#gone-run")).to_contain_text("not among yours")
-    expect(heron.locator("[name=learning_rate]")).to_have_value("0.5")
+    expect(heron.locator("#recipe [name=learning_rate]")).to_have_value("0.5")
     expect(heron.locator("a[data-view=class]")).to_have_count(0)
     for other in (heron, teacher):
         expect(model_names(other)).to_have_text(["cnn", "classic"])
@@ -108,7 +109,7 @@ def check_that_runs_and_models_are_private(teacher, otter, heron):
 
 
 def check_that_a_recipe_is_sent_and_a_run_stopped(teacher, otter):
-    rate = otter.locator("[name=learning_rate]")
+    rate = otter.locator("#recipe [name=learning_rate]")
     follow_link(otter, "?view=train&epochs=100")
     start_and_wait(otter, "running")
     otter.click("#pause")

@@ -25,6 +25,8 @@ WRONG_INPUTS = (
     ("Neurons", "", "Neurons needs a whole number"),
     ("Neurons", "-5", "Neurons needs a whole number"),
 )
+CURVE_HEIGHTS = """(chart) => [...document.querySelectorAll(`${chart} polyline:not(.faint)`)]
+    .map((line) => line.getBoundingClientRect().height)"""
 
 
 @pytest.fixture
@@ -239,7 +241,7 @@ def check_that_runs_are_named_and_failures_explained(page):
 
 
 def check_that_an_older_run_brings_its_settings(page):
-    rate, script = page.locator("[name=learning_rate]"), page.locator("#script-code")
+    rate, script = page.locator("#recipe [name=learning_rate]"), page.locator("#script-code")
     [run_id] = page.select_option("#run-choice", index=0)
     expect(page.locator("#run-settings")).to_contain_text("dense 256 → sigmoid → dense 10")
     link = {"view": "train", "data": "starter", "learning_rate": "10", "epochs": "1", "run": run_id}
@@ -273,15 +275,14 @@ def check_that_a_wild_run_does_not_flatten_the_race(page):
     page.click("#start")
     expect(page.locator("#run-choice option")).to_have_count(4)
     expect(page.locator("#run-error")).not_to_be_empty()
-    assert page.locator("#loss-chart polyline").last.bounding_box()["height"] > 100
+    assert page.evaluate(CURVE_HEIGHTS, "#loss-chart")[0] > 100
     open_view(page, "race")
     expect(page.locator("#race-loss")).to_contain_text("↑ up to")
-    sound_run = page.locator("#race-loss polyline:not(.faint)").nth(1)
-    assert sound_run.bounding_box()["height"] > 50
+    assert page.evaluate(CURVE_HEIGHTS, "#race-loss")[1] > 50  # The second run is the sound one.
 
 
 def test_a_link_holds_the_data_and_the_settings_through_start_and_back(page, visit):
-    rate = page.locator("[name=learning_rate]")
+    rate = page.locator("#recipe [name=learning_rate]")
     set_field(page, "epochs", "1")
     rate.fill("0.25")
     rate.press("Enter")
@@ -298,7 +299,7 @@ def test_a_link_holds_the_data_and_the_settings_through_start_and_back(page, vis
     expect(page).to_have_url(link)
     for each in (page, visit(link)):
         expect(each.locator("[name=recipe]")).to_have_value("classic")
-        expect(each.locator("[name=learning_rate]")).to_have_value("0.25")
+        expect(each.locator("#recipe [name=learning_rate]")).to_have_value("0.25")
         expect(each.locator("#run-settings")).to_contain_text("rate 0.25")
 
     # The first release wrote layers without a stride or a pool's size.

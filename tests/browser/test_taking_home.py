@@ -145,7 +145,7 @@ def test_copy_as_python_needs_no_clipboard_api(visit, server):
     form = {"recipe": "classic", "settings": {"learning_rate": 0.25}}
     script = owner(server).post(f"{server}/lab/script", json=form).json()["script"]
     expect(page.locator("#parameters")).not_to_be_empty()
-    page.fill("[name=learning_rate]", "0.25")
+    page.fill("#recipe [name=learning_rate]", "0.25")
 
     for message in ("clipboard", "Not copied"):
         page.click("#as-python")

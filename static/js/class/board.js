@@ -8,7 +8,7 @@ import { plural, say } from "../lib/say.js";
 
 const updaters = new WeakMap();
 
-/** Shows the board. `actions` has `toggleChart(runId)`, `stop(runId)` and `remove(student)`. */
+/** Show the board. `actions` has `toggleChart(runId)`, `stop(runId)` and `remove(student)`. */
 export function showBoard({ students, ranking }, chartedRuns, actions) {
   const withSeries = (run) => ({
     ...run,
@@ -32,7 +32,7 @@ export function showBoard({ students, ranking }, chartedRuns, actions) {
 }
 
 /**
- * Gives `parent` a child for each item, in order. `create(item)` returns { node, update }.
+ * Give `parent` a child for each item, in order. `create(item)` returns { node, update }.
  *
  * The board changes every second. Each `id` keeps its node, so that no click or focus is lost.
  */
@@ -58,7 +58,7 @@ function createNameChip() {
   return { node, update: ({ name }) => setText(node, name) };
 }
 
-/** Returns the elements that both the ranking and the cards show of a run, and their `update`. */
+/** Return the elements that both the ranking and the cards show of a run, and their `update`. */
 function createRunParts({ id, label: labelText, summary }, actions) {
   const label = el("span", { class: "label", title: summary.join(" · ") }, labelText);
   const accuracy = el("span", { class: "held-back" });

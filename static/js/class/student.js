@@ -51,7 +51,7 @@ function connectControls() {
   };
 }
 
-/** Asks for the teacher's news until the student is removed. Asking also marks them as here. */
+/** Ask for the teacher's news until the student is removed. Asking also marks them as here. */
 async function pollMembership() {
   for (;;) {
     try {

@@ -63,7 +63,7 @@ async function fetchBoard(state) {
   return SLOW_POLL_MS;
 }
 
-/** Returns the ids of the best runs. A run that stays among them keeps its place and its colour. */
+/** Return the ids of the best runs. A run that stays among them keeps its place and its colour. */
 function leaderIds({ ranking }, chartedRuns) {
   const ids = ranking.slice(0, LEADER_COUNT).map(({ id }) => id);
   const previousIds = chartedRuns.map(({ id }) => id);
@@ -149,7 +149,7 @@ function connectInvitation(state) {
   };
 }
 
-/** Shows the join link and its QR code. The server lists the default route's link first. */
+/** Show the join link and its QR code. The server lists the default route's link first. */
 function showInvitation({ board, network, showsLink }) {
   const hostOf = (link) => new URL(link).hostname;
   const links = board?.links ?? [];
@@ -174,7 +174,7 @@ function showInvitation({ board, network, showsLink }) {
   );
 }
 
-/** Lets the teacher send a shipped recipe or a charted run's. Any other can be sent from Train. */
+/** Let the teacher send a shipped recipe or a charted run's. Any other can be sent from Train. */
 function connectRecipeSending(state, catalogue) {
   const select = $("#recipe-to-send");
   const shipped = Object.keys(catalogue.recipes).map((name) => [name, name]);

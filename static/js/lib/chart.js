@@ -17,7 +17,7 @@ const resizeObserver = new ResizeObserver((entries) => {
 });
 
 /**
- * Draws a chart in `container`, or redraws the one that is there, and returns the container.
+ * Draw a chart in `container`, or redraw the one that is there, and return the container.
  *
  * Each of the `lines` is { points: [[x, y], ...], series, name, faint, remark }, with x ascending.
  * `series` picks the colour, and a `remark` is written in the chart's corner. The options are:
@@ -37,7 +37,7 @@ export function chart(container, lines, options) {
   return container;
 }
 
-/** Returns a chart's `spec`, which is { lines, ...options }, as a figure that saving.js can save. */
+/** Return a chart's `spec`, which is { lines, ...options }, as a figure that saving.js can save. */
 export function chartFigure(spec, width, height) {
   const { title, note, lines, xLabel, yLabel } = spec;
   const namedLines = legendLines(lines).filter(({ name }) => name);
@@ -55,11 +55,11 @@ export function chartFigure(spec, width, height) {
   };
 }
 
-/** Returns, in order, every x at which some line has a point. */
+/** Return, in order, every x at which some line has a point. */
 const xValuesOf = (lines) =>
   [...new Set(lines.flatMap(({ points }) => points.map(([x]) => x)))].sort((a, b) => a - b);
 
-/** Returns the lines to list. Faint ones are left out where they would crowd the list. */
+/** Return the lines to list. Faint ones are left out where they would crowd the list. */
 function legendLines(lines) {
   const solid = lines.filter(({ faint }) => !faint);
   return solid.length > 1 ? solid : [...solid, ...lines.filter(({ faint }) => faint)];
@@ -101,7 +101,7 @@ class Chart {
     resizeObserver.observe(container);
   }
 
-  /** Draws the chart at its container's size. A hidden chart is drawn when it appears. */
+  /** Draw the chart at its container's size. A hidden chart is drawn when it appears. */
   draw(spec = this.#spec) {
     this.#spec = spec;
     const { clientWidth: width, clientHeight: height } = this.#container;
@@ -145,7 +145,7 @@ class Chart {
     this.#spec.onPoint?.(x);
   }
 
-  /** Returns the x nearest to the one pointed at, since the data may have changed; else the last. */
+  /** Return the x nearest to the one pointed at, since the data may have changed; else the last. */
   #currentX() {
     if (this.#pointedX === null) return this.#xValues.at(-1);
     return nearest(this.#xValues, (x) => Math.abs(x - this.#pointedX));
@@ -187,7 +187,7 @@ class Chart {
     );
   }
 
-  /** Puts the tooltip beside the cursor and away from the lines, or else above the chart. */
+  /** Put the tooltip beside the cursor and away from the lines, or else above the chart. */
   #placeTooltip(x, entries) {
     const { toX, toY, top, bottom } = this.#plot;
     const area = this.#slider.getBoundingClientRect();

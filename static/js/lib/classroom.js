@@ -23,7 +23,7 @@ student.onChange(
   ["appliedRecipeId"],
 );
 
-/** Sends a Train form to every student. */
+/** Send a Train form to every student. */
 export async function sendRecipe(form) {
   await post("lab/class/recipe", { fields: formIn(form) });
   toast(say("Sent. It is in every student's form under Train."));

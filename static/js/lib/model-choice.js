@@ -3,7 +3,7 @@ import { get } from "./api.js";
 import { setOptions } from "./dom.js";
 import { plural, say } from "./say.js";
 
-/** Fetches every model, and then each of the visitor's own runs, as [value, text] pairs. */
+/** Fetch every model, and then each of the visitor's own runs, as [value, text] pairs. */
 export async function fetchChoices() {
   const [{ models }, { runs }] = await Promise.all([get("models"), get("lab/runs")]);
   const runChoice = ({ id, label }, index) => [
@@ -17,7 +17,7 @@ export async function fetchChoices() {
 }
 
 /**
- * Ties a <select> to a state's `model` and `choices`. Choosing a model also applies `resets` to
+ * Tie a <select> to a state's `model` and `choices`. Choosing a model also applies `resets` to
  * the state. A model that is not among the choices is listed as missing.
  */
 export function modelChoice(select, state, resets = {}) {
@@ -31,7 +31,7 @@ export function modelChoice(select, state, resets = {}) {
   select.onchange = () => state.set({ model: select.value, ...resets }, { asNewPage: true });
 }
 
-/** Translates the name of a run's or a model's data, which is always stored in English. */
+/** Translate the name of a run's or a model's data, which is always stored in English. */
 export const dataName = (name) =>
   name
     .replaceAll("the MNIST starter sample", say("the MNIST starter sample"))

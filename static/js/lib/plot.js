@@ -1,4 +1,4 @@
-// Draws a line chart as an SVG of any size. chart.js puts the drawing on the page.
+// This module draws a line chart as an SVG of any size. chart.js puts the drawing on the page.
 import { el } from "./dom.js";
 import { within } from "./moving.js";
 import { LANGUAGE } from "./say.js";
@@ -17,7 +17,7 @@ const compactNumber = new Intl.NumberFormat(LANGUAGE, {
 }).format;
 let clipPathCount = 0;
 
-/** Returns the CSS colour of the line with this index. */
+/** Return the CSS colour of the line with this index. */
 export const seriesColour = (series) => `var(--series-${series % MAX_SERIES})`;
 
 const strokeAttributes = ({ series, faint }) => ({
@@ -28,10 +28,10 @@ const strokeAttributes = ({ series, faint }) => ({
   },
 });
 
-/** Returns a short piece of a line, centred on (0, 0), for the legend inside an SVG. */
+/** Return a short piece of a line, centred on (0, 0), for the legend inside an SVG. */
 export const lineSample = (line) => el("svg:line", { x1: -11, x2: 11, ...strokeAttributes(line) });
 
-/** Returns a short piece of a line as an SVG of its own, for a legend or table in HTML. */
+/** Return a short piece of a line as an SVG of its own, for a legend or table in HTML. */
 export const swatch = (series, faint = false) =>
   el(
     "svg:svg",
@@ -40,9 +40,9 @@ export const swatch = (series, faint = false) =>
   );
 
 /**
- * Draws the lines with their axes. The options are those of `chart` in chart.js.
+ * Draw the lines with their axes. The options are those of `chart` in chart.js.
  *
- * Returns the `svg`, the functions `toX` and `toY` that turn values into pixels, and the `top` and
+ * Return the `svg`, the functions `toX` and `toY` that turn values into pixels, and the `top` and
  * `bottom` of the plotting area. On the page a caption names the y axis, so only a chart that is
  * saved or printed needs `withYLabel`.
  */
@@ -107,7 +107,7 @@ export function plot({ lines, ...options }, width, height, { withYLabel = false 
   return { svg, toX, toY, top, bottom };
 }
 
-/** Returns about `count` round numbers between `min` and `max`. */
+/** Return about `count` round numbers between `min` and `max`. */
 function ticks(min, max, count) {
   const roughStep = (max - min) / count;
   const step = [1, 2, 5, 10]

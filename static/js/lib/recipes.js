@@ -1,4 +1,4 @@
-// Converts between recipes and the Train form.
+// This module converts between recipes and the Train form.
 //
 // A form is an object that names a `recipe` and its `data`, and has a field for each setting. A
 // setting is text, as it stands in the address, or null if the recipe's own value applies.
@@ -21,7 +21,7 @@ const settingOf = (recipe, name) => recipe[name] ?? recipe.augmentation[name];
 export const NO_CHANGES = objectOf(SETTINGS, () => null);
 export const DEFAULT_FORM = { recipe: DEFAULT_RECIPE, data: null, ...NO_CHANGES };
 
-/** Returns the form's fields among those of `source`. */
+/** Return the form's fields among those of `source`. */
 export const formIn = (source) => objectOf(FORM_FIELDS, (name) => source[name] ?? null);
 
 /** What the engine offers: `recipes`, `layers`, `optimisers`, `schedules` and `initialisations`. */
@@ -30,17 +30,17 @@ export class RecipeCatalogue {
     return Object.assign(new RecipeCatalogue(), await get("lab/recipes"));
   }
 
-  /** Returns the named recipe, or the default one if there is no such recipe. */
+  /** Return the named recipe, or the default one if there is no such recipe. */
   recipe(name) {
     return this.recipes[Object.hasOwn(this.recipes, name) ? name : DEFAULT_RECIPE];
   }
 
-  /** Returns a kind of layer's { name, fields, ... }, or undefined if the engine has no such kind. */
+  /** Return a kind of layer's { name, fields, ... }, or undefined if the engine has no such kind. */
   layerType(kind) {
     return this.layers.find((type) => type.kind === kind);
   }
 
-  /** Returns a layer whose fields have these `values`, in order, and their defaults after that. */
+  /** Return a layer whose fields have these `values`, in order, and their defaults after that. */
   createLayer(kind, values = []) {
     const fields = (this.layerType(kind)?.fields ?? []).map((field, index) => {
       const value = values[index] ?? field.default;
@@ -49,7 +49,7 @@ export class RecipeCatalogue {
     return { kind, ...Object.fromEntries(fields) };
   }
 
-  /** Returns the value of one of a form's settings. */
+  /** Return the value of one of a form's settings. */
   value(form, name) {
     const recipeValue = settingOf(this.recipe(form.recipe), name);
     const text = form[name];
@@ -59,20 +59,20 @@ export class RecipeCatalogue {
     return typeof recipeValue === "number" ? Number(text) : text;
   }
 
-  /** Returns the form's field for a setting that is given this value. */
+  /** Return the form's field for a setting that is given this value. */
   field(recipeName, name, value) {
     const text = this.#format(name, value);
     return text === this.#format(name, settingOf(this.recipe(recipeName), name)) ? null : text;
   }
 
-  /** Returns the form that would repeat a run. */
+  /** Return the form that would repeat a run. */
   formOf({ recipe, data }) {
     const base = this.recipe(recipe.name).name;
     const settings = objectOf(SETTINGS, (name) => this.field(base, name, settingOf(recipe, name)));
     return { recipe: base, data: data === "MNIST" ? "mnist" : "starter", ...settings };
   }
 
-  /** Tells whether a form would repeat a run. Values are compared, since "0.10" is "0.1". */
+  /** Return whether a form would repeat a run. Values are compared, since "0.10" is "0.1". */
   repeats(form, run) {
     const runForm = this.formOf(run);
     const isSame = (name) =>
@@ -80,7 +80,7 @@ export class RecipeCatalogue {
     return form.recipe === runForm.recipe && form.data === runForm.data && SETTINGS.every(isSame);
   }
 
-  /** Returns the body of the request that starts a form's run. */
+  /** Return the body of the request that starts a form's run. */
   request(form) {
     const recipe = this.recipe(form.recipe);
     const settings = { augmentation: { ...recipe.augmentation } };
@@ -95,7 +95,7 @@ export class RecipeCatalogue {
     return name === "layers" ? this.#formatLayers(value) : String(value);
   }
 
-  /** Writes layers as in "dense-256_sigmoid_dense-10". A "_" within a kind's name becomes "*". */
+  /** Write layers as in "dense-256_sigmoid_dense-10". A "_" within a kind's name becomes "*". */
   #formatLayers(layers) {
     const format = (layer) => {
       const fields = this.layerType(layer.kind)?.fields ?? [];

@@ -1,4 +1,4 @@
-// Prints a run or a race on one sheet of paper, in place of the page.
+// This module prints a run or a race on one sheet of paper, in place of the page.
 import { chartFigure, swatch } from "./chart.js";
 import { $, el } from "./dom.js";
 import { dataName } from "./model-choice.js";
@@ -19,7 +19,7 @@ const LAYOUTS = [
 const reportsByView = new Map();
 
 /**
- * Makes `button`, and the browser's own Print, print a report of the view that the button is in.
+ * Make `button`, and the browser's own Print, print a report of the view that the button is in.
  * `getReport()` returns { title, text, runs, charts }, or a falsy value if there is no run.
  */
 export function offerReport(button, getReport) {
@@ -58,7 +58,7 @@ function reportSections({ title, text, runs, charts }, chartSize) {
   ];
 }
 
-/** Lists the settings that all runs share once, and then each run's own. */
+/** List the settings that all runs share once, and then each run's own. */
 function settingsList(runs) {
   const settingsByRun = runs.map(({ summary, data }) => [...summary, dataName(data)]);
   const isShared = (setting) => settingsByRun.every((settings) => settings.includes(setting));

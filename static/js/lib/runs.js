@@ -30,21 +30,21 @@ export const AXES = {
 const VALUE_COLUMN = 3;
 const SMOOTHED_COLUMN = 4;
 
-/** Tells whether a run has yet to end. */
+/** Return whether a run has yet to end. */
 export const isActive = ({ state }) => state === "running" || state === "paused";
 
-/** Returns a run's state, with "waiting" and "did not learn" as states of their own. */
+/** Return a run's state, with "waiting" and "did not learn" as states of their own. */
 export const statusOf = ({ state, diagnosis, waiting }) =>
   diagnosis ? "did not learn" : waiting ? "waiting" : state;
 
 export const statusText = (run) => STATUS_TEXTS[statusOf(run)];
 export const accuracyText = ({ accuracy }) => (accuracy === null ? "–" : percent(accuracy));
 
-/** Returns a run's label, with its owner's name if it is a student's. */
+/** Return a run's label, with its owner's name if it is a student's. */
 export const runName = (run) => (run.name ? say("{name}'s {label}", run) : run.label);
 
 /**
- * Fetches a run with all of its points, or returns null if the server has no such run.
+ * Fetch a run with all of its points, or return null if the server has no such run.
  *
  * What the copy of it in `knownRuns` holds is not fetched again. `weights` may ask for pictures of
  * the first layer's weights: "now", or their "change" since the start.
@@ -69,7 +69,7 @@ export async function fetchRun(id, knownRuns, { weights, path = "lab/runs" } = {
   }
 }
 
-/** Returns how many milliseconds to wait before asking about these runs again. */
+/** Return how many milliseconds to wait before asking about these runs again. */
 export function pollInterval(runs) {
   // A whole class asks one server, so runs that stand still are asked about seldom. Each run that
   // moves costs a request, so a race waits longer, and asks no more often in all than one run.
@@ -78,7 +78,7 @@ export function pollInterval(runs) {
 }
 
 /**
- * Returns a poller, which calls `poll` between `show()` and `hide()`, and at once on `refresh()`.
+ * Return a poller, which calls `poll` between `show()` and `hide()`, and at once on `refresh()`.
  * `poll` returns the milliseconds until its next call, or a falsy value if it needs no more.
  */
 export function createPoller(poll) {
@@ -101,7 +101,7 @@ export function createPoller(poll) {
   };
 }
 
-/** Returns the specs of the runs' loss and accuracy charts, against one of the `AXES`. */
+/** Return the specs of the runs' loss and accuracy charts, against one of the `AXES`. */
 export function learningCurves(runs, axis, note) {
   const { column, label: xLabel } = AXES[axis];
   const isSingle = runs.length === 1 && !runs[0].name;
@@ -161,12 +161,12 @@ function accuracyChart(lines) {
   };
 }
 
-/** Draws each chart's spec in the container at the same index. */
+/** Draw each chart's spec in the container at the same index. */
 export function drawCharts(containers, specs) {
   specs.forEach(({ lines, ...options }, index) => chart(containers[index], lines, options));
 }
 
-/** Fills a table with the runs' results, each beside a sample of its line, and returns it. */
+/** Fill a table with the runs' results, each beside a sample of its line, and return it. */
 export function fillStandings(table, runs) {
   const headings = [
     say("Run"),

@@ -1,4 +1,4 @@
-// Saves a figure as SVG or PNG, and its data as CSV.
+// This module saves a figure as SVG or PNG, and its data as CSV.
 //
 // A figure is { title, note, picture, legend, rows }. The picture is a detached <svg> with a width
 // and a height. The legend is [{ name, sample }], where a sample is a small shape around (0, 0).
@@ -27,7 +27,7 @@ const TEXT_STYLES = ["fill", "opacity", "font-size", "font-weight", "text-anchor
 
 const measuringContext = el("canvas").getContext("2d");
 
-/** Returns a download menu. `getFigure()` is called for the figure when a format is chosen. */
+/** Return a download menu. `getFigure()` is called for the figure when a format is chosen. */
 export function saveMenu(getFigure) {
   const buttons = Object.entries(FORMATS).map(([suffix, [title, toBlob]]) => {
     const onclick = once(async () => {
@@ -71,7 +71,7 @@ async function toPng(figure) {
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
 
-/** Has the server write the CSV, since it knows how to keep text from running as a formula. */
+/** Have the server write the CSV, since it knows how to keep text from running as a formula. */
 async function toCsv({ rows }) {
   const { csv } = await post("spreadsheet", rows, { locale: navigator.language });
   return new Blob([csv], { type: "text/csv" });
@@ -80,14 +80,14 @@ async function toCsv({ rows }) {
 const fileName = (title) =>
   ["digitlab", ...(title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [])].join("-").slice(0, 80);
 
-/** Has the browser save a blob as a file of this name. */
+/** Have the browser save a blob as a file of this name. */
 export function download(blob, name) {
   const href = URL.createObjectURL(blob);
   el("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000); // The browser may first ask for a folder.
 }
 
-/** Returns a figure as one SVG with its title and legend, on white, whatever the page's theme. */
+/** Return a figure as one SVG with its title and legend, on white, whatever the page's theme. */
 export function standaloneSvg({ title, note = "", picture, legend = [] }, margin = 16) {
   const [width, height] = [picture.width.baseVal.value, picture.height.baseVal.value];
   const parts = [];
@@ -134,7 +134,7 @@ export function standaloneSvg({ title, note = "", picture, legend = [] }, margin
   return svg;
 }
 
-/** Copies the light theme's styles into each shape's attributes, which any program can read. */
+/** Copy the light theme's styles into each shape's attributes, which any program can read. */
 function inlineStyles(svg) {
   const container = el("div", { class: "day bench" }, svg);
   document.body.append(container); // Only what is in the page has computed styles.
@@ -155,7 +155,7 @@ function textWidth(text, size = 12, weight = 400) {
   return measuringContext.measureText(text).width;
 }
 
-/** Breaks text into lines that fit `width`, which SVG cannot do. Very long words are split too. */
+/** Break text into lines that fit `width`, which SVG cannot do. Very long words are split too. */
 function wrapText(text, width, size, weight) {
   const lines = [];
   for (const word of text.match(/\s?\S{1,24}/gu) ?? []) {
@@ -165,7 +165,7 @@ function wrapText(text, width, size, weight) {
   return lines;
 }
 
-/** Returns a note to put beside a download that Chrome warns about, or "" where it does not. */
+/** Return a note to put beside a download that Chrome warns about, or "" where it does not. */
 export const downloadNote = () =>
   isSecureContext
     ? ""

@@ -43,7 +43,7 @@ export default async function raceView() {
     return isChanging && pollInterval(runs);
   });
 
-  /** Shows a race. An experiment is run first if it has no results yet, or if asked to `rerun`. */
+  /** Show a race. An experiment is run first if it has no results yet, or if asked to `rerun`. */
   async function openRace(name, { rerun = false } = {}) {
     try {
       if (name !== "own" && (rerun || !(await listRuns(name)).length)) {
@@ -84,7 +84,7 @@ async function listRuns(raceName) {
   return runs.filter(({ race }) => (race ?? "own") === raceName);
 }
 
-/** Returns a listed run with its points, which are fetched only if it has trained further. */
+/** Return a listed run with its points, which are fetched only if it has trained further. */
 function withPoints(run, knownRuns) {
   const known = knownRuns.find(({ id, step }) => id === run.id && step === run.step);
   return known ? { ...known, ...run } : fetchRun(run.id, knownRuns);
@@ -123,7 +123,7 @@ function chartsOf(race, runs, axis) {
   return learningCurves(runs, axisOf(race, axis), race.title);
 }
 
-/** Returns the chart of measurements that are each [batch size, mean, 10th and 90th percentile]. */
+/** Return the chart of measurements that are each [batch size, mean, 10th and 90th percentile]. */
 function gradientNoiseChart(measurements) {
   const names = [say("mean"), say("10th percentile"), say("90th percentile")];
   const sizes = measurements.map(([size]) => size);

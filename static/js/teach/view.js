@@ -81,7 +81,7 @@ function showExamples({ examples, unreadable, result }, refresh) {
   $("#unreadable").replaceChildren(...unreadable.map((file) => damagedItem(file, refresh)));
 }
 
-/** Returns an example's picture, with the taught model's `wrongAnswer` if it has one. */
+/** Return an example's picture, with the taught model's `wrongAnswer` if it has one. */
 function exampleFigure({ id, label, pixels }, wrongAnswer, refresh) {
   const onclick = once(async () => {
     await remove(examplePath(id));
@@ -102,7 +102,7 @@ function exampleFigure({ id, label, pixels }, wrongAnswer, refresh) {
   );
 }
 
-/** Returns a line about an example's file that cannot be read, such as "4/17.png". */
+/** Return a line about an example's file that cannot be read, such as "4/17.png". */
 function damagedItem(file, refresh) {
   const id = file.slice(file.indexOf("/") + 1, file.lastIndexOf("."));
   const onclick = once(async () => {
@@ -132,7 +132,7 @@ function showTeaching({ model, choices, examples, isLearning, isPosting, result,
   if (hasResult) showScores(result);
 }
 
-/** Shows the scores, each of which is a pair: before the teaching, and after it. */
+/** Show the scores, each of which is a pair: before the teaching, and after it. */
 function showScores({ count, right, starter }) {
   setText(
     $("#teach-right"),

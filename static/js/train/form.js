@@ -24,7 +24,7 @@ const form = $("#recipe");
 const inputs = form.elements;
 const firstInvalidInput = () => $(":is(input, select):invalid", form);
 
-/** Connects the form to the state, and returns its { show, hide }. `onStart` gets each new run. */
+/** Connect the form to the state, and return its { show, hide }. `onStart` gets each new run. */
 export function connectForm(state, catalogue, onStart) {
   connectSettings(state, catalogue);
   connectMoreSettings(state);
@@ -41,7 +41,7 @@ export function connectForm(state, catalogue, onStart) {
   };
 }
 
-/** Changes the form. The address then no longer describes the run that it named. */
+/** Change the form. The address then no longer describes the run that it named. */
 function editForm(state, changes, options) {
   state.set({ ...changes, run: null }, options);
 }
@@ -82,7 +82,7 @@ function connectSettings(state, catalogue) {
   state.watch(showSettings, ["recipe", ...SETTINGS]);
 }
 
-/** Opens More settings whenever one of them differs, so that a link cannot change one unseen. */
+/** Open More settings whenever one of them differs, so that a link cannot change one unseen. */
 function connectMoreSettings(state) {
   const details = $("#more");
   details.open ||= state.now.isMoreOpen;
@@ -95,7 +95,7 @@ function connectMoreSettings(state) {
   );
 }
 
-/** Keeps the count of parameters and the augmented digits up to date with the settings. */
+/** Keep the count of parameters and the augmented digits up to date with the settings. */
 function connectPreview(state, catalogue) {
   function showPreview({ images, parameters, error = "" }) {
     const size = parameters ? say("{count} parameters", { count: count(parameters) }) : "";
@@ -140,7 +140,7 @@ function connectButtons(state, catalogue, onStart) {
   state.watch(({ startError }) => setText($("#start-error"), startError), ["startError"]);
 }
 
-/** Connects the choice of data and the button that fetches MNIST. Returns the download's poller. */
+/** Connect the choice of data and the button that fetches MNIST. Return the download's poller. */
 function connectData(state) {
   const poller = createPoller(async () => {
     const download = await get("lab/data");
@@ -168,7 +168,7 @@ function showData({ data, download }) {
   $("#data-words").classList.toggle("error", Boolean(message));
 }
 
-/** Returns why the chosen data cannot be trained on, or "" if it can. */
+/** Return why the chosen data cannot be trained on, or "" if it can. */
 function dataError({ data, download }) {
   if (data !== null && !Object.hasOwn(DATA_NOTES, data)) {
     return say("There is no data named “{data}”. Choose some.", { data });
@@ -180,7 +180,7 @@ function dataError({ data, download }) {
   );
 }
 
-/** Puts a new recipe from the teacher into a student's form, if the form is on screen. */
+/** Put a new recipe from the teacher into a student's form, if the form is on screen. */
 function applyTeachersRecipe(state) {
   const { recipe, appliedRecipeId } = student.now;
   if (!recipe || recipe.id === appliedRecipeId || !state.isOnScreen) return;

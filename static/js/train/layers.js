@@ -4,7 +4,7 @@ import { $, $$, el, setOptions } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { say } from "../lib/say.js";
 
-/** Returns the name that the page shows for a kind of layer. */
+/** Return the name that the page shows for a kind of layer. */
 export const layerName = (catalogue, kind) =>
   catalogue.layerType(kind)?.name ?? say("{kind} (unknown)", { kind });
 
@@ -54,12 +54,12 @@ export class LayerEditor {
     return this.#catalogue.layerType(kind)?.is_activation;
   }
 
-  /** Tells whether a layer is the output, which stays last and has a neuron for each class. */
+  /** Return whether a layer is the output, which stays last and has a neuron for each class. */
   #isOutput(index) {
     return index === this.#layers.length - 1 && this.#layers[index].kind === "dense";
   }
 
-  /** Adds a layer before the one at the index `place`, or where it fits if `place` is "". */
+  /** Add a layer before the one at the index `place`, or where it fits if `place` is "". */
   #add(kind, place) {
     // A layer that works on feature maps must come before the dense layers, which flatten them.
     const firstDense = this.#layers.findIndex((layer) => layer.kind === "dense");
@@ -148,7 +148,7 @@ function iconButton(symbol, label, action, isDisabled = false) {
   return el("button", { ...attributes, disabled, onclick: once(action) }, symbol);
 }
 
-/** Returns the message that the form shows under a layer while this field is invalid. */
+/** Return the message that the form shows under a layer while this field is invalid. */
 function errorMessage(index, field) {
   const attributes = { id: `layer-${index}-${field.name}`, class: "error", role: "alert" };
   return el("p", { ...attributes, hidden: "" }, requirementOf(field));

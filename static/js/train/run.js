@@ -21,7 +21,7 @@ import { followDrawing, mountPad, yourDrawing } from "../lib/your-drawing.js";
 import { copyAsPython } from "./script.js";
 import { showUpdate } from "./update.js";
 
-/** Connects everything beside the form to the state. `refresh` fetches the runs again. */
+/** Connect everything beside the form to the state. `refresh` fetches the runs again. */
 export function connectRun(state, catalogue, refresh) {
   state.watch(showChoice, ["runs", "chosenRun", "isLoading", "run"]);
   state.watch(({ chosenRun }) => chosenRun && showRun(chosenRun), ["chosenRun"]);
@@ -36,7 +36,7 @@ export function connectRun(state, catalogue, refresh) {
   connectPad(state);
 }
 
-/** Connects what takes a run's settings elsewhere: to the form, to Python, or to paper. */
+/** Connect what takes a run's settings elsewhere: to the form, to Python, or to paper. */
 function connectSettings(state, catalogue) {
   const choose = (run) => state.set({ ...catalogue.formOf(run), run: run.id }, { asNewPage: true });
   $("#run-choice").onchange = ({ target }) => {
@@ -95,7 +95,7 @@ function connectSaving(state, refresh) {
   $("#look").onclick = () => openView("draw", { model: `run:${state.now.chosenRunId}` });
 }
 
-/** Has the run read the visitor's drawing, and read it again whenever either of them changes. */
+/** Have the run read the visitor's drawing, and read it again whenever either of them changes. */
 function connectPad(state) {
   const answer = new Answer($("#try-result"), $("#try-bars"));
   const read = newestWins(

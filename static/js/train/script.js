@@ -12,7 +12,7 @@ $("#script-close").onclick = () => dialog.close();
 // A modal dialog that was hidden with its view would still block the whole page.
 addEventListener("navigate", () => dialog.close());
 
-/** Fetches the script that trains as a request for a run would, and copies and shows it. */
+/** Fetch the script that trains as a request for a run would, and copy and show it. */
 export async function copyAsPython(request) {
   const { script } = await post("lab/script", request);
   if ($("#view-train").hidden) return;
@@ -23,7 +23,7 @@ export async function copyAsPython(request) {
   copyScript();
 }
 
-/** Copies by selecting, since `navigator.clipboard` is absent over the plain http of a class. */
+/** Copy by selecting, since `navigator.clipboard` is absent over the plain http of a class. */
 function copyScript() {
   const copyAsPlainText = (event) => {
     event.clipboardData.setData("text/plain", code.textContent);

@@ -1,4 +1,4 @@
-// Shows the update that "Step one batch" made: its forward pass, backward pass and mean gradient.
+// The update that "Step one batch" made: its forward pass, backward pass and mean gradient.
 import { $, el, fillTable, meter, row, setText } from "../lib/dom.js";
 import { className, fixed, significant } from "../lib/format.js";
 import { say } from "../lib/say.js";
@@ -7,7 +7,7 @@ import { layerName } from "./layers.js";
 
 const PARAMETER_NAMES = { weights: say("weights"), bias: say("bias"), gain: say("gain") };
 
-/** Shows an update, or hides its card if `update` is null. */
+/** Show an update, or hide its card if `update` is null. */
 export function showUpdate(update, catalogue) {
   $("#update").hidden = !update;
   if (!update) return;

@@ -56,7 +56,7 @@ export default async function trainView() {
   };
 }
 
-/** Fetches the chosen run and the list of runs. Returns how soon to do so again, if at all. */
+/** Fetch the chosen run and the list of runs. Return how soon to do so again, if at all. */
 async function fetchRuns(state) {
   const { chosenRunId: id, weights } = state.now;
   const chosenRun = id && (await fetchRun(id, [state.now.chosenRun], { weights }));
