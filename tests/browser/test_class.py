@@ -7,10 +7,9 @@ from playwright.sync_api import expect
 from tests.browser.hands import check_accessibility, draw, open_view
 from tests.browser.lab_helpers import HURRY_TIMERS, answering_dialog, follow_link, start_and_wait
 from tests.browser.preloaded import forked_server
-from tests.server import SERVE, free_port, key
+from tests.server import free_port, key
 
 OPTIONS = ("--class", "--host", "127.0.0.1")
-CLASS = (*SERVE, *OPTIONS)
 MARKUP = "<b>heron</b>"
 
 

@@ -35,7 +35,7 @@ export class RecipeCatalogue {
     return this.recipes[Object.hasOwn(this.recipes, name) ? name : DEFAULT_RECIPE];
   }
 
-  /** Return a kind of layer's { name, fields, ... }, or undefined if the engine has no such kind. */
+  /** Return a kind of layer's { name, fields, ... }, or undefined for an unknown kind. */
   layerType(kind) {
     return this.layers.find((type) => type.kind === kind);
   }
