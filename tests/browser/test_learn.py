@@ -56,7 +56,7 @@ def statistics(page, figure):
 
 def start_x(page):
     """Return how far across the map of the loss the ball starts."""
-    return float(calm(page).locator(".valley .start").get_attribute("cx"))
+    return float(calm(page).locator(".loss-map .start").get_attribute("cx"))
 
 
 def test_draw_offers_the_lesson_which_takes_the_digit_along(visit, public_server):
@@ -165,18 +165,18 @@ def test_the_figures_work_by_keyboard(open_chapter):
     expect(page.locator("#chapter-loss .tip")).to_contain_text("100.0%")
 
     turn_to(page, "downhill")
-    words = page.locator("#chapter-downhill .readout")
+    words = page.locator("#chapter-downhill .status-line")
     expect(words).to_contain_text("It crawls")
-    page.press("#chapter-downhill .valley", "ArrowRight")
+    page.press("#chapter-downhill .loss-map", "ArrowRight")
     assert start_x(page) == pytest.approx(-2.3)
     page.press("#chapter-downhill [name=rate]", "End")
     expect(words).to_contain_text("flies off")
 
     turn_to(page, "convolution")
-    patch = numbers(page, ".weighing .cells span")
+    patch = numbers(page, ".patch-sum .cells span")
     for weight, field in zip("000000002", page.locator(".cells input").all(), strict=True):
         field.fill(weight)
-    assert numbers(calm(page), ".weighing .sum") == [pytest.approx(2 * patch[-1], abs=0.02)]
+    assert numbers(calm(page), ".patch-sum .sum") == [pytest.approx(2 * patch[-1], abs=0.02)]
 
 
 def test_blame_flows_back_and_a_step_moves_the_bars(open_chapter):
@@ -208,7 +208,7 @@ def test_growing_the_batch_changes_the_shapes_and_the_updates(open_chapter):
         route.fulfill(json=reply | {"singles": [[1e-4, 0], *reply["singles"][1:]]})
 
     page.route("**/learn/arrows", with_a_tiny_gradient)
-    page.click("[data-figure=arrows] .valley")
+    page.click("[data-figure=arrows] .loss-map")
     expect(page.locator("[data-figure=arrows] .key .yours")).to_contain_text("magnified 3,000")
     arrow = calm(page).locator(".arrow.yours").bounding_box()
     dot = page.locator("[data-figure=arrows] .footprint").bounding_box()
@@ -223,7 +223,7 @@ def test_on_a_phone_the_pad_is_a_drawer_a_tap_drops_the_ball_and_a_swipe_scrolls
     expect(page.locator("#digit-label")).to_have_value("4")
     page.tap("#digit-toggle")
 
-    loss_map = page.locator("#chapter-downhill .valley")
+    loss_map = page.locator("#chapter-downhill .loss-map")
     box = loss_map.bounding_box()
     loss_map.tap(position={"x": 0.75 * box["width"], "y": box["height"] / 2})
     assert start_x(page) == pytest.approx(1.5, abs=0.05)

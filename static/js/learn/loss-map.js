@@ -16,12 +16,12 @@ const STEP_MS = 350;
 let contours = null; // All the maps share the server's one reply.
 
 export class LossMap {
-  #bands = el("svg:g", { class: "ground" });
+  #bands = el("svg:g", { class: "contours" });
   #overlay = el("svg:g");
   #svg = el("svg:svg", { "aria-hidden": true }, this.#bands, this.#overlay);
   #animator = new Animator();
   #path = null;
-  element = div("valley", this.#svg);
+  element = div("loss-map", this.#svg);
 
   /** A click or an arrow key on the map changes the figure's `start` setting. */
   constructor(figure) {

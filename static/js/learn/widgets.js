@@ -12,7 +12,7 @@ const MIN_GREY_FOR_BLACK_TEXT = 88; // At this grey level, black and white stand
 export const div = (classes, ...children) => el("div", { class: classes }, ...children);
 export const panel = (caption, ...children) => div("panel", el("p", {}, caption), ...children);
 export const operator = (symbol) => el("span", { class: "sign" }, symbol);
-export const statusLine = () => el("p", { class: "readout", role: "status" });
+export const statusLine = () => el("p", { class: "status-line", role: "status" });
 export const imageCanvas = (label) =>
   el("canvas", { class: "tile wide", role: "img", "aria-label": label });
 export const networkCanvas = () =>
@@ -29,7 +29,7 @@ export function statistics(...labels) {
   const values = labels.map(() => el("dd"));
   const pairs = labels.map((label, index) => el("div", {}, el("dt", {}, label), values[index]));
   const show = (...texts) => texts.forEach((text, index) => setText(values[index], text));
-  return Object.assign(el("dl", { class: "tally", "aria-live": "polite" }, pairs), { show });
+  return Object.assign(el("dl", { class: "statistics", "aria-live": "polite" }, pairs), { show });
 }
 
 /** Format a number of any size without an exponent, which a beginner may never have met. */

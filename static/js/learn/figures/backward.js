@@ -40,7 +40,7 @@ export function backpropagation(figure) {
   figure.defaults = { stage: 0, steps: 0, trainedOn: null };
   const canvas = networkCanvas();
   const network = new NetworkPicture(canvas);
-  const cover = el("canvas", { class: "veil", "aria-hidden": true });
+  const cover = el("canvas", { class: "cover", "aria-hidden": true });
   const [explanation, bars] = [statusLine(), barList()];
   const table = el("table", { class: "numbers blame" });
   const result = statistics(say("steps"), say("loss at first"), say("loss now"));
@@ -54,7 +54,7 @@ export function backpropagation(figure) {
   figure.append(
     figure.buttons("stage", say("Stage of backpropagation"), stages),
     explanation,
-    div("veiled", canvas, cover),
+    div("covered", canvas, cover),
     div("halves wrapping", div("panel spread", bars, result, div("chips", step, restart)), table),
   );
 
@@ -132,7 +132,7 @@ export function product(figure) {
     equation,
     panel(
       say("One neuron's row of the gradient: each image times its blame, added up"),
-      div("sheets", terms, operator("→"), total),
+      div("gradient-terms", terms, operator("→"), total),
     ),
     div("halves wrapping", div("panel", timings, agreement), updates),
   );

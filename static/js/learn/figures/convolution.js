@@ -50,7 +50,7 @@ export function convolution(figure) {
       panel(captions[1], pooled),
     ),
     div(
-      "equation weighing",
+      "equation patch-sum",
       panel(say("The patch"), magnifier.grid),
       operator("×"),
       panel(say("The kernel"), kernel),

@@ -24,7 +24,7 @@ export function downhill(figure) {
   const [map, outcome, losses] = [new LossMap(figure), statusLine(), div("chart low")];
   figure.append(
     div(
-      "dialled",
+      "with-axes",
       map.element,
       el("span", {}, say("← first dial →")),
       el("span", {}, say("← second dial →")),

@@ -44,7 +44,7 @@ export function pixels(figure) {
       panel(say("What you see"), magnifier.element),
       panel(say("What the network gets"), magnifier.grid),
     ),
-    panel(say("The rows, laid end to end"), div("unrolled", flattened, ticks)),
+    panel(say("The rows, laid end to end"), div("flattened", flattened, ticks)),
     counts,
   );
 
