@@ -4,6 +4,7 @@ import { $, $$ } from "./lib/dom.js";
 import { keepFocus } from "./lib/focus.js";
 import { connectLanguages } from "./lib/language.js";
 import { connectMenu } from "./lib/menu.js";
+import { keepScrollPositions } from "./lib/scrolling.js";
 import { connectTheme } from "./lib/theme.js";
 import { startViews } from "./lib/views.js";
 import { restoreDrawing } from "./lib/your-drawing.js";
@@ -23,4 +24,5 @@ for (const { dataset } of $$("a[data-module]:not([data-view=draw])")) {
 
 await restoreDrawing();
 startViews(setUps);
+keepScrollPositions();
 if ($("#menu-button")) connectMenu($("#menu-button"));

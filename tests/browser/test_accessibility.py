@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from nn import Dense, Network, ReLU
 from nn.store import registry
-from tests.browser.hands import AXE as AXE
 from tests.browser.hands import check_accessibility, settle, upload, wait_for_paint, wait_until_idle
 from tests.browser.tour import DETAILS, EXPLORE_PARTS, tour_draw, tour_explore, tour_lab
 from tests.drawings import png

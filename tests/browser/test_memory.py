@@ -131,7 +131,8 @@ def test_links_do_not_reload_and_a_view_opens_at_the_place_where_it_was_left(vis
     wait_until_idle(page)
     link.evaluate("link => link.scrollIntoView({ block: 'center' })")
     link.click()
-    expect(page.locator("[name=learning_rate]")).to_have_value("100")
+    rate = re.search(r"learning_rate=(\d+)", link.get_attribute("href"))[1]
+    expect(page.locator("[name=learning_rate]")).to_have_value(rate)
     expect(page).to_have_title("Train · digitlab")
     expect(page.locator("#menu-button")).to_have_text("Train")
     assert page.evaluate("scrollY") == 0
@@ -143,7 +144,7 @@ def test_links_do_not_reload_and_a_view_opens_at_the_place_where_it_was_left(vis
     wait_until_idle(page)
     expect(link).to_be_in_viewport()
     open_view(page, "train")
-    expect(page.locator("[name=epochs]")).to_have_value("2")
+    expect(page.locator("[name=learning_rate]")).to_have_value(rate)
     expect(page.locator("#menu")).to_be_hidden()
 
 

@@ -1,16 +1,10 @@
-// Shows the view that the address names, at the place where it was left, and follows the page's
-// links without a reload.
-import { addressOf, currentView, followLink } from "./address.js";
+// Shows the view that the address names, and follows the page's links without a reload.
+import { currentView, followLink } from "./address.js";
 import { patiently } from "./api.js";
 import { $, $$, setAria } from "./dom.js";
-import { tabStorage } from "./storage.js";
 import { dismissToast, toast } from "./toast.js";
 
-const MAX_SCROLL_POSITIONS = 50;
-
 const titles = {};
-const scrollPositions = new Map(tabStorage.load("scroll positions", []));
-let heldPosition = null; // { share, top }, from a navigation until the visitor takes over
 
 /** Set the part of the page's title that says where in `view` the visitor is. */
 export function setTitle(view, title) {
@@ -51,7 +45,6 @@ export function startViews(setUps) {
 
   addEventListener("navigate", showCurrentView);
   addEventListener("click", followClickedLink);
-  keepScrollPositions();
   showCurrentView();
 }
 
@@ -75,42 +68,4 @@ function followClickedLink(event) {
   if (!link || !isPlainClick(event)) return;
   event.preventDefault();
   followLink(link.getAttribute("href"));
-}
-
-// A position is a share of the page's height, so it also fits the page in another language. A view
-// grows while its figures arrive, so the position is held until the visitor acts.
-function keepScrollPositions() {
-  history.scrollRestoration = "manual";
-  const restore = () => holdScrollPosition(scrollPositions.get(scrollKey()) ?? 0);
-  const release = () => (heldPosition = null);
-  addEventListener("leavepage", saveScrollPosition);
-  addEventListener("pagehide", saveScrollPosition);
-  addEventListener("navigate", ({ detail }) =>
-    detail.isReturning ? restore() : holdScrollPosition(0),
-  );
-  addEventListener("scroll", () => scrollY !== heldPosition?.top && release());
-  for (const type of ["pointerdown", "keydown"]) addEventListener(type, release, { capture: true });
-  new ResizeObserver(() => heldPosition?.share && holdScrollPosition(heldPosition.share)).observe(
-    document.body,
-  );
-  restore();
-}
-
-function holdScrollPosition(share) {
-  scrollTo(0, share * document.documentElement.scrollHeight);
-  heldPosition = { share, top: scrollY };
-}
-
-function saveScrollPosition() {
-  const share = heldPosition?.share || scrollY / document.documentElement.scrollHeight;
-  scrollPositions.delete(scrollKey()); // The newest entry goes last.
-  scrollPositions.set(scrollKey(), share);
-  tabStorage.save("scroll positions", [...scrollPositions].slice(-MAX_SCROLL_POSITIONS));
-}
-
-function scrollKey() {
-  const address = addressOf();
-  for (const name of ["lang", "pixels"]) address.delete(name);
-  address.sort();
-  return String(address);
 }
