@@ -96,4 +96,7 @@ class Checker:
             if self.program.is_unwritten(name):
                 return Result("unwritten", mistake.message)
             return Result("failed", mistake.message, mistake.details, mistake.line, output)
+        except Exception as error:  # A result can be odd in more ways than the checks foresee.
+            message = say("The checker cannot make sense of your result: {error}", error=error)
+            return Result("failed", message)
         return Result("passed", remark or say("That is right."), output=outputs[0])

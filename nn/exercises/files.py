@@ -25,7 +25,8 @@ PATIENCE = 5
 
 def check_file(path: Path, seconds: float = MAX_SECONDS) -> tuple[dict[str, Result], str]:
     """Run a file, and return each exercise's result and what the file printed as it loaded."""
-    pool, results, printed = WorkerPool(), {}, ""
+    pool, printed = WorkerPool(), ""
+    results: dict[str, Result] = {}
 
     def call(function: Callable[..., Value], *arguments: Any) -> Value:
         deadline = monotonic() + PATIENCE * seconds

@@ -89,7 +89,7 @@ class Program:
         self.lines = source.split("\n")
         self.output = Output()
         self.errors: dict[str, Mistake] = {}  # by exercise: what went wrong while loading
-        self.stubs: set[str] = set()  # the exercises whose functions are still empty
+        self.stubs: list[Callable[..., Any]] = []  # the functions that are still empty
         # The name is not "__main__", so the file's own main block does not run.
         module = sys.modules["__student__"] = ModuleType("__student__")
         self.names = vars(module)
@@ -138,12 +138,23 @@ class Program:
     def execute(self, statement: ast.stmt | SyntaxError) -> None:
         if isinstance(statement, SyntaxError):
             raise statement
-        if isinstance(statement, ast.FunctionDef):
-            (self.stubs.add if is_stub(statement) else self.stubs.discard)(statement.name)
+        stub = (
+            statement.name if isinstance(statement, ast.FunctionDef) and is_stub(statement) else ""
+        )
+        if stub in EXERCISES and not self.is_unwritten(stub):
+            twice = say(
+                "`{name}` is defined twice. Python uses the last one, on line {line}, and that is "
+                "empty. Delete it.",
+                name=stub,
+                line=statement.lineno,
+            )
+            raise Mistake(twice, line=statement.lineno)
         module = ast.fix_missing_locations(ast.Module([AddClockChecks().visit(statement)], []))
         code = compile(module, self.path, "exec", self.compiler_flags)
         self.compiler_flags |= code.co_flags & __future__.annotations.compiler_flag
         exec(code, self.names)
+        if stub:
+            self.stubs.append(self.names[stub])
 
     def exercise_in(self, statement: ast.stmt | SyntaxError, mistake: Mistake) -> str | None:
         """Return the exercise that a failed statement, such as a trial `print`, was using."""
@@ -160,13 +171,15 @@ class Program:
             raise Mistake(error.message, error.details, error.line)
         if not callable(self.names.get(name)):
             raise Mistake(say("There is no function called `{name}`.", name=name))
-        if name in self.stubs:
+        if self.is_unwritten(name):
             raise Mistake(say("`{name}` is not written yet.", name=name))
         return self.names[name]
 
     def is_unwritten(self, name: str) -> bool:
         """Return whether an exercise has not been attempted."""
-        return name not in self.errors and (name in self.stubs or name not in self.names)
+        function = self.names.get(name)
+        is_empty = function is None or any(function is stub for stub in self.stubs)
+        return is_empty and name not in self.errors
 
     @contextmanager
     def replacing(self, functions: dict[str, Any]) -> Iterator[None]:
@@ -192,7 +205,7 @@ class Program:
                 np.errstate(all="ignore"),
             ):
                 yield
-        except (Mistake, KeyboardInterrupt):
+        except Mistake:
             raise
         except BaseException as error:
             raise self.explain(error) from error

@@ -45,15 +45,20 @@ DROPPED = say("Some images are left out. Is the last, smaller batch dropped?")
 
 
 def initial_parameters_examples(rng: Generator) -> Examples:
-    yield 24, rng
-    yield 7, rng
+    for hidden in 24, 7, 128:
+        yield hidden, rng
 
 
 def check_initial_parameters(trial: Trial, hidden: int, rng: Generator) -> None:
-    draws = [unpack(trial.call(rng=default_rng(seed)), PARAMETER_NAMES) for seed in range(DRAWS)]
+    seeds = range(DRAWS if hidden < 100 else 2)  # A large layer is a large sample by itself.
+    results = [trial.call(rng=default_rng(seed)) for seed in seeds]
+    draws = [unpack(result, PARAMETER_NAMES) for result in results]
     for index, (name, expected) in enumerate(zip(PARAMETER_NAMES, trial.expected(), strict=True)):
+        message: Message | None
         if draws[0][index].shape != expected.shape:
             message = describe_difference(draws[0][index], expected)
+        elif np.issubdtype(getattr(results[0][index], "dtype", float), np.integer):
+            message = say("It holds whole numbers, which a small step cannot change. Use floats.")
         elif expected.ndim == 1:
             message = say("A bias should start at zero.") if draws[0][index].any() else None
         else:
@@ -75,7 +80,7 @@ def describe_weights(draws: Array) -> Message | None:
         return say("The weights are the same every time. Draw them from the `rng` you are given.")
     if abs(draws.mean()) > chance * draws.std():
         return say("The weights should lie around 0, as often below it as above.")
-    if not abs(draws.std() / scale - 1) < chance / np.sqrt(2) + 0.005:
+    if not abs(draws.std() / scale - 1) < max(chance / np.sqrt(2), 0.05):
         return say(
             "Its standard deviation is {actual}, but He's scale for {inputs} inputs is {expected}.",
             actual=float(f"{draws.std():.3g}"),
@@ -174,14 +179,18 @@ def check_mini_batches(
     rng = default_rng(0)
     epochs = [read_epoch(trial, X, labels, batch_size, rng) for _ in range(DRAWS)]
     orders = [sum(epoch, []) for epoch in epochs]
+    if batch_size >= len(X):  # The order within one batch changes nothing.
+        return
     if all(order == sorted(order) for order in orders):
         raise Mistake(NOT_SHUFFLED)
     if all(order == orders[0] for order in orders):
         raise Mistake(SAME_ORDER)
-    if len(X) > 50:  # With this many, a true shuffle parts nearly all neighbours.
+    if len(epochs[0]) > 8:  # With this many batches, a true shuffle moves and parts the images.
         first, second = (set(pairwise(order)) for order in orders[:2])
         if len(first & second) > len(X) / 2 or has_same_batches(epochs):
             raise Mistake(say("The same images keep sharing a batch. Shuffle before you cut."))
+        if any(set.intersection(*map(set, nth)) for nth in zip(*epochs, strict=True)):
+            raise Mistake(say("Some images are in the same batch every time. Shuffle them all."))
         if read_epoch(trial, X, labels, batch_size, default_rng(0)) != epochs[0]:
             trial.remark = IGNORES_RNG
 
@@ -277,11 +286,11 @@ def check_train_one_epoch(
             "You take only one step, but there should be one for every batch. Check what is "
             "inside your loop."
         )
-        slips = [([range(len(X))], rate, one_step)]
+        slips = [([tuple(range(len(X)))], rate, one_step)]
         for epoch in possible:
             slips += [(epoch[:1], rate, one_step), (epoch, -rate, UPHILL)]
             slips += [(epoch[:-1], rate, DROPPED)] if len(epoch) > 2 else []
-        known = (words for *run, words in slips if is_close(change, change_after(*run)))
+        known = (words for run, step, words in slips if is_close(change, change_after(run, step)))
         unknown = say(
             "No order of the images leads to your parameters. For each batch, find the gradients "
             "of that batch's images and labels, and take one step at the given learning rate."

@@ -65,6 +65,8 @@ RIGHT = {
         "return he(hidden, 784), np.zeros(hidden), he(10, hidden), np.zeros(10)",
         "def he(n, m):\n    return rng.uniform(-1, 1, (m, n)).T * np.sqrt(6 / m)\n"
         "return [he(hidden, 784), np.zeros(hidden), he(10, hidden), np.zeros(10)]",
+        "def he(n, m):\n    return rng.normal(size=(n, m)).clip(-2.5, 2.5) * np.sqrt(2 / m)\n"
+        "return (a for a in [he(hidden, 784), np.zeros(hidden), he(10, hidden), np.zeros(10)])",
         "def he(n, m):\n    return np.random.randn(n, m) / np.sqrt(m / 2)\n"
         "return [he(hidden, 784), np.zeros(hidden), he(10, hidden), np.zeros(10)]",
         "def he(n, m):\n    return np.array([rng.normal(0, np.sqrt(2 / m), m) for _ in range(n)])\n"
@@ -111,6 +113,8 @@ RIGHT = {
         f"cuts = {STARTS}[1:]; return zip(np.split(X[order], cuts), np.split(labels[order], cuts))",
         "pairs = list(zip(X, labels)); rng.shuffle(pairs)\nwhile pairs:\n"
         "    yield tuple(map(np.array, zip(*pairs[:batch_size]))); del pairs[:batch_size]",
+        f"order = rng.permutation(len(X))\nfor i in rng.permutation({STARTS}):\n"
+        "    rows = np.sort(order[i : i + batch_size]); yield X[rows], list(labels[rows])",
         "import random; order = random.sample(range(len(X)), len(X))\n"
         f"for i in {STARTS}:\n    rows = order[i : i + batch_size]; yield X[rows], labels[rows]",
     ],

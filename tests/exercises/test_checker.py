@@ -135,6 +135,19 @@ def test_an_error_above_every_function_fails_them_all():
     assert [result.line for result in results.values()] == [1] * len(EXERCISES)
 
 
+def test_a_stub_that_hides_an_answer_is_pointed_out():
+    stub = "def sigmoid(z):\n    pass\n"
+    assert "defined twice" in check(file_with() + stub, "sigmoid").message
+    assert check(stub + "from scipy.special import expit as sigmoid", "sigmoid").passed
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_no_odd_result_passes_or_breaks_the_checker(name):
+    odd = "0; 'text'; []; {}; len; np.nan; 1j; [None] * 4; [[], []]; [(1, 2)]; np.zeros((2, 0))"
+    for result in odd.split("; "):
+        assert check(file_with(**{name: f"return {result}"}), name).status == "failed"
+
+
 def test_wrong_arguments_are_named():
     result = check(file_with() + "def layer(X, W):\n    return X", "layer")
     assert "def layer(X, W, b):" in result.message

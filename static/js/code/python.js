@@ -1,4 +1,5 @@
 // Starts Python in a worker and sends it requests, one at a time. nn/exercises/browser.py answers.
+import { currentView } from "../lib/address.js";
 import { get, Offline, patiently, sleep } from "../lib/api.js";
 import { say } from "../lib/say.js";
 
@@ -80,7 +81,9 @@ export class Python {
     let runtime;
     while (!(runtime = (await get("code/runtime")).files).length) {
       this.#onStatus("missing");
-      await sleep(POLL_MS); // `make run` may be fetching it at this moment.
+      // `make run` may be fetching it at this moment, so ask again while the view is open.
+      do await sleep(POLL_MS);
+      while (currentView() !== "code");
     }
     this.#onStatus("starting");
     const paths = [
