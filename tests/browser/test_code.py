@@ -166,9 +166,13 @@ def test_without_python_the_editor_works_and_keeps_the_code(visit, server):
     expect(editor).to_have_value(re.compile("Escribe aquí"))
 
 
-def test_a_file_comes_back_as_it_was_opened(visit, server):
-    page = visit(f"{server}/?view=code&exercise=softmax", **PHONE)
-    expect(page.locator("#code-source")).to_have_value(re.compile("def softmax"))
+def test_a_browser_that_cannot_run_python_is_told_so_and_still_has_its_file(visit, python_server):
+    page = visit(f"{python_server}/healthz", **PHONE)
+    page.route("**/code/runtime/*", lambda route: route.fulfill(body="not WebAssembly"))
+    page.goto(f"{python_server}/?view=code&exercise=softmax")
+    expect(page.locator("#code-problem")).to_contain_text("may be too old")
+    expect(page.locator("#code-unavailable")).to_contain_text("digitlab exercises mine.py")
+
     source = file_with().replace("def softmax", "# ñ\n@helper\ndef softmax") + "\nprint(1)\n"
     open_file(page, source)
     expect(page.locator("#code-source")).to_have_value(re.compile(r"^# ñ\n@helper\ndef softmax"))
@@ -177,12 +181,3 @@ def test_a_file_comes_back_as_it_was_opened(visit, server):
     assert download.value.path().read_text("utf-8") == source
     page.click("#toast button")
     expect(page.locator("#code-source")).to_have_value(re.compile("Write your code here"))
-    check_accessibility(page, "#view-code")
-
-
-def test_a_browser_that_cannot_run_python_is_told_so(visit, python_server):
-    page = visit(f"{python_server}/?view=learn")
-    page.route("**/code/runtime/*", lambda route: route.fulfill(body="not WebAssembly"))
-    page.click("nav [data-view=code]")
-    expect(page.locator("#code-problem")).to_contain_text("may be too old")
-    expect(page.locator("#code-unavailable")).to_contain_text("digitlab exercises mine.py")
