@@ -169,7 +169,7 @@ def switched_off(trick: str | None) -> AbstractContextManager[object]:
 
 
 def peak_megabytes() -> float:
-    """Read the peak memory from /proc, since `getrusage` would count the parent that started this process."""
+    """Read the peak memory from /proc. `getrusage` would count the parent process too."""
     status = Path("/proc/self/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 

@@ -37,7 +37,7 @@ def evaluate(
 ) -> None:
     """Measure MODEL, a name or a file, on test data."""
     from nn.data import load
-    from nn.data.fingerprints import share_trained_on
+    from nn.training.fingerprints import share_trained_on
 
     network = open_model(model)
     data = load(*sources, part="test", label=label, size=network.size)

@@ -79,7 +79,7 @@ def train(
 ) -> None:
     """Train RECIPE (classic, quick or cnn), or go on training MODEL, and save the result."""
     from nn.data import load
-    from nn.data.fingerprints import record_fingerprints, share_trained_on
+    from nn.training.fingerprints import record_fingerprints, share_trained_on
 
     settings = {setting: value for setting, value in options.items() if value is not None}
     network = load_starting_model(name, start, size)
@@ -96,8 +96,8 @@ def train(
     network = network or network_for(recipe, data)
     check_size(network.layers, network.size)
     check_disk_space(network, out)
-    record_fingerprints(network, data.images)
     if held_out:
+        record_fingerprints(network, data.images)  # Training would do so too late for this check.
         echo(f"For validation: {held_out.summary()}", err=True)
         share = share_trained_on(network, held_out.images)
         check_unseen(share, held_out, "or leave out --validation")

@@ -10,6 +10,8 @@ from nn.engine.arrays import Array
 # of their sum with respect to the logits.
 Loss = Callable[[Array, Array], tuple[Array, Array]]
 
+NO_CLASS = -1  # the label of an image that belongs to none of the classes
+
 
 def softmax(logits: Array, axis: int = -1) -> Array:
     """Return probabilities in proportion to e^logit, which sum to 1 along the axis."""
@@ -33,5 +35,6 @@ def cross_entropy(logits: Array, labels: Array, smoothing: float = 0) -> tuple[A
     """
     target = np.full_like(logits, smoothing / len(logits))
     target[labels, np.arange(len(labels))] += 1 - smoothing
+    target[:, labels == NO_CLASS] = 1 / len(logits)
     log_p = log_softmax(logits, axis=0)
     return -(target * log_p).sum(axis=0), np.exp(log_p) - target

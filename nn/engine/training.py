@@ -41,12 +41,12 @@ def run_epochs(
     loss_function: Loss | None = None,
     compute_gradient: ComputeGradient = loss_and_gradient,
     state: TrainingState | None = None,
-    threads: int | None = None,
+    mini_batches: Callable[..., Iterable[Batch]] = mini_batches,
 ) -> Generator[Progress, None, None]:
     """Train the network in place, and yield a record of each update.
 
-    `compute_gradient` may be a parallel wrapper of `loss_and_gradient`. A run that was stopped
-    goes on from its `state`.
+    `compute_gradient` may be a parallel wrapper of `loss_and_gradient`, and `mini_batches` a
+    wrapper that adds to each batch. A run that was stopped goes on from its `state`.
     """
     state = state or TrainingState(network, recipe)
     state.start(recipe, steps=recipe.epochs * ceil(len(images) / recipe.batch_size))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from nn.engine.arrays import Array
-from nn.engine.losses import Loss, softmax
+from nn.engine.losses import NO_CLASS, Loss, softmax
 from nn.engine.progress import Progress
 from nn.engine.sequential import ForwardPass
 from nn.engine.training import loss_and_gradient
@@ -75,7 +75,8 @@ def explain_update(
     `singles` and `mean` are gradients of `unit`, the neuron of the first layer that moves most.
     """
     (images, labels), details = progress.batch, UpdateDetails(before, progress, recipe)
-    probabilities = softmax(np.array(details.logits[:IMAGES_SHOWN]))
+    shown = slice(min(IMAGES_SHOWN, int(np.sum(labels != NO_CLASS))))
+    probabilities = softmax(np.array(details.logits[shown]))
     unit = int(np.abs(details.mean_gradient).sum(axis=(1, 2)).argmax())
     layers = [
         {
@@ -92,11 +93,11 @@ def explain_update(
         "loss": progress.loss,
         "learning_rate": progress.learning_rate,
         "moved": np.linalg.norm(after.vector - before.vector),
-        "images": tiles(images[:IMAGES_SHOWN], images.size),
-        "labels": labels[:IMAGES_SHOWN],
+        "images": tiles(images[shown], images.size),
+        "labels": labels[shown],
         "predictions": probabilities.argmax(axis=1),
         "confidences": probabilities.max(axis=1),
-        "losses": details.losses[:IMAGES_SHOWN],
+        "losses": details.losses[shown],
         "layers": layers[::-1],
         "unit": unit,
         "singles": [tiles(single[unit]) for single in details.single_gradients],

@@ -13,18 +13,24 @@ WARM_UP_IMAGES = 128
 
 
 def calibrate(network: Network, images: Array, labels: Array) -> float:
-    """Find the temperature that gives the lowest loss on unseen images, apply it, and return it.
-
-    This is temperature scaling. The last layer's weights are divided by the temperature, so that
-    prediction needs no extra step.
-    """
+    """Apply temperature scaling, by images that are new to the network. Return the temperature."""
     if len(labels) < MIN_IMAGES:
         return 1.0
+    temperature = best_temperature(network, images, labels)
+    apply_temperature(network, temperature)
+    return temperature
+
+
+def best_temperature(network: Network, images: Array, labels: Array) -> float:
+    """Return the number to divide the logits by, for the lowest loss on these images."""
     logits = network.logits(images).T
-    temperature = min(TEMPERATURES, key=lambda t: cross_entropy(logits / t, labels)[0].mean())
+    return float(min(TEMPERATURES, key=lambda t: cross_entropy(logits / t, labels)[0].mean()))
+
+
+def apply_temperature(network: Network, temperature: float) -> None:
+    """Divide the last layer's weights by the temperature, which divides the logits by it."""
     for array in network.params[-1].values():
         array /= temperature
-    return float(temperature)
 
 
 def warm_up_statistics(network: Network, images: Array, rng: np.random.Generator) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nn.engine.arrays import Array, as_float
+from nn.engine.batches import mini_batches
 from nn.engine.gradcheck import check_layers
 from nn.engine.losses import Loss, softmax
 from nn.engine.progress import Progress, TrainingState
@@ -19,6 +20,7 @@ from nn.model.recipes import RECIPES, Recipe
 from nn.speed.data_parallel import data_parallel
 from nn.text.errors import DigitlabError
 from nn.training.calibration import WARM_UP_STEPS, calibrate, warm_up_statistics
+from nn.training.fingerprints import record_fingerprints
 from nn.training.labels import Images, LabelledImages, as_labelled, name_outputs, network_for
 from nn.training.progress_bar import run_to_end
 
@@ -102,14 +104,28 @@ def train(
     else:  # Only digits can be synthesised, and the model records what was really done.
         recipe = recipe.replace(real_handwriting=False)
 
+    outliers = None
+    if data.dataset is not None and not (loss or network.reads_digits or network.whole_pictures):
+        from nn.training.outliers import Outliers  # It needs Pillow, which arrays alone do not.
+
+        outliers = Outliers(pixels, targets, recipe)
+    batches = outliers.mini_batches if outliers else mini_batches
+
     state = state or TrainingState(network, recipe)
+    if state.step == 0 and data.images.dtype == np.uint8:
+        record_fingerprints(network, data.images)
     with data_parallel(loss_and_gradient, threads) as compute_gradient:
-        for progress in run_epochs(network, pixels, targets, recipe, loss, compute_gradient, state):
+        updates = run_epochs(
+            network, pixels, targets, recipe, loss, compute_gradient, state, batches
+        )
+        for progress in updates:
             is_last = progress.step == progress.steps
             if is_last and state.began_untrained and progress.steps < WARM_UP_STEPS:
                 warm_up_statistics(network, pixels, np.random.default_rng(recipe.seed))
             if is_last and for_calibration is not None:
                 calibrate(network, for_calibration.images, for_calibration.labels)
+            if is_last and outliers:
+                outliers.calibrate(network)
             if progress.epoch_done and held_out:
                 network.history[-1] |= validate(network, *held_out, loss or recipe.loss_function)
             yield progress

@@ -15,10 +15,10 @@ from sklearn.datasets import load_digits
 
 from nn import DigitlabError
 from nn.data import Limits, files, load
-from nn.data.fingerprints import record_fingerprints, share_trained_on
 from nn.model.digits import CLASS_NAMES, OTHER
 from nn.reading.single import as_input
 from nn.store.registry import open_model
+from nn.training.fingerprints import record_fingerprints, share_trained_on
 from tests.data.samples import assert_same, csv, names_in, put, rows_of
 from tests.drawings import encode, png, write
 

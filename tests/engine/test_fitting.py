@@ -6,9 +6,13 @@ import pytest
 
 import nn
 from nn import BatchNorm, Conv, Dense, DigitlabError, MaxPool, Recipe, ReLU
+from nn.data.strokes import draw_strokes
 from nn.engine.losses import cross_entropy
 from nn.model.digits import CLASS_NAMES
+from nn.reading.prepare import prepare
 from nn.store.registry import open_model
+from nn.synthesis import sketches
+from nn.training.fingerprints import share_trained_on
 from tests.engine import shapes
 
 LINEAR = Recipe([Dense(10)])
@@ -22,6 +26,26 @@ def test_a_few_oblong_images_of_named_classes_are_learned_saved_and_loaded(rng, 
     assert network.history[-1]["validation_accuracy"] == network.accuracy(*test) > 0.9
     assert network.history[-1]["validation_loss"] < network.history[0]["validation_loss"]
     assert network.about["recipe"]["layers"][-1]["neurons"] == 3
+
+
+def test_a_model_of_own_drawings_is_unsure_of_anything_else(starter, starter_test):
+    def three_classes(data, count):
+        chosen = data.subset(np.flatnonzero(data.labels < 3)[:count])
+        return replace(chosen, classes=("ring", "stick", "swan"))
+
+    network = nn.fit("quick", three_classes(starter, 90), progress=False)
+    own = nn.evaluate(network, three_classes(starter_test, 300))
+    assert network.classes == ("ring", "stick", "swan")
+    assert np.mean((own.answers == own.labels) & (own.confidences >= 0.8)) > 0.85
+    rng = np.random.default_rng(1)
+    doodles = [prepare(draw_strokes(sketches.scribble(rng))) for _ in range(100)]
+    assert np.mean(network.predict(doodles).max(axis=1) >= 0.8) < 0.1
+
+
+def test_a_model_knows_the_images_that_it_was_trained_on(starter, starter_test):
+    network = nn.fit(LINEAR, starter.images[:200], starter.labels[:200], progress=False)
+    assert share_trained_on(network, starter.images[:100]) == 1
+    assert share_trained_on(network, starter_test.images) == 0
 
 
 def test_a_run_of_a_few_updates_still_reads_as_it_trained(starter):
