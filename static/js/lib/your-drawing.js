@@ -122,7 +122,7 @@ export function startVisit(
 }
 
 /** Put the visitor's own drawing back on the pad. */
-export function endVisit() {
+function endVisit() {
   if (!visited) return;
   updateAddress(currentView(), NO_VISIT, { asNewPage: true });
   readVisit();
