@@ -114,6 +114,7 @@ def describe(result: Result, lang: str) -> str:
 
 
 def as_reply(results: dict[str, Result], lang: str) -> dict[str, dict[str, object]]:
+    """Return one file's results as `--json` prints them."""
     return {
         name: {"passed": result.passed, "message": describe(result, lang)}
         | ({"output": result.output} if result.output else {})
@@ -162,4 +163,5 @@ def print_table(table: dict[str, dict[str, Result]], lang: str) -> None:
 
 
 def indent(text: str, columns: int) -> str:
+    """Return the text moved to the right."""
     return textwrap.indent(text.rstrip("\n"), " " * columns)

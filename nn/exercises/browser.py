@@ -42,6 +42,7 @@ class Session:
         return json.dumps(to_json(reply))
 
     def checker_for(self, source: str) -> Checker:
+        """Return a checker of this source, which is loaded again only if it has changed."""
         if source != self.source:
             self.source, self.checker = source, Checker(Program(source, self.path), self.solution)
         return self.checker
@@ -104,6 +105,7 @@ class Session:
 
 
 def image(pixels: list[int]) -> Any:
+    """Return the page's 784 pixels as an image."""
     return np.array(pixels, np.uint8).reshape(28, 28)
 
 

@@ -41,6 +41,7 @@ class Result:
 
     @property
     def passed(self) -> bool:
+        """Whether the exercise is solved."""
         return self.status == "passed"
 
 
@@ -70,6 +71,7 @@ class Checker:
         return self.results[name]
 
     def check_afresh(self, name: str) -> Result:
+        """Check an exercise that has no result yet."""
         right = earlier_functions(self.solution, name)
         result = self.try_examples(name, right)
         if result.line is None or result.message == TOO_SLOW:

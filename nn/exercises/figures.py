@@ -66,6 +66,7 @@ class Scene:
 
     @property
     def x(self) -> Array:
+        """The drawing as a row of 784 numbers."""
         return self.solution.as_rows(self.image[None])[0]
 
 
@@ -109,11 +110,13 @@ def finite(numbers: Any) -> list[float | None]:
 
 
 def rounded(number: Any, digits: int = 2) -> float | str:
+    """Return a number rounded for a caption, or as text if it is not finite."""
     value = round(float(np.asarray(number).item()), digits)
     return value if np.isfinite(value) else str(value)
 
 
 def as_rows(scene: Scene) -> list[Panel]:
+    """Show the drawing as a row, and folded back."""
     row = np.reshape(scene.call(scene.image[None].copy()), 784)
     caption = say(
         "Your row of 784 numbers, from {least} to {most}",
@@ -128,11 +131,13 @@ def as_rows(scene: Scene) -> list[Panel]:
 
 
 def sigmoid(scene: Scene) -> list[Panel]:
+    """Plot the student's sigmoid."""
     z = np.linspace(-8, 8, 65)
     return [chart(say("Your sigmoid"), "z", z, scene.call(z.copy()), scene.solution.sigmoid(z))]
 
 
 def neuron(scene: Scene) -> list[Panel]:
+    """Show a neuron that looks for a 0 at work on the drawing."""
     W, b = scene.sample.templates
     output = rounded(scene.call(scene.x, W[0].copy(), b[0]))
     return [
@@ -143,6 +148,7 @@ def neuron(scene: Scene) -> list[Panel]:
 
 
 def layer(scene: Scene) -> list[Panel]:
+    """Show ten neurons with their sums for the drawing."""
     W, b = deepcopy(scene.sample.templates)
     sums = finite(np.reshape(scene.call(scene.x[None], W, b), 10))
     caption = say("The weights of ten neurons, and your sum for each. Which is the highest?")
@@ -150,6 +156,7 @@ def layer(scene: Scene) -> list[Panel]:
 
 
 def softmax(scene: Scene) -> list[Panel]:
+    """Turn ten neurons' scores for the drawing into bars."""
     W, b = scene.sample.templates
     scores = scene.solution.layer(scene.x[None], W, b)
     return [
@@ -159,6 +166,7 @@ def softmax(scene: Scene) -> list[Panel]:
 
 
 def forward(scene: Scene) -> list[Panel]:
+    """Run the drawing through a small trained network."""
     H, P = scene.call(deepcopy(scene.sample.trained), scene.x[None])
     return [
         tiles(say("Your H, in a small trained network"), H, (1, 1), HIDDEN, largest=1),
@@ -167,6 +175,7 @@ def forward(scene: Scene) -> list[Panel]:
 
 
 def cross_entropy(scene: Scene) -> list[Panel]:
+    """Plot the loss against the probability of the right digit."""
     shares = np.linspace(0.02, 0.98, 49)
     batches = [np.array([[p] + [(1 - p) / 9] * 9] * 2) for p in shares]
     losses = [scene.call(P, np.array([0, 0])) for P in batches]
@@ -175,6 +184,7 @@ def cross_entropy(scene: Scene) -> list[Panel]:
 
 
 def initial_parameters(scene: Scene) -> list[Panel]:
+    """Show new weights, and their guess at the drawing."""
     parameters = scene.call(HIDDEN, default_rng(1))
     _, P = scene.solution.forward([np.asarray(array) for array in parameters], scene.x)
     caption = say("Your W1: the weights of 16 new neurons")
@@ -185,11 +195,13 @@ def initial_parameters(scene: Scene) -> list[Panel]:
 
 
 def gradients_of_one(scene: Scene) -> list[Panel]:
+    """Show the drawing's gradient beside the true one."""
     arguments = scene.sample.untrained(), scene.x, np.int64(scene.label)
     return beside(scene.solution.gradients_of_one(*arguments)[0], scene.call(*arguments)[0])
 
 
 def gradients_of_batch(scene: Scene) -> list[Panel]:
+    """Show a batch's gradient beside the true one."""
     X = np.vstack([scene.x, scene.sample.X[:7]])
     arguments = scene.sample.untrained(), X, np.append(scene.label, scene.sample.y[:7])
     batch = tiles(say("A batch: the digit, and seven others"), X, columns=8)
@@ -207,6 +219,7 @@ def beside(expected: Array, yours: Any) -> list[Panel]:
 
 
 def step_downhill(scene: Scene) -> list[Panel]:
+    """Plot the loss over thirty of the student's steps."""
     solution, X, labels = scene.solution, scene.sample.X[:30], scene.sample.y[:30]
 
     def losses(step: Callable[..., Any]) -> Any:
@@ -220,6 +233,7 @@ def step_downhill(scene: Scene) -> list[Panel]:
 
 
 def mini_batches(scene: Scene) -> list[Panel]:
+    """Show the batches of two epochs side by side."""
     rng, panels = default_rng(0), []
     X = np.vstack([scene.x, scene.sample.X[:9]])
     labels = np.append(scene.label, scene.sample.y[:9])
@@ -232,6 +246,7 @@ def mini_batches(scene: Scene) -> list[Panel]:
 
 
 def train_one_epoch(scene: Scene) -> list[Panel]:
+    """Show what a small network learns in one short epoch."""
     sample, parameters = scene.sample, scene.sample.untrained()
     scene.call(parameters, sample.X[:1000].copy(), sample.y[:1000].copy(), default_rng(0), 10, 0.5)
     learned = parameters[0] - sample.untrained()[0]

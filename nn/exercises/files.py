@@ -81,6 +81,7 @@ def detach_from_terminal() -> None:
 
 @cache
 def checker_of(source: str, path: str, seconds: float) -> Checker:
+    """In the worker: return the file's checker, which is made once."""
     sys.path.append(str(Path(path).parent))  # The file may import its neighbours.
     solution = load_solution(SOLUTION.read_text(encoding="utf-8"))
     return Checker(Program(source, path, seconds), solution)

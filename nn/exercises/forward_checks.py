@@ -31,11 +31,13 @@ SUM_FOR_MEAN = say("You have the sum over the batch, but it should be the mean."
 
 
 def as_rows_examples(rng: Generator) -> Examples:
+    """Yield stacks of images, some of them with only faint ink."""
     for count, darkest in (2, 200), (1, 255), (28, 255), (5, 1):
         yield (rng.integers(0, darkest, (count, 28, 28), np.uint8, endpoint=True),)
 
 
 def check_as_rows(trial: Trial, images: Array) -> None:
+    """Check the scale of the pixels and their order."""
     rows = trial.expected()
     by_columns = trial.solution.as_rows(images.transpose(0, 2, 1))
     slips = [
@@ -52,6 +54,7 @@ def check_as_rows(trial: Trial, images: Array) -> None:
 
 
 def sigmoid_examples(rng: Generator) -> Examples:
+    """Yield arrays, a single number, and numbers far from 0."""
     yield (np.array([-2.0, 0.0, 1.0]),)
     yield (4 * random_array(rng, 2, 3),)
     yield (np.float64(0.5),)
@@ -59,6 +62,7 @@ def sigmoid_examples(rng: Generator) -> Examples:
 
 
 def check_sigmoid(trial: Trial, z: Array) -> None:
+    """Check the curve, and that it survives an overflow."""
     result, expected = trial.call(), trial.expected()
     if z.max() > 100 and np.isnan(to_array(result)).any():
         overflow = say("For a large z, a power of e overflows to `inf`, and you end with `nan`.")
@@ -71,12 +75,14 @@ def check_sigmoid(trial: Trial, z: Array) -> None:
 
 
 def neuron_examples(rng: Generator) -> Examples:
+    """Yield neurons with different numbers of inputs."""
     yield np.array([1.0, 0.5, 0.2]), np.array([2.0, -1.0, 0.5]), np.float64(-1.0)
     for inputs, bias in (2, -2.5), (7, 0.3), (784, 0.7):
         yield random_images(rng, inputs), random_array(rng, inputs) / inputs**0.5, np.float64(bias)
 
 
 def check_neuron(trial: Trial, x: Array, w: Array, b: float) -> None:
+    """Check one neuron's output."""
     sigmoid = trial.solution.sigmoid
     slips = [
         (x @ w + b, say("That is the weighted sum. It still has to go through the sigmoid.")),
@@ -90,6 +96,7 @@ def check_neuron(trial: Trial, x: Array, w: Array, b: float) -> None:
 
 
 def layer_examples(rng: Generator) -> Examples:
+    """Yield batches and layers of several sizes, and last a single image."""
     # The first example is square, so a transposed matrix gives numbers to recognise, not an error.
     yield np.array([[1.0, 2], [3, 4]]), np.array([[1.0, 0], [2, -1]]), np.array([10.0, 20])
     for batch, inputs, neurons in (2, 3, 4), (1, 5, 2), (33, 6, 1):
@@ -99,6 +106,7 @@ def layer_examples(rng: Generator) -> Examples:
 
 
 def check_layer(trial: Trial, X: Array, W: Array, b: Array) -> None:
+    """Check a layer's weighted sums."""
     sums = trial.expected()
     if X.ndim == 1:  # The exercise asks only for a batch, so this is advice.
         try:
@@ -125,6 +133,7 @@ def check_layer(trial: Trial, X: Array, W: Array, b: Array) -> None:
 
 
 def softmax_examples(rng: Generator) -> Examples:
+    """Yield batches of scores, single rows, and scores that would overflow."""
     yield (np.array([[1.0, 2, 3], [1, 1, 1], [0, 4, 2]]),)
     for shape in (2, 4), (1, 10), (33, 10), (3,):
         yield (3 * random_array(rng, *shape),)
@@ -134,6 +143,7 @@ def softmax_examples(rng: Generator) -> Examples:
 
 
 def check_softmax(trial: Trial, Z: Array) -> None:
+    """Check the probabilities, and tell from their sums which axis was used."""
     P, expected = to_array(trial.call()), trial.expected()
     if P.shape == Z.shape and not is_close(P, expected):
         is_extreme, rows = np.abs(Z).max() > 100, np.atleast_2d(P)
@@ -180,12 +190,14 @@ def check_softmax(trial: Trial, Z: Array) -> None:
 
 
 def forward_examples(rng: Generator) -> Examples:
+    """Yield small networks with a batch, and last with a single image."""
     yield random_parameters(rng, 2, 2, 3), random_images(rng, 2, 2)
     for shape in (4, 5), (1, 5), (33, 5), (5,):
         yield random_parameters(rng, 5, 7), 2 * random_images(rng, *shape)
 
 
 def check_forward(trial: Trial, parameters: list[Array], X: Array) -> None:
+    """Check H first and then P, since a wrong H spoils P."""
     W1, b1, W2, b2 = parameters
     layer, sigmoid, softmax = trial.solution.layer, trial.solution.sigmoid, trial.solution.softmax
     H, P = trial.expected()
@@ -208,6 +220,7 @@ def check_forward(trial: Trial, parameters: list[Array], X: Array) -> None:
 
 
 def cross_entropy_examples(rng: Generator) -> Examples:
+    """Yield batches of probabilities, and last a sure answer that is wrong."""
     P = np.full((2, 10), 0.05)
     P[0, 1], P[1, 0], P[1, 3] = 0.55, 0.4, 0.2
     yield P, np.array([1, 3])
@@ -217,6 +230,7 @@ def cross_entropy_examples(rng: Generator) -> Examples:
 
 
 def check_cross_entropy(trial: Trial, P: Array, labels: Array) -> None:
+    """Check the loss, which may have a tiny constant inside its logarithm."""
     result, loss = to_array(trial.call()), trial.expected()
     lowest = trial.solution.cross_entropy(P + MAX_EPSILON, labels)
     if result.size == 1 and lowest <= result.item() <= loss:

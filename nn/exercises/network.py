@@ -30,6 +30,7 @@ class Network:
 
     @classmethod
     def untrained(cls, program: Program, hidden: int) -> "Network":
+        """Return a network made by the student's `initial_parameters`."""
         return cls(program, program.function("initial_parameters")(hidden, default_rng(0)))
 
     @classmethod
@@ -45,12 +46,15 @@ class Network:
         return base64.b64encode(file.getvalue()).decode()
 
     def rows(self, images: Array) -> Array:
+        """Return the images as the student's `as_rows` prepares them."""
         return np.asarray(self.program.function("as_rows")(images.copy()))
 
     def probabilities(self, X: Array) -> Array:
+        """Return the last thing that the student's `forward` gives."""
         return np.asarray(self.program.function("forward")(self.parameters, X)[-1])
 
     def accuracy(self, X: Array, labels: Array) -> float:
+        """Return the share of the images that the network reads right."""
         return float(np.mean(self.probabilities(X).argmax(axis=1) == labels))
 
     def for_engine(self, sample: Sample) -> str:

@@ -130,17 +130,17 @@ class Program:
                 yield from ((statement, getattr(statement, "name", None)) for statement in part)
 
     def parse_part(self, source: str) -> list[ast.stmt] | SyntaxError:
+        """Return the statements of some source, or its syntax error."""
         try:
             return ast.parse(source, self.path).body
         except SyntaxError as error:
             return error
 
     def execute(self, statement: ast.stmt | SyntaxError) -> None:
+        """Run one of the file's top-level statements."""
         if isinstance(statement, SyntaxError):
             raise statement
-        stub = (
-            statement.name if isinstance(statement, ast.FunctionDef) and is_stub(statement) else ""
-        )
+        stub = stub_name(statement)
         if stub in EXERCISES and not self.is_unwritten(stub):
             twice = say(
                 "`{name}` is defined twice. Python uses the last one, on line {line}, and that is "
@@ -215,11 +215,13 @@ class Program:
         self.deadline = time.process_time() + self.seconds
 
     def check_clock(self) -> bool:
+        """Stop the running code if its time is up. True lets a comprehension go on."""
         if time.process_time() > self.deadline:
             raise OutOfTime
         return True
 
     def own_frames(self, error: BaseException | None) -> list[traceback.FrameSummary]:
+        """Return the frames of an error's traceback that are in the student's file."""
         frames = traceback.extract_tb(error.__traceback__) if error else []
         return [frame for frame in frames if frame.filename == self.path]
 
@@ -273,11 +275,16 @@ def advice_for(error: str) -> Message:
     return say("Your code stopped with an error.\nPython says: {error}", error=error)
 
 
-def is_stub(function: ast.FunctionDef) -> bool:
-    """Return whether a function holds only a docstring, `pass`, `...` or NotImplementedError."""
-    return all(
-        isinstance(statement, ast.Pass)
-        or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
-        or ast.unparse(statement).startswith("raise NotImplementedError")
-        for statement in function.body
-    )
+def stub_name(statement: ast.stmt) -> str:
+    """Return the name of the empty function that a statement defines, or "" if it does not."""
+
+    def does_nothing(line: ast.stmt) -> bool:
+        return (
+            isinstance(line, ast.Pass)
+            or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
+            or ast.unparse(line).startswith("raise NotImplementedError")
+        )
+
+    if isinstance(statement, ast.FunctionDef) and all(map(does_nothing, statement.body)):
+        return statement.name
+    return ""

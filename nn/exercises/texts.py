@@ -97,4 +97,5 @@ def stub_file(code: str) -> str:
 
 
 def wrap(paragraph: str) -> str:
+    """Return a paragraph in lines that fit a comment."""
     return textwrap.fill(paragraph, 86, break_on_hyphens=False)

@@ -45,11 +45,13 @@ DROPPED = say("Some images are left out. Is the last, smaller batch dropped?")
 
 
 def initial_parameters_examples(rng: Generator) -> Examples:
+    """Yield several sizes of the hidden layer."""
     for hidden in 24, 7, 128:
         yield hidden, rng
 
 
 def check_initial_parameters(trial: Trial, hidden: int, rng: Generator) -> None:
+    """Check the shapes, the biases, and the statistics of several draws of the weights."""
     seeds = range(DRAWS if hidden < 100 else 2)  # A large layer is a large sample by itself.
     results = [trial.call(rng=default_rng(seed)) for seed in seeds]
     draws = [unpack(result, PARAMETER_NAMES) for result in results]
@@ -91,15 +93,18 @@ def describe_weights(draws: Array) -> Message | None:
 
 
 def gradients_of_one_examples(rng: Generator) -> Examples:
+    """Yield small networks with one image. In one of them every matrix is square."""
     for inputs, hidden, label in (3, 2, 1), (10, 10, 9), (5, 7, 0), (4, 1, 6):
         yield random_parameters(rng, inputs, hidden), random_images(rng, inputs), np.int64(label)
 
 
 def check_gradients_of_one(trial: Trial, parameters: list[Array], x: Array, label: int) -> None:
+    """Check one image's gradients, as those of a batch of one."""
     check_gradients(trial, parameters, x[None], np.array([label]))
 
 
 def gradients_of_batch_examples(rng: Generator) -> Examples:
+    """Yield small networks with batches of several sizes."""
     for inputs, hidden, batch in (3, 2, 4), (10, 10, 10), (5, 7, 1), (4, 3, 33):
         parameters = random_parameters(rng, inputs, hidden)
         yield parameters, random_images(rng, batch, inputs), rng.integers(0, 10, batch)
@@ -145,6 +150,7 @@ def check_gradients(trial: Trial, parameters: list[Array], X: Array, labels: Arr
 
 
 def step_downhill_examples(rng: Generator) -> Examples:
+    """Yield parameters with made-up gradients and several learning rates."""
     for inputs, hidden, outputs, rate in (2, 1, 2, 0.1), (5, 7, 10, 0.03), (3, 3, 3, 2.0):
         parameters, gradients = (random_parameters(rng, inputs, hidden, outputs) for _ in range(2))
         yield parameters, [gradient * 4 for gradient in gradients], rate
@@ -153,6 +159,7 @@ def step_downhill_examples(rng: Generator) -> Examples:
 def check_step_downhill(
     trial: Trial, parameters: list[Array], gradients: list[Array], rate: float
 ) -> None:
+    """Check what the step has made of each parameter."""
     actual = unpack(trial.call(changes="parameters"), PARAMETER_NAMES)
     if all(map(np.array_equal, actual, parameters)):
         raise Mistake(NOT_IN_PLACE)
@@ -168,6 +175,7 @@ def check_step_downhill(
 
 
 def mini_batches_examples(rng: Generator) -> Examples:
+    """Yield data sets that the batch size divides, and others that it does not."""
     for count, batch_size in (7, 3), (6, 3), (70, 8), (70, 32), (5, 1), (4, 9):
         X = np.arange(count)[:, None] + np.array([0.1, 0.2])  # Row 3 is [3.1, 3.2].
         yield X, (3 * np.arange(count) + 1) % 10, batch_size, rng
@@ -176,6 +184,7 @@ def mini_batches_examples(rng: Generator) -> Examples:
 def check_mini_batches(
     trial: Trial, X: Array, labels: Array, batch_size: int, rng: Generator
 ) -> None:
+    """Check several epochs, each by itself and then for a fresh order."""
     rng = default_rng(0)
     epochs = [read_epoch(trial, X, labels, batch_size, rng) for _ in range(DRAWS)]
     orders = [sum(epoch, []) for epoch in epochs]
@@ -243,6 +252,7 @@ def has_same_batches(epochs: Sequence[Sequence[Sequence[int]]]) -> bool:
 
 
 def train_one_epoch_examples(rng: Generator) -> Examples:
+    """Yield data sets so small that every shuffle of them can be tried."""
     for count, batch_size, rate in (5, 2, 0.8), (5, 3, 0.5), (3, 1, 0.3), (4, 9, 1.5):
         X, labels = random_images(rng, count, 4), rng.permutation(10)[:count]
         yield random_parameters(rng, 4, 3), X, labels, rng, batch_size, rate

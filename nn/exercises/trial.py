@@ -108,12 +108,14 @@ class Trial:
         ]
 
     def describe_shapes(self) -> str:
+        """Return the shapes of the example's inputs, as text."""
         return "\n".join(
             f"{name}.shape = {value.shape}" if np.ndim(value) else f"{name} = {value}"
             for name, value in self.named_inputs()
         )
 
     def named_inputs(self) -> list[tuple[str, Any]]:
+        """Return the example's inputs by name, with each parameter by itself."""
         lists = {"parameters": PARAMETER_NAMES, "gradients": GRADIENT_NAMES}
         inputs: list[tuple[str, Any]] = []
         for name, value in self.arguments.items():
@@ -160,6 +162,7 @@ def is_close(actual: Array, expected: Array) -> bool:
 
 
 def is_unchanged(value: Any, original: Any) -> bool:
+    """Return whether an argument still equals the original that it was copied from."""
     if isinstance(original, list):
         return len(value) == len(original) and all(map(is_unchanged, value, original))
     return not isinstance(original, np.ndarray) or np.array_equal(value, original)

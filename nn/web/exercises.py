@@ -1,6 +1,7 @@
 """What the Code view needs from the server. Students' code is never sent here, or run here."""
 
 import io
+import re
 import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from flask import Blueprint, Response, request, send_file, send_from_directory
 from markdown_it import MarkdownIt
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from werkzeug.exceptions import NotFound
 
 from nn.data.mnist import STARTER
@@ -52,6 +53,7 @@ def code_exercises() -> dict[str, Any]:
         "exercises": load_exercises(language_code()),
         "imports": IMPORTS,
         "markdown": lambda text: Markup(MARKDOWN.renderInline(text)),
+        "formula": lambda line: Markup(re.sub(r"\^\((.*?)\)", r"<sup>\1</sup>", escape(line))),
     }
 
 

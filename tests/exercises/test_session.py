@@ -10,6 +10,7 @@ import pytest
 
 from nn.data.mnist import STARTER
 from nn.exercises.browser import Session
+from nn.exercises.network import Network
 from nn.exercises.program import EXERCISES
 from nn.exercises.texts import SOLUTION, stub_file
 from nn.store import modelfile
@@ -81,6 +82,11 @@ def test_a_changed_network_still_reads_but_says_why_it_cannot_be_saved(session, 
     assert epoch["accuracy"] > 0.8
     assert sum(ask(session, "read", pixels=pixels, **network)) == pytest.approx(1)
     assert "computes something else" in ask(session, "export", **network)
+
+
+def test_a_network_with_more_layers_says_why_it_cannot_be_saved(session):
+    weights = Network(None, [np.zeros((3, 784)), np.zeros(3)] * 3).to_text()
+    assert "one hidden layer" in ask(session, "export", source=file_with(), weights=weights)
 
 
 def test_a_training_that_blows_up_reports_no_loss(session):

@@ -25,8 +25,9 @@ export function highlightLines(source) {
     const kind = Object.keys(PATTERNS).find((name) => groups[name] !== undefined);
     token.split("\n").forEach((text, index) => {
       if (index > 0) lines.push(el("div"));
-      if (text)
+      if (text) {
         lines.at(-1).append(kind === "plain" ? text : el("span", { class: `py-${kind}` }, text));
+      }
     });
   }
   return lines;

@@ -110,8 +110,9 @@ export class Python {
         waitAfresh();
         if (reply) resolve(JSON.parse(reply));
         else if (progress) onProgress?.(JSON.parse(progress));
-        else if (error)
+        else if (error) {
           this.interrupt(say("Your code ended the Python process, or used up its memory."));
+        }
       };
       this.#worker.postMessage(request);
       waitAfresh();

@@ -21,7 +21,9 @@ import { Mistake, Python } from "./python.js";
 
 const NETWORK = "network"; // The last step, whose editor shows the whole file.
 const MAX_FILE_BYTES = 200_000;
+const CLEAR_EXAMPLE = 28; // An MNIST digit that even the figures' simplest neurons read right.
 
+/** Set up the view, and start Python. */
 export default function codeView() {
   const stubs = Object.fromEntries(
     // The indent puts the caret where the code goes.
@@ -70,8 +72,9 @@ export default function codeView() {
   }
 
   function showStep() {
-    for (const article of $$(".code-text article"))
+    for (const article of $$(".code-text article")) {
       article.hidden = article.id !== `exercise-${step()}`;
+    }
     $("#view-code").classList.toggle("whole-file", !exercise());
     $("#code-figure").hidden = !exercise();
     $("#code-figure").replaceChildren();
@@ -95,8 +98,9 @@ export default function codeView() {
       const status = file.statusOf(name);
       link.className = status ?? "";
       setAria(link, { current: name === step() && "step" });
-      if (name !== NETWORK)
+      if (name !== NETWORK) {
         setText($("span", link), ` ${name}${status ? `: ${words[status]}` : ""}`);
+      }
     }
     $("#code-unsaved").hidden = file.isKept;
     const isStale = (exercise() ? [exercise()] : names).some((name) => !file.statusOf(name));
@@ -203,14 +207,16 @@ function showRuntime(status, cause = "") {
   setText($("#code-cause"), cause);
   $("#code-unavailable").hidden = !problems[status];
   $("#code-remedy").hidden = status !== "missing";
-  for (const button of $$("#code-check, #code-train, #code-race"))
+  for (const button of $$("#code-check, #code-train, #code-race")) {
     button.disabled = status === "missing";
+  }
 }
 
 /** Colour the solutions, and keep the hints that were opened open. */
 function connectHelp(state) {
-  for (const listing of $$(".code-solution"))
+  for (const listing of $$(".code-solution")) {
     listing.replaceChildren(...highlightLines(listing.textContent));
+  }
   const help = $$(".code-help details");
   for (const [index, details] of help.entries()) {
     details.open = state.now.openHelp.includes(index);
@@ -231,8 +237,9 @@ function connectFiles(file) {
     const text = chosen.size <= MAX_FILE_BYTES && (await chosen.text());
     target.value = ""; // The same file can then be chosen again.
     if (text === false) throw new Error(say("That file is too large to be your exercises."));
-    if (text.includes("\0"))
+    if (text.includes("\0")) {
       throw new Error(say("This is not Python as plain text. Save the file as UTF-8."));
+    }
     if (!/^def /m.test(text)) throw new Error(say("That file holds no Python function."));
     const before = file.source;
     file.replace(text.replace(/\r\n?/g, "\n"));
@@ -257,7 +264,7 @@ function connectFiles(file) {
 /** Keep `state.digit` as the pad's `{ pixels, label }`. An untouched pad shows an `example`. */
 async function connectPad(state) {
   const pad = mountPad($("#code-canvas"));
-  const example = await patiently(() => get("learn/example/0"));
+  const example = await patiently(() => get(`learn/example/${CLEAR_EXAMPLE}`));
   state.set({ example });
   const placeholder = new Drawing(sheetOfPixels(example.pixels));
   const isUntouched = () => state.now.drawing.isEmpty && !yourDrawing.canUndo;
