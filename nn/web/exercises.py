@@ -43,6 +43,7 @@ BROWSER_MODULES = (
     "exercises/trial",
 )
 MAX_HIDDEN = 1024
+POWER = re.compile(r"\^\((.*?)\)")  # as in e^(z)
 MARKDOWN = MarkdownIt(options_update={"typographer": True}).enable("smartquotes")
 
 
@@ -53,7 +54,7 @@ def code_exercises() -> dict[str, Any]:
         "exercises": load_exercises(language_code()),
         "imports": IMPORTS,
         "markdown": lambda text: Markup(MARKDOWN.renderInline(text)),
-        "formula": lambda line: Markup(re.sub(r"\^\((.*?)\)", r"<sup>\1</sup>", escape(line))),
+        "formula": lambda line: Markup(POWER.sub(r"<sup>\1</sup>", str(escape(line)))),
     }
 
 

@@ -63,6 +63,7 @@ def check(page, body, words):
 
 def test_from_a_first_mistake_to_a_saved_model(visit, python_server):
     page = visit(f"{python_server}/?view=code&exercise=sigmoid")
+    expect(page.locator("#exercise-sigmoid sup")).to_have_text("−z")
     check(page, "print('<b>hi</b>'); return 1 / (1 + np.exp(z))", "Your curve falls")
     expect(page.locator("#code-feedback pre").last).to_have_text("<b>hi</b>")
     expect(page.locator("#code-figure polyline")).to_have_count(2)
@@ -88,7 +89,7 @@ def test_from_a_first_mistake_to_a_saved_model(visit, python_server):
     page.select_option("#code-epochs", "1")
     page.click("#code-train")
     expect(page.locator("#code-progress")).to_contain_text("Epoch 1 of 1")
-    for digit in "74":
+    for digit in "04":
         if page.is_enabled("#code-clear"):
             page.click("#code-clear")
         draw(page, digit, "#code-canvas")

@@ -4,7 +4,7 @@ from nn.exercises.checker import Checker, load_solution
 from nn.exercises.program import EXERCISES, MAX_OUTPUT, TOO_SLOW, Program
 from nn.exercises.texts import SOLUTION, load_exercises, stub_file
 from nn.languages import CODES
-from tests.exercises.files import file_with
+from tests.exercises.files import file_with, function_with
 from tests.exercises.right_answers import RIGHT
 from tests.exercises.wrong_answers import WRONG
 
@@ -14,6 +14,10 @@ RIGHT_FUNCTIONS = load_solution(SOLUTION_TEXT)
 
 def check(source, name, **options):
     return Checker(Program(source, **options), RIGHT_FUNCTIONS).check(name)
+
+
+def check_body(name, body):
+    return check(f"import numpy as np\n{function_with(name, body)}", name)
 
 
 def failures(source, **options):
@@ -39,11 +43,11 @@ def test_every_right_style_passes(name):
 @pytest.mark.parametrize("name", EXERCISES)
 def test_every_slip_fails_and_is_named(name):
     right, *slips = WRONG[name]
-    assert check(file_with(**{name: right}), name).passed
+    assert check_body(name, right).passed
     unnamed = []
     for old, new, words in slips:
         assert old in right
-        result = check(file_with(**{name: right.replace(old, new)}), name)
+        result = check_body(name, right.replace(old, new))
         if result.passed or words not in result.message:
             unnamed.append((new, result.message))
     assert unnamed == []
@@ -145,7 +149,7 @@ def test_a_stub_that_hides_an_answer_is_pointed_out():
 def test_no_odd_result_passes_or_breaks_the_checker(name):
     odd = "0; 'text'; []; {}; len; np.nan; 1j; [None] * 4; [[], []]; [(1, 2)]; np.zeros((2, 0))"
     for result in odd.split("; "):
-        assert check(file_with(**{name: f"return {result}"}), name).status == "failed"
+        assert check_body(name, f"return {result}").status == "failed"
 
 
 def test_wrong_arguments_are_named():
