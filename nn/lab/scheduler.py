@@ -124,10 +124,14 @@ class FairPool:
 
 @dataclass(eq=False)
 class ScheduledRun:
-    """The part of a run that the scheduler needs. It replaces `record` after each time slice."""
+    """The part of a run that the scheduler needs."""
 
     record: RunRecord
     owner: object = None  # whose share of the workers the run trains on
+
+    def advance(self, record: RunRecord) -> None:
+        """Take the record of the time slice that has just ended."""
+        self.record = record
 
 
 class Scheduler:
@@ -214,7 +218,7 @@ class Scheduler:
                 runs = self._runs_at(record)
                 del self.charged_to[record]
                 for run in runs:
-                    run.record = after
+                    run.advance(after)
                 if after.outcome or not runs:
                     self.running.difference_update(runs)
                     return
