@@ -20,7 +20,8 @@ DEFAULT_PORTS = range(5000, 5020)  # The first free one is taken. On a Mac, AirP
 @click.command()
 @click.option(
     "--host",
-    help="The address to listen on.  [default: 127.0.0.1, and with --class every address]",
+    help="The address to listen on.  [default: 127.0.0.1, and every address for a class that "
+    "has no --url]",
 )
 @click.option(
     "--port",
@@ -34,6 +35,12 @@ DEFAULT_PORTS = range(5000, 5020)  # The first free one is taken. On a Mac, AirP
     help="Give everyone on the network who has the join link a lab of their own.",
 )
 @click.option(
+    "--url",
+    "public_url",
+    metavar="URL",
+    help="The address at which a proxy offers this server, such as https://lab.example.org.",
+)
+@click.option(
     "--model",
     "models",
     multiple=True,
@@ -42,7 +49,12 @@ DEFAULT_PORTS = range(5000, 5020)  # The first free one is taken. On a Mac, AirP
 @click.option("--no-browser", is_flag=True, help="Only print the link, and do not open it.")
 @import_option
 def serve(
-    host: str | None, port: int | None, with_class: bool, models: tuple[str, ...], no_browser: bool
+    host: str | None,
+    port: int | None,
+    with_class: bool,
+    public_url: str | None,
+    models: tuple[str, ...],
+    no_browser: bool,
 ) -> None:
     """Serve the page and the API."""
     # Flask is imported here, so that the other commands start sooner.
@@ -51,8 +63,10 @@ def serve(
     from nn.web.readers import WORKERS, Readers
     from nn.web.server import create_server
 
-    host = host or ("0.0.0.0" if with_class else "127.0.0.1")
-    app = create_app(host, models, with_class=with_class)
+    host = host or ("0.0.0.0" if with_class and not public_url else "127.0.0.1")
+    if public_url and port is None:
+        port = DEFAULT_PORTS[0]  # The proxy would not find the server at the next free port.
+    app = create_app(host, models, with_class=with_class, url=public_url)
     if usable_cores() > 1:  # Other servers, such as gunicorn, bring their own processes.
         app.extensions["readers"] = Readers(WORKERS)
     with ExitStack() as on_exit:
@@ -65,14 +79,15 @@ def serve(
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A short queue is normal.
         server = create_server(app, sockets)
 
-        link = url = links.server_url(host, port)
-        echo(f"digitlab is at {url}")
+        local_url = links.server_url(host, port)
+        link = url = app.config["PUBLIC_URL"] or local_url
+        echo(f"digitlab is at {url}" + (f", by a proxy to {local_url}" if public_url else ""))
         if lab:
             link = links.key_link(app, url) + ("&view=class" if with_class else "")
             echo(f"Your own lab, for you alone: {link}")
         if lab and lab.classroom:
             lab.classroom.announce(url)
-            join_links = links.join_links_with_adapters(app, lab.classroom.register.code)
+            join_links = links.join_links_with_adapters(app, lab.classroom.code)
             for join_link, adapter in join_links.items():
                 network = f" ({adapter})" if len(join_links) > 1 else ""
                 echo(f"Students join at: {join_link}{network}")

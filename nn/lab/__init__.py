@@ -4,13 +4,17 @@ To follow a run, read `runs` (what its owner can do with it), then `scheduler` (
 worker process) and `trainer` (what the worker does).
 """
 
+import logging
 from pathlib import Path
 
 from nn.lab.classroom import Classroom
+from nn.lab.database import Database
 from nn.lab.datasets import Datasets
+from nn.lab.results import Results
 from nn.lab.scheduler import Scheduler
 from nn.lab.workspace import MAX_BYTES, Guests, Workspace
 from nn.store.files import home
+from nn.text.errors import DigitlabError
 
 
 class Lab:
@@ -19,6 +23,12 @@ class Lab:
     def __init__(self, *, with_class: bool = False) -> None:
         self.datasets, self.scheduler = Datasets(), Scheduler()
         self.owner = Workspace(home(), self.scheduler, max_bytes=None)
+        try:
+            self.owner.runs.keep_in(Results(Database(home() / "runs.sqlite")))
+        except (OSError, DigitlabError) as error:  # That is no reason not to train or read digits.
+            logging.getLogger(__name__).warning(
+                "Runs will last only until the server stops: %s", error
+            )
         self.guests = Guests(home() / "guests", self.open_workspace)
         self.classroom = Classroom(home() / "class", self.open_workspace) if with_class else None
 

@@ -1,58 +1,30 @@
-"""A class: its code, its students and their workspaces. Only the runs are lost in a restart."""
+"""A class: its code, its students and its rounds. Each change is on disk before it takes effect."""
 
 import re
 import secrets
-import unicodedata
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from copy import deepcopy
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
-from threading import Lock
+from threading import RLock
+from time import time
 
 import msgspec
-from confusable_homoglyphs.confusables import confusables_data
 from filelock import FileLock, Timeout
+from msgspec.structs import replace
 
+from nn.lab.database import Database
+from nn.lab.nicknames import clean_nickname, look_alike
+from nn.lab.register import SentRecipe, Student, as_json, create_register, new_code, new_secret
+from nn.lab.results import Results
+from nn.lab.rounds import MAX_ROUNDS, Round, worth_keeping
 from nn.lab.workspace import Workspace
 from nn.store.files import written_whole
-from nn.store.registry import is_name_character
 from nn.text.errors import DigitlabError, NotFound, TooLarge
 from nn.text.messages import say
 
 MAX_STUDENTS = 120
-MAX_NICKNAME_LENGTH = 24
-JOINERS = "\u200c\u200d\ufe0f"  # These are invisible, but Persian, Hindi and emoji need them.
-BLANK_SIGNS = "\u2800\U0001d159"  # Unicode counts empty Braille and an empty note as signs.
-CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # These stay distinct from the back row.
-CODE_LENGTH = 8
-
-
-class Student(msgspec.Struct):
-    """One student in the register."""
-
-    number: int  # in the order of joining
-    nickname: str = ""
-
-    @property
-    def name(self) -> str:
-        """What the teacher's screen calls the student."""
-        return self.nickname or say("Student {number}", number=self.number)
-
-
-class SentRecipe(msgspec.Struct):
-    """The Train form that the teacher sent to the class, as the page's address holds it."""
-
-    fields: dict[str, str | None]
-    id: str = msgspec.field(default_factory=lambda: secrets.token_hex(4))
-
-
-class Register(msgspec.Struct):
-    """What class.json holds. A class that has ended has no code."""
-
-    code: str | None = None
-    joined: int = 0
-    students: dict[str, Student] = {}
-    recipe: SentRecipe | None = None
 
 
 class Classroom:
@@ -60,23 +32,23 @@ class Classroom:
 
     def __init__(self, folder: Path, open_workspace: Callable[[Path], Workspace]) -> None:
         self.folder, self.open_workspace = folder, open_workspace
-        self.path, self.address_file = folder / "class.json", folder / "address"
+        self.database, self.address_file = Database(folder / "class.sqlite"), folder / "address"
         self.folder_lock = FileLock(folder / "lock", thread_local=False)
+        self.lock = RLock()
+        self.on_leave: list[Callable[[str], None]] = []  # Each is given a removed student's id.
+        self.on_end: list[Callable[[], None]] = []
+        self.entries: dict[str, Student] = {}
+        self.workspaces: dict[str, Workspace] = {}
+        self.leaving: dict[str, Workspace] = {}  # of removed students, until all is deleted
         self._lock_folder()
         try:
-            self.register = read_register(self.path)
-        except DigitlabError:
+            self._load()
+        except BaseException:
             self.close()
             raise
-        self.workspaces = {key: open_workspace(folder / key) for key in self.register.students}
-        for workspace in self.workspaces.values():
-            workspace.last_seen = float("-inf")  # After a restart, nobody is here yet.
-        self.lock = Lock()
-        if not self.register.code:
-            self.change_code()
 
     def _lock_folder(self) -> None:
-        """Refuse to be a second server, because each would overwrite the other's register."""
+        """Refuse to be a second server, because each would overwrite the other's changes."""
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
             self.folder_lock.acquire(blocking=False)
@@ -90,47 +62,66 @@ class Classroom:
             ) from error
         self.address_file.unlink(missing_ok=True)
 
+    def _load(self) -> None:
+        """Read the class, and finish any removal that was interrupted."""
+        read = self.database.read
+        if not read("SELECT * FROM class"):
+            create_register(self.database, self.folder)
+        self.code: str | None  # A class that has ended has none.
+        ((self.code, self.joined, recipe),) = read("SELECT code, joined, recipe FROM class")
+        self.recipe = msgspec.json.decode(recipe, type=SentRecipe) if recipe else None
+        rounds = read("SELECT entry FROM rounds ORDER BY number")
+        self.rounds = [msgspec.json.decode(entry, type=Round) for (entry,) in rounds]
+        for student_id, entry in read("SELECT id, entry FROM students ORDER BY rowid"):
+            if entry:
+                self._seat(student_id, msgspec.json.decode(entry, type=Student))
+                self.workspaces[student_id].last_seen = float("-inf")  # Nobody is here yet.
+            else:
+                self.leaving[student_id] = self.open_workspace(self.folder / student_id)
+        with suppress(OSError):  # What cannot be deleted now is tried again with the next removal.
+            self._delete_leavers()
+        if not self.code:
+            self.change_code()
+        self.database.fill_reserve()
+
+    def _seat(self, student_id: str, student: Student) -> None:
+        """Open a student's workspace, with their results."""
+        own = self.open_workspace(self.folder / student_id)
+        own.runs.keep_in(
+            Results(self.database, student_id, lambda runs: worth_keeping(runs, self.rounds))
+        )
+        self.entries[student_id], self.workspaces[student_id] = student, own
+
     def announce(self, url: str) -> None:
         """Record this server's address, so that a second server can say where it is."""
-        with written_whole(self.address_file) as file:
+        with suppress(OSError), written_whole(self.address_file) as file:  # The disk may be full.
             file.write(url.encode())
 
     def close(self) -> None:
         """Let another server open the class."""
         self.folder_lock.release()
 
-    @contextmanager
-    def _editing(self) -> Iterator[Register]:
-        """Yield a copy of the register to edit. It replaces the register once it is on disk."""
-        with self.lock:
-            yield (draft := deepcopy(self.register))
-            with written_whole(self.path, private=True) as file:
-                file.write(msgspec.json.encode(draft))
-            for key in draft.students.keys() - self.workspaces.keys():
-                self.workspaces[key] = self.open_workspace(self.folder / key)
-            self.register = draft
-            for key in self.workspaces.keys() - draft.students.keys():
-                self.workspaces.pop(key).delete()
-
     def change_code(self) -> None:
-        """Give the class a new code. Students who have joined stay in."""
-        with self._editing() as register:
-            register.code = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
+        """Give the class a new code, and its students stay in. After its end, start a new class."""
+        with self.lock:
+            if not self.code:
+                self._delete_class()
+            code = new_code()
+            self.database.write_even_if_full(("UPDATE class SET code = ?", [code]))
+            self.code = code
 
-    def check_code(self, typed: str) -> None:
-        """Raise an error unless this is the class's code, ignoring case and punctuation."""
-        code, typed = self.register.code, re.sub(r"[\W_]", "", typed.lower())
-        if not (code and secrets.compare_digest(typed.encode(), code.encode())):
-            raise DigitlabError(
-                say("That is not this class's code. Check it against your teacher's screen.")
-            )
+    def is_code(self, typed: str) -> bool:
+        """Return whether this is the class's code, ignoring case and punctuation."""
+        code, typed = self.code, re.sub(r"[\W_]", "", typed.lower())
+        return bool(code and secrets.compare_digest(typed.encode(), code.encode()))
 
     def admit(self, student_id: str, code: str) -> Workspace:
         """Add a student who has the code, and return their workspace."""
-        with self._editing() as register:
-            self.check_code(code)
-            if student_id not in register.students:
-                if len(register.students) >= MAX_STUDENTS:
+        with self.lock:
+            if not self.is_code(code):
+                raise wrong_code_error()
+            if student_id not in self.entries:
+                if len(self.entries) >= MAX_STUDENTS:
                     raise TooLarge(
                         say(
                             "This class is full, with {most} students. Ask your teacher to make "
@@ -138,100 +129,157 @@ class Classroom:
                             most=MAX_STUDENTS,
                         )
                     )
-                register.joined += 1
-                register.students[student_id] = Student(register.joined)
-        return self.workspaces[student_id]
-
-    def rename(self, student_id: str, typed: str) -> None:
-        """Give a student a nickname that cannot be mistaken for anyone else's name."""
-        nickname = clean_nickname(typed)
-        with self._editing() as register:
-            student = find_student(register, student_id)
-            others = [each.name for each in register.students.values() if each is not student]
-            if taken := next((name for name in others if look_alike(name, nickname)), None):
-                raise DigitlabError(
-                    say("Someone here is already {nickname}. Pick another.", nickname=taken)
+                if student_id in self.leaving:
+                    self._delete_leavers()
+                # A number is skipped if someone has taken a nickname such as "Student 4".
+                newcomers = map(Student, count(self.joined + 1))
+                student = next(each for each in newcomers if not self._name_like(each.name))
+                self.database.write(
+                    ("INSERT INTO students VALUES (?, ?)", [student_id, as_json(student)]),
+                    ("UPDATE class SET joined = ?", [student.number]),
                 )
-            student.nickname = nickname
+                self.joined = student.number
+                self._seat(student_id, student)
+            return self.workspaces[student_id]
 
-    def send_recipe(self, fields: dict[str, str | None]) -> None:
-        """Offer the teacher's Train form to every student."""
-        with self._editing() as register:
-            register.recipe = SentRecipe(fields)
-
-    def remove(self, student_id: str) -> None:
-        """Remove a student, and delete their work."""
-        with self._editing() as register:
-            find_student(register, student_id)
-            del register.students[student_id]
-
-    def end(self) -> None:
-        """End the class: withdraw its code, and remove every student."""
-        with self._editing() as register:
-            register.code, register.joined, register.students, register.recipe = None, 0, {}, None
+    def student(self, student_id: str) -> Student:
+        """Return a student's entry in the register, or raise NotFound."""
+        if not (student := self.entries.get(student_id)):
+            raise NotFound(say("That student is no longer in the class."))
+        return student
 
     def students(self) -> list[tuple[str, Student, Workspace]]:
         """Return each student's id, entry and workspace, in the order of joining."""
         with self.lock:
-            listed = self.register.students.items()
-            return [(key, student, self.workspaces[key]) for key, student in listed]
+            return [(key, student, self.workspaces[key]) for key, student in self.entries.items()]
+
+    def find_by_secret(self, secret: str) -> str | None:
+        """Return the id of the student whose personal link holds this secret, if there is one."""
+        for student_id, student, _ in self.students():
+            if secrets.compare_digest(secret.encode(), student.secret.encode()):
+                return student_id
+        return None
+
+    def rename(self, student_id: str, typed: str) -> None:
+        """Give a student a nickname that cannot be mistaken for anyone else's name."""
+        nickname = clean_nickname(typed)
+        with self.lock:
+            if taken := self._name_like(nickname, apart_from=student_id):
+                raise DigitlabError(
+                    say("Someone here is already {nickname}. Pick another.", nickname=taken)
+                )
+            self._update(student_id, nickname=nickname)
+
+    def _name_like(self, name: str, apart_from: str = "") -> str | None:
+        others = (student.name for key, student in self.entries.items() if key != apart_from)
+        return next((other for other in others if look_alike(other, name)), None)
+
+    def renew_link(self, student_id: str) -> None:
+        """Give a student a new personal link, which shuts out the browsers that used the old."""
+        self._update(student_id, secret=new_secret())
+
+    def record_progress(self, student_id: str, chapters: set[str], solved: dict[str, bool]) -> None:
+        """Add the chapters that a student has opened, and the exercises that they have checked."""
+        with self.lock:
+            student = self.student(student_id)
+            solved_before = {name: True for name, passed in student.exercises.items() if passed}
+            exercises = student.exercises | solved | solved_before
+            self._update(student_id, chapters=student.chapters | chapters, exercises=exercises)
+
+    def _update(self, student_id: str, **changes: object) -> None:
+        with self.lock:
+            student = replace(self.student(student_id), **changes)
+            if student != self.entries[student_id]:
+                sql = "UPDATE students SET entry = ? WHERE id = ?"
+                self.database.write((sql, [as_json(student), student_id]))
+                self.entries[student_id] = student
+
+    def send_recipe(self, fields: dict[str, str | None]) -> None:
+        """Offer the teacher's Train form to every student."""
+        with self.lock:
+            self._check_running()
+            recipe = SentRecipe(fields)
+            self.database.write(("UPDATE class SET recipe = ?", [as_json(recipe)]))
+            self.recipe = recipe
+
+    def start_round(self, rules: Round) -> None:
+        """Start a round, which ends the one before it."""
+        with self.lock:
+            self._check_running()
+            if len(self.rounds) >= MAX_ROUNDS:
+                raise TooLarge(say("A class can have {most} rounds.", most=MAX_ROUNDS))
+            self.end_round()
+            new = replace(rules, number=len(self.rounds) + 1, started=time())
+            self.database.write(("INSERT INTO rounds VALUES (?, ?)", [new.number, as_json(new)]))
+            self.rounds = [*self.rounds, new]
+
+    def end_round(self) -> None:
+        """End the open round, if there is one. Its runs that are under way still count."""
+        with self.lock:
+            if self.rounds and not self.rounds[-1].ended:
+                last = replace(self.rounds[-1], ended=time())
+                sql = "UPDATE rounds SET entry = ? WHERE number = ?"
+                self.database.write_even_if_full((sql, [as_json(last), last.number]))
+                self.rounds = [*self.rounds[:-1], last]
+
+    def _check_running(self) -> None:
+        if not self.code:
+            raise DigitlabError(say("The class has ended. Start a new one under Class."))
+
+    # A removal is first noted in the database, and then the files are deleted. So one that is
+    # interrupted is finished when the server next starts.
+
+    def remove(self, student_id: str) -> None:
+        """Remove a student, and delete their work."""
+        with self.lock:
+            self.student(student_id)
+            sql = "UPDATE students SET entry = NULL WHERE id = ?"
+            self.database.write_even_if_full((sql, [student_id]))
+            self._unseat(student_id)
+            self._delete_leavers()
+
+    def end(self) -> None:
+        """End the class: withdraw its code, and delete its students, their work and its rounds."""
+        with self.lock:
+            self.database.write_even_if_full(
+                ("UPDATE class SET code = NULL, joined = 0, recipe = NULL", []),
+                ("UPDATE students SET entry = NULL", []),
+                ("DELETE FROM rounds", []),
+            )
+            self.code, self.joined, self.recipe, self.rounds = None, 0, None, []
+            for student_id in list(self.entries):
+                self._unseat(student_id)
+            for notify in self.on_end:
+                notify()
+            self._delete_class()
+
+    def _unseat(self, student_id: str) -> None:
+        del self.entries[student_id]
+        self.leaving[student_id] = self.workspaces.pop(student_id)
+        for notify in self.on_leave:
+            notify(student_id)
+
+    def _delete_leavers(self) -> None:
+        for own in self.leaving.values():
+            own.delete()
+        for student_id in list(self.leaving):
+            self.database.write_even_if_full(
+                ("DELETE FROM results WHERE owner = ?", [student_id]),
+                ("DELETE FROM students WHERE id = ?", [student_id]),
+            )
+            del self.leaving[student_id]
+
+    def _delete_class(self) -> None:
+        """Delete all that an ended class has left, its collection of drawings included."""
+        self._delete_leavers()
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.folder / "collection")
+        (self.folder / "class.json").unlink(missing_ok=True)
+        self.database.write_even_if_full(("VACUUM", []))  # This gives the file's space back.
 
 
-def find_student(register: Register, student_id: str) -> Student:
-    """Return a student's entry in the register, or raise NotFound."""
-    if student_id not in register.students:
-        raise NotFound(say("That student is no longer in the class."))
-    return register.students[student_id]
-
-
-def clean_nickname(typed: str) -> str:
-    """Return a nickname with its spaces tidied, or raise an error if it cannot be used."""
-    nickname = " ".join(unicodedata.normalize("NFC", typed).split())
-    if not (
-        len(nickname) <= MAX_NICKNAME_LENGTH
-        and all(is_visible(character) or character in JOINERS for character in nickname)
-        and any(unicodedata.category(character)[0] in "LNPS" for character in nickname)
-    ):
-        raise DigitlabError(
-            say("A nickname has 1 to {most} letters, digits or signs.", most=MAX_NICKNAME_LENGTH)
-        )
-    return nickname
-
-
-def is_visible(character: str) -> bool:
-    """Return whether a character is a space, or shows as something on the screen."""
-    is_sign = unicodedata.category(character)[0] in "PS" and character not in BLANK_SIGNS
-    return is_sign or is_name_character(character)
-
-
-def look_alike(first: str, second: str) -> bool:
-    """Return whether two names could be mistaken for each other, ignoring their case."""
-    return skeleton(first) == skeleton(second) or (
-        skeleton(first.casefold()) == skeleton(second.casefold())
+def wrong_code_error() -> DigitlabError:
+    """Return the error for a code that is not the class's."""
+    return DigitlabError(
+        say("That is not this class's code. Check it against your teacher's screen.")
     )
-
-
-def skeleton(name: str) -> str:
-    """Return a name with one character for all that look the same, such as Latin and Greek "o"."""
-    visible = "".join(filter(is_visible, unicodedata.normalize("NFKC", name)))
-    # Unicode links each look-alike to one prototype, so two steps reach the whole group.
-    groups = (homoglyphs(homoglyphs({character})) for character in " ".join(visible.split()))
-    return "".join(map(min, groups))
-
-
-def homoglyphs(characters: set[str]) -> set[str]:
-    """Return these characters, and those that Unicode lists as looking like one of them."""
-    entries = (entry for character in characters for entry in confusables_data.get(character, ()))
-    return characters | {entry["c"] for entry in entries}
-
-
-def read_register(path: Path) -> Register:
-    """Return the register in a file, or an empty one if there is no file."""
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Register)
-    except FileNotFoundError:
-        return Register()
-    except msgspec.DecodeError as error:
-        raise DigitlabError(
-            f"{path} is damaged ({error}). Move its folder away to start a new class."
-        ) from error

@@ -4,12 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from threading import Lock
+from time import monotonic, time
 from typing import Any, Literal
 from uuid import uuid4
+
+import msgspec
 
 from nn.engine.arrays import Array
 from nn.engine.shapes import count_parameters
 from nn.lab.descriptions import diagnose, summarise
+from nn.lab.results import Result, Results
 from nn.lab.scheduler import ScheduledRun, Scheduler
 from nn.lab.trainer import Outcome, RunRecord, RunRequest, load_network, weight_pictures
 from nn.model.network import Network
@@ -19,6 +23,7 @@ from nn.text.messages import say
 MAX_ACTIVE = 6
 MAX_KEPT = 24
 MAX_KEPT_PARAMETERS = 12_000_000
+SECONDS_BETWEEN_RESULTS = 10  # A server that is killed loses no more of a running run's curves.
 
 Command = Literal["pause", "resume", "stop"]
 Mode = Literal["running", "paused", "stopped"]
@@ -40,6 +45,9 @@ class Run(ScheduledRun):
         self.mode: Mode = "running"  # what its owner last asked for
         self.saved_steps: dict[str, int] = {}  # for each model that was saved from it
         self.stepping = Lock()
+        self.started = time()
+        self.results: Results | None = None  # A guest's results are not kept.
+        self.result_due = 0.0  # when to keep the next one
 
     @property
     def state(self) -> Mode | Outcome:
@@ -86,14 +94,26 @@ class Run(ScheduledRun):
             store(self.snapshot(), name)
             self.saved_steps[name] = step
 
-    def points_after(self, losses: int, accuracies: int) -> dict[str, Array]:
-        """Return the charts' new points, for a page that has so many of each already."""
-        record = self.record
-        return {"losses": record.losses[losses:], "accuracies": record.accuracies[accuracies:]}
+    def advance(self, record: RunRecord) -> None:
+        """Take a new record. Its result is kept first, so no crash can undo what a page shows."""
+        if record.outcome or monotonic() > self.result_due:
+            self.keep_result(record)
+        self.record = record
 
-    def as_dict(self) -> dict[str, Any]:
-        """Return what the page shows of the run, apart from its charts."""
+    def keep_result(self, record: RunRecord) -> None:
+        """Write the run's settings, scores and curves to disk."""
+        if self.results:
+            self.results.keep(self.as_dict(record), (record.losses, record.accuracies))
+            self.result_due = monotonic() + SECONDS_BETWEEN_RESULTS
+
+    def curves(self) -> tuple[Array, Array]:
+        """Return the points of the loss chart and of the accuracy chart."""
         record = self.record
+        return record.losses, record.accuracies
+
+    def as_dict(self, record: RunRecord | None = None) -> dict[str, Any]:
+        """Return what the page shows of the run, apart from its charts."""
+        record = record or self.record
         accuracy = float(record.accuracies["accuracy"][-1]) if len(record.accuracies) else None
         diagnosis = speed = seconds_left = None
         if record.outcome == "done" and accuracy is not None:
@@ -112,7 +132,9 @@ class Run(ScheduledRun):
             "saved_as": self.saved_as,
             "diagnosis": diagnosis,
             "request": {"recipe": self.recipe.name, "data": record.request.data},
-            "recipe": self.recipe,
+            "recipe": msgspec.json.decode(msgspec.json.encode(self.recipe)),  # as a result has it
+            "started": self.started,
+            "has_network": True,
             "summary": self.summary,
             "data": self.data_title,
             "step": record.step,
@@ -130,16 +152,26 @@ class Runs:
 
     def __init__(self, scheduler: Scheduler) -> None:
         self.scheduler, self.lock = scheduler, scheduler.lock
-        self.by_id: dict[str, Run] = {}
+        self.by_id: dict[str, Run | Result] = {}  # A run from before a restart is only a result.
+        self.results: Results | None = None
 
-    def all(self) -> list[Run]:
+    def keep_in(self, results: Results) -> None:
+        """Keep these runs' results from now on, and list the earlier ones among the runs."""
+        self.results = results
+        self.by_id |= {result.id: result for result in results.all() if not result.is_removed}
+
+    def all(self) -> list[Run | Result]:
         """Return the runs, oldest first."""
         return list(self.by_id.values())
 
-    def get(self, run_id: str) -> Run:
+    def history(self) -> dict[str, Run | Result]:
+        """Return the runs by their ids, and the results that have outlasted removed runs."""
+        return {**(self.results.by_id if self.results else {}), **self.by_id}
+
+    def get(self, run_id: str) -> Run | Result:
         """Return the run with this id, or raise NotFound."""
         if (run := self.by_id.get(run_id)) is None:
-            raise NotFound(say("There is no such run. Runs last until the server stops."))
+            raise NotFound(say("There is no such run."))
         return run
 
     def start(self, requests: dict[str, RunRequest], data_title: str) -> list[Run]:
@@ -162,7 +194,7 @@ class Runs:
             for run in set(self.all()) - set(staying):
                 self.remove(run.id)
             for run in new:
-                run.owner, self.by_id[run.id] = self, run
+                run.owner, run.results, self.by_id[run.id] = self, self.results, run
                 self.scheduler.start(run)
         return new
 
@@ -170,49 +202,60 @@ class Runs:
         """Pause, resume or stop a run, and return it."""
         with self.lock:
             run = self.get(run_id)
-            if not run.is_active:
+            if not (isinstance(run, Run) and run.is_active):
                 raise DigitlabError(say("That run is over."))
             run.mode = MODE_AFTER[command]
             if command == "resume":
                 self.scheduler.start(run)
             else:
                 self.scheduler.halt(run)
+                run.keep_result(run.record)
             if command == "stop":  # Let go of the synthesised handwriting, which is a large file.
                 run.record = replace(run.record, handwriting=None)
             return run
 
     def step(self, run_id: str) -> dict[str, Any]:
         """Make one update in a paused run, and return it explained."""
-        run = self.get(run_id)
+        if not isinstance(run := self.get(run_id), Run):
+            raise DigitlabError(say("That run is over."))
         with run.stepping:
             before = paused_record(run)
             after, explanation = self.scheduler.step(run, lambda: run.state == "paused")
             with self.lock:
                 if paused_record(run) is before:  # It may have been resumed meanwhile.
-                    run.record = after
+                    run.advance(after)
         if explanation is None:
             raise DigitlabError(after.error or say("Only a paused run can be stepped."))
         return explanation
 
     def remove(self, run_id: str) -> None:
-        """Stop a run and forget it."""
+        """Stop a run and forget it. Its result stays if a ranking holds it."""
         with self.lock:
-            run = self.get(run_id)
-            run.mode = "stopped"
-            self.scheduler.halt(run)
+            if self.get(run_id).is_active:
+                self.command(run_id, "stop")
             del self.by_id[run_id]
+            if self.results:
+                self.results.mark_removed(run_id)
 
     def remove_all(self) -> None:
-        """Stop and forget every run."""
+        """Stop and forget every run, and write no more results."""
         with self.lock:
+            self.results = None
             for run in self.all():
+                if isinstance(run, Run):
+                    run.results = None
                 self.remove(run.id)
 
     def take_over(self, other: "Runs", new_names: dict[str, str]) -> None:
         """Take all of another's runs, even past the limits. Their models now have `new_names`."""
         with self.lock:
             for run in other.all():
-                run.owner, self.by_id[run.id] = self, other.by_id.pop(run.id)
+                self.by_id[run.id] = other.by_id.pop(run.id)
+                if isinstance(run, Run):
+                    run.owner, run.results = self, self.results
+                    run.keep_result(run.record)
+                elif self.results:
+                    self.by_id[run.id] = self.results.keep(run.as_dict(), run.curves())
                 saves = run.saved_steps.items()
                 run.saved_steps = {new_names.get(name, name): step for name, step in saves}
 
@@ -224,12 +267,12 @@ def paused_record(run: Run) -> RunRecord:
     return run.record
 
 
-def is_too_much_to_keep(runs: Sequence[Run]) -> bool:
+def is_too_much_to_keep(runs: Sequence[Run | Result]) -> bool:
     """Return whether these runs are too many, or too large together, for one workspace."""
     return len(runs) > MAX_KEPT or sum(run.parameters for run in runs) > MAX_KEPT_PARAMETERS
 
 
-def oldest_disposable(runs: Sequence[Run]) -> Run:
+def oldest_disposable(runs: Sequence[Run | Result]) -> Run | Result:
     """Return the run to remove in order to make room, or raise TooLarge if none can go."""
     for run in runs:
         if run.is_disposable:

@@ -152,13 +152,13 @@ def is_name_character(character: str) -> bool:
     return (is_letter_mark_or_number and is_visible) or character in NAME_PUNCTUATION
 
 
-def fit_name(text: str) -> str:
+def fit_name(text: str, fallback: str = "model") -> str:
     """Return the valid name that is closest to `text`, with room left to add a number."""
     text = unicodedata.normalize("NFC", text[: 4 * MAX_NAME_LENGTH])
     marked = "".join(character if is_name_character(character) else "/" for character in text)
     name = re.sub("/+", "-", marked)[:50].strip(" .+-")
     if not name[:1].isalnum() and not name.startswith("_"):
-        return "model"
+        return fallback
     return f"my-{name[:47]}".rstrip(" .") if WINDOWS_DEVICE.match(name) else name
 
 

@@ -28,18 +28,23 @@ from nn.web.readers import Readers
 
 
 def create_app(
-    host: str | None = None, models: Sequence[str] = (), *, with_class: bool = False
+    host: str | None = None,
+    models: Sequence[str] = (),
+    *,
+    with_class: bool = False,
+    url: str | None = None,
 ) -> Flask:
     """Create the app.
 
     `host` is the address that `digitlab serve` listens on. `models` are names or files to offer
-    beside the shipped models. With `with_class`, students can join by a link.
+    beside the shipped models. With `with_class`, students can join by a link. `url` is the
+    address at which a proxy offers the server.
     """
     app = Flask(__name__, static_folder=ASSETS / "static", template_folder=ASSETS / "templates")
     tune_for_serving()
     share_one_heap()
     flask_run = access.flask_run_options()
-    access.install(app, flask_run.get("host", host), with_class)
+    access.install(app, flask_run.get("host", host), with_class, url and links.public_url(url))
     replies.install(app)
     language.install(app)
     page.install(app, allowed_origins=list_from_environment("DIGITLAB_ORIGINS"))
@@ -54,8 +59,8 @@ def create_app(
         install_lab(app, models, with_class)
         if flask_run and not is_running_from_reloader():
             scheme = "https" if flask_run["cert"] else "http"
-            url = links.server_url(flask_run["host"], flask_run["port"], scheme)
-            click.echo(f" * Your own lab is at {links.key_link(app, url)}")
+            local_url = links.server_url(flask_run["host"], flask_run["port"], scheme)
+            click.echo(f" * Your own lab is at {links.key_link(app, local_url)}")
     resources.install(app)  # This comes last, so that a refused request's body is never read.
     return app
 

@@ -4,6 +4,7 @@ import os
 import re
 from ipaddress import ip_address
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 import click
 from flask import Flask, current_app, request
@@ -24,10 +25,11 @@ PROXY_HEADERS = (
 )
 
 
-def install(app: Flask, host: str | None, with_class: bool) -> None:
+def install(app: Flask, host: str | None, with_class: bool, url: str | None) -> None:
     """Set the lab's mode from DIGITLAB_LAB.
 
     Without that variable, only `digitlab serve` and `flask run` have a lab. They give a `host`.
+    Behind a proxy, `url` is the server's public address.
     """
     setting = os.environ.get("DIGITLAB_LAB", "")
     modes: dict[str, LabMode] = {"0": "off", "1": "on", "": "off" if host is None else "invited"}
@@ -36,7 +38,12 @@ def install(app: Flask, host: str | None, with_class: bool) -> None:
     if setting == "0" and with_class:
         raise DigitlabError("A class needs the lab, and DIGITLAB_LAB=0 turns it off. Unset that.")
     app.config["LAB"] = modes[setting]
-    app.config["TRUSTS_LOOPBACK"] = with_class or is_loopback(host or "")
+    # Behind a proxy every request comes from this machine, and no header proves anything.
+    app.config["TRUSTS_LOOPBACK"] = not url and (with_class or is_loopback(host or ""))
+    app.config["PUBLIC_URL"] = url
+    if url:
+        app.config["SESSION_COOKIE_SECURE"] = url.startswith("https:")
+        app.config["APPLICATION_ROOT"] = urlsplit(url).path or "/"
     if app.config["LAB"] == "off":
         app.before_request(refuse_lab_requests)
 
@@ -69,10 +76,13 @@ def is_cross_site() -> bool:
     """Return whether another site's page sent the request. A link to our page does not count."""
     origin = request.headers.get("Origin")
     site = request.headers.get("Sec-Fetch-Site", "none")
-    return request.endpoint != "page" and (
-        site not in ("same-origin", "none")
-        or (origin is not None and origin.partition("://")[2] != requested_host())
+    public = urlsplit(current_app.config["PUBLIC_URL"] or "")  # A proxy may rewrite the host.
+    is_our_origin = (
+        origin is None
+        or origin.partition("://")[2] == requested_host()
+        or (bool(public.netloc) and origin == f"{public.scheme}://{public.netloc}")
     )
+    return request.endpoint != "page" and not (site in ("same-origin", "none") and is_our_origin)
 
 
 def is_at_this_machine() -> bool:

@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import Any
 
-from flask import Flask, Response, has_request_context, request
+from flask import Flask, Response, current_app, has_request_context, request
 from markupsafe import Markup, escape
 
 from nn import languages
@@ -85,7 +85,10 @@ def remember_choice(response: Response) -> Response:
     if request.endpoint == "page":
         response.vary.update(["Accept-Language", "Cookie"])
         if chosen := match_language(request.args.get("lang")):
-            response.set_cookie(COOKIE, chosen, COOKIE_SECONDS, httponly=True, samesite="Lax")
+            secure = current_app.config["SESSION_COOKIE_SECURE"]
+            response.set_cookie(
+                COOKIE, chosen, COOKIE_SECONDS, secure=secure, httponly=True, samesite="Lax"
+            )
     return response
 
 

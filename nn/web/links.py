@@ -1,12 +1,17 @@
 """The links that a server prints as it starts, and that a teacher shows to the class."""
 
+import re
 import subprocess
 import sys
 from ipaddress import ip_address
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import ifaddr
 from flask import Flask
+
+from nn.text.errors import DigitlabError
+from nn.web.page import normalise_origin
 
 # A server that listens on one of these listens on every address, among them this loopback one.
 WILDCARD_HOSTS = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -32,6 +37,21 @@ def server_url(host: str, port: int, scheme: str = "http") -> str:
     return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
 
 
+def public_url(typed: str) -> str:
+    """Return the address given with --url as a browser writes it, without a last slash."""
+    try:
+        url = urlsplit(typed)
+        is_plain = re.fullmatch(r"[\w./~-]*", url.path, re.ASCII) and not re.search("[?#@ ]", typed)
+        if url.scheme in ("http", "https") and is_plain:
+            return normalise_origin(typed) + url.path.rstrip("/")
+    except (ValueError, DigitlabError):
+        pass
+    raise DigitlabError(
+        f"--url is {typed!r}, but needs an address such as https://lab.example.org or "
+        "https://example.org/digitlab."
+    )
+
+
 def key_link(app: Flask, url: str) -> str:
     """Return the link that makes a browser the owner's."""
     return f"{url}/?key={app.config['SECRET_KEY']}"
@@ -42,6 +62,8 @@ def join_links_with_adapters(app: Flask, code: str) -> dict[str, str]:
 
     The name is empty if the server listens on one address only.
     """
+    if url := app.config["PUBLIC_URL"]:
+        return {f"{url}/?join={code}": ""}
     host, port = app.config["LISTENING"]
     addresses = network_addresses(ipv6=":" in host) if host in WILDCARD_HOSTS else ()
     # The Class view asks every few seconds, so the routes are read only when an address changes.

@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from nn.text.errors import DigitlabError
 from nn.web.access import is_at_this_machine
 
-SECRET_ARGUMENTS = {"key", "join"}
+SECRET_ARGUMENTS = {"key", "join", "me"}
 SECURITY_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
@@ -46,8 +46,8 @@ def install(app: Flask, allowed_origins: list[str]) -> None:
 def page() -> ResponseReturnValue:
     """Return the page.
 
-    If the address holds the key or a class's code, `visitors` has already used it. The browser is
-    sent on to the same address without it, so that it stays out of links that are shared.
+    If the address holds the key, a class's code or a student's secret, `visitors` has already used
+    it. The browser is sent on to the same address without it, so that it stays out of shared links.
     """
     if SECRET_ARGUMENTS & request.args.keys():
         rest = [pair for pair in request.args.items(multi=True) if pair[0] not in SECRET_ARGUMENTS]

@@ -58,6 +58,7 @@ def create_server(app: Flask, sockets: list[socket.socket]) -> Any:
     return waitress.server.create_server(
         app,
         sockets=sockets,
+        url_prefix=app.config["APPLICATION_ROOT"].rstrip("/"),  # The proxy may strip it, or not.
         threads=THREADS,
         connection_limit=MAX_CONNECTIONS,
         channel_timeout=IDLE_SECONDS,

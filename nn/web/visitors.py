@@ -1,7 +1,8 @@
 """Who a visitor to the lab is, and which workspace and models are theirs.
 
 The lab has no accounts. A browser's cookie holds its random `id`, and also `is_owner` once it has
-been to the link with the server's key. That same key signs the cookies.
+been to the link with the server's key. That same key signs the cookies. A student's
+personal link gives another browser their `id`, and the `link` by which it came.
 """
 
 import logging
@@ -11,11 +12,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-from flask import Flask, current_app, g, request, session
+from flask import Flask, Response, current_app, g, request, session
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import Forbidden
+from werkzeug.exceptions import Forbidden, TooManyRequests
 
 from nn.lab import Lab
+from nn.lab.classroom import Classroom, wrong_code_error
 from nn.lab.workspace import Workspace
 from nn.model.network import Network
 from nn.store import registry
@@ -24,6 +26,7 @@ from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.web.access import is_at_this_machine, is_cross_site, is_lab_request
 from nn.web.catalogue import RUN_PREFIX, Catalogue, load_cached
+from nn.web.guessing import WINDOW_SECONDS, GuessLimiter
 from nn.web.page import render_page
 
 Role = Literal["owner", "student", "guest"]
@@ -44,8 +47,18 @@ def install(app: Flask, with_class: bool) -> None:
         SESSION_REFRESH_EACH_REQUEST=False,  # Otherwise a slow reply could restore an older cookie.
     )
     app.extensions["lab"] = Lab(with_class=with_class)
+    app.extensions["guesses"] = GuessLimiter()
+    app.config["START_ID"] = secrets.token_hex(4)
     app.before_request(admit_to_page)
     app.before_request(guard_lab)
+    app.after_request(add_start_id)
+
+
+def add_start_id(response: Response) -> Response:
+    """Name this start of the server in the lab's replies, so that a page notices a restart."""
+    if is_lab_request():
+        response.headers["Digitlab-Start"] = current_app.config["START_ID"]
+    return response
 
 
 def load_or_create_key(path: Path) -> str:
@@ -99,8 +112,11 @@ def browser_id() -> str:
 
 def student_workspace() -> Workspace | None:
     """Return this browser's workspace in the class, if it has joined."""
-    classroom = the_lab().classroom
-    return classroom.workspaces.get(session.get("id", "")) if classroom else None
+    classroom, student_id = the_lab().classroom, session.get("id", "")
+    if not (classroom and (student := classroom.entries.get(student_id))):
+        return None
+    is_link_valid = session.get("link", student.secret) == student.secret
+    return classroom.workspaces.get(student_id) if is_link_valid else None
 
 
 def workspace(*, to_add_to: bool = False) -> Workspace:
@@ -123,12 +139,18 @@ def has_workspace() -> bool:
     return role() is not None and "id" in session
 
 
-def guard_lab() -> None:
+def guard_lab() -> ResponseReturnValue | None:
     """Answer 403 to a request for the lab from a visitor who may not use it."""
     if is_lab_request():
         finish_joining()
         if not role():
-            raise Forbidden(reason_for_refusal())
+            return refuse(reason_for_refusal())
+    return None
+
+
+def refuse(reason: str) -> ResponseReturnValue:
+    """Return a 403 that tells a student's page whether there is a class for them to have left."""
+    return {"error": reason, "has_class": bool(the_lab().classroom)}, 403
 
 
 def reason_for_refusal() -> str:
@@ -141,24 +163,28 @@ def reason_for_refusal() -> str:
 
 
 def admit_to_page() -> ResponseReturnValue | None:
-    """Act on `/?key=` and `/?join=`, and note the visitor's role for the page's template."""
+    """Act on `/?key=`, `/?join=` and `/?me=`, and note the visitor's role for the template."""
     if request.endpoint != "page":
         return None
-    refusal = None
+    refusal, status, headers = None, 403, {}
     try:
         if "key" in request.args:
             become_owner(request.args["key"])
+        if "me" in request.args:
+            follow_personal_link(request.args["me"])
         if "join" in request.args:
             start_joining(request.args["join"])
         else:
             finish_joining()
     except DigitlabError as error:
         refusal = str(error)
+    except TooManyRequests as error:
+        refusal, status, headers = error.description, 429, {"Retry-After": str(WINDOW_SECONDS)}
     g.role, g.has_class = role(), bool(the_lab().classroom)
     if g.role:
         browser_id()
         session.modified = True  # Each visit renews the cookie.
-    return (render_page(turned_away=refusal), 403) if refusal else None
+    return (render_page(turned_away=refusal), status, headers) if refusal else None
 
 
 def become_owner(key: str) -> None:
@@ -167,6 +193,8 @@ def become_owner(key: str) -> None:
         raise DigitlabError(
             say("That is not this server's key. Open the whole link that it printed as it started.")
         )
+    if "link" in session:  # This browser has only borrowed a student's place, so it takes nothing.
+        session.clear()
     lab, browser = the_lab(), browser_id()
     lab.guests.hand_over(browser, lab.owner)
     if lab.classroom and (as_student := student_workspace()):
@@ -183,11 +211,35 @@ def start_joining(code: str) -> None:
     """
     if role() in ("owner", "student"):
         return
+    classroom = class_to_enter()
+    if not current_app.extensions["guesses"].check(lambda: classroom.is_code(code)):
+        raise wrong_code_error()
+    if "link" in session:  # Its id is a student's, whose link no longer lets this browser in.
+        session.clear()
+    browser_id()
+    session["code"] = classroom.code
+
+
+def follow_personal_link(secret: str) -> None:
+    """Make this browser the student's whose link it has opened."""
+    if role() == "owner":
+        raise DigitlabError(
+            say("That is a student's link, and this browser is the teacher's. Send it to them.")
+        )
+    secret = secret.strip().lower()
+    if not (student_id := class_to_enter().find_by_secret(secret)):
+        raise DigitlabError(say("That link no longer works. Ask your teacher for your new one."))
+    if session.get("id") != student_id or "link" in session:
+        session.clear()
+        session.update(id=student_id, link=secret)
+        session.permanent = True
+
+
+def class_to_enter() -> Classroom:
+    """Return the class for a visitor who has come by one of its links."""
     if not (classroom := the_lab().classroom):
         raise DigitlabError(say("No class is running here now. Ask your teacher for a new link."))
-    classroom.check_code(code)
-    browser_id()
-    session["code"] = classroom.register.code
+    return classroom
 
 
 def finish_joining() -> None:

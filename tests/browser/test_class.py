@@ -70,7 +70,7 @@ def test_a_lesson_from_joining_through_a_restart_to_the_end(visit, home):
         latecomer.fill("#typed-code", teacher.text_content("#join-link strong"))
         latecomer.press("#typed-code", "Enter")
         expect(latecomer.locator("#nickname")).to_be_visible()
-        check_that_the_class_ends(teacher, otter, register=home / "class/class.json")
+        check_that_the_class_ends(teacher, otter, register=home / "class/class.sqlite")
         check_that_each_network_is_named(teacher)
 
 
@@ -131,7 +131,7 @@ def check_that_a_recipe_is_sent_and_a_run_stopped(teacher, otter):
 def check_that_the_class_ends(teacher, student, register):
     with answering_dialog(teacher, yes=False):
         teacher.click("#end-class")
-    assert "otter" in register.read_text()
+    assert b"otter" in register.read_bytes()
     with answering_dialog(teacher, yes=True):
         teacher.click("#end-class")
     expect(student.locator("#left-class")).to_be_visible()

@@ -57,12 +57,12 @@ def test_without_the_code_nobody_on_the_network_has_the_lab(teacher):
 
 def test_only_the_teacher_has_the_teachers_routes(teacher):
     rules = teacher.application.url_map.iter_rules()
-    rules = [rule for rule in rules if rule.endpoint.startswith("lab.class.")]
+    rules = [rule for rule in rules if rule.endpoint.startswith(("lab.class.", "lab.exports."))]
     assert len(rules) > 5
     for client in (join(teacher), browser(teacher.application)):
         for rule in rules:
-            (method,) = rule.methods - {"HEAD", "OPTIONS"}
-            assert client.open(rule.rule, method=method).status_code == 403
+            for method in rule.methods - {"HEAD", "OPTIONS"}:
+                assert client.open(rule.rule, method=method).status_code == 403
 
 
 def test_joining_twice_previewing_and_the_teachers_own_click_add_nobody(teacher):
@@ -173,10 +173,13 @@ def test_a_class_does_not_start_on_a_damaged_register_or_without_the_lab(serve, 
 
 def test_a_second_server_is_refused_the_class_and_says_where_the_first_is(teacher, serve, home):
     join(teacher, "otter")
-    first, register = teacher.application.extensions["lab"], (home / "class/class.json").read_text()
+    first, register = (
+        teacher.application.extensions["lab"],
+        (home / "class/class.sqlite").read_bytes(),
+    )
     first.classroom.announce("http://127.0.0.1:5007")
     with pytest.raises(DigitlabError, match=r"already open .* http://127\.0\.0\.1:5007"):
         serve(with_class=True)
-    assert (home / "class/class.json").read_text() == register
+    assert (home / "class/class.sqlite").read_bytes() == register
     first.close()
     assert names(with_key(serve(with_class=True))) == ["otter"]

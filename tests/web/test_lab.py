@@ -207,7 +207,7 @@ def test_a_name_is_never_a_path_markup_or_a_shipped_models(lab, home):
     run = wait_for_end(lab, start_tiny_run(lab))
     for name in ["", "../up", "a/b", "<img>", ".hidden", "cnn", "CNN", "x" * 61]:
         assert lab.post("/lab/models", json={"run": run["id"], "name": name}).status_code == 400
-    assert [path.name for path in home.iterdir()] == ["key"]
+    assert {path.name for path in home.iterdir()} == {"key", "runs.sqlite"}
 
 
 def model_file(network, folder):

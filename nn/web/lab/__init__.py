@@ -2,9 +2,8 @@
 
 from flask import Blueprint
 
-from nn.web.lab import classroom, models, runs, teaching
+from nn.web.lab import classroom, exports, models, runs, student, teaching
 
 routes = Blueprint("lab", __name__, url_prefix="/lab")
-for module in (runs, models, teaching, classroom):
+for module in (runs, models, teaching, classroom, exports, student):
     routes.register_blueprint(module.routes)
-routes.register_blueprint(classroom.student_routes)

@@ -1,46 +1,53 @@
-"""The routes of a class: the teacher's view of it, with its ranking, and a student's own entry."""
+"""The teacher's routes: the board with its ranking, the rounds, and the running of the class."""
 
 import io
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import segno
-from flask import Blueprint, Response, current_app, request, send_file
+from flask import Blueprint, Response, current_app, request
+from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Forbidden
 
-from nn.lab.classroom import Classroom, find_student
-from nn.lab.runs import Run, Runs
-from nn.text.errors import NotFound
-from nn.text.messages import joined, say
+from nn.lab.classroom import Classroom
+from nn.lab.homework import Homework
+from nn.lab.register import Student
+from nn.lab.results import Facts
+from nn.lab.rounds import DATA, MAX_TITLE_LENGTH, SETTINGS, Round, rank
+from nn.lab.workspace import Workspace
+from nn.text.errors import DigitlabError, NotFound
+from nn.text.messages import say
 from nn.web.bodies import json_body
-from nn.web.lab.runs import new_points
-from nn.web.language import translated
+from nn.web.lab.runs import TrainForm, new_points
 from nn.web.links import join_links_with_adapters
-from nn.web.spreadsheet import csv_for_visitor
-from nn.web.visitors import browser_id, role, the_lab, workspace
+from nn.web.visitors import refuse, role, the_lab
 
 routes = Blueprint("class", __name__, url_prefix="/class")
-student_routes = Blueprint("student", __name__, url_prefix="/class/me")
 
 Json = dict[str, Any]
 
 AWAY_SECONDS = 15  # A student's open page calls the server every few seconds.
+MAX_RANKED_ON_BOARD = 200
+QR_STYLE: Json = {"border": 3, "light": "white", "omitsize": True}
 FIELDS_FOR_TEACHER = {
-    *("id", "label", "race", "summary", "data"),
+    *("id", "label", "race", "summary", "data", "request", "rank", "name", "student"),
     *("state", "waiting", "error", "diagnosis", "step", "steps", "seconds", "accuracy"),
 }
-
-
-class NicknameRequest(msgspec.Struct):
-    """The nickname that a student has typed."""
-
-    nickname: str
 
 
 class RecipeRequest(msgspec.Struct):
     """The Train form that the teacher sends to the class."""
 
     fields: dict[str, str | None]
+
+
+class RoundRequest(msgspec.Struct, forbid_unknown_fields=True):
+    """A new round. The epochs of its `form` are the most that a run may have."""
+
+    form: TrainForm
+    free: list[str]
+    title: Annotated[str, msgspec.Meta(max_length=MAX_TITLE_LENGTH)] = ""
+    fields: dict[str, str | None] | None = None  # the same form, to send to the students
 
 
 def classroom() -> Classroom:
@@ -50,22 +57,9 @@ def classroom() -> Classroom:
     return running
 
 
-@student_routes.before_request
-def allow_only_students() -> None:
+def allow_only_students() -> ResponseReturnValue | None:
     """Refuse anyone who is not in the class."""
-    if role() != "student":
-        raise Forbidden(say("You are not in this class."))
-
-
-@student_routes.route("", methods=["GET", "POST"])
-def me() -> Json:
-    """Return the student's name and the teacher's latest recipe. A POST sets the nickname."""
-    workspace()  # Asking for the workspace marks the student as present.
-    if request.method == "POST":
-        classroom().rename(browser_id(), json_body(NicknameRequest).nickname)
-    register = classroom().register
-    student = find_student(register, browser_id())
-    return {"name": student.name, "nickname": student.nickname, "recipe": register.recipe}
+    return None if role() == "student" else refuse(say("You are not in this class."))
 
 
 @routes.before_request
@@ -77,86 +71,111 @@ def allow_only_teacher() -> None:
 
 @routes.get("")
 def show_class() -> Json:
-    """Return the class's code, its links, its students and their ranking."""
-    links, students = class_links(), list_students()
+    """Return the class's code, its links, its students, its rounds and one ranking."""
+    links, contest, students = class_links(), requested_round(), classroom().students()
+    ranking = rank_class(contest, only_best=request.args.get("ranked") == "best")
     return {
-        "code": classroom().register.code,
+        "code": classroom().code,
         "links": list(links),
         "adapters": links,
-        "students": students,
-        "ranking": rank_runs(students),
+        "students": [describe_student(*each) for each in students],
+        "rounds": [describe_round(each) for each in classroom().rounds],
+        "round": contest and contest.number,
+        "ranking": [
+            for_teacher(run) | {"choices": contest and contest.describe_choices(run)}
+            for run in ranking[:MAX_RANKED_ON_BOARD]
+        ],
+        "has_unsaved": any(own.runs.results and own.runs.results.unsaved for *_, own in students),
     }
 
 
 def class_links() -> dict[str, str]:
     """Return each link by which students can join, with the name of its network adapter."""
-    code = classroom().register.code
+    code = classroom().code
     return join_links_with_adapters(current_app, code) if code else {}
 
 
-def list_students() -> list[Json]:
-    """Return each student's name, presence and runs."""
-    return [
-        {
-            "id": student_id,
-            "name": student.name,
-            "is_here": own.idle_seconds < AWAY_SECONDS,
-            "runs": [describe_for_teacher(run) for run in own.runs.all()],
-        }
-        for student_id, student, own in classroom().students()
-    ]
+def describe_student(student_id: str, student: Student, own: Workspace) -> Json:
+    """Return all that the teacher sees of a student. visitor.html tells the student the same."""
+    return {
+        "id": student_id,
+        "name": student.name,
+        "is_here": own.idle_seconds < AWAY_SECONDS,
+        "runs": [for_teacher(run.as_dict()) for run in own.runs.all()],
+        "chapters": student.chapters,
+        "exercises": student.exercises,
+        "handed_in": [file.path.name for file in Homework(own).files()],
+    }
 
 
-def describe_for_teacher(run: Run) -> Json:
-    """Return the facts about a student's run that the teacher sees."""
-    return {name: value for name, value in run.as_dict().items() if name in FIELDS_FOR_TEACHER}
+def for_teacher(run: Facts) -> Json:
+    """Return those facts about a student's run that the teacher sees."""
+    return {name: value for name, value in run.items() if name in FIELDS_FOR_TEACHER}
 
 
-def rank_runs(students: list[Json]) -> list[Json]:
-    """Rank the runs by accuracy, or with `?ranked=best` only each student's best run.
-
-    Equal accuracies share a rank, and the quicker run is listed first.
-    """
-
-    def best_first(run: Json) -> tuple[float, float]:
-        return -run["accuracy"], run["seconds"]
-
-    per_student = 1 if request.args.get("ranked") == "best" else None
-    ranking = []
-    for student in students:
-        own = sorted(filter(is_ranked, student["runs"]), key=best_first)
-        ranking += [run | {"name": student["name"]} for run in own[:per_student]]
-    ranking.sort(key=best_first)
-    ranks: dict[float, int] = {}
-    for place, run in enumerate(ranking, 1):
-        run["rank"] = ranks.setdefault(run["accuracy"], place)
-    return ranking
+def describe_round(contest: Round) -> Json:
+    """Return a round's name and its rules in words."""
+    return {
+        "number": contest.number,
+        "name": contest.name,
+        "rules": contest.describe_rules(),
+        "is_open": not contest.ended,
+    }
 
 
-def is_ranked(run: Json) -> bool:
-    """Return whether a run belongs in the ranking. A race does not: it is the same for everyone."""
-    return run["accuracy"] is not None and not run["race"] and not run["error"]
+def requested_round() -> Round | None:
+    """Return the round that `?round=` names, or by default the latest. "all" is no round."""
+    rounds, wanted = classroom().rounds, request.args.get("round")
+    if not wanted:
+        return rounds[-1] if rounds else None
+    contest = next((each for each in rounds if str(each.number) == wanted), None)
+    if not contest and wanted != "all":
+        raise NotFound(say("This class has no such round."))
+    return contest
 
 
-@routes.get("/ranking.csv")
-def export_ranking() -> Response:
-    """Send the ranking as a spreadsheet."""
-    rows = [
+def rank_class(contest: Round | None, *, only_best: bool) -> list[Facts]:
+    """Return a round's ranking, in which each run has its student's name and id."""
+    runs_by_student = (
         [
-            *(say("Rank"), say("Student"), say("Run"), say("Accuracy"), say("State")),
-            *(say("Seconds"), say("Updates"), say("Data"), say("Settings")),
+            run.as_dict() | {"name": student.name, "student": key}
+            for run in own.runs.history().values()
         ]
-    ]
-    rows += [
-        [
-            *(run["rank"], run["name"], run["label"], round(run["accuracy"], 4), run["state"]),
-            *(round(run["seconds"], 2), run["step"], run["data"], joined(" · ", run["summary"])),
-        ]
-        for run in rank_runs(list_students())
-    ]
-    cells = ([translated(c) if isinstance(c, str) else c for c in row] for row in rows)
-    file = io.BytesIO(csv_for_visitor(cells).encode())
-    return send_file(file, "text/csv", as_attachment=True, download_name="digitlab-class.csv")
+        for key, student, own in classroom().students()
+    )
+    return rank(runs_by_student, contest, only_best)
+
+
+@routes.get("/rounds/choices")
+def list_round_choices() -> Json:
+    """List the data that a round can name, and the settings that it can leave free."""
+    return {"data": DATA, "settings": SETTINGS}
+
+
+@routes.post("/rounds")
+def start_round() -> Json:
+    """Start a round, and put its recipe into every student's form."""
+    body = json_body(RoundRequest)
+    recipe, data = body.form.to_recipe(), body.form.data or "starter"
+    if data not in DATA:
+        raise DigitlabError(f"A round's data is one of {', '.join(DATA)}.")
+    if not set(body.free) <= SETTINGS.keys():
+        raise DigitlabError(f"A round's free settings are among {', '.join(SETTINGS)}.")
+    if data == "mnist":
+        the_lab().datasets.get("mnist", "train")  # This refuses data that is not here yet.
+    settings = msgspec.json.decode(msgspec.json.encode(recipe))
+    free = [name for name in SETTINGS if name in body.free]
+    classroom().start_round(Round(body.title.strip(), data, recipe.epochs, settings, free))
+    if body.fields:
+        classroom().send_recipe(body.fields)
+    return describe_round(classroom().rounds[-1])
+
+
+@routes.post("/rounds/end")
+def end_round() -> Json:
+    """End the open round."""
+    classroom().end_round()
+    return {}
 
 
 @routes.get("/qr.svg")
@@ -165,36 +184,54 @@ def qr_code() -> Response:
     if (link := request.args.get("link", "")) not in class_links():
         raise NotFound(say("That is not this class's link."))
     file = io.BytesIO()
-    segno.make_qr(link, error="m").save(file, "svg", border=3, light="white", omitsize=True)
+    segno.make_qr(link, error="m").save(file, "svg", **QR_STYLE)
     return Response(file.getvalue(), mimetype="image/svg+xml")
 
 
-def runs_holding(run_id: str) -> Runs:
-    """Return the runs of the student who has this run."""
+def personal_link(student_id: str, url: str) -> Json:
+    """Return the link that brings a student's work to another device, and its QR code."""
+    link = f"{url}?me={classroom().student(student_id).secret}"
+    return {"link": link, "qr": segno.make_qr(link, error="m").svg_data_uri(**QR_STYLE)}
+
+
+@routes.route("/students/<student_id>/link", methods=["GET", "POST"])
+def give_link(student_id: str) -> Json:
+    """Return a student's personal link, on the network of a join `?link=`. A POST renews it."""
+    if request.method == "POST":
+        classroom().renew_link(student_id)
+    links, wanted = class_links(), request.args.get("link", "")
+    join_link = wanted if wanted in links else next(iter(links), "")
+    return personal_link(student_id, join_link.partition("?")[0])
+
+
+def workspace_holding(run_id: str) -> Workspace:
+    """Return the workspace of the student who has this run, or its result."""
     for *_, own in classroom().students():
-        if run_id in own.runs.by_id:
-            return own.runs
+        if run_id in own.runs.history():
+            return own
     raise NotFound(say("No student has that run now."))
 
 
 @routes.get("/runs/<run_id>")
 def show_run(run_id: str) -> Json:
     """Return a student's run with its charts, but nothing of the network itself."""
-    run = runs_holding(run_id).get(run_id)
-    return describe_for_teacher(run) | {"recipe": run.recipe} | new_points(run)
+    runs = workspace_holding(run_id).runs
+    run = runs.history().get(run_id) or runs.get(run_id)
+    facts = run.as_dict()
+    return for_teacher(facts) | {"recipe": facts["recipe"]} | new_points(run)
 
 
 @routes.post("/runs/<run_id>/stop")
 def stop_run(run_id: str) -> Json:
     """Stop a student's run."""
-    return describe_for_teacher(runs_holding(run_id).command(run_id, "stop"))
+    return for_teacher(workspace_holding(run_id).runs.command(run_id, "stop").as_dict())
 
 
 @routes.post("/recipe")
 def send_recipe() -> Json:
-    """Offer the teacher's Train form to every student."""
+    """Offer the teacher's Train form to every student, and say how many they are."""
     classroom().send_recipe(json_body(RecipeRequest).fields)
-    return {}
+    return {"students": len(classroom().entries)}
 
 
 @routes.post("/code")

@@ -15,6 +15,7 @@ from nn.lab.datasets import DatasetName
 from nn.lab.descriptions import name_run
 from nn.lab.experiments import EXPERIMENTS
 from nn.lab.form import check_recipe, form_choices
+from nn.lab.results import Result
 from nn.lab.runs import Command, Run
 from nn.lab.script import write_script
 from nn.lab.trainer import RunRequest
@@ -135,9 +136,10 @@ def show_run(run_id: str) -> dict[str, Any]:
     return reply
 
 
-def new_points(run: Run) -> dict[str, Array]:
+def new_points(run: Run | Result) -> dict[str, Array]:
     """Return the points of a run's charts that come after those which the request counts."""
-    return run.points_after(*(request.args.get(name, 0, int) for name in ("losses", "accuracies")))
+    curves = zip(("losses", "accuracies"), run.curves(), strict=True)
+    return {name: points[request.args.get(name, 0, int) :] for name, points in curves}
 
 
 @routes.post("/runs/<run_id>/<any(pause, resume, stop):command>")
