@@ -40,7 +40,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.classroom $(ARGS)
 else
 bench: .venv-bench/installed
-	for part in $(or $(ONLY),engine layouts service features library page); do \
+	for part in $(or $(ONLY),engine tricks layouts service features library page); do \
 		$(PEERS)/python -m benchmarks.$$part $(ARGS) || exit; \
 	done
 endif

@@ -151,7 +151,9 @@ def main(names: list[str]) -> None:
     if not set(names) <= set(TABLES):
         sys.exit(f"The tables are: {' '.join(TABLES)}")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium") or shutil.which("chromium-headless-shell")
+        )
         for name in names:
             size = {"width": 1280, "height": 900}
             with started() as server, browser.new_page(viewport=size) as page:
