@@ -65,14 +65,18 @@ def find_classes(names: set[str]) -> tuple[str, ...]:
     classes = tuple(sorted(names, key=natural_sort_key))
     spellings: dict[str, str] = {}
     for name in classes:
-        word = unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
-        # Single characters are exempt, because A and a are two letters.
-        if len(name) > 1 and len(word) > 1 and spellings.setdefault(word, name) != name:
+        if (first := spellings.setdefault(spelling_key(name), name)) != name:
             raise DigitlabError(
-                f"The labels {spellings[word]!r} and {name!r} differ only in capitals, width or a "
+                f"The labels {first!r} and {name!r} differ only in capitals, width or a "
                 "full stop. Spell them alike if they are one class, and rename one if they are two."
             )
     return classes
+
+
+def spelling_key(name: str) -> str:
+    """Return a text that is equal for names that differ only in capitals, width or a full stop."""
+    word = unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+    return word if len(name) > 1 and len(word) > 1 else name  # A and a are two letters.
 
 
 def natural_sort_key(name: str) -> tuple[list[str | int], str]:

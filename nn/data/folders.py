@@ -2,16 +2,20 @@
 
 import os
 import re
+from collections import Counter
+from collections.abc import Sequence
 
+import msgspec
 import numpy as np
 
 from nn.data.classes import are_digits, clean_names
 from nn.data.examples import Examples, Images, with_progress
 from nn.data.files import File, describe_skipped, prefix_errors
 from nn.data.parts import PART_NAME, part_in_name
-from nn.engine.arrays import Size
+from nn.engine.arrays import Array, Size
 from nn.pictures.formats import open_image
 from nn.reading.single import as_input
+from nn.store.registry import fit_name, fold_name
 from nn.text.errors import DigitlabError
 
 Folders = tuple[str, ...]  # the folders that lead to a file, from the outermost
@@ -26,8 +30,12 @@ UNNAMED_FOLDER = re.compile(
 COPY_SUFFIX = re.compile(r" (- )?\(?(copy|copia|copie|kopie)\)?( \(?\d+\)?)?$", re.IGNORECASE)
 ENCODING_ADVICE = "Unpack the zip and give its folder, or make it again with names in UTF-8."
 
+CLASS_LIST = "digitlab-classes.json"  # {folder: name}, for names that a folder cannot have
+NUMBERED_FOLDER = re.compile(r"class-\d+", re.IGNORECASE)
+EXAMPLE_KEY = "digitlab-example"  # A PNG with this text is an example that the lab has prepared.
 
-def read_image_files(folders: dict[File, Folders]) -> Examples:
+
+def read_image_files(folders: dict[File, Folders], class_lists: Sequence[File]) -> Examples:
     """Return the examples in image files, each of which is given with the folders above it."""
     class_of = find_class_folders(set(folders.values()))
     files = [file for file in folders if folders[file] in class_of]
@@ -42,14 +50,15 @@ def read_image_files(folders: dict[File, Folders]) -> Examples:
     if len(files) > limits.max_decoded:
         chosen = np.random.default_rng(0).permutation(len(files))[: limits.max_decoded]
         files = [files[index] for index in sorted(chosen)]
-    names = (class_of[folders[file]] for file in files)
+    name_of = read_class_lists(class_lists)
+    names = (name_of.get(folder := class_of[folders[file]], folder) for file in files)
 
     def load_images(size: Size) -> Images:
         check_total_pixels(files)
         pixels = np.empty((len(files), *size), np.uint8)
         for index, file in enumerate(with_progress(files)):
             with prefix_errors(file.path):
-                pixels[index] = as_input(file.read(), size)
+                pixels[index] = prepare_file(file.read(), size)
         return Images(pixels)
 
     loose = [file for file in folders if folders[file] not in class_of]
@@ -59,6 +68,42 @@ def read_image_files(folders: dict[File, Folders]) -> Examples:
         writers=[writer_of(file) for file in files],
         passed_over=describe_skipped(loose, "outside the class folders"),
     )
+
+
+def prepare_file(content: bytes, size: Size) -> Array:
+    """Return an image file as a network's input. Preparing an example again would blur it."""
+    image = open_image(content)
+    if EXAMPLE_KEY in image.info and image.size == size[::-1]:
+        return np.asarray(image.convert("L"))
+    return as_input(content, size)
+
+
+def folder_names(classes: Sequence[str]) -> dict[str, str]:
+    """Return a folder for each class: its name, unless some system or `load` would mistake it."""
+    counts = Counter(map(fold_name, classes))
+
+    def is_plain(name: str) -> bool:
+        patterns = UNNAMED_FOLDER.fullmatch, NUMBERED_FOLDER.fullmatch, COPY_SUFFIX.search
+        is_misread = any(check(name) for check in (*patterns, part_in_name))
+        is_valid = fit_name(name) == name and name[0].isalnum()
+        return is_valid and counts[fold_name(name)] == 1 and not is_misread
+
+    return {name: name if is_plain(name) else f"class-{n}" for n, name in enumerate(classes, 1)}
+
+
+def read_class_lists(files: Sequence[File]) -> dict[str, str]:
+    """Return the name of each folder's class that a CLASS_LIST gives."""
+    names: dict[str, str] = {}
+    for file in files:
+        with prefix_errors(file.path):
+            content = file.read().decode("utf-8-sig")
+            for folder, name in msgspec.json.decode(content, type=dict[str, str]).items():
+                if names.setdefault(folder, name) != name:
+                    raise DigitlabError(
+                        f"Here {folder} is {name!r}, and in another list it is {names[folder]!r}. "
+                        "Give each set its own --data."
+                    )
+    return names
 
 
 def writer_of(file: File) -> str:

@@ -22,7 +22,7 @@ from nn.data.files import (
     open_source,
     prefix_errors,
 )
-from nn.data.folders import find_parts, read_image_files
+from nn.data.folders import CLASS_LIST, find_parts, read_image_files
 from nn.data.fonts import read_font
 from nn.data.parts import Part, part_in_name, split_parts
 from nn.data.strokes import read_strokes
@@ -118,7 +118,7 @@ def read_source(files: list[File], path: Path, part: Part, label: str | None) ->
             found[0].other_part_names.update(examples.names)
 
     in_icloud = [file for file in files if is_icloud_placeholder(file.path.name)]
-    known = {*parts, *in_icloud}
+    known = {*parts, *in_icloud, *class_lists(files)}
     unknown = [f for f in files if f not in known and not arrays.IDX_LABELS.search(f.path.name)]
     found[0].passed_over += [
         *describe_skipped(unused, f"outside the {part} part"),
@@ -153,7 +153,8 @@ def detect_format(files: list[File], part: Part, label: str | None, source_name:
     # One folder of plots beside a CSV is not a dataset of images.
     if images and (not others or len(names) > 1 or (names and are_digits(names))):
         parts, folders = find_parts(images)
-        return Format(parts, lambda chosen: [read_image_files({f: folders[f] for f in chosen})])
+        lists = class_lists(files)
+        return Format(parts, lambda some: [read_image_files({f: folders[f] for f in some}, lists)])
     if others:
         parts = {f: None if f.suffix in FONT_SUFFIXES else part_in_name(f.path) for f in others}
         return Format(parts, lambda chosen: [read_file(file) for file in chosen])
@@ -166,6 +167,11 @@ def detect_format(files: list[File], part: Part, label: str | None, source_name:
         "It holds no data that digitlab reads: IDX files, an .npz, a .csv, a .jsonl of "
         "strokes, fonts, or images in one sub-folder for each class."
     )
+
+
+def class_lists(files: list[File]) -> list[File]:
+    """Return the files that name the classes of an exported set's folders."""
+    return [file for file in files if file.path.name == CLASS_LIST]
 
 
 def class_names(examples: Examples) -> set[str]:

@@ -10,6 +10,9 @@ from pathlib import Path
 from nn.lab.classroom import Classroom
 from nn.lab.database import Database
 from nn.lab.datasets import Datasets
+from nn.lab.drawings import Drawings
+from nn.lab.drawn_data import Snapshots
+from nn.lab.pool import TEACHER, Pool
 from nn.lab.results import Results
 from nn.lab.scheduler import Scheduler
 from nn.lab.workspace import MAX_BYTES, Guests, Workspace
@@ -31,6 +34,16 @@ class Lab:
             )
         self.guests = Guests(home() / "guests", self.open_workspace)
         self.classroom = Classroom(home() / "class", self.open_workspace) if with_class else None
+        self.snapshots = Snapshots(self.scheduler.folder)
+        self.pool: Pool | None = None
+        if self.classroom:
+            self.pool = Pool(self.classroom.folder / "collection", self.list_writers)
+            self.classroom.on_end.append(self.pool.delete)
+
+    def list_writers(self) -> dict[str, Drawings]:
+        """Return the drawings that the teacher and each student have made for the class."""
+        students = self.classroom.workspaces.copy() if self.classroom else {}
+        return {key: each.pooled for key, each in (students | {TEACHER: self.owner}).items()}
 
     def open_workspace(self, folder: Path) -> Workspace:
         """Return the workspace of a guest or a student, which is kept in `folder`."""

@@ -8,9 +8,17 @@ import numpy as np
 from nn.data import Dataset, load, mnist
 from nn.data.parts import Part
 from nn.text.errors import DigitlabError
-from nn.text.messages import say
+from nn.text.messages import Message, say
 
-DatasetName = Literal["starter", "mnist"]
+DatasetName = Literal["starter", "mnist", "own", "pool", "pool-mine", "pool-with-me"]
+# "pool" holds back the same students for everyone. The last two never hold back the visitor, and
+# share one test, so that training on one's own hand can be compared with training on everyone's.
+DRAWN_TITLES: dict[DatasetName, Message] = {
+    "own": say("my own classes"),
+    "pool": say("the class's drawings"),
+    "pool-mine": say("my drawings alone"),
+    "pool-with-me": say("everyone's drawings"),
+}
 MNIST_BYTES = 11_594_722
 HELD_BACK = {"starter": 1000, "mnist": 2000}
 

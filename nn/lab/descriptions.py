@@ -5,7 +5,6 @@ from typing import Any
 
 from nn.engine.layers import Dense, Dropout, Sigmoid
 from nn.lab.form import is_activation
-from nn.model.digits import DIGITS
 from nn.model.recipes import Recipe
 from nn.text.messages import joined, plural, say
 
@@ -47,8 +46,7 @@ SWITCH_NAMES = {  # (off, on)
 }
 UNMENTIONED_DEFAULTS = {"padding": 0, "stride": 1, "bias": True}
 
-GUESSING_ACCURACY = 1 / DIGITS
-MIN_LEARNED_ACCURACY = 3 * GUESSING_ACCURACY
+MIN_LEARNED = 2 / 9  # of the way from guessing to no mistakes, which for digits is 30% right
 OVERSHOOT_FACTOR = 1.5  # Noise between batches never multiplies the first loss by this much.
 MIN_UPDATES = 30
 
@@ -132,14 +130,15 @@ def swapped_activation(recipe: Recipe, original: Recipe) -> str | None:
     return None
 
 
-def diagnose(recipe: Recipe, accuracy: float, losses: Sequence[float]) -> str | None:
+def diagnose(recipe: Recipe, accuracy: float, losses: Sequence[float], classes: int) -> str | None:
     """Return why a finished run did not learn, or None if it did. `losses` are smoothed."""
-    if accuracy >= MIN_LEARNED_ACCURACY:
+    guessing = 1 / classes
+    if accuracy >= round(guessing + MIN_LEARNED * (1 - guessing), 6):
         return None
     return say(
         "It did not learn: it gets {accuracy:.1%} right, and guessing gets {guessing:.0%}. {cause}",
         accuracy=accuracy,
-        guessing=GUESSING_ACCURACY,
+        guessing=guessing,
         cause=likely_cause(recipe, losses),
     )
 
@@ -154,7 +153,7 @@ def likely_cause(recipe: Recipe, losses: Sequence[float]) -> str:
             rate=rate,
         )
     if any(isinstance(layer, Dense) and layer.neurons < 4 for layer in hidden):
-        return say("A layer is likely too narrow to tell ten digits apart. Give it more neurons.")
+        return say("A layer is likely too narrow to tell the classes apart. Give it more neurons.")
     if any(isinstance(layer, Dropout) and layer.rate > 0.8 for layer in hidden):
         return say("Dropout likely hides too much of the signal. Try a rate of 0.5 or less.")
     if recipe.initialisation == "small" and len(hidden) > 2:
@@ -164,7 +163,7 @@ def likely_cause(recipe: Recipe, losses: Sequence[float]) -> str:
     if len(losses) < MIN_UPDATES:
         return say("It made only {n} updates. Try more epochs, or a smaller batch.", n=len(losses))
     if recipe.augmentation.shift > 7 or recipe.augmentation.rotate > 90:
-        return say("The augmentation likely changes the digits beyond recognition. Try less of it.")
+        return say("The augmentation likely changes the images beyond recognition. Try less of it.")
     if recipe.learning_rate >= (0.05 if recipe.optimiser == "adamw" else 1):
         return say(
             "The learning rate of {rate:g} is likely too high. Try one ten times smaller.",

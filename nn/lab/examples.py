@@ -18,6 +18,7 @@ import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngImageFile, PngInfo
 
+from nn.data.folders import EXAMPLE_KEY
 from nn.engine.arrays import Array
 from nn.model.digits import SIDE
 from nn.model.network import Network
@@ -29,12 +30,14 @@ from nn.text.errors import DigitlabError, NotFound, TooLarge
 from nn.text.messages import say
 
 FORMAT = 2
-FORMAT_KEY = "digitlab-example"
 PART_KEY = "digitlab-part"
+HELD_BACK_KEY = "digitlab-held-back"
 DRAWING_CHUNK = b"drAw"  # In PNG, this use of capitals means optional, private and safe to copy.
 MAX_DRAWING_SIZE = (1000, 1000)
 MAX_EXAMPLES = 1000
 MAX_UNDO_BYTES = 2**20  # for each workspace. The latest removal can always be undone.
+
+Reserve = Callable[[int], AbstractContextManager[None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,7 @@ class Example:
     drawing: bytes | None = None  # a PNG, if the example was made from a drawing
     is_part: bool = False  # of a drawing that holds more than this digit
     id: str = field(default_factory=lambda: str(time_ns()))
+    is_held_back: bool = False  # from training, in a set of one's own classes
 
     @classmethod
     def from_drawing(cls, source: Source, label: int, shape: int | None, network: Network) -> Self:
@@ -87,16 +91,17 @@ class Example:
 class Examples:
     """The examples in one folder. `reserve` is asked for the disk space for each new one."""
 
-    def __init__(
-        self, folder: Path, reserve: Callable[[int], AbstractContextManager[None]]
-    ) -> None:
+    pattern = "[0-9]/*.png"
+
+    def __init__(self, folder: Path, reserve: Reserve, max_examples: int | None = None) -> None:
         self.folder, self.reserve = folder, reserve
+        self.max_examples = max_examples or MAX_EXAMPLES
         self.removed: dict[str, Example] = {}  # kept in memory only, for Undo
         self.lock = Lock()
 
     def paths(self) -> dict[str, Path]:
         """Return each example's file by its id, oldest first."""
-        found = self.folder.glob("[0-9]/*.png")
+        found = self.folder.glob(self.pattern)
         return {path.stem: path for path in sorted(found, key=lambda path: path.name)}
 
     def load_all(self) -> tuple[list[Example], list[str]]:
@@ -110,27 +115,43 @@ class Examples:
         if not new.image.any():
             raise DigitlabError(say("There is no drawing to keep."))
         with self.lock:
-            paths = self.paths()
-            replaced = [old for old in self.load_all()[0] if new.replaces(old)]
+            stored, unreadable = self.load_all()
+            replaced = [old for old in stored if new.replaces(old)]
             for old in replaced:
                 if (old.label, old.drawing, old.is_part) == (new.label, new.drawing, new.is_part):
                     return old, []
-            if len(paths) - len(replaced) >= MAX_EXAMPLES:
-                raise TooLarge(
-                    say("At most {most:,} examples are kept. Remove some first.", most=MAX_EXAMPLES)
-                )
+            if not replaced:
+                self.check_count(len(stored) + len(unreadable) + 1)
             with self.reserve(new.size):
-                save_example(new, self.folder / str(new.label) / f"{new.id}.png")
+                self.write(new)
             for old in replaced:
-                paths[old.id].unlink()
+                self.erase(self.path_of(old))
         return new, replaced
+
+    def check_count(self, count: int) -> None:
+        """Raise TooLarge if so many examples would be too many."""
+        if count > (most := self.max_examples):
+            raise TooLarge(say("At most {most:,} examples are kept. Remove some first.", most=most))
+
+    def path_of(self, example: Example) -> Path:
+        """Return where an example's file belongs."""
+        return self.folder / str(example.label) / f"{example.id}.png"
+
+    def write(self, example: Example) -> None:
+        """Write an example's file."""
+        with written_whole(self.path_of(example)) as file:
+            file.write(example_png(example))
+
+    def erase(self, path: Path) -> None:
+        """Delete an example's file."""
+        path.unlink(missing_ok=True)
 
     def remove(self, example_id: str) -> None:
         """Delete an example's file. Unless the file was damaged, `restore` can bring it back."""
         with self.lock:
             if path := self.paths().get(example_id):
                 example = load_example(path)
-                path.unlink()
+                self.erase(path)
                 while sum(old.size for old in self.removed.values()) > MAX_UNDO_BYTES:
                     del self.removed[next(iter(self.removed))]
                 if example:
@@ -151,26 +172,29 @@ def wrong_answers(examples: list[Example], network: Network) -> dict[str, str]:
     return {example.id: text for example, text in answers.items() if text != str(example.label)}
 
 
-def save_example(example: Example, path: Path) -> None:
-    """Write an example as a PNG file."""
-    chunks = PngInfo()
-    chunks.add_text(FORMAT_KEY, str(FORMAT))
+def example_png(example: Example) -> bytes:
+    """Return the content of an example's file."""
+    chunks, file = PngInfo(), io.BytesIO()
+    chunks.add_text(EXAMPLE_KEY, str(FORMAT))
     if example.is_part:
         chunks.add_text(PART_KEY, "1")
+    if example.is_held_back:
+        chunks.add_text(HELD_BACK_KEY, "1")
     if example.drawing:
         chunks.add(DRAWING_CHUNK, example.drawing)
-    with written_whole(path) as file:
-        Image.fromarray(example.image).save(file, "PNG", pnginfo=chunks)
+    Image.fromarray(example.image).save(file, "PNG", pnginfo=chunks)
+    return file.getvalue()
 
 
 def load_example(path: Path) -> Example | None:
     """Read an example, or return None if the file is damaged or in an unknown format."""
     try:
         with PngImageFile(path) as file:
-            if file.size != (SIDE, SIDE) or int(file.info.get(FORMAT_KEY, 1)) > FORMAT:
+            if file.size != (SIDE, SIDE) or int(file.info.get(EXAMPLE_KEY, 1)) > FORMAT:
                 return None
             image = np.asarray(file.convert("L"))
             drawing = {chunk[0]: chunk[1] for chunk in file.private_chunks}.get(DRAWING_CHUNK)
-            return Example(int(path.parent.name), image, drawing, PART_KEY in file.info, path.stem)
+            is_part, is_held_back = PART_KEY in file.info, HELD_BACK_KEY in file.info
+            return Example(int(path.parent.name), image, drawing, is_part, path.stem, is_held_back)
     except (OSError, ValueError, SyntaxError):
         return None

@@ -47,6 +47,11 @@ def check_recipe(recipe: Recipe) -> None:
     check_lab_recipe(recipe)
 
 
+def fit_to_drawings(recipe: Recipe, classes: int) -> Recipe:
+    """Return the recipe with an output for each class, and no synthesised digits."""
+    return recipe.replace(layers=(*recipe.layers[:-1], Dense(classes)), real_handwriting=False)
+
+
 def form_choices() -> dict[str, Any]:
     """Return the optimisers, schedules, initialisations and layers that the form offers."""
     return {

@@ -39,6 +39,7 @@ class Run(ScheduledRun):
         super().__init__(RunRecord(request))
         self.scheduler, self.label, self.data_title = scheduler, label, data_title
         self.id = uuid4().hex[:12]
+        self.request = request  # Unlike a worker's copy, this keeps its drawings on disk.
         self.recipe, self.race = request.recipe, request.race
         self.summary = summarise(self.recipe)
         self.parameters = count_parameters(self.recipe.layers)
@@ -84,7 +85,7 @@ class Run(ScheduledRun):
     def _load(self) -> tuple[Network, Array]:
         if file := self.record.checkpoint:
             return self.scheduler.networks.get(file.path, partial(load_network, file.path))
-        untrained = self.recipe.build()
+        untrained = self.request.build()
         return untrained, weight_pictures(untrained)
 
     def save(self, name: str, store: Callable[[Network, str], object]) -> None:
@@ -117,7 +118,9 @@ class Run(ScheduledRun):
         accuracy = float(record.accuracies["accuracy"][-1]) if len(record.accuracies) else None
         diagnosis = speed = seconds_left = None
         if record.outcome == "done" and accuracy is not None:
-            diagnosis = diagnose(self.recipe, accuracy, record.losses["smoothed"].tolist())
+            diagnosis = diagnose(
+                self.recipe, accuracy, record.losses["smoothed"].tolist(), self.request.class_count
+            )
         if record.steps:
             speed = record.images / record.seconds
             seconds_alone = record.seconds * (record.steps / record.step - 1)

@@ -245,7 +245,7 @@ class Scheduler:
         self, record: RunRecord, owner: object, is_wanted: Callable[[], bool]
     ) -> TemporaryFile | None:
         """Return the synthesised handwriting that a recipe asks for. Runs share it if they can."""
-        recipe, data, _ = record.request
+        recipe, data, *_ = record.request
         if not recipe.real_handwriting:
             return None
         settings = data, shapes_through(recipe.layers)[-1][0], recipe.seed

@@ -18,10 +18,11 @@ MAX_ARGUMENTS_LENGTH = 60  # Longer arguments get a line of their own.
 MAX_FILE_NAME_LENGTH = 120
 
 
-def write_script(request: RunRequest, label: str, held_back: int) -> str:
+def write_script(request: RunRequest, label: str, source: int | str) -> str:
     """Return the script for a run. Only its comments are translated.
 
-    `label` names the file that it saves, and `held_back` is the number of validation images.
+    `label` names the file that it saves. `source` is the number of MNIST's images to hold back, or
+    the name of the zip of drawings.
     """
     recipe, optimiser = request.recipe, OPTIMISERS[request.recipe.optimiser]
     arguments = arguments_code(recipe) | {"layers": layers_code(recipe.layers)}
@@ -29,7 +30,8 @@ def write_script(request: RunRequest, label: str, held_back: int) -> str:
         arguments["optimiser"] = f"{module_of(optimiser)}.{optimiser.__name__}"
     own_modules = sorted(set(map(module_of, [optimiser, *map(type, recipe.layers)])) - {"nn"})
     stem = "-".join(re.findall(r"[a-z0-9.]+", label.lower()))[:MAX_FILE_NAME_LENGTH]
-    comment = say("The last images are held back from training, to measure the accuracy.")
+    classes = request.drawings and ", ".join(map(value_code, request.drawings.classes))
+    last_argument = ", classes=classes" if classes else ""
     lines = [
         "import nn",
         "from nn.data import load",
@@ -39,16 +41,35 @@ def write_script(request: RunRequest, label: str, held_back: int) -> str:
         *(f"    {name}={code}," for name, code in arguments.items()),
         ")",
         "",
-        joined(" ", ["#", comment]),
-        f"data = load({value_code(request.data)})",
-        f"training = data.subset(slice(None, -{held_back}))",
-        f"held_back = data.subset(slice(-{held_back}, None))",
+        *(zip_code(source) if isinstance(source, str) else mnist_code(request.data, source)),
+        *([f"classes = [{classes}]"] if classes else []),
         "",
-        "network = nn.fit(recipe, training, validation=held_back)",
+        f"network = nn.fit(recipe, training, validation=held_back{last_argument})",
         f"nn.save(network, {value_code(f'{stem}.npz')})",
         "",
     ]
     return joined("\n", lines)
+
+
+def mnist_code(name: str, held_back: int) -> list[str]:
+    """Return the lines that load MNIST or its starter sample."""
+    comment = say("The last images are held back from training, to measure the accuracy.")
+    return [
+        joined(" ", ["#", comment]),
+        f"data = load({value_code(name)})",
+        f"training = data.subset(slice(None, -{held_back}))",
+        f"held_back = data.subset(slice(-{held_back}, None))",
+    ]
+
+
+def zip_code(name: str) -> list[str]:
+    """Return the lines that load an exported set of drawings."""
+    comment = say("Export your drawings under Teach, and keep the zip beside this script.")
+    return [
+        joined(" ", ["#", comment]),
+        f"training = load({value_code(name)})",
+        f'held_back = load({value_code(name)}, part="test")',
+    ]
 
 
 def module_of(cls: type) -> str:

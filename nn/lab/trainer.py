@@ -20,9 +20,11 @@ from nn.engine.arrays import Array
 from nn.engine.progress import Progress, TrainingState
 from nn.inside.stages import incoming, stages_of
 from nn.lab.datasets import DatasetName, Datasets
+from nn.lab.drawn_data import Snapshot
 from nn.lab.experiments import EXPERIMENTS
 from nn.lab.temporary import TemporaryFile, read_pickles, write_pickles
 from nn.lab.update import explain_update
+from nn.model.digits import DIGITS
 from nn.model.network import Network
 from nn.model.recipes import Recipe
 from nn.text.errors import Diverged
@@ -47,6 +49,20 @@ class RunRequest(NamedTuple):
     recipe: Recipe
     data: DatasetName
     race: str | None = None  # the name of the experiment that it is part of
+    drawings: Snapshot | None = None  # if the data is drawn in the page
+
+    @property
+    def class_count(self) -> int:
+        """How many classes the data has."""
+        return len(self.drawings.classes) if self.drawings else DIGITS
+
+    def build(self) -> Network:
+        """Return the untrained network."""
+        if not self.drawings:
+            return self.recipe.build()
+        network = self.recipe.build(classes=self.drawings.classes)
+        network.about["held_back"] = list(self.drawings.held_back_keys)
+        return network
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +98,7 @@ class Trainer:
 
     def __init__(self, request: RunRequest) -> None:
         self.request, self.record = request, RunRecord(request)
-        self.network = request.recipe.build()
+        self.network = request.build()
         self.state = TrainingState(self.network, request.recipe)
         self.first_weights = weight_pictures(self.network)
         self.loss = self.smoothed_loss = 0.0
@@ -93,8 +109,8 @@ class Trainer:
         self, handwriting: Path | None, threads: int | None = None
     ) -> Generator[Progress, None, None]:
         """Go on with the training, and yield after each update."""
-        recipe, data_name, race = self.request
-        data = load_split(data_name)[0]
+        recipe, data_name, race, drawings = self.request
+        data = (load_drawings(drawings.path) if drawings else load_split(data_name))[0]
         synthesised = load_handwriting(handwriting) if handwriting else None
         loop = train(
             self.network, data, None, recipe, threads, state=self.state, synthesised=synthesised
@@ -150,7 +166,9 @@ class Trainer:
         record = self.record
         if record.step in record.accuracies["step"]:
             return
-        data, start = load_validation(self.request.data, self.request.race), perf_counter()
+        _, data_name, race, drawings = self.request
+        data = load_drawings(drawings.path)[1] if drawings else load_validation(data_name, race)
+        start = perf_counter()
         with np.errstate(all="ignore"):  # The network may be about to diverge.
             accuracy = self.network.accuracy(data.images, data.labels)
         point = np.array((record.step, record.images, record.seconds, accuracy), ACCURACY_POINT)
@@ -183,6 +201,7 @@ def train_one_batch(
     if progress:
         trainer.validate()
         explanation = explain_update(before, trainer.network, progress, request.recipe)
+        explanation["classes"] = request.drawings and request.drawings.classes
     save_checkpoint(trainer, files.new_checkpoint)
     return trainer.record, explanation
 
@@ -220,6 +239,12 @@ def synthesise_handwriting(name: DatasetName, outputs: int, seed: int, path: Pat
 @lru_cache(maxsize=1)
 def load_handwriting(path: Path) -> Synthesised:
     """Return what `synthesise_handwriting` wrote."""
+    return read_pickles(path, 1)[0]
+
+
+@lru_cache(maxsize=4)
+def load_drawings(path: Path) -> tuple[Dataset, Dataset]:
+    """Return a snapshot's training images and its held-back images."""
     return read_pickles(path, 1)[0]
 
 

@@ -1,4 +1,4 @@
-"""Workspaces: one person's runs, saved models and taught examples, and the guests who have one."""
+"""Workspaces: one person's runs, models, examples and drawings, and the guests who have one."""
 
 import shutil
 from collections.abc import Callable, Iterator
@@ -9,7 +9,9 @@ from threading import Lock
 from time import monotonic
 from typing import Any, Literal
 
+from nn.lab.drawings import Drawings, OwnSet
 from nn.lab.examples import Examples
+from nn.lab.pool import MAX_PER_WRITER
 from nn.lab.runs import Runs
 from nn.lab.scheduler import Scheduler, failure_message
 from nn.lab.teaching import teach_and_score
@@ -46,6 +48,8 @@ class Workspace:
         self.runs = Runs(scheduler)
         self.models = folder / "models"
         self.examples = Examples(folder / "examples", self.reserve)
+        self.own_set = OwnSet(folder / "drawings", self.reserve)
+        self.pooled = Drawings(folder / "pool", self.reserve, MAX_PER_WRITER)  # for the class
         self.teaching = TeachingJob()
         self.last_seen = monotonic()
         self.is_deleted = False
@@ -67,8 +71,8 @@ class Workspace:
         return self.moved_to.current() if self.moved_to else self
 
     def used_bytes(self) -> int:
-        """Return the disk space that the models and the examples take."""
-        used = 0
+        """Return the disk space that the models, the examples and the drawings take."""
+        used = sum(drawing.size for drawing in self.own_set.drawings.all() + self.pooled.all())
         for path in [*registry.own_files(self.models), *self.examples.paths().values()]:
             with suppress(FileNotFoundError):  # The file has just been deleted.
                 used += path.stat().st_size
@@ -143,6 +147,7 @@ class Workspace:
 
     def take_over(self, other: "Workspace") -> None:
         """Move another workspace's contents here. A model whose name is taken gets a number."""
+        self.own_set.take_over(other.own_set)
         with self.lock, other.lock:
             new_names = {}
             for path in registry.own_files(other.models):

@@ -31,7 +31,7 @@ from nn.text.messages import say
 
 FORMAT = 2
 ENTRY_BYTES = 256  # An .npz spends about this much on describing each array.
-ABOUT_FIELDS = ("recipe", "data", "fingerprints", "seed", "history")
+ABOUT_FIELDS = ("recipe", "data", "fingerprints", "held_back", "seed", "history")
 
 PositiveInt = Annotated[int, msgspec.Meta(ge=1)]
 
@@ -51,6 +51,7 @@ class Header(Version):
     recipe: dict[str, Any] | None = None
     data: str | None = None
     fingerprints: Annotated[str, msgspec.Meta(max_length=8000)] | None = None
+    held_back: Annotated[list[str], msgspec.Meta(max_length=200)] = []  # keys of the lab's drawings
     seed: int | None = None
     whole_pictures: bool | None = None
     history: list[dict[str, int | float | None]] = []  # JSON writes NaN as null.

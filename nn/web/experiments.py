@@ -18,7 +18,10 @@ from nn.engine.arrays import Array
 from nn.explore.embedding import Embedding, embed, extract_features
 from nn.explore.robustness import TWINS
 from nn.explore.sample import images_per_step, sample_for
+from nn.lab.datasets import DRAWN_TITLES
+from nn.lab.drawn_data import MIN_HELD_BACK, to_dataset
 from nn.lab.workspace import Workspace
+from nn.model.digits import SIDE
 from nn.model.network import Network
 from nn.store.limits import check_explorable
 from nn.text.errors import DigitlabError
@@ -26,6 +29,7 @@ from nn.text.messages import say
 from nn.training.evaluation import Evaluation, of_digits
 from nn.training.fitting import fit
 from nn.web.catalogue import requested_model
+from nn.web.lab.drawings import visitors_pool
 from nn.web.resources import cached, resources
 from nn.web.visitors import the_lab, workspace
 
@@ -48,7 +52,8 @@ class Experiment:
             )
         self.data, self.sample = data, sample_for(network, data)
         # Results are kept by content and never by name, since two visitors may use the same name.
-        self.data_key = data.name if network.reads_digits else digest(data.images, data.labels)
+        is_mnist = network.reads_digits and data.name not in DRAWN_TITLES.values()
+        self.data_key = data.name if is_mnist else digest(data.images, data.labels)
         self.key = network.layers, task_of(network), weights_digest(network), self.data_key
 
     def accuracy_curve(
@@ -107,10 +112,29 @@ def task_of(network: Network) -> Hashable:
 
 
 def find_test_images(network: Network) -> Dataset | None:
-    """Return MNIST's test images for a model of digits, and else those that the visitor sent."""
-    if network.reads_digits:
-        return the_lab().datasets.get(the_lab().datasets.best(), "test")
-    return uploads_by_workspace().get(workspace(), {}).get(task_of(network))
+    """Return the images that the visitor sent, the drawings that were held back, or MNIST's."""
+    uploaded = uploads_by_workspace().get(workspace(), {}).get(task_of(network))
+    if data := uploaded or held_back_drawings(network):
+        return data
+    datasets = the_lab().datasets
+    return datasets.get(datasets.best(), "test") if network.reads_digits else None
+
+
+def held_back_drawings(network: Network) -> Dataset | None:
+    """Return those of the page's drawings that were held back from a model, as they are now.
+
+    A model from `digitlab train` records none, but may have come from the visitor's exported zip.
+    """
+    own, keys = workspace().own_set, network.about.get("held_back", [])
+    if network.size != (SIDE, SIDE) or network.whole_pictures:
+        return None
+    if not (keys or network.reads_digits) and network.classes == own.sorted_classes():
+        keys = list(own.state.keys.values())
+    for drawn, title in ((own, DRAWN_TITLES["own"]), (visitors_pool(), DRAWN_TITLES["pool"])):
+        entries = drawn.held_back_from(keys) if drawn and keys else []
+        if len(known := [e for e in entries if e.name in network.classes]) >= MIN_HELD_BACK:
+            return to_dataset(title, network.classes, known)
+    return None
 
 
 def keep_test_images(owner: Workspace, network: Network, data: Dataset) -> None:

@@ -27,7 +27,7 @@ from nn.store.limits import check_explorable
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.web.bodies import json_body, uploaded_file
-from nn.web.catalogue import catalogue, requested_model
+from nn.web.catalogue import RUN_PREFIX, catalogue, requested_model
 from nn.web.experiments import (
     Experiment,
     find_test_images,
@@ -222,12 +222,20 @@ def requested_drawing(network: Network) -> Array:
 
 
 def comparable_models(network: Network) -> list[str]:
-    """Return the names of the visitor's models that have the same task."""
-    names = []
+    """Return the names of the visitor's models and runs that have the same test images."""
+    task, keys, names = task_of(network), network.about.get("held_back", []), []
     for name in catalogue().paths():
         with suppress(DigitlabError, OSError):  # The Models view shows what is wrong with it.
-            if task_of(catalogue().network(name)) == task_of(network):
+            other = catalogue().network(name)
+            if (task_of(other), other.about.get("held_back", [])) == (task, keys):
                 names.append(name)
+    for run in workspace().runs.all():
+        if drawn := run.request.drawings:
+            is_alike = (drawn.classes, list(drawn.held_back_keys)) == (network.classes, keys)
+        else:
+            is_alike = network.reads_digits and not keys
+        if is_alike:
+            names.append(RUN_PREFIX + run.id)
     return names
 
 

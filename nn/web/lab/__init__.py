@@ -2,8 +2,8 @@
 
 from flask import Blueprint
 
-from nn.web.lab import classroom, exports, models, runs, student, teaching
+from nn.web.lab import classroom, drawings, exports, form, models, runs, student, teaching
 
 routes = Blueprint("lab", __name__, url_prefix="/lab")
-for module in (runs, models, teaching, classroom, exports, student):
+for module in (form, runs, models, teaching, drawings, classroom, exports, student):
     routes.register_blueprint(module.routes)

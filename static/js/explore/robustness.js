@@ -213,8 +213,7 @@ function setAmount(state, amount) {
 
 /** Return the models that can be tested on the same images, as [value, name] pairs. */
 function comparableModels({ info, choices }) {
-  const isComparable = ([model]) =>
-    info.comparable.includes(model) || (info.reads_digits && model.startsWith("run:"));
+  const isComparable = ([model]) => info.comparable.includes(model);
   return [...(info.reads_digits ? Object.entries(TWINS) : []), ...choices.filter(isComparable)];
 }
 
