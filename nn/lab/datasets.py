@@ -14,7 +14,7 @@ DatasetName = Literal["starter", "mnist", "own", "pool", "pool-mine", "pool-with
 # "pool" holds back the same students for everyone. The last two never hold back the visitor, and
 # share one test, so that training on one's own hand can be compared with training on everyone's.
 DRAWN_TITLES: dict[DatasetName, Message] = {
-    "own": say("my own classes"),
+    "own": say("your own drawings"),
     "pool": say("the class's drawings"),
     "pool-mine": say("my drawings alone"),
     "pool-with-me": say("everyone's drawings"),

@@ -74,12 +74,12 @@ def test_a_set_trains_a_model_that_explore_and_the_script_agree_with(lab, tmp_pa
     assert "too few drawings" in lab.post("/lab/runs", json=TINY | {"data": "own"}).json["error"]
     draw_each(lab, names, range(6))
     run = train(lab, "own")
-    assert (run["state"], run["diagnosis"], run["data"]) == ("done", None, "my own classes")
+    assert (run["state"], run["diagnosis"], run["data"]) == ("done", None, "your own drawings")
     lab.post("/lab/models", json={"run": run["id"], "name": "mine"})
     assert lab.post("/predict?model=mine", data=drawing("0", 9)).json["text"] == "moon"
 
     mistakes = lab.get("/lab/mistakes?model=mine").json
-    assert (mistakes["accuracy"], mistakes["data"]) == (run["accuracy"], "my own classes")
+    assert (mistakes["accuracy"], mistakes["data"]) == (run["accuracy"], "your own drawings")
     assert len(lab.get("/lab/explore/map?model=mine&layer=1").json["places"]) == 6
     comparable = lab.get("/lab/explore/model?model=mine").json["comparable"]
     assert comparable == ["mine", f"run:{run['id']}"]

@@ -35,6 +35,10 @@ export function modelChoice(select, state, resets = {}) {
 export const dataName = (name) =>
   name
     .replaceAll("the MNIST starter sample", say("the MNIST starter sample"))
+    .replaceAll("your own drawings", say("your own drawings"))
+    .replaceAll("the class's drawings", say("the class's drawings"))
+    .replaceAll("my drawings alone", say("my drawings alone"))
+    .replaceAll("everyone's drawings", say("everyone's drawings"))
     .replaceAll("unknown data", say("unknown data"))
     .replaceAll(", then ", `, ${say("then")} `)
     .replace(/\b(\d{1,9}) taught examples/g, (_, n) =>

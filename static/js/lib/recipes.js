@@ -21,6 +21,9 @@ const settingOf = (recipe, name) => recipe[name] ?? recipe.augmentation[name];
 export const NO_CHANGES = objectOf(SETTINGS, () => null);
 export const DEFAULT_FORM = { recipe: DEFAULT_RECIPE, data: null, ...NO_CHANGES };
 
+/** Return whether a form's data is drawings from Teach. */
+export const isDrawn = (data) => /^(own|pool)/.test(data);
+
 /** Return the form's fields among those of `source`. */
 export const formIn = (source) => objectOf(FORM_FIELDS, (name) => source[name] ?? null);
 
@@ -66,10 +69,17 @@ export class RecipeCatalogue {
   }
 
   /** Return the form that would repeat a run. */
-  formOf({ recipe, data }) {
-    const base = this.recipe(recipe.name).name;
-    const settings = objectOf(SETTINGS, (name) => this.field(base, name, settingOf(recipe, name)));
-    return { recipe: base, data: data === "MNIST" ? "mnist" : "starter", ...settings };
+  formOf({ recipe, data: title, request }) {
+    const base = this.recipe(recipe.name);
+    const data = request?.data ?? (title === "MNIST" ? "mnist" : "starter");
+    // For drawings the server fits the output to the classes, and synthesises no digits.
+    const unfitted = isDrawn(data) && {
+      layers: recipe.layers.with(-1, base.layers.at(-1)),
+      real_handwriting: base.real_handwriting,
+    };
+    const asked = { ...recipe, ...unfitted };
+    const field = (name) => this.field(base.name, name, settingOf(asked, name));
+    return { recipe: base.name, data, ...objectOf(SETTINGS, field) };
   }
 
   /** Return whether a form would repeat a run. Values are compared, since "0.10" is "0.1". */

@@ -3,10 +3,19 @@ import { once } from "../lib/actions.js";
 import { get, newestWins, post } from "../lib/api.js";
 import { sendRecipe, student } from "../lib/classroom.js";
 import { $, $$, setAria, setOptions, setText } from "../lib/dom.js";
+import { byPeopleText, drawingsText } from "../lib/drawing-set.js";
 import { count } from "../lib/format.js";
-import { FORM_FIELDS, formIn, NO_CHANGES, SETTINGS, SIMPLE_SETTINGS } from "../lib/recipes.js";
+import {
+  FORM_FIELDS,
+  formIn,
+  isDrawn,
+  NO_CHANGES,
+  SETTINGS,
+  SIMPLE_SETTINGS,
+} from "../lib/recipes.js";
 import { createPoller } from "../lib/runs.js";
 import { say } from "../lib/say.js";
+import { tabStorage } from "../lib/storage.js";
 import { paint, unpack } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
 import { LayerEditor } from "./layers.js";
@@ -20,6 +29,11 @@ const DATA_NOTES = {
   mnist: say("Using all 60,000 of MNIST's digits."),
 };
 
+const MNIST_CHOICES = [
+  ["starter", say("Starter sample")],
+  ["mnist", say("All of MNIST")],
+];
+
 const form = $("#recipe");
 const inputs = form.elements;
 const firstInvalidInput = () => $(":is(input, select):invalid", form);
@@ -30,7 +44,7 @@ export function connectForm(state, catalogue, onStart) {
   connectMoreSettings(state);
   connectPreview(state, catalogue);
   connectButtons(state, catalogue, onStart);
-  const download = connectData(state);
+  const download = connectData(state, catalogue);
   student.onChange(() => applyTeachersRecipe(state));
   return {
     show() {
@@ -71,7 +85,6 @@ function connectSettings(state, catalogue) {
       if (inputs[name].type === "checkbox") inputs[name].checked = catalogue.value(now, name);
       else inputs[name].value = now[name] ?? catalogue.value(now, name);
     }
-    layerEditor.show(catalogue.value(now, "layers"));
     // An input's first description says what it needs, and shows while the input is invalid.
     for (const input of $$("[required]", form)) {
       const [errorId] = input.getAttribute("aria-describedby").split(" ");
@@ -79,7 +92,16 @@ function connectSettings(state, catalogue) {
       document.getElementById(errorId).hidden = input.validity.valid;
     }
   }
+  const showLayers = (now) =>
+    layerEditor.show(catalogue.value(now, "layers"), now.download.drawn[now.data]?.classes);
+  state.watch(showLayers, ["recipe", "layers", "data", "download"]);
   state.watch(showSettings, ["recipe", ...SETTINGS]);
+
+  for (const select of [$("#add-layer"), $("#add-place")]) {
+    const saved = tabStorage.load(select.id);
+    if ([...select.options].some(({ value }) => value === saved)) select.value = saved;
+    addEventListener("pagehide", () => tabStorage.save(select.id, select.value));
+  }
 }
 
 /** Open More settings whenever one of them differs, so that a link cannot change one unseen. */
@@ -89,7 +111,8 @@ function connectMoreSettings(state) {
   details.ontoggle = () => state.set({ isMoreOpen: details.open });
   state.watch(
     (now) => {
-      if (dataError(now) || MORE_SETTINGS.some((name) => now[name] !== null)) details.open = true;
+      if (dataError(now) || isDrawn(now.data) || MORE_SETTINGS.some((name) => now[name] !== null))
+        details.open = true;
     },
     ["data", ...MORE_SETTINGS],
   );
@@ -106,12 +129,13 @@ function connectPreview(state, catalogue) {
   }
   const refreshPreview = newestWins(
     async () => {
-      const request = catalogue.request({ ...state.now, data: null });
+      const drawn = Object.hasOwn(state.now.download.drawn, state.now.data) ? state.now.data : null;
+      const request = catalogue.request({ ...state.now, data: drawn });
       showPreview(firstInvalidInput() ? {} : await post("lab/preview", request));
     },
     (error) => showPreview({ error: error.message }),
   );
-  state.watch(refreshPreview, ["recipe", ...SETTINGS]);
+  state.watch(refreshPreview, FORM_FIELDS);
 }
 
 function connectButtons(state, catalogue, onStart) {
@@ -141,18 +165,25 @@ function connectButtons(state, catalogue, onStart) {
 }
 
 /** Connect the choice of data and the button that fetches MNIST. Return the download's poller. */
-function connectData(state) {
+function connectData(state, catalogue) {
   const poller = createPoller(async () => {
     const download = await get("lab/data");
     const hasArrived = download.best !== state.now.download.best;
     state.set({ download });
-    if (hasArrived) editForm(state, { data: download.best });
+    if (hasArrived && !isDrawn(state.now.data)) editForm(state, { data: download.default });
     return download.fetching && DOWNLOAD_POLL_MS;
   });
-  inputs.data.onchange = ({ target }) => editForm(state, { data: target.value });
+  // Settings that suit a few dozen drawings do not suit MNIST, nor the other way round.
+  inputs.data.onchange = ({ target: { value: data } }) => {
+    const { recipe } = state.now.download.drawn[data] ?? {};
+    const forDrawings = recipe && catalogue.formOf({ recipe, request: { data } });
+    const changes = forDrawings ?? (isDrawn(state.now.data) && NO_CHANGES);
+    editForm(state, { ...changes, data }, { asNewPage: Boolean(changes) });
+    if (changes) toast(say("The settings now suit this data. The browser's Back undoes that."));
+  };
   $("#fetch").onclick = once(() => post("lab/data").then(poller.refresh));
   // The address always names the data, since the best data on another server may differ.
-  state.watch(({ data, download }) => state.set({ data: data ?? download.best }), ["data"]);
+  state.watch(({ data, download }) => state.set({ data: data ?? download.default }), ["data"]);
   state.watch(showData, ["data", "download"]);
   return poller;
 }
@@ -161,15 +192,36 @@ function showData({ data, download }) {
   const { best, fetching, fetched, error } = download;
   const errors = [best !== "mnist" && error, dataError({ data, download })];
   const message = fetching ? "" : errors.filter(Boolean).join(" ");
+  const drawn = Object.entries(download.drawn).map(([name, { title }]) => [
+    name,
+    capitalise(title),
+  ]);
+  setOptions(inputs.data, [...MNIST_CHOICES, ...drawn]);
   inputs.data.value = data;
   $("#fetch").hidden = best === "mnist" || fetching;
   Object.assign($("#fetched"), { hidden: !fetching, value: fetched });
-  setText($("#data-words"), fetching ? say("Fetching MNIST…") : message || DATA_NOTES[data]);
+  setText(
+    $("#data-words"),
+    fetching ? say("Fetching MNIST…") : message || dataNote(data, download),
+  );
   $("#data-words").classList.toggle("error", Boolean(message));
+}
+
+const capitalise = (text) => text[0].toUpperCase() + text.slice(1);
+
+function dataNote(data, { drawn }) {
+  if (!isDrawn(data)) return DATA_NOTES[data];
+  const [training, test] = [drawn[data].training, drawn[data].held_back].map(
+    ({ drawings, writers }) =>
+      data === "own" ? drawingsText(drawings) : byPeopleText(drawings, writers),
+  );
+  return say("It trains on {training}, and holds back {test}.", { training, test });
 }
 
 /** Return why the chosen data cannot be trained on, or "" if it can. */
 function dataError({ data, download }) {
+  if (Object.hasOwn(download.drawn, data)) return download.drawn[data].problem ?? "";
+  if (isDrawn(data)) return say("You have no such drawings. Make some under Teach.");
   if (data !== null && !Object.hasOwn(DATA_NOTES, data)) {
     return say("There is no data named “{data}”. Choose some.", { data });
   }

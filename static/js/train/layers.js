@@ -15,6 +15,7 @@ export class LayerEditor {
   #onChange;
   #layers = [];
   #outline;
+  #outputs;
 
   /** `onChange` is called with the edited list of layers, and should `show` it. */
   constructor(catalogue, onChange) {
@@ -34,11 +35,13 @@ export class LayerEditor {
     };
   }
 
-  show(layers) {
+  /** Show the layers. If the data has a count of `classes`, the output has that many neurons. */
+  show(layers, classes) {
     this.#layers = layers;
+    this.#outputs = classes ?? layers.at(-1).neurons;
     this.#activation.value = layers.find((layer) => this.#isActivation(layer))?.kind ?? "relu";
     // The rows are kept while only their numbers change, or a Tab to the next one would get lost.
-    const outline = String([layers.map(({ kind }) => kind), layers.at(-1).neurons]);
+    const outline = String([layers.map(({ kind }) => kind), this.#outputs]);
     if (outline !== this.#outline) this.#createRows();
     this.#outline = outline;
     for (const [index, layer] of layers.entries()) {
@@ -90,12 +93,12 @@ export class LayerEditor {
     setOptions($("#add-place"), [["", say("where it fits")], ...places], "");
   }
 
-  #row({ kind, neurons }, index) {
+  #row({ kind }, index) {
     if (this.#isOutput(index)) {
       return el(
         "li",
         {},
-        el("span", {}, say("Output: {neurons} neurons and softmax", { neurons })),
+        el("span", {}, say("Output: {neurons} neurons and softmax", { neurons: this.#outputs })),
       );
     }
     const fields = this.#catalogue.layerType(kind)?.fields ?? [];

@@ -174,7 +174,7 @@ function showFacts(run) {
     isActive(run)
       ? [say("Time left"), duration(run.seconds_left ?? 0)]
       : [say("Time taken"), duration(run.seconds)],
-    [say("Data"), run.data === "MNIST" ? run.data : say("MNIST starter sample")],
+    [say("Data"), run.request.data === "starter" ? say("MNIST starter sample") : run.data],
   ];
   $("#run-facts").replaceChildren(
     ...facts.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))),

@@ -16,7 +16,8 @@ export function showUpdate(update, catalogue) {
   showMeanGradient(update);
 }
 
-function showForwardPass({ step, size, loss, images, labels, predictions, losses }) {
+function showForwardPass({ step, size, loss, images, labels, predictions, losses, classes }) {
+  const nameOf = (index) => classes?.[index] ?? className(index);
   const facts = { step, size, shown: labels.length, loss: fixed(loss) };
   setText(
     $("#update-title"),
@@ -31,7 +32,7 @@ function showForwardPass({ step, size, loss, images, labels, predictions, losses
         "div",
         { class: label === predictions[index] ? undefined : "wrong" },
         tile(oneOf(tiles, index)),
-        `${className(label)} → ${className(predictions[index])}`,
+        `${nameOf(label)} → ${nameOf(predictions[index])}`,
         el("small", {}, fixed(losses[index], 2)),
       ),
     ),

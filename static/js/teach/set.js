@@ -1,0 +1,84 @@
+// The part of Teach for a set of drawings, which is the visitor's own or the class's.
+import { once } from "../lib/actions.js";
+import { get, PATIENT, post } from "../lib/api.js";
+import { $, $$ } from "../lib/dom.js";
+import { connectManagement, drawingsText, fetchSet, setPath } from "../lib/drawing-set.js";
+import { createPoller } from "../lib/runs.js";
+import { say } from "../lib/say.js";
+import { toast } from "../lib/toast.js";
+import { yourDrawing } from "../lib/your-drawing.js";
+import { connectGallery } from "./gallery.js";
+import { connectPrompt } from "./prompt.js";
+import { connectTraining } from "./training.js";
+
+const POOL_POLL_MS = 3000;
+
+/** Connect everything that concerns a set, and return the pollers that keep it up to date. */
+export function connectSet(state) {
+  const poller = createPoller(async () => {
+    await refresh();
+    return state.now.part === "pool" && POOL_POLL_MS;
+  });
+
+  // Replies may overtake each other, so each waits for the one before it.
+  let latest = Promise.resolve();
+  const refresh = () => (latest = latest.catch(() => {}).then(() => fetchInto(state)));
+
+  const cleared = { set: null, gallery: null, selectedId: null, chosenClass: null, runs: [] };
+  state.onChange(() => state.set(cleared), ["part"]);
+  state.onChange(poller.refresh, ["part", "writer", "listedCount"]);
+  state.watch(({ set }) => ($("#no-collection").hidden = !isAwaited(set)), ["set"]);
+  connectManagement($("#drawing-set"), state, refresh, () => {
+    yourDrawing.clear();
+    $("#keep").focus({ preventScroll: true });
+  });
+  connectPrompt(state, refresh);
+  connectGallery(state, refresh);
+  connectImport(refresh);
+  return [poller, connectTraining(state)];
+}
+
+const isAwaited = (set) => set && !set.is_manager && !set.classes.length;
+
+async function fetchInto(state) {
+  const { part, writer, listedCount, sending } = state.now;
+  if (part !== "own" && part !== "pool") return;
+  const arrived = sending.filter(({ hasArrived }) => hasArrived); // This reply will count them.
+  const [set, gallery] = await Promise.all([
+    fetchSet(part),
+    get(`${setPath(part)}/drawings`, { count: listedCount, writer: part === "pool" ? writer : "" }),
+  ]);
+  // What has not changed is left alone, so that a poll does not disturb an open list.
+  const unlessSame = (old, fresh) => (JSON.stringify(old) === JSON.stringify(fresh) ? old : fresh);
+  const { now } = state;
+  state.set({
+    sending: now.sending.filter((each) => !arrived.includes(each)),
+    ...(part === now.part && {
+      set: unlessSame(now.set, set),
+      gallery: unlessSame(now.gallery, gallery),
+    }),
+  });
+}
+
+function connectImport(refresh) {
+  const input = $("#set-file");
+  for (const button of $$("#drawing-set .import")) button.onclick = once(() => input.click());
+  input.onchange = async () => {
+    const body = new FormData();
+    body.append("file", input.files[0]);
+    input.value = ""; // Otherwise, choosing the same file again would not count as a change.
+    toast(say("Reading…"));
+    try {
+      const { added, found } = await post(`${setPath("own")}/drawings.zip`, body, null, PATIENT);
+      const facts = { drawings: drawingsText(added), rest: found - added };
+      toast(
+        added === found
+          ? say("Added {drawings}.", facts)
+          : say("Added {drawings}. Already here: {rest}.", facts),
+      );
+      await refresh();
+    } catch (error) {
+      toast(error.message);
+    }
+  };
+}
