@@ -18,6 +18,7 @@ from nn.explore.robustness import CHANGES, Change
 from nn.explore.sample import read_test_images, sample_for
 from nn.inside.stages import kinds_of
 from nn.inside.tiles import tiles
+from nn.lab.runs import Run
 from nn.lab.trainer import weight_pictures
 from nn.model.digits import DIGITS
 from nn.model.network import Network
@@ -230,6 +231,8 @@ def comparable_models(network: Network) -> list[str]:
             if (task_of(other), other.about.get("held_back", [])) == (task, keys):
                 names.append(name)
     for run in workspace().runs.all():
+        if not isinstance(run, Run):  # Its network was lost in a restart.
+            continue
         if drawn := run.request.drawings:
             is_alike = (drawn.classes, list(drawn.held_back_keys)) == (network.classes, keys)
         else:

@@ -98,7 +98,7 @@ def check_that_a_link_to_what_is_missing_says_so(page):
 
 
 def check_that_fetching_mnist_shows_progress_and_failure(page):
-    download = {"best": "starter", "fetching": True, "fetched": 0.4, "error": None}
+    download = {"best": "starter", "fetching": True, "fetched": 0.4, "error": None, "drawn": {}}
     page.route("**/lab/data", lambda route: route.fulfill(json=download))
     page.select_option("[name=data]", "starter")
     page.click("#fetch")

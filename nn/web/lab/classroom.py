@@ -18,7 +18,8 @@ from nn.lab.workspace import Workspace
 from nn.text.errors import DigitlabError, NotFound
 from nn.text.messages import say
 from nn.web.bodies import json_body
-from nn.web.lab.runs import TrainForm, new_points
+from nn.web.lab.form import TrainForm
+from nn.web.lab.runs import new_points
 from nn.web.links import join_links_with_adapters
 from nn.web.visitors import refuse, role, the_lab
 

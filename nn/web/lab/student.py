@@ -19,7 +19,7 @@ from nn.web.lab.classroom import (
 )
 from nn.web.language import language_code
 from nn.web.learn import lesson
-from nn.web.visitors import browser_id, workspace
+from nn.web.visitors import browser_id, the_lab, workspace
 
 routes = Blueprint("student", __name__, url_prefix="/class/me")
 routes.before_request(allow_only_students)
@@ -69,6 +69,7 @@ def me() -> Json:
         # A browser applies each id once. Someone who joins afresh has a new number, so gets it too.
         "recipe": recipe and {"fields": recipe.fields, "id": f"{recipe.id}-{student.number}"},
         "round": describe_standing(rounds[-1]) if rounds and not rounds[-1].ended else None,
+        "collection": bool((pool := the_lab().pool) and pool.is_open),
     }
 
 

@@ -10,9 +10,10 @@ export async function fetchChoices() {
     `run:${id}`,
     say("Run {n}. {label}", { n: index + 1, label }),
   ];
+  const own = runs.filter(({ race }) => !race);
   return [
     ...models.map(({ name }) => [name, name]),
-    ...runs.filter(({ race }) => !race).map(runChoice),
+    ...own.map(runChoice).filter((_, index) => own[index].has_network),
   ];
 }
 

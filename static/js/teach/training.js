@@ -119,7 +119,7 @@ function resultOf(run, refresh) {
       say("Trained on {training}. Tested on {test} that it never saw.", sizes),
     ),
     el("p", { class: "error" }, run.error ?? run.diagnosis ?? ""),
-    isScored && buttonsFor(run, isOwn, refresh),
+    isScored && run.has_network && buttonsFor(run, isOwn, refresh),
   );
 }
 

@@ -170,7 +170,7 @@ function connectData(state, catalogue) {
     const download = await get("lab/data");
     const hasArrived = download.best !== state.now.download.best;
     state.set({ download });
-    if (hasArrived && !isDrawn(state.now.data)) editForm(state, { data: download.default });
+    if (hasArrived && !isDrawn(state.now.data)) editForm(state, { data: download.best });
     return download.fetching && DOWNLOAD_POLL_MS;
   });
   // Settings that suit a few dozen drawings do not suit MNIST, nor the other way round.

@@ -69,8 +69,8 @@ function connectCommands(state, refresh) {
     if (chosenRunId === state.now.chosenRunId) state.set({ update });
   });
   $("#remove-run").onclick = once(async () => {
-    const { saved_as: savedAs, error } = await get(path());
-    const wouldBeLost = !savedAs && !error;
+    const { saved_as: savedAs, error, has_network: hasNetwork } = await get(path());
+    const wouldBeLost = hasNetwork && !savedAs && !error;
     if (wouldBeLost && !confirm(say("Remove this run? As it is now, it is not saved."))) return;
     await remove(path());
     state.set({ run: null, chosenRunId: null });
@@ -101,7 +101,7 @@ function connectPad(state) {
   const read = newestWins(
     async () => {
       const { chosenRun, drawing } = state.now;
-      if (!chosenRun || chosenRun.error) return;
+      if (!chosenRun?.has_network || chosenRun.error) return;
       const reply = await post("inspect", drawing.body, { model: `run:${chosenRun.id}` });
       answer.show(reply, { isDrawing: state.now.isPenDown });
     },
@@ -156,11 +156,14 @@ function showRun(run) {
   $("#step").hidden = $("#stop").hidden = !isActive(run);
   $("#step").disabled = run.state !== "paused";
   $("#remove-run").hidden = isActive(run);
-  $("#save").hidden = $("#try").hidden = Boolean(run.error);
+  $("#save").hidden = $("#try").hidden = Boolean(run.error) || !run.has_network;
+  $("#no-network-note").hidden = run.has_network;
+  $("#weights-card").hidden = !run.weights;
   setText($("#saved"), run.saved_as ? say("Saved as {name}.", { name: run.saved_as }) : "");
   setText($("#run-settings"), run.summary.join(" · "));
   showFacts(run);
   drawCharts([$("#loss-chart"), $("#accuracy-chart")], chartsOf(run));
+  if (!run.weights) return;
   const weights = unpack(run.weights);
   const columns = Math.ceil(Math.sqrt(1.6 * weights.count)); // The grid is wider than it is high.
   paint($("#weights"), weights, columns);
