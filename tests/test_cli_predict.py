@@ -93,10 +93,10 @@ def test_a_folder_is_read_at_any_depth_and_the_rest_is_named(predict, tmp_path):
     (deeper / ".cache").mkdir(parents=True)
     for name, kind in {"1.jfif": "JPEG", "2.HEIC": "HEIF", "3.avif": "AVIF"}.items():
         (deeper / name).write_bytes(encode(on_white(name[0]), kind))
-    (deeper / "bill.pdf").write_text("%PDF-1.7")
+    (deeper / "bill.txt").write_text("42")
     result = predict("post", "--json")
     assert [row["text"] for row in json_lines(result)] == ["1", "2", "3"]
-    assert "bill.pdf: passed over" in result.stderr
+    assert "bill.txt: passed over" in result.stderr
     assert ".cache: passed over" in result.stderr
     assert result.exit_code == 0
 

@@ -92,7 +92,7 @@ def images_in_folder(folder: Path) -> Iterator[Path]:
             report(path, "a file that iCloud has not downloaded")
         elif is_hidden:
             continue
-        elif path.is_dir() or path.suffix.lower() in SUFFIXES:
+        elif path.is_dir() or path.suffix.lower() in (*SUFFIXES, ".pdf"):
             yield path  # An unreadable folder then fails with its cause, as a bad file does.
         else:
             report(path, "not named as an image in a supported format")

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ Record = dict[str, Any]  # the API's reply or an error, with its file and perhap
 
 IMAGE_COLUMNS = ("file", "status", "text", "confidence", "error", "page")
 NUMBER_COLUMNS = ("file", "line", "text", "confidence", "box", "page")
+TABLE_COLUMNS = ("file", "page", "table", "row", "check")
 STATUS_WORDS = {"empty": "(empty)", "not_a_digit": "(not a digit)"}
 
 
@@ -26,14 +27,15 @@ STATUS_WORDS = {"empty": "(empty)", "not_a_digit": "(not a digit)"}
 @click.argument("files", nargs=-1, metavar="FILE...")
 @click.option("--model", default=DEFAULT, help="A name or a file.")
 @click.option("--json", "style", flag_value="json", help="Print a JSON object for each image.")
-@click.option("--csv", "style", flag_value="csv", help="Print a table.")
+@click.option("--csv", "style", flag_value="csv", help="Print a row for each image.")
+@click.option("--table", "style", flag_value="table", help="Print the tables' cells as CSV.")
 @click.option("--by-number", is_flag=True, help="With --csv: a row for each number.")
 @label_option
 @import_option
 def predict(
     files: tuple[str, ...], model: str, style: str | None, by_number: bool, label: str | None
 ) -> None:
-    """Read image files, folders of them, the rows of a CSV or npz, or standard input (-).
+    """Read images and PDFs, folders of them, the rows of a CSV or npz, or standard input (-).
 
     A bad file is reported and passed over, and the exit status is then 1.
     """
@@ -51,7 +53,7 @@ def predict(
     if style == "csv":
         echo(csv_line(columns))
 
-    failed = False
+    failed, table_rows = False, []
     for item, reply in read_arguments(files or [STANDARD_INPUT], network, model_name, label):
         place = {"file": click.format_filename(item.name), "page": item.page, "row": item.row}
         record: Record = {key: value for key, value in place.items() if value is not None}
@@ -63,12 +65,22 @@ def predict(
         if style == "json":
             echo(json.dumps(record))
         elif style == "csv":
-            for line in csv_lines(record, columns, by_number):
-                # In a file, a quoted cell may keep the line breaks and tabs of a name.
-                echo(line, keep="\n" if sys.stdout.isatty() else "\n\r\t")
+            print_csv(csv_lines(record, columns, by_number))
+        elif style == "table":
+            table_rows += rows_of_tables(record)
+            if record.get("tables") == []:
+                echo(escape(f"{describe_place(record)}: no ruled table was found."), err=True)
         elif "error" not in record:
             echo(escape(describe(record)))
+    if style == "table":
+        print_csv(table_lines(table_rows))
     sys.exit(failed)
+
+
+def print_csv(lines: Iterable[str]) -> None:
+    """Print lines of CSV. In a file, a quoted cell may keep the line breaks and tabs of a name."""
+    for line in lines:
+        echo(line, keep="\n" if sys.stdout.isatty() else "\n\r\t")
 
 
 def describe_place(record: Record) -> str:
@@ -94,3 +106,24 @@ def csv_lines(record: Record, columns: Sequence[str], by_number: bool) -> Iterat
     for number in record.get("numbers", ()):
         cells = record | number | {"box": " ".join(map(str, number["box"]))}
         yield csv_line(map(cells.get, columns))
+
+
+def rows_of_tables(record: Record) -> list[list[object]]:
+    """Return each row of an image's tables: TABLE_COLUMNS, and then its cells."""
+    from nn.reading.result import SURE
+
+    rows = []
+    for table_number, table in enumerate(record.get("tables", ()), start=1):
+        for row_number, cells in enumerate(table["rows"], start=1):
+            check = (str(n) for n, cell in enumerate(cells, start=1) if cell["confidence"] < SURE)
+            place = inert_path(record["file"]), record.get("page", 1), table_number, row_number
+            rows.append([*place, " ".join(check), *(cell["text"] for cell in cells)])
+    return rows
+
+
+def table_lines(rows: list[list[object]]) -> Iterator[str]:
+    """Yield a header and the rows, all as wide as the widest, as programs that read CSV expect."""
+    width = max(map(len, rows), default=len(TABLE_COLUMNS))
+    yield csv_line([*TABLE_COLUMNS, *range(1, width - len(TABLE_COLUMNS) + 1)])
+    for row in rows:
+        yield csv_line(row + [""] * (width - len(row)))

@@ -6,7 +6,7 @@ registers a plugin. Where Pillow would refuse a valid file, the file's bytes are
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 from pillow_heif import HeifImageFile
 
 from nn.pictures.memory import MAX_MEMORY, can_allocate, out_of_memory
+from nn.pictures.pdf import is_pdf, render_page
 from nn.text.errors import DigitlabError, TooLarge, UnsupportedFormat
 from nn.text.messages import say
 
@@ -124,30 +125,56 @@ def read_file(path: Path) -> bytes:
 
 
 def open_image(source: bytes | Page) -> Image.Image:
-    """Open a file's image and check its size, without unpacking its pixels yet.
+    """Open a file's image and check its size. Only a PDF's pixels are unpacked at this point.
 
-    An animation gives its first frame. A TIFF of several pages raises SeveralPages.
+    An animation gives its first frame. A TIFF or a PDF of several pages raises SeveralPages.
     """
     with decoder_errors():
-        image = open_file(source.data if isinstance(source, Page) else source)
-        frames = [source.frame] if isinstance(source, Page) else page_frames(image)
+        data, frame = source if isinstance(source, Page) else (source, None)
+        image, frames = open_frame(data, frame)
         if len(frames) > 1:
             raise SeveralPages(
                 say(
-                    "The TIFF has {count} pages. Send each as an image of its own, or read them "
+                    "The {kind} has {count} pages. Send each as an image of its own, or read them "
                     "all with `digitlab predict`.",
+                    kind=image.format or "PDF",
                     count=len(frames),
                 )
             )
-        image.seek(frames[0])
         size_limit(image).check(*image.size)
         return image
 
 
 def pages(data: bytes) -> list[Page]:
-    """Return each page of a file, ready to be read. Only a TIFF can have more than one."""
+    """Return each page of a file, ready to be read. A TIFF or a PDF can have more than one."""
     with decoder_errors():
-        return [Page(data, frame) for frame in page_frames(open_file(data))]
+        return [Page(data, frame) for frame in open_frame(data, None)[1]]
+
+
+def open_frame(data: bytes, frame: int | None) -> tuple[Image.Image, Sequence[int]]:
+    """Open a file at one frame, or at its first page. Return that and the frames asked for."""
+    if not data:
+        raise DigitlabError(say("The image is empty: it has no bytes."))
+    if len(data) > MAX_BYTES:
+        raise TooLarge(
+            say("The image is past the limit of {most} MB. Scale it down.", most=MAX_BYTES >> 20)
+        )
+    if is_pdf(data):
+        image, count = render_page(data, frame or 0)
+        if count > MAX_PAGES:
+            raise too_many_pages("PDF")
+        return image, range(count) if frame is None else [frame]
+    image = open_file(data)
+    frames = page_frames(image) if frame is None else [frame]
+    image.seek(frames[0])
+    return image, frames
+
+
+def too_many_pages(kind: str) -> TooLarge:
+    """Return the error for a file of more than MAX_PAGES."""
+    return TooLarge(
+        say("The {kind} is past the limit of {most:,} pages. Split it.", kind=kind, most=MAX_PAGES)
+    )
 
 
 def page_frames(image: Image.Image) -> list[int]:
@@ -157,9 +184,7 @@ def page_frames(image: Image.Image) -> list[int]:
     frames = []
     for frame, _ in enumerate(ImageSequence.Iterator(image)):
         if frame == MAX_PAGES:
-            raise TooLarge(
-                say("The TIFF is past the limit of {most:,} pages. Split it.", most=MAX_PAGES)
-            )
+            raise too_many_pages("TIFF")
         if not image.tag_v2.get(Tag.NewSubfileType, 0) & THUMBNAIL_FLAG:
             frames.append(frame)
     return frames or [0]
@@ -167,12 +192,6 @@ def page_frames(image: Image.Image) -> list[int]:
 
 def open_file(data: bytes) -> Image.Image:
     """Recognise a file's format and read its header."""
-    if not data:
-        raise DigitlabError(say("The image is empty: it has no bytes."))
-    if len(data) > MAX_BYTES:
-        raise TooLarge(
-            say("The image is past the limit of {most} MB. Scale it down.", most=MAX_BYTES >> 20)
-        )
     if data.startswith(b"\x89PNG"):
         data = strip_png_metadata(data)
     with suppress(UnidentifiedImageError):
@@ -187,7 +206,7 @@ def open_file(data: bytes) -> Image.Image:
     raise UnsupportedFormat(
         say(
             "That is not an image in a supported format. Use PNG, JPEG, WebP, HEIC, AVIF, GIF, "
-            "BMP or TIFF."
+            "BMP, TIFF or PDF."
         )
     )
 

@@ -1,28 +1,24 @@
 """Reading an image from start to end. The page, the API and the command line all come here.
 
-The first question is whether the ink is one shape or lines of text. The model's answer for all of
-the ink taken as one shape is weighed against the line network's reading.
+A drawing is read as it stands. A page may also hold tables, and may be sideways or upside down.
 """
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from math import prod
 from os import PathLike
+from statistics import median
 from time import perf_counter
 
-import numpy as np
-
-from nn.engine.arrays import Array
-from nn.model.digits import DIGITS, OTHER, SEVERAL
 from nn.model.network import Network
 from nn.pictures.decode import Picture, Source, decode
-from nn.reading.classify import classify_components, reclassify
 from nn.reading.components import Component, merge
+from nn.reading.grids import find_grids
 from nn.reading.ink import Ink, find_ink
-from nn.reading.numbers import read_lines
-from nn.reading.result import SURE, Character, Reading
-from nn.reading.single import merge_into_shape, read_whole
-from nn.reading.stationery import remove_stationery
+from nn.reading.result import Reading
+from nn.reading.rotation import choose_rotation, reads_better, reads_well, turn_back, turn_ink
+from nn.reading.single import read_whole
+from nn.reading.tables import read_tables
+from nn.reading.text import apply_model, read_upright
 from nn.speed.threads import default_threads, thread_pool
 from nn.store.limits import check_classifier
 from nn.store.registry import DEFAULT, open_model
@@ -33,22 +29,9 @@ Model = str | PathLike[str] | Network
 # On quicker images, threads would mostly wait for Python's interpreter lock.
 MIN_SECONDS_FOR_THREADS = 0.025
 
-# A shape that is this surely one digit is not read as a line. In several components it has to be
-# surer, because a small 1 beside a 9 is easily overlooked.
-SURELY_ONE_DIGIT, SURELY_ONE_DIGIT_IN_PARTS = 0.9, 0.98
-MIN_SEVERAL_PROBABILITY = 0.02  # Below this, one component is not worth cutting apart.
-
-# A part of a doodle may read as a character this surely by chance. Rings and sticks are common.
-CHANCE_CONFIDENCE = dict.fromkeys("23456789", 0.5) | dict.fromkeys("01", 0.65)
-CHANCE_CONFIDENCE_OF_SIGN = 0.85
-TOUCHING_FACTOR = 1.5  # for each character, if all of them are one component
-SEVERAL_LINES_FACTOR = 2
-
-# These are fractions of the shape's height.
-MAX_NARROW_WIDTH = 0.6  # One component that is no wider has no room for two digits.
-MAX_BLANK_ROWS = 0.12  # No digit has more blank rows between its tall strokes.
-MIN_FULL_HEIGHT = 0.85  # A digit seldom has two strokes this tall that do not touch.
-MAX_MARK_HEIGHT = 1 / 3  # A lower component may be a point or a minus.
+MIN_PAGE_PIXELS, MIN_PAGE_SHAPES = 10**6, 8  # A drawing has fewer of both.
+MIN_SHAPES_TO_TURN = 3  # Fewer say too little about which way is up, so a 6 stays a 6.
+SAMPLE_SHAPES = 40  # This many shapes are enough to tell which way up a page is.
 
 
 def read(source: Source, model: Model = DEFAULT) -> Reading:
@@ -90,88 +73,43 @@ def read_picture(picture: Picture, network: Network, original: Network | None = 
     check_classifier(network)
     if network.whole_pictures:
         return read_whole(picture, network)
-    ink = find_ink(picture)
-    if not ink or not (components := ink.components()):
+    if not (ink := find_ink(picture)):
         return Reading([])
-    shape, default = merge_into_shape(components), open_model(DEFAULT)
+    components = ink.components()
+    if len(components) < MIN_SHAPES_TO_TURN or not network.reads_digits:
+        return read_upright(ink, components, network, original)
 
-    @cache  # Most numbers are clearly lines of text, and never need this.
-    def as_one_shape() -> Character:
-        return classify_components([shape], ink, network)[0]
+    # In a single line of writing, the shapes are about as tall as all of the ink.
+    has_rows = median(each.height for each in components) < len(ink.strength) / 2
+    grids = find_grids(picture.image) if has_rows else []
+    if grids:
+        reading = read_tables(picture, grids, ink, components)
+        return reading if network is open_model() else apply_model(reading, network, original)
 
-    @cache
-    def shape_outputs() -> Array:
-        """Ask the default model if the chosen one has no output for "several digits"."""
-        answer = as_one_shape()
-        return answer.outputs if network.outputs > SEVERAL else default.predict(answer.image)[0]
-
-    is_narrow = len(components) == 1 and shape.width < MAX_NARROW_WIDTH * shape.height
-    if is_narrow or not network.reads_digits:
-        return Reading.of(as_one_shape())
-    if (reading := read_if_text(ink, components, shape, shape_outputs)) is None:
-        return Reading.of(as_one_shape())
-
-    # The lines were read with the default model's vote. Any other model decides its digits alone.
-    model = original or network
-    is_default = model is default or np.array_equal(model.vector, default.vector)
-    vote = is_default and len(reading.digits) > 1
-    return reading if vote and network is model else reclassify(reading, network, vote)
+    reading = read_upright(ink, components, network, original)
+    if rotation := find_rotation(ink, components, reading, has_rows):
+        turned = turn_ink(ink, rotation)
+        better = read_upright(turned, turned.components(), network, original)
+        if reads_better([better], [reading]):  # Letters in the sample may have passed for digits.
+            return turn_back(better, turned.picture_size, rotation)
+    return reading
 
 
-def read_if_text(
-    ink: Ink, components: list[Component], shape: Component, shape_outputs: Callable[[], Array]
-) -> Reading | None:
-    """Read the ink as lines of text, or return None if it is better taken as one shape.
+def find_rotation(ink: Ink, components: list[Component], upright: Reading, has_rows: bool) -> int:
+    """Return the turn that a page needs, given how it reads as it stands. A drawing needs none."""
+    legible = [each for each in components if each.is_legible]
+    has_grain = ink.origin == (0, 0)  # A drawing's blank margins are cropped off its ink.
+    is_large = prod(ink.picture_size) > MIN_PAGE_PIXELS or len(legible) > MIN_PAGE_SHAPES
+    if not (has_grain or is_large) or len(legible) < MIN_SHAPES_TO_TURN or reads_well([upright]):
+        return 0
+    if len(legible) > SAMPLE_SHAPES:
+        nearest = sorted(legible, key=legible[len(legible) // 2].gap_to)
+        part = merge(nearest[:SAMPLE_SHAPES]).ink
+        ink = Ink(part, (0, 0), 1, (part.shape[1], len(part)), False, ink.threshold)
+        upright = read_upright(ink, ink.components(), open_model())
 
-    `shape_outputs` returns a digit model's probabilities for `shape`.
-    """
-    is_one_component = len(components) == 1
-    may_be_one_digit = not has_several_characters(shape, components)
-    digit_confidence = shape_outputs()[:DIGITS].max() if may_be_one_digit else 0
-    if digit_confidence > (SURELY_ONE_DIGIT if is_one_component else SURELY_ONE_DIGIT_IN_PARTS):
-        return None
+    def read_turned(rotation: int) -> list[Reading]:
+        turned = turn_ink(ink, rotation)
+        return [read_upright(turned, turned.components(), open_model())]
 
-    ink, writing = remove_stationery(ink, components)
-    if not writing:
-        return Reading([]) if ink.is_photo else None
-    # The answer for the shape can be trusted if the shape held the writing and nothing else.
-    trusts_shape = may_be_one_digit and writing == components
-    if trusts_shape and is_one_component and shape_outputs()[SEVERAL] < MIN_SEVERAL_PROBABILITY:
-        return None
-
-    reading = read_lines(ink, writing)
-    confidence = reading.confidence or 0
-    if not reading.numbers or (trusts_shape and digit_confidence > max(confidence, 0.5)):
-        return None
-    if len(reading.digits) == 1:  # The rest of the ink was a frame or dirt.
-        return reading if confidence > SURE and not trusts_shape else None
-    # The more the shape looks like a doodle, the surer the reading has to be. Most readings would
-    # pass even for a certain doodle, and then the shape need not be classified.
-    chance = chance_confidence(reading, is_one_component)
-    is_text = confidence > 1.5 * chance or confidence > (0.5 + shape_outputs()[OTHER]) * chance
-    return reading if is_text else None
-
-
-def has_several_characters(shape: Component, components: list[Component]) -> bool:
-    """Return whether the layout alone shows a second character, as in .5, -5, 71 or 1 above 1."""
-    if sum(each.height > MIN_FULL_HEIGHT * shape.height for each in components) > 1:
-        return True
-    if any(each.is_legible and each.gap_to(shape) > 0 for each in components):
-        return True
-    marks = [each for each in components if each.height < MAX_MARK_HEIGHT * shape.height]
-    body = merge([each for each in components if each not in marks] or [shape])
-    if np.count_nonzero(body.ink.max(axis=1)) < (1 - MAX_BLANK_ROWS) * body.height:
-        return True
-    # A mark that is high up is more likely the loose top of a 5.
-    low_marks = [mark for mark in marks if mark.y > body.top + MAX_MARK_HEIGHT * body.height]
-    return any(not body.left < mark.x < body.right for mark in low_marks)
-
-
-def chance_confidence(reading: Reading, is_one_component: bool) -> float:
-    """Return the confidence that the wheels and poles of a doodle could give this reading."""
-    touching = TOUCHING_FACTOR if is_one_component else 1
-    stacked = SEVERAL_LINES_FACTOR if len(reading.strips) > 1 else 1
-    return stacked * prod(
-        touching * CHANCE_CONFIDENCE.get(each.character, CHANCE_CONFIDENCE_OF_SIGN)
-        for each in reading.digits
-    )
+    return choose_rotation([upright], read_turned, (90, 180, 270) if has_rows else (180,))

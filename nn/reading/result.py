@@ -1,6 +1,7 @@
 """The result of reading a picture: its characters and numbers, and their form in the API."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from math import ceil, prod, sqrt
 from typing import Any, Literal
@@ -75,12 +76,32 @@ class Number:
 
 
 @dataclass(frozen=True)
+class Cell:
+    """One cell of a table. Its text is empty if it is blank, and holds UNKNOWN if it is words."""
+
+    text: str
+    confidence: float
+    box: Box
+
+
+@dataclass(frozen=True)
+class Table:
+    """A ruled grid, whose rows all have the same number of cells."""
+
+    box: Box
+    rows: list[list[Cell]]
+
+
+@dataclass(frozen=True)
 class Reading(Displayed):
     """Everything that was read in one picture."""
 
     runs: list[Number]  # like `numbers`, but not emptied when the picture holds no digit
     strips: list[Array] = field(default_factory=list)  # the line network's inputs, as uint8
     picture: Picture | None = field(default=None, compare=False)  # a small grey copy
+    blank_confidence: float = 1  # that a picture without runs really is blank
+    rotation: int = 0  # the degrees clockwise by which the picture was turned to read it
+    tables: list[Table] = field(default_factory=list)  # Their numbers are in `runs` too.
 
     def __repr__(self) -> str:
         return one_line(self, text=self.text, status=self.status, confidence=self.confidence)
@@ -95,6 +116,14 @@ class Reading(Displayed):
         factor = ceil(sqrt(prod(picture.image.size) / THUMBNAIL_PIXELS))
         thumbnail = picture.image.reduce(factor).convert("L")
         return replace(self, picture=picture._replace(image=thumbnail))
+
+    def with_boxes(self, move: Callable[[Box], Box]) -> "Reading":
+        """Return this reading with each character's box moved into another picture."""
+        runs = [
+            replace(run, characters=[replace(each, box=move(each.box)) for each in run.characters])
+            for run in self.runs
+        ]
+        return replace(self, runs=runs)
 
     @property
     def confidence(self) -> float | None:
@@ -160,4 +189,6 @@ class Reading(Displayed):
                 for each in self.numbers
             ],
             "digits": [{name: getattr(each, name) for name in API_FIELDS} for each in self.digits],
+            "rotation": self.rotation,
+            "tables": list(map(asdict, self.tables)),
         }

@@ -15,6 +15,7 @@ from flask import current_app
 from nn.model.network import Network
 from nn.pictures import formats
 from nn.pictures.decode import Source, decode
+from nn.pictures.pdf import is_pdf
 from nn.reading.reader import read_picture
 from nn.speed.workers import WorkerPool, WorkerStopped, result_of
 from nn.store.registry import DEFAULT, SHIPPED_NAMES, open_shipped
@@ -65,7 +66,7 @@ class Readers:
 
 def suits_worker(source: Source, name: str) -> bool:
     """Return whether a worker has this model, and the file is small enough to send to it."""
-    is_large = isinstance(source, bytes) and len(source) > MAX_WORKER_BYTES
+    is_large = isinstance(source, bytes) and (len(source) > MAX_WORKER_BYTES or is_pdf(source))
     return name in SHIPPED_NAMES and not is_large
 
 

@@ -39,8 +39,8 @@ def test_one_image_opens_by_upload_drop_or_paste_but_two_or_a_link_get_a_message
 def test_a_file_that_cannot_be_read_leaves_the_drawing_and_its_answer(page):
     draw_and_wait(page, "42")
     drawn = pixels(page, "#canvas")
-    upload(page, b"%PDF-1.7", "<b>sums.pdf")
-    expect(page.locator("#notice")).to_contain_text("<b>sums.pdf was not opened")
+    upload(page, b"<svg/>", "<b>sums.svg")
+    expect(page.locator("#notice")).to_contain_text("<b>sums.svg was not opened")
     expect(page.locator("#notice")).to_contain_text("PNG, JPEG")
     expect(page.locator("#answer")).to_have_text("42")
     assert pixels(page, "#canvas") == drawn

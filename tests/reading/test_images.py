@@ -147,7 +147,7 @@ def test_printed_digits_are_read():
         (png("7")[:300], DigitlabError, "truncated"),
         (png("7")[:20], DigitlabError, "truncated"),
         (encode(on_white("7"), "JPEG")[:1500], DigitlabError, "truncated"),
-        (b"%PDF-1.7", UnsupportedFormat, "PNG, JPEG, WebP, HEIC, AVIF, GIF, BMP or TIFF"),
+        (b"<svg/>", UnsupportedFormat, "PNG, JPEG, WebP, HEIC, AVIF, GIF, BMP, TIFF or PDF"),
         (encode(Image.new("1", (9000, 9000))), TooLarge, "65 megapixels"),
         (np.full((28, 28), np.nan), DigitlabError, "NaN"),
         (np.zeros((2, 3, 5)), DigitlabError, "height, width"),

@@ -11,7 +11,7 @@ REFUSALS = {"expected-statuses": [400, 404, 405, 413, 415]}
 config = schemathesis.Config.from_dict({"checks": {"negative_data_rejection": REFUSALS}})
 schema = schemathesis.openapi.from_wsgi("/openapi.json", create_app(), config=config)
 schemathesis.serializer.alias(
-    [f"image/{kind.lower()}" for kind in FORMATS], "application/octet-stream"
+    ["application/pdf", *(f"image/{kind.lower()}" for kind in FORMATS)], "application/octet-stream"
 )
 
 

@@ -57,6 +57,8 @@ def test_a_blank(client):
         "probabilities": None,
         "numbers": [],
         "digits": [],
+        "rotation": 0,
+        "tables": [],
     }
 
 

@@ -1,0 +1,71 @@
+"""Finding which way up a page is, by reading a sample of it all four ways."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from nn.reading.ink import Box, Ink
+from nn.reading.result import Reading
+
+# Upside down, 0, 1 and 8 look the same and 6 looks like 9, so only these digits show the way up.
+ORIENTED_DIGITS = "23457"
+MIN_EVIDENCE_SHARE = 0.3  # of the characters. A page with this much is not tried other ways up.
+# A page is turned only if that multiplies its evidence by the factor, and adds the margin too.
+TURN_FACTOR, TURN_MARGIN = 2, 1.5
+
+
+def measure_evidence(readings: list[Reading]) -> float:
+    """Return how many of the digits that show the way up can be expected to be right."""
+    return sum(
+        run.confidence * sum(map(run.text.count, ORIENTED_DIGITS))
+        for reading in readings
+        for run in reading.numbers
+        if not any(each.is_unknown for each in run.characters)
+    )
+
+
+def reads_well(readings: list[Reading]) -> bool:
+    """Return whether the readings are good enough that no other way up need be tried."""
+    characters = sum(len(run.text) for reading in readings for run in reading.numbers)
+    is_sure = all(reading.status == "ok" for reading in readings)
+    return is_sure or measure_evidence(readings) > MIN_EVIDENCE_SHARE * characters
+
+
+def reads_better(turned: list[Reading], upright: list[Reading]) -> bool:
+    """Return whether the turned readings are clearly better than the upright ones."""
+    return measure_evidence(turned) > TURN_FACTOR * measure_evidence(upright) + TURN_MARGIN
+
+
+def choose_rotation(
+    upright: list[Reading], read_turned: Callable[[int], list[Reading]], turns: Iterable[int]
+) -> int:
+    """Return the clockwise turn at which a sample reads clearly better than upright, or else 0."""
+    readings = {turn: read_turned(turn) for turn in turns}
+    best = max(readings, key=lambda turn: measure_evidence(readings[turn]))
+    return best if reads_better(readings[best], upright) else 0
+
+
+def turn_box(box: Box, size: tuple[int, int], rotation: int) -> Box:
+    """Return where a box lies once its picture, of this size, is turned clockwise."""
+    for _ in range(rotation // 90):
+        x, y, width, height = box
+        box, size = (max(size[1] - y - height, 0), x, height, width), size[::-1]
+    return box
+
+
+def turn_ink(ink: Ink, rotation: int) -> Ink:
+    """Return the ink as it would be found in the picture turned clockwise."""
+    height, width = (round(side * ink.scale) for side in ink.strength.shape)
+    box = round(ink.origin[0]), round(ink.origin[1]), width, height
+    return ink._replace(
+        strength=np.ascontiguousarray(np.rot90(ink.strength, -rotation // 90)),
+        origin=turn_box(box, ink.picture_size, rotation)[:2],
+        picture_size=ink.picture_size[::-1] if rotation % 180 else ink.picture_size,
+    )
+
+
+def turn_back(reading: Reading, turned_size: tuple[int, int], rotation: int) -> Reading:
+    """Return the reading of a turned picture, with its boxes in the picture as it was sent."""
+    reading = reading.with_boxes(lambda box: turn_box(box, turned_size, -rotation % 360))
+    return replace(reading, rotation=rotation)
