@@ -163,6 +163,14 @@ class Runs:
         self.results = results
         self.by_id |= {result.id: result for result in results.all() if not result.is_removed}
 
+    def retry_saving(self) -> bool:
+        """Write any results for which the disk had no room. Return whether all are on disk now."""
+        if (results := self.results) and results.unsaved:
+            with self.lock:
+                if self.results:  # The workspace may have been deleted meanwhile.
+                    results.save()
+        return not (results and results.unsaved)
+
     def all(self) -> list[Run | Result]:
         """Return the runs, oldest first."""
         return list(self.by_id.values())

@@ -86,7 +86,7 @@ def show_class() -> Json:
             for_teacher(run) | {"choices": contest and contest.describe_choices(run)}
             for run in ranking[:MAX_RANKED_ON_BOARD]
         ],
-        "has_unsaved": any(own.runs.results and own.runs.results.unsaved for *_, own in students),
+        "has_unsaved": not all(own.runs.retry_saving() for *_, own in students),
     }
 
 
