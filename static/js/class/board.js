@@ -8,8 +8,12 @@ import { plural, say } from "../lib/say.js";
 
 const updaters = new WeakMap();
 
-/** Show the board. `actions` has `toggleChart(runId)`, `stop(runId)` and `remove(student)`. */
-export function showBoard({ students, ranking }, chartedRuns, actions) {
+/**
+ * Show the board. `actions` has `toggleChart(runId)`, `stop(runId)`, `giveLink(student)` and
+ * `remove(student)`.
+ */
+export function showBoard({ students, ranking, rounds }, chartedRuns, actions) {
+  const isGathering = !ranking.length && !rounds.length;
   const withSeries = (run) => ({
     ...run,
     series: chartedRuns.findIndex(({ id }) => id === run.id),
@@ -19,9 +23,11 @@ export function showBoard({ students, ranking }, chartedRuns, actions) {
     runs: student.runs.map((run) => withSeries({ ...run, name: student.name })).reverse(),
   });
 
-  $("#view-class").classList.toggle("gathering", !ranking.length);
-  $("#lobby").hidden = ranking.length > 0;
-  $("#standing").hidden = !ranking.length;
+  $("#view-class").classList.toggle("gathering", isGathering && !$("#board").hidden);
+  $("#lobby").hidden = !isGathering;
+  $("#standing").hidden = isGathering;
+  $("#ranking-holder").hidden = !ranking.length;
+  $("#no-entries").hidden = ranking.length > 0;
   updateList($("#arrivals"), students, createNameChip);
   updateList($("#ranking tbody"), ranking.map(withSeries), (run) => createRankingRow(run, actions));
 
@@ -36,7 +42,7 @@ export function showBoard({ students, ranking }, chartedRuns, actions) {
  *
  * The board changes every second. Each `id` keeps its node, so that no click or focus is lost.
  */
-function updateList(parent, items, create) {
+export function updateList(parent, items, create) {
   const nodes = new Map([...parent.children].map((node) => [node.dataset.id, node]));
   const ids = new Set(items.map(({ id }) => id));
   for (const [id, node] of nodes) if (!ids.has(id)) node.remove();
@@ -59,13 +65,14 @@ function createNameChip() {
 }
 
 /** Return the elements that both the ranking and the cards show of a run, and their `update`. */
-function createRunParts({ id, label: labelText, summary }, actions) {
-  const label = el("span", { class: "label", title: summary.join(" · ") }, labelText);
+function createRunParts({ id, summary }, actions) {
+  const label = el("span", { class: "label", title: summary.join(" · ") });
   const accuracy = el("span", { class: "held-back" });
   const badge = el("span", { class: "badge" });
   const stop = el("button", { class: "stop", onclick: once(() => actions.stop(id)) }, say("Stop"));
   const checkbox = el("input", { type: "checkbox", onchange: () => actions.toggleChart(id) });
   function update(run) {
+    setText(label, run.choices ?? run.label);
     setText(accuracy, run.error ? "–" : accuracyText(run));
     setText(badge, statusText(run));
     badge.dataset.state = statusOf(run);
@@ -104,9 +111,11 @@ function createStudentCard(actions) {
   let student;
   const [name, presence, runs] = [el("bdi"), el("span", { class: "presence" }), el("ol")];
   const remove = el("button", { onclick: once(() => actions.remove(student)) }, say("Remove"));
+  const link = el("button", { onclick: once(() => actions.giveLink(student)) }, say("Link"));
+  const handedIn = el("p", { class: "note handed-in" });
   const noRuns = el("p", { class: "note" }, say("No runs yet."));
-  const header = el("div", { class: "row" }, el("h3", {}, name), presence, remove);
-  const node = el("li", { class: "card" }, header, noRuns, runs);
+  const header = el("div", { class: "row" }, el("h3", {}, name), presence, link, remove);
+  const node = el("li", { class: "card" }, header, handedIn, noRuns, runs);
   function update(latest) {
     student = latest;
     node.classList.toggle("away", !student.is_here);
@@ -114,6 +123,9 @@ function createStudentCard(actions) {
     runs.hidden = !student.runs.length;
     setText(name, student.name);
     setText(presence, student.is_here ? say("here") : say("away"));
+    handedIn.hidden = !student.handed_in.length;
+    setText(handedIn, say("Handed in: {files}", { files: student.handed_in.join(", ") }));
+    setAria(link, { label: say("Link for {name}", student) });
     setAria(remove, { label: say("Remove {name}", student) });
     updateList(runs, student.runs, (run) => createRunItem(run, actions));
   }

@@ -1,9 +1,14 @@
-// The strip above a student's views: the class code, their nickname, and the teacher's recipe.
+// The strip above a student's views: the class code, their nickname, the teacher's recipe and the
+// open round.
 import { once } from "../lib/actions.js";
 import { openView, reloadWith } from "../lib/address.js";
 import { get, patiently, post, sleep } from "../lib/api.js";
-import { student } from "../lib/classroom.js";
+import { IS_STUDENT, student } from "../lib/classroom.js";
 import { $, setText } from "../lib/dom.js";
+import { percent } from "../lib/format.js";
+import { say } from "../lib/say.js";
+import { tabStorage } from "../lib/storage.js";
+import { connectHandingIn, showPersonalLink } from "./dialogs.js";
 
 const POLL_MS = 3000;
 
@@ -12,13 +17,20 @@ $("#joining")?.addEventListener("submit", (event) => {
   reloadWith({ join: $("#typed-code").value });
 });
 
-if ($("#student")) {
+if ($("#left-class")) $("#left-class").hidden = !tabStorage.load("has left the class");
+tabStorage.save("has left the class", false);
+
+if (IS_STUDENT) {
   student.watch(showStrip);
+  student.watch(showRound, ["round"]);
+  // A newcomer is told what the teacher sees before they pick a nickname.
+  student.onChange(({ nickname }) => ($("#privacy").open = !nickname), ["name", "nickname"]);
   connectControls();
+  connectHandingIn();
   pollMembership();
 }
 
-function showStrip({ name, nickname, recipe, appliedRecipeId, isRenaming, error }) {
+function showStrip({ name, nickname, recipe, appliedRecipeId, isRenaming, error, ...news }) {
   const asksForName = name !== null && (isRenaming || !nickname);
   $("#student").classList.toggle("asking", asksForName);
   $("#naming").hidden = !asksForName;
@@ -27,6 +39,24 @@ function showStrip({ name, nickname, recipe, appliedRecipeId, isRenaming, error 
   setText($("#nickname-error"), error);
   $("#teachers-recipe").hidden = !recipe;
   $("#teachers-recipe").classList.toggle("primary", recipe?.id !== appliedRecipeId);
+  $("#draw-for-class").hidden = !news.collection;
+  $("#class-closed").hidden = !news.isClosed;
+}
+
+function showRound({ round }) {
+  $("#my-round").hidden = !round;
+  if (!round) return;
+  const { name, rules, best, broken } = round;
+  const warning = say("Your last run does not count. Check these against the rules: {settings}.", {
+    settings: broken,
+  });
+  setText($("#my-round-name"), name);
+  setText($("#my-round-rules"), rules);
+  setText(
+    $("#my-best"),
+    best === null ? "" : say("Your best: {accuracy}.", { accuracy: percent(best) }),
+  );
+  setText($("#my-broken"), broken && warning);
 }
 
 function connectControls() {
@@ -45,6 +75,7 @@ function connectControls() {
     $("#nickname").value = student.now.nickname;
     $("#nickname").select();
   };
+  $("#my-link").onclick = once(() => showPersonalLink(say("My link"), "lab/class/me/link"));
   $("#teachers-recipe").onclick = () => {
     openView("train");
     student.set({ appliedRecipeId: null }); // Train then applies the recipe again.
@@ -58,12 +89,14 @@ async function pollMembership() {
       const nameBefore = student.now.name;
       const me = await patiently(() => get("lab/class/me"));
       // A reply that crossed a change of nickname would bring the old one back.
-      if (student.now.name === nameBefore) student.set(me);
+      if (student.now.name === nameBefore) student.set({ ...me, isClosed: false });
     } catch (error) {
-      if (error.status === 403) break;
+      if (error.reply?.has_class) break;
+      student.set({ isClosed: error.status === 403 });
     }
     await sleep(POLL_MS);
   }
-  $("#student").hidden = true;
-  $("#left-class").hidden = false;
+  // Every view may be showing work that has just been deleted, so the page starts afresh.
+  tabStorage.save("has left the class", true);
+  location.reload();
 }

@@ -1,8 +1,8 @@
-// The Class view: the join link, the students' runs, and the teacher's controls.
+// The Class view: the join link, the students' runs and progress, and the teacher's controls.
 import { once } from "../lib/actions.js";
 import { get, post, remove } from "../lib/api.js";
 import { sendRecipe } from "../lib/classroom.js";
-import { $, el, setOptions, setText } from "../lib/dom.js";
+import { $, $$, el, setAria, setOptions, setText } from "../lib/dom.js";
 import { MAX_SERIES, swatch } from "../lib/plot.js";
 import { RecipeCatalogue } from "../lib/recipes.js";
 import {
@@ -18,15 +18,23 @@ import { LANGUAGE, plural, say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { toast } from "../lib/toast.js";
 import { showBoard } from "./board.js";
+import { showPersonalLink } from "./dialogs.js";
+import { showProgress } from "./progress.js";
+import { connectRounds } from "./rounds.js";
 
 const LEADER_COUNT = 3;
 const LOOPBACK = /^(127\.|localhost$|\[::1\]$)/;
 
 export default async function classView() {
   if (!$("#board")) return {}; // The server was started without --class.
-  const catalogue = await RecipeCatalogue.fetch();
+  const [catalogue, roundChoices] = await Promise.all([
+    RecipeCatalogue.fetch(),
+    get("lab/class/rounds/choices"),
+  ]);
   const state = new State("class", {
     address: {
+      part: "ranking",
+      round: "", // A round's number, "all" for the runs of all time, or "" for the latest round.
       ranked: "best",
       chosen: null, // The ids of the runs to chart, with commas between. Null charts the leaders.
       against: "images",
@@ -38,10 +46,15 @@ export default async function classView() {
   const poller = createPoller(() => fetchBoard(state));
   const actions = boardActions(state, poller.refresh);
 
-  state.watch(poller.refresh, ["ranked", "chosen"]);
+  state.watch(poller.refresh, ["round", "ranked", "chosen"]);
   state.watch(showControls);
   state.watch(showCharts, ["chartedRuns", "against"]);
-  state.onChange(({ board, chartedRuns }) => showBoard(board, chartedRuns, actions), ["board"]);
+  state.onChange(
+    ({ board, chartedRuns }) => board && showBoard(board, chartedRuns, actions),
+    ["board", "part"],
+  );
+  state.onChange(({ board }) => showProgress(board.students), ["board"]);
+  connectRounds(state, catalogue, roundChoices, poller.refresh);
   connectInvitation(state);
   connectControls(state, poller.refresh);
   connectRecipeSending(state, catalogue);
@@ -49,17 +62,22 @@ export default async function classView() {
 }
 
 async function fetchBoard(state) {
-  const { ranked, chosen, chartedRuns: knownRuns } = state.now;
-  const board = await get("lab/class", { ranked });
-  const owners = new Map(
-    board.students.flatMap(({ name, runs }) => runs.map(({ id }) => [id, name])),
-  );
+  const { round, ranked, chosen, chartedRuns: knownRuns } = state.now;
+  const board = await get("lab/class", { round, ranked }).catch((error) => {
+    if (error.status !== 404 || !round) throw error;
+    state.set({ round: "" }); // That round was one of a class that has ended.
+  });
+  if (!board) return;
+  const owners = new Map([
+    ...board.students.flatMap(({ name, runs }) => runs.map(({ id }) => [id, name])),
+    ...board.ranking.map(({ id, name }) => [id, name]), // A result outlasts its run.
+  ]);
   const ids = (chosen?.split(",") ?? leaderIds(board, knownRuns)).filter((id) => owners.has(id));
   const runs = await Promise.all(
     ids.slice(0, MAX_SERIES).map((id) => fetchRun(id, knownRuns, { path: "lab/class/runs" })),
   );
   const chartedRuns = runs.filter(Boolean).map((run) => ({ ...run, name: owners.get(run.id) }));
-  if (chosen === state.now.chosen) state.set({ board, chartedRuns });
+  if (chosen === state.now.chosen && round === state.now.round) state.set({ board, chartedRuns });
   return SLOW_POLL_MS;
 }
 
@@ -81,10 +99,18 @@ function boardActions(state, refresh) {
       const chosen = ids.includes(id) ? others : [...others, id].slice(-MAX_SERIES);
       state.set({ chosen: chosen.join(",") });
     },
+    giveLink({ id, name }) {
+      const query = { link: $("#join-link").textContent };
+      return showPersonalLink(
+        say("Link for {name}", { name }),
+        `lab/class/students/${id}/link`,
+        query,
+      );
+    },
     async remove({ id, name }) {
       const question = say(
-        "Remove {name}, and delete their runs, models and examples? They can join afresh until " +
-          "you change the code.",
+        "Remove {name}, and delete all of their work, their results and what they handed in? " +
+          "They can join afresh until you change the code.",
         { name },
       );
       if (confirm(question)) await remove(`lab/class/students/${id}`).finally(refresh);
@@ -93,11 +119,14 @@ function boardActions(state, refresh) {
 }
 
 function connectControls(state, refresh) {
+  for (const button of $$("#class-parts button")) {
+    button.onclick = () => state.set({ part: button.value }, { asNewPage: true });
+  }
   $("#ranked").onchange = ({ target }) => state.set({ ranked: target.value });
   $("#class-axis").onchange = ({ target }) => state.set({ against: target.value });
   $("#chart-leaders").onclick = () => state.set({ chosen: null });
   $("#new-class").onclick = once(() => {
-    state.set({ showsLink: true, chosen: null });
+    state.set({ showsLink: true, chosen: null, part: "ranking" });
     return post("lab/class/code").finally(refresh);
   });
   $("#change-code").onclick = once(async () => {
@@ -106,20 +135,29 @@ function connectControls(state, refresh) {
   });
   $("#end-class").onclick = once(async () => {
     const question = plural(
-      "End the class? This deletes the runs, models and examples of {n} student, for good.",
-      "End the class? This deletes the runs, models and examples of {n} students, for good.",
+      "End the class? This deletes its rounds and all the work of {n} student, for good, even what was handed in.",
+      "End the class? This deletes its rounds and all the work of {n} students, for good, even what was handed in.",
       state.now.board.students.length,
     );
     if (confirm(question)) await remove("lab/class").finally(refresh);
   });
 }
 
-function showControls({ board, chartedRuns, ranked, chosen }) {
-  const csvQuery = new URLSearchParams({ ranked, lang: LANGUAGE, locale: navigator.language });
+function showControls({ board, chartedRuns, part, round, ranked, chosen }) {
+  const language = { lang: LANGUAGE, locale: navigator.language };
+  const tabs = $$("#class-parts button");
+  const shownPart = tabs.some(({ value }) => value === part) ? part : "ranking";
+  for (const tab of tabs) setAria(tab, { pressed: tab.value === shownPart });
+  for (const panel of $$("#view-class > [data-part]")) {
+    panel.hidden = !board?.code || panel.dataset.part !== shownPart;
+  }
   $("#ended").hidden = !board || Boolean(board.code);
-  $("#board").hidden = $("#roll").hidden = !board?.code;
+  $("#class-bar").hidden = $("#roll").hidden = !board?.code;
+  $("#unsaved-results").hidden = !board?.has_unsaved;
   $("#ranked").value = ranked === "best" ? "best" : "all";
-  $("#export").href = `lab/class/ranking.csv?${csvQuery}`;
+  $("#export").href =
+    `lab/class/ranking.csv?${new URLSearchParams({ round, ranked, ...language })}`;
+  $("#export-work").href = `lab/class/work.zip?${new URLSearchParams(language)}`;
   $("#class-charts").hidden = !chartedRuns.length && !board?.ranking.length;
   $("#chart-leaders").hidden = chosen === null;
   setText($("#charts-title"), chosen === null ? say("The leaders") : say("Chosen runs"));
@@ -157,6 +195,7 @@ function showInvitation({ board, network, showsLink }) {
   $("#invitation").hidden = !link || !showsLink;
   $("#view-class").classList.toggle("inviting", showsLink);
   $("#show-link").hidden = showsLink;
+  $("#hide-link").hidden = !showsLink;
   if (!link) return;
 
   const labelOf = (each) => [board.adapters[each], hostOf(each)].filter(Boolean).join(": ");
@@ -178,13 +217,16 @@ function showInvitation({ board, network, showsLink }) {
 function connectRecipeSending(state, catalogue) {
   const select = $("#recipe-to-send");
   const shipped = Object.keys(catalogue.recipes).map((name) => [name, name]);
-  state.watch(
-    ({ chartedRuns }) =>
-      setOptions(select, [...shipped, ...chartedRuns.map((run) => [run.id, runName(run)])]),
-    ["chartedRuns"],
-  );
+  let runs = [];
+  function listRuns({ chartedRuns }) {
+    // The run that the teacher has chosen stays on offer when it is no longer charted.
+    const isCharted = (id) => chartedRuns.some((run) => run.id === id);
+    runs = [...chartedRuns, ...runs.filter(({ id }) => id === select.value && !isCharted(id))];
+    setOptions(select, [...shipped, ...runs.map((run) => [run.id, runName(run)])]);
+  }
+  state.watch(listRuns, ["chartedRuns"]);
   $("#send-recipe").onclick = once(() => {
-    const run = state.now.chartedRuns.find(({ id }) => id === select.value);
+    const run = runs.find(({ id }) => id === select.value);
     return sendRecipe(catalogue.formOf(run ?? { recipe: catalogue.recipe(select.value) }));
   });
 }

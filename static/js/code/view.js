@@ -2,6 +2,7 @@
 // Code runs only after the student has pressed Check or Train, and only in their browser.
 import { once, reporting } from "../lib/actions.js";
 import { get, newestWins, PATIENT, patiently, post } from "../lib/api.js";
+import { IS_STUDENT } from "../lib/classroom.js";
 import { $, $$, el, setAria, setText } from "../lib/dom.js";
 import { Drawing } from "../lib/drawing.js";
 import { sheetOfPixels } from "../lib/pictures.js";
@@ -16,6 +17,7 @@ import { detail, feedbackCard, withCode } from "./feedback.js";
 import { showPanels } from "./figures.js";
 import { StudentFile } from "./file.js";
 import { highlightLines } from "./highlight.js";
+import { connectHomework } from "./homework.js";
 import { connectNetwork } from "./network.js";
 import { Mistake, Python } from "./python.js";
 
@@ -172,6 +174,7 @@ export default function codeView() {
   state.onChange(() => $(`#exercise-${step()} h2`).focus({ preventScroll: true }), ["exercise"]);
   connectHelp(state);
   connectFiles(file);
+  if (IS_STUDENT) connectHomework(file, names);
   connectPad(state);
   connectNetwork(state, file, python, (line) => editor.markLine(line));
   python.start();

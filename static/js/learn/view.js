@@ -1,5 +1,6 @@
 // The Learn view. The server lays out every chapter's text. This module shows one chapter at a
 // time, starts its figures, and marks the reader's guesses.
+import { reportProgress } from "../lib/classroom.js";
 import { $, $$, setAria, setText } from "../lib/dom.js";
 import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
@@ -42,6 +43,7 @@ export default async function learnView() {
       setAria(link, { current: `chapter-${link.dataset.chapter}` === current.id && "page" });
     }
     setTitle("learn", $("h2", current).textContent);
+    reportProgress({ chapters: [current.id.replace("chapter-", "")] });
   }
 
   function refreshFigures({ digit }) {

@@ -8,7 +8,7 @@ import { tabStorage } from "./storage.js";
 const FIRST_VIEW = "draw";
 /** These parameters describe a visit to an image: see your-drawing.js. */
 export const NO_VISIT = { visit: null, of: null, pixels: null };
-const NOT_REMEMBERED = { ...NO_VISIT, lang: null, key: null, join: null };
+const NOT_REMEMBERED = { ...NO_VISIT, lang: null, key: null, join: null, me: null };
 
 // Safari throws after 100 writes in 30 s. A burst and then a steady pace stay below that.
 const BURST_WRITES = 30;

@@ -6,6 +6,8 @@ import { toast } from "./toast.js";
 const TIMEOUT_MS = 30_000;
 const RETRY_MS = 1000;
 
+let serverStart = null;
+
 /** Options for a request that may wait its turn behind a whole class, which is not an outage. */
 export const PATIENT = { timeoutMs: 600_000 };
 
@@ -36,8 +38,16 @@ async function request(method, path, body, { timeoutMs = TIMEOUT_MS } = {}) {
     throw new Offline(say("The server is not answering."));
   }
   $("#offline").hidden = true;
+  noticeRestart(response.headers.get("Digitlab-Start"));
   if (!response.ok) throw Object.assign(new Error(reply.error), { status: response.status, reply });
   return reply;
+}
+
+/** Send the window a "serverrestart" event if the lab's replies now name another start. */
+function noticeRestart(start) {
+  const hasRestarted = start && serverStart && start !== serverStart;
+  serverStart = start ?? serverStart;
+  if (hasRestarted) dispatchEvent(new Event("serverrestart"));
 }
 
 const withQuery = (path, query) => (query ? `${path}?${new URLSearchParams(query)}` : path);

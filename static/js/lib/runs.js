@@ -4,10 +4,12 @@ import { chart, swatch } from "./chart.js";
 import { el, fillTable, row } from "./dom.js";
 import { count, duration, inBrief, percent } from "./format.js";
 import { say } from "./say.js";
+import { toast } from "./toast.js";
 
 // The page polls, because a stream held open for each visitor would use up the server's threads.
 const FAST_POLL_MS = 250;
 export const SLOW_POLL_MS = 1000;
+const RETRY_MS = 3000;
 
 const STATUS_TEXTS = {
   running: say("running"),
@@ -79,16 +81,26 @@ export function pollInterval(runs) {
 
 /**
  * Return a poller, which calls `poll` between `show()` and `hide()`, and at once on `refresh()`.
- * `poll` returns the milliseconds until its next call, or a falsy value if it needs no more.
+ * `poll` returns the milliseconds until its next call, or a falsy value if it needs no more. It is
+ * also called after a restart of the server, and again after an error, which is shown only once.
  */
 export function createPoller(poll) {
   let isShown = false;
   let timer;
-  const refresh = newestWins(async () => {
+  let lastError = null;
+  async function pollAndWait() {
     clearTimeout(timer);
     const delay = isShown && (await poll());
+    lastError = null;
     if (delay) timer = setTimeout(refresh, delay);
-  });
+  }
+  function reportAndWait({ message }) {
+    if (message !== lastError) toast(message);
+    lastError = message;
+    timer = setTimeout(refresh, RETRY_MS);
+  }
+  const refresh = newestWins(pollAndWait, reportAndWait);
+  addEventListener("serverrestart", refresh);
   return {
     refresh,
     show() {
