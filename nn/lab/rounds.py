@@ -43,6 +43,7 @@ class Round(msgspec.Struct, frozen=True):
     max_epochs: int
     recipe: dict[str, Any]  # A run must have these settings, apart from the free ones.
     free: list[str]
+    is_shipped: bool  # whether its name is enough to describe the recipe
     number: int = 0
     started: float = 0  # in seconds since 1970, as a run's start is
     ended: float | None = None
@@ -56,7 +57,7 @@ class Round(msgspec.Struct, frozen=True):
         """Return the rules in words."""
         return say(
             "{recipe} on {data}, for at most {epochs}. Free to change: {free}.",
-            recipe=self.recipe["name"],
+            recipe=self.recipe["name"] if self.is_shipped else say("The teacher's recipe"),
             data=DATA[self.data],
             epochs=plural("{n} epoch", "{n} epochs", self.max_epochs),
             free=joined(", ", [SETTINGS[name] for name in self.free] or [say("nothing")]),

@@ -1,4 +1,4 @@
-"""What the Code view needs from the server. Students' code is never sent here, or run here."""
+"""What the Code view needs from the server. Students' code is never run here."""
 
 import io
 import re

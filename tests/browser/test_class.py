@@ -1,6 +1,7 @@
-"""One lesson with a teacher and two students, each in a browser of their own."""
+"""Two lessons with a teacher and two students, each in a browser of their own."""
 
 import re
+import zipfile
 
 from playwright.sync_api import expect
 
@@ -35,7 +36,7 @@ def model_names(page):
     return page.locator("#shelf h3")
 
 
-def test_a_lesson_from_joining_through_a_restart_to_the_end(visit, home):
+def test_a_course_from_joining_through_a_restart_to_the_end(visit, home):
     port = free_port()
     with forked_server(*OPTIONS, port=port) as url:
         teacher = hurry(visit(f"{url}/?key={key()}&view=class", as_owner=False))
@@ -45,15 +46,20 @@ def test_a_lesson_from_joining_through_a_restart_to_the_end(visit, home):
         otter, heron = join(visit, link, "otter"), join(visit, link, MARKUP)
         expect(teacher.locator("#arrivals li")).to_have_text(["otter", MARKUP])
 
+        teacher.click("#new-round")
+        teacher.click("#round-form .primary")
+        expect(teacher.locator("#round-rules")).to_contain_text("at most 1 epoch")
         train_and_save(otter, heron)
-        check_the_board(teacher, best_score=otter.text_content("#run-facts dd"))
+        best_score = otter.text_content("#run-facts dd")
+        check_the_board(teacher, best_score)
         check_that_runs_and_models_are_private(teacher, otter, heron)
         check_that_a_recipe_is_sent_and_a_run_stopped(teacher, otter)
 
     with forked_server(*OPTIONS, port=port):
-        teacher.reload()
+        check_homework(visit, teacher, otter)  # No page is reloaded, and each carries on.
         expect(teacher.locator("#join-link")).to_have_text(link)
         expect(teacher.locator("#students h3")).to_have_text(["otter", MARKUP])
+        expect(teacher.locator("#ranking .held-back").first).to_have_text(best_score)
         follow_link(otter, "?model=otters-own")
         draw(otter, "1")
         expect(otter.locator("#answer")).to_have_text(re.compile(r"\d"))
@@ -62,7 +68,9 @@ def test_a_lesson_from_joining_through_a_restart_to_the_end(visit, home):
         heron.reload()
         expect(model_names(heron)).to_have_text(["cnn", "classic"])
 
+        teacher.click("#hide-link")
         teacher.dblclick("#change-code")
+        teacher.click("#show-link")
         expect(teacher.locator("#join-link")).not_to_have_text(link)
         # Only a visitor from another computer is asked for the code.
         latecomer = visit(link, as_owner=False, extra_http_headers={"X-Forwarded-For": "192.0.2.9"})
@@ -75,6 +83,9 @@ def test_a_lesson_from_joining_through_a_restart_to_the_end(visit, home):
 
 
 def train_and_save(otter, heron):
+    for student in (otter, heron):
+        open_view(student, "train")
+        expect(student.locator("#recipe [name=epochs]")).to_have_value("1")  # the round's recipe
     follow_link(heron, "?view=train&epochs=1&batch_size=256&learning_rate=0.00001")
     start_and_wait(heron, "did not learn")
     follow_link(otter, "?view=train&epochs=1&batch_size=64&learning_rate=0.5")
@@ -87,10 +98,15 @@ def train_and_save(otter, heron):
 def check_the_board(teacher, best_score):
     expect(teacher.locator("#ranking tbody th")).to_have_text(["otter", MARKUP])
     expect(teacher.locator("#ranking .held-back").first).to_have_text(best_score)
+    expect(teacher.locator("#ranking .label").first).to_have_text("rate 0.5, batch 64")
     expect(teacher.locator("#class-accuracy polyline")).to_have_count(2)
     teacher.locator("#ranking input:checked").nth(1).wait_for()
+    chosen = teacher.select_option(
+        "#recipe-to-send", label="otter's classic, rate 0.5, batch 64, 1 epoch"
+    )
     teacher.locator("#ranking input").first.click()
     expect(teacher.locator("#class-legend bdi")).to_have_text([MARKUP])
+    expect(teacher.locator("#recipe-to-send")).to_have_value(*chosen)
     with teacher.expect_download() as download:
         teacher.click("#export")
     assert download.value.path().read_text("utf-8").splitlines()[1].startswith("1,otter,")
@@ -112,11 +128,17 @@ def check_that_a_recipe_is_sent_and_a_run_stopped(teacher, otter):
     follow_link(otter, "?view=train&epochs=100")
     start_and_wait(otter, "running")
     otter.click("#pause")
+    expect(otter.locator("#my-broken")).to_contain_text("epochs")
+    idle_tab = hurry(otter.context.new_page())
+    idle_tab.goto(otter.url.partition("?")[0])
+    expect(idle_tab.locator("#rename")).to_have_text("otter")
 
     follow_link(teacher, "?view=train&learning_rate=0.37")
     teacher.click("#send-form")
     expect(rate).to_have_value("0.37")
-    otter.go_back()
+    with idle_tab.expect_response(lambda reply: reply.url.endswith("/me")):
+        otter.go_back()
+    idle_tab.close()
     otter.reload()
     expect(otter.locator("#teachers-recipe")).to_be_visible()
     expect(rate).to_have_value("0.1")
@@ -128,13 +150,46 @@ def check_that_a_recipe_is_sent_and_a_run_stopped(teacher, otter):
     expect(otter.locator("#run-state")).to_have_text("stopped")
 
 
+def check_homework(visit, teacher, otter):
+    otter.click("#open-hand-in")
+    otter.click("#hand-in-model button")
+    expect(otter.locator("#handed-in bdi")).to_have_text("otters-own.npz")
+    otter.click("#hand-in a")
+    expect(otter.locator("#code-source")).to_be_enabled()
+    with otter.expect_response(lambda reply: "by otter" in (reply.request.post_data or "")):
+        otter.fill("#code-source", "def as_rows(images):  # by otter")
+
+    teacher.click("#students [aria-label='Link for otter']")
+    expect(teacher.locator("#personal-link")).to_have_value(re.compile(r"\?me="))
+    at_home = visit(teacher.input_value("#personal-link") + "&view=code", as_owner=False)
+    teacher.keyboard.press("Escape")
+    expect(at_home.locator("#code-source")).to_have_value(re.compile("by otter"))
+    at_home.click("#code-hand-in")
+    follow_link(at_home, "?view=learn&chapter=loss")
+    at_home.request.post(
+        at_home.url.partition("?")[0] + "lab/class/me/progress",
+        data={"exercises": {"softmax": False}},
+    )
+    teacher.click("#class-parts [value=progress]")
+    expect(teacher.locator("#stuck")).to_have_text("1 student is stuck on exercise 5: Softmax")
+    expect(teacher.locator("#progress [data-status=done]")).to_have_count(1)
+    expect(teacher.locator(".handed-in").first).to_contain_text("code.py")
+    at_home.close()
+    teacher.go_back()
+    with teacher.expect_download() as download:
+        teacher.click("#export-work")
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert b"by otter" in archive.read("otter/code.py")
+
+
 def check_that_the_class_ends(teacher, student, register):
     with answering_dialog(teacher, yes=False):
         teacher.click("#end-class")
     assert b"otter" in register.read_bytes()
     with answering_dialog(teacher, yes=True):
         teacher.click("#end-class")
-    expect(student.locator("#left-class")).to_be_visible()
+    expect(student.locator("#left-class")).to_be_in_viewport()
+    expect(student.locator("#shelf h3", has_text="otters-own")).to_have_count(0)
     teacher.click("#new-class")
     expect(teacher.locator("#roll-title")).to_have_text("0 students")
 
@@ -147,6 +202,7 @@ def check_that_each_network_is_named(teacher):
         "links": [*adapters],
         "adapters": adapters,
         "students": [],
+        "rounds": [],
         "ranking": [],
     }
     teacher.route("**/lab/class?*", lambda route: route.fulfill(json=board))

@@ -15,6 +15,7 @@ from nn.lab.register import Student
 from nn.lab.results import Facts
 from nn.lab.rounds import DATA, MAX_TITLE_LENGTH, SETTINGS, Round, rank
 from nn.lab.workspace import Workspace
+from nn.model.recipes import RECIPES
 from nn.text.errors import DigitlabError, NotFound
 from nn.text.messages import say
 from nn.web.bodies import json_body
@@ -166,7 +167,9 @@ def start_round() -> Json:
         the_lab().datasets.get("mnist", "train")  # This refuses data that is not here yet.
     settings = msgspec.json.decode(msgspec.json.encode(recipe))
     free = [name for name in SETTINGS if name in body.free]
-    classroom().start_round(Round(body.title.strip(), data, recipe.epochs, settings, free))
+    is_shipped = recipe == RECIPES[body.form.recipe].replace(epochs=recipe.epochs)
+    rules = Round(body.title.strip(), data, recipe.epochs, settings, free, is_shipped)
+    classroom().start_round(rules)
     if body.fields:
         classroom().send_recipe(body.fields)
     return describe_round(classroom().rounds[-1])

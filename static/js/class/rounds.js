@@ -6,7 +6,7 @@ import { $, $$, el, setOptions, setText } from "../lib/dom.js";
 import { DEFAULT_FORM, formIn } from "../lib/recipes.js";
 import { say } from "../lib/say.js";
 
-const OWN_FORM = ""; // This choice stands for the teacher's own form under Train.
+const OWN_FORM = "own form"; // This choice stands for the teacher's own form under Train.
 const USUALLY_FREE = ["learning_rate", "batch_size"];
 
 /** Connect the bar above the ranking. `choices` has the `data` and `settings` that rules name. */

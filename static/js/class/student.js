@@ -1,13 +1,14 @@
 // The strip above a student's views: the class code, their nickname, the teacher's recipe and the
 // open round.
 import { once } from "../lib/actions.js";
-import { openView, reloadWith } from "../lib/address.js";
+import { currentView, openView, reloadWith } from "../lib/address.js";
 import { get, patiently, post, sleep } from "../lib/api.js";
 import { IS_STUDENT, student } from "../lib/classroom.js";
 import { $, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { tabStorage } from "../lib/storage.js";
+import { toast } from "../lib/toast.js";
 import { connectHandingIn, showPersonalLink } from "./dialogs.js";
 
 const POLL_MS = 3000;
@@ -17,12 +18,16 @@ $("#joining")?.addEventListener("submit", (event) => {
   reloadWith({ join: $("#typed-code").value });
 });
 
-if ($("#left-class")) $("#left-class").hidden = !tabStorage.load("has left the class");
+if ($("#left-class") && tabStorage.load("has left the class")) {
+  $("#left-class").hidden = false;
+  $("#left-class").focus();
+}
 tabStorage.save("has left the class", false);
 
 if (IS_STUDENT) {
   student.watch(showStrip);
   student.watch(showRound, ["round"]);
+  addEventListener("navigate", () => showRound(student.now));
   // A newcomer is told what the teacher sees before they pick a nickname.
   student.onChange(({ nickname }) => ($("#privacy").open = !nickname), ["name", "nickname"]);
   connectControls();
@@ -44,7 +49,7 @@ function showStrip({ name, nickname, recipe, appliedRecipeId, isRenaming, error,
 }
 
 function showRound({ round }) {
-  $("#my-round").hidden = !round;
+  $("#my-round").hidden = !round || currentView() !== "train";
   if (!round) return;
   const { name, rules, best, broken } = round;
   const warning = say("Your last run does not count. Check these against the rules: {settings}.", {
@@ -56,6 +61,9 @@ function showRound({ round }) {
     $("#my-best"),
     best === null ? "" : say("Your best: {accuracy}.", { accuracy: percent(best) }),
   );
+  // On a phone the strip is far above the run that has just started.
+  const isNews = broken && $("#my-broken").textContent !== warning;
+  if (isNews && $("#my-round").getBoundingClientRect().top < 0) toast(warning);
   setText($("#my-broken"), broken && warning);
 }
 
@@ -98,5 +106,5 @@ async function pollMembership() {
   }
   // Every view may be showing work that has just been deleted, so the page starts afresh.
   tabStorage.save("has left the class", true);
-  location.reload();
+  location.replace(location.pathname);
 }
