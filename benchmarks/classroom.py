@@ -4,10 +4,12 @@ Every trial has a fresh `digitlab serve --class` on loopback, so its workers sta
 """
 
 import argparse
+import io
 import os
 import re
 import subprocess
 import sys
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
@@ -27,6 +29,7 @@ from nn.lab.runs import MAX_ACTIVE, MAX_KEPT
 
 SHORT_EPOCHS = 3  # where only a ratio of times matters
 BUSY_SECONDS = 12
+DRAWN_CLASSES, DRAWINGS_EACH = ("star", "moon", "house"), 12
 
 
 def settings(**changes: Any) -> dict[str, Any]:
@@ -61,8 +64,8 @@ class Lesson:
         (port, key_link), (_, join_link) = re.findall(r":(\d+)(/\?\S+)", printed)
         self.joined = partial(Browser, int(port), join_link, self.over)
         self.students = [self.joined() for _ in range(count)]
-        teacher = Browser(int(port), key_link, self.over)
-        self.meanwhile(teacher.keep_asking, "/lab/class", BOARD_POLL)
+        self.teacher = Browser(int(port), key_link, self.over)
+        self.meanwhile(self.teacher.keep_asking, "/lab/class", BOARD_POLL)
         for student in self.students:
             self.meanwhile(student.keep_asking, "/lab/class/me", MEMBERSHIP_POLL)
 
@@ -118,12 +121,12 @@ class Trials:
         self.racing, self.short_runs = cache(self.racing), cache(self.short_runs)
 
     @contextmanager
-    def lesson(self, count: int) -> Iterator[Lesson]:
+    def lesson(self, count: int, home: str | None = None) -> Iterator[Lesson]:
         if perf_counter() > self.deadline:
             raise TimeoutError("no time was left for it")
         command = [sys.executable, "-m", "nn", "serve", "--class", "--host=127.0.0.1", "--port=0"]
-        with TemporaryDirectory() as home:
-            environment = os.environ | {"DIGITLAB_HOME": home}
+        with TemporaryDirectory() as fresh_home:
+            environment = os.environ | {"DIGITLAB_HOME": home or fresh_home}
             server = psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
             lesson = None
             try:
@@ -181,6 +184,50 @@ class Trials:
             f"students: {duration(many)} against {duration(few)}"
         )
 
+    def course(self) -> str:
+        """Draw, train on the pool and hand in. Then kill the server, and count what is left."""
+        images = drawings(len(DRAWN_CLASSES) * 10)
+        accuracies: dict[str, float] = {}
+
+        def draw(student: Browser, number: int) -> None:
+            student.post("/lab/class/me", {"nickname": f"otter {number}"})
+            for index in range(DRAWINGS_EACH):
+                label = DRAWN_CLASSES[index % len(DRAWN_CLASSES)]
+                image = images[(number * len(DRAWN_CLASSES) + index) % len(images)]
+                student.post("/lab/sets/pool/drawings", {"image": image, "label": label})
+
+        def train_and_hand_in(student: Browser, number: int) -> None:
+            student.follow(run := student.start(data="pool", seed=number, epochs=SHORT_EPOCHS))
+            accuracies[run] = student.get(f"/lab/runs/{run}")["accuracy"]
+            student.post("/lab/models", {"run": run, "name": "mine"})
+            student.post("/lab/class/me/files", {"model": "mine"})
+            student.post("/lab/class/me/files", {"code": f"# by student {number}"})
+
+        with TemporaryDirectory() as home:
+            with self.lesson(self.count, home) as lesson:
+                classes = [{"name": name} for name in DRAWN_CLASSES]
+                lesson.teacher.post("/lab/sets/pool/classes", {"classes": classes})
+                seconds = lesson.everyone(draw)
+                form = {"recipe": "classic", "data": "pool", "settings": {"epochs": SHORT_EPOCHS}}
+                lesson.teacher.post("/lab/class/rounds", {"form": form, "free": ["seed"]})
+                seconds += lesson.everyone(train_and_hand_in)
+                lesson.over.set()
+                lesson.server.kill()
+            with self.lesson(0, home) as lesson:
+                teacher = lesson.teacher
+                drawn = sum(each["count"] for each in teacher.get("/lab/sets/pool")["classes"])
+                results = sum(
+                    run["accuracy"] == accuracies[run["id"]]
+                    and bool(teacher.get(f"/lab/class/runs/{run['id']}")["losses"])
+                    for run in teacher.get("/lab/class")["ranking"]
+                )
+                archive = zipfile.ZipFile(io.BytesIO(teacher.send("GET", "/lab/class/work.zip")))
+        files = sum(name.endswith((".npz", ".py")) for name in archive.namelist())
+        return (
+            f"{drawn} of {self.count * DRAWINGS_EACH} drawings, {results} of {self.count} results "
+            f"and {files} of {2 * self.count} files are there; the work took {duration(seconds)}"
+        )
+
     def memory(self) -> str:
         def start_and_pause(student: Browser, **recipe: Any) -> str:
             student.follow(run := student.start(**recipe), until=lambda run: run["step"])
@@ -228,6 +275,7 @@ ROWS = {
     "largest": ("one more starts the largest network allowed", "at most 1.3 times as long"),
     "memory": ("memory, all processes, with every limit reached", "under 2 GB"),
     "scale": ("{many} students", "no error, and time grows in proportion"),
+    "course": ("all draw, train on the pool and hand in; then `kill -9`", "nothing is lost"),
     "own_seeds": ("the first row, but each with a seed of their own, so nothing is shared", ""),
 }
 

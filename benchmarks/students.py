@@ -1,4 +1,4 @@
-"""Clients that ask what the page asks, as often as it does. static/js/lab/feed.js has the pace."""
+"""Clients that ask what the page asks, as often as it does. static/js/lib/runs.js has the pace."""
 
 import json
 import random
@@ -60,8 +60,8 @@ class Browser:
         if self.over.wait(seconds):
             raise Over
 
-    def start(self, **settings: Any) -> str:
-        asked = {"recipe": "classic", "data": "starter", "settings": settings}
+    def start(self, data: str = "starter", **settings: Any) -> str:
+        asked = {"recipe": "classic", "data": data, "settings": settings}
         return self.post("/lab/runs", asked)["id"]
 
     def fetch(self, run_id: str, known: Run | None, query: str = "") -> Run:

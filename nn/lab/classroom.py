@@ -35,7 +35,6 @@ class Classroom:
         self.database, self.address_file = Database(folder / "class.sqlite"), folder / "address"
         self.folder_lock = FileLock(folder / "lock", thread_local=False)
         self.lock = RLock()
-        self.on_leave: list[Callable[[str], None]] = []  # Each is given a removed student's id.
         self.on_end: list[Callable[[], None]] = []
         self.entries: dict[str, Student] = {}
         self.workspaces: dict[str, Workspace] = {}
@@ -256,8 +255,6 @@ class Classroom:
     def _unseat(self, student_id: str) -> None:
         del self.entries[student_id]
         self.leaving[student_id] = self.workspaces.pop(student_id)
-        for notify in self.on_leave:
-            notify(student_id)
 
     def _delete_leavers(self) -> None:
         for own in self.leaving.values():

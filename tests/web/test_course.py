@@ -6,7 +6,9 @@ import io
 import json
 import shutil
 import zipfile
+from itertools import product
 
+import numpy as np
 import pytest
 from itsdangerous import TimestampSigner
 
@@ -99,12 +101,28 @@ def test_a_round_ranks_only_runs_that_keep_its_rules_and_outlasts_them(teacher, 
 def test_a_round_with_impossible_rules_or_past_the_limit_is_refused(teacher, monkeypatch):
     assert "free settings" in start_round(teacher, free=["luck"]).json["error"]
     assert "not been fetched" in start_round(teacher, data="mnist").json["error"]
+    assert start_round(teacher, data="own").status_code == 400
+    assert start_round(teacher, data="pool").status_code == 400  # Nothing has been drawn.
     assert start_round(teacher, settings={"epochs": 0}).status_code == 400
     monkeypatch.setattr("nn.lab.classroom.MAX_ROUNDS", 1)
     assert [start_round(teacher).status_code for _ in range(2)] == [200, 413]
     teacher.delete("/lab/class")
     assert "has ended" in start_round(teacher).json["error"]
     assert "has ended" in teacher.post("/lab/class/recipe", json={"fields": {}}).json["error"]
+
+
+def test_a_round_on_the_pool_closes_it_and_allows_for_its_number_of_classes(teacher):
+    teacher.post("/lab/sets/pool/classes", json={"classes": [{"name": "a"}, {"name": "b"}]})
+    pool, students = teacher.application.extensions["lab"].pool, [join(teacher), join(teacher)]
+    for student, (shade, label) in product(class_view(teacher)["students"], enumerate("abab")):
+        pool.add(student["id"], label, np.full((28, 28), 50 * shade + 50, np.uint8))
+    start_round(teacher, data="pool")
+    form = {"recipe": "classic", "data": "pool", "settings": QUICK}
+    run = wait_for_end(students[0], students[0].post("/lab/runs", json=form).json["id"])
+    train(students[1])
+    assert ranked_ids(teacher) == [run["id"]]
+    assert students[1].get("/lab/class/me").json["round"]["broken"] == "data"
+    assert not pool.is_open
 
 
 def test_at_the_limits_a_students_best_result_stays(teacher, monkeypatch):

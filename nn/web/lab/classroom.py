@@ -19,7 +19,8 @@ from nn.model.recipes import RECIPES
 from nn.text.errors import DigitlabError, NotFound
 from nn.text.messages import say
 from nn.web.bodies import json_body
-from nn.web.lab.form import TrainForm
+from nn.web.lab.drawings import describe_data
+from nn.web.lab.form import TrainForm, data_title
 from nn.web.lab.runs import new_points
 from nn.web.links import join_links_with_adapters
 from nn.web.visitors import refuse, role, the_lab
@@ -163,13 +164,18 @@ def start_round() -> Json:
         raise DigitlabError(f"A round's data is one of {', '.join(DATA)}.")
     if not set(body.free) <= SETTINGS.keys():
         raise DigitlabError(f"A round's free settings are among {', '.join(SETTINGS)}.")
-    if data == "mnist":
-        the_lab().datasets.get("mnist", "train")  # This refuses data that is not here yet.
+    data_title(data)  # This refuses MNIST if it is not here yet.
+    if data == "pool" and (problem := describe_data(data)["problem"]):
+        raise DigitlabError(problem)
     settings = msgspec.json.decode(msgspec.json.encode(recipe))
     free = [name for name in SETTINGS if name in body.free]
     is_shipped = recipe == RECIPES[body.form.recipe].replace(epochs=recipe.epochs)
     rules = Round(body.title.strip(), data, recipe.epochs, settings, free, is_shipped)
     classroom().start_round(rules)
+    if data == "pool" and (pool := the_lab().pool):
+        pool.save(
+            is_open=False
+        )  # More drawings would change the test from run to run.
     if body.fields:
         classroom().send_recipe(body.fields)
     return describe_round(classroom().rounds[-1])

@@ -1,12 +1,14 @@
 // The teacher's rounds: starting one with its rules, ending it, and going back to an earlier one.
 import { once } from "../lib/actions.js";
 import { addressOf } from "../lib/address.js";
-import { post } from "../lib/api.js";
+import { get, post } from "../lib/api.js";
 import { $, $$, el, setOptions, setText } from "../lib/dom.js";
 import { DEFAULT_FORM, formIn } from "../lib/recipes.js";
 import { say } from "../lib/say.js";
 
-const OWN_FORM = "own form"; // This choice stands for the teacher's own form under Train.
+// These two choices stand among the names of the shipped recipes.
+const OWN_FORM = "own form";
+const SUGGESTED = "suggested for the pool";
 const USUALLY_FREE = ["learning_rate", "batch_size"];
 
 /** Connect the bar above the ranking. `choices` has the `data` and `settings` that rules name. */
@@ -43,26 +45,47 @@ function showRounds({ board: { rounds, round: number } }) {
 
 function connectForm(catalogue, choices, onStart) {
   const inputs = $("#round-form").elements;
-  const shipped = Object.keys(catalogue.recipes).map((name) => [name, name]);
-  setOptions(inputs.recipe, [...shipped, [OWN_FORM, say("My form under Train")]]);
-  setOptions(inputs.data, Object.entries(choices.data));
+  let pool; // What the server says of the class's drawings, if there are any.
   for (const [value, text] of Object.entries(choices.settings)) {
     const checked = USUALLY_FREE.includes(value) ? "" : undefined;
     const checkbox = el("input", { type: "checkbox", value, checked });
     $("#round-free").append(el("label", { class: "check" }, checkbox, text));
   }
 
-  $("#new-round").onclick = () => {
+  /** Return the Train form of the recipe that is chosen. */
+  function baseForm() {
+    const recipe = inputs.recipe.value;
+    if (recipe === SUGGESTED) return catalogue.formOf({ ...pool, request: { data: "pool" } });
+    const own = recipe === OWN_FORM ? Object.fromEntries(addressOf("train")) : { recipe };
+    return formIn({ ...DEFAULT_FORM, ...own });
+  }
+
+  /** A few hundred drawings need smaller batches and more epochs than MNIST does. */
+  function suggestRecipe() {
+    const isPool = inputs.data.value === "pool";
+    const recipes = [
+      ...(isPool ? [[SUGGESTED, say("Suggested for these drawings")]] : []),
+      ...Object.keys(catalogue.recipes).map((name) => [name, name]),
+      [OWN_FORM, say("My form under Train")],
+    ];
+    setOptions(inputs.recipe, recipes, recipes[0][0]);
+    inputs.epochs.value = isPool ? pool.recipe.epochs : 1;
+    $("#closes-collection").hidden = !isPool;
+  }
+
+  inputs.data.onchange = suggestRecipe;
+  $("#new-round").onclick = once(async () => {
+    const { best, drawn } = await get("lab/data");
+    pool = drawn.pool;
+    const isHere = ([name]) => name === "starter" || name === best || Object.hasOwn(drawn, name);
+    setOptions(inputs.data, Object.entries(choices.data).filter(isHere));
+    suggestRecipe();
     setText($("#round-error"), "");
     inputs.title.value = "";
     $("#round-dialog").showModal();
-  };
+  });
   $("#round-form").onsubmit = once(async () => {
-    const form = {
-      ...baseForm(inputs.recipe.value),
-      data: inputs.data.value,
-      epochs: inputs.epochs.value,
-    };
+    const form = { ...baseForm(), data: inputs.data.value, epochs: inputs.epochs.value };
     try {
       await post("lab/class/rounds", {
         title: inputs.title.value,
@@ -76,10 +99,4 @@ function connectForm(catalogue, choices, onStart) {
     $("#round-dialog").close();
     onStart();
   });
-}
-
-/** Return the form of a shipped recipe, or the one that the teacher has filled in under Train. */
-function baseForm(recipe) {
-  if (recipe !== OWN_FORM) return { ...DEFAULT_FORM, recipe };
-  return formIn({ ...DEFAULT_FORM, ...Object.fromEntries(addressOf("train")) });
 }

@@ -18,6 +18,7 @@ import { LANGUAGE, plural, say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { toast } from "../lib/toast.js";
 import { showBoard } from "./board.js";
+import { connectCollection } from "./collection.js";
 import { showPersonalLink } from "./dialogs.js";
 import { showProgress } from "./progress.js";
 import { connectRounds } from "./rounds.js";
@@ -58,7 +59,21 @@ export default async function classView() {
   connectInvitation(state);
   connectControls(state, poller.refresh);
   connectRecipeSending(state, catalogue);
-  return poller;
+
+  const collection = connectCollection();
+  const followPart = () =>
+    state.isOnScreen && state.now.part === "collect" ? collection.show() : collection.hide();
+  state.onChange(followPart, ["part"]);
+  return {
+    show() {
+      poller.show();
+      followPart();
+    },
+    hide() {
+      poller.hide();
+      collection.hide();
+    },
+  };
 }
 
 async function fetchBoard(state) {

@@ -164,7 +164,7 @@ function accuracyChart(lines) {
   // Once every run is good, the differences are all near the top, so the axis starts higher.
   const lowest = Math.min(1, ...lines.map(({ points }) => points.at(-1)?.[1] ?? 0));
   return {
-    title: say("Accuracy on digits held back from training"),
+    title: say("Accuracy on images held back from training"),
     lines,
     yLabel: say("accuracy"),
     yRange: [lowest > 0.96 ? 0.8 : lowest > 0.8 ? 0.5 : 0, 1],

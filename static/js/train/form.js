@@ -46,6 +46,7 @@ export function connectForm(state, catalogue, onStart) {
   connectButtons(state, catalogue, onStart);
   const download = connectData(state, catalogue);
   student.onChange(() => applyTeachersRecipe(state));
+  student.onChange(download.refresh, ["collection", "appliedRecipeId"]); // It may name new data.
   return {
     show() {
       download.show();
