@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -20,6 +21,7 @@ from tests.data.samples import PIXEL_NAMES, put
 from tests.data.samples import csv as csv_text
 from tests.drawings import encode, on_white, png
 from tests.server import ROOT
+from tests.sheets import STOCK, pdf, sheet
 from tests.stubborn import always
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="Windows allows no such file")
@@ -225,3 +227,19 @@ def test_a_file_that_is_only_in_icloud_is_named(predict, tmp_path):
 def test_a_file_name_cannot_forge_a_line_of_output(predict, tmp_path):
     (tmp_path / "a\nb.png: 1\r.png").write_bytes(png("7"))
     assert predict("a\nb.png: 1\r.png").stdout.startswith(r"a\nb.png: 1\r.png: 7 ")
+
+
+def test_a_pdf_of_three_sheets_becomes_one_csv(predict, tmp_path):
+    narrow = sheet([["25", "73"], ["", "345"]], (170, 170), (480, 300))
+    (tmp_path / "post").mkdir()
+    pages = sheet(STOCK[1:3]), narrow.rotate(90, expand=True), on_white("42")
+    (tmp_path / "post/stock.pdf").write_bytes(pdf(*pages))
+    result = predict("post", "--table")
+    assert re.sub(r"\?+", "?", result.stdout).replace("\\", "/").splitlines() == [
+        "file,page,table,row,check,1,2,3",
+        "post/stock.pdf,1,1,1,1,?,37,",
+        "post/stock.pdf,1,1,2,1,?,,452",
+        "post/stock.pdf,2,1,1,,25,73,",
+        "post/stock.pdf,2,1,2,,,345,",
+    ]
+    assert "page 3: no ruled table" in result.stderr and result.exit_code == 0

@@ -81,10 +81,12 @@ def read_picture(picture: Picture, network: Network, original: Network | None = 
 
     # In a single line of writing, the shapes are about as tall as all of the ink.
     has_rows = median(each.height for each in components) < len(ink.strength) / 2
-    grids = find_grids(picture.image) if has_rows else []
-    if grids:
-        reading = read_tables(picture, grids, ink, components)
-        return reading if network is open_model() else apply_model(reading, network, original)
+    if grids := find_grids(picture.image) if has_rows else []:
+
+        def revise(part: Reading) -> Reading:
+            return part if network is open_model() else apply_model(part, network, original)
+
+        return read_tables(picture, grids, ink, components, revise)
 
     reading = read_upright(ink, components, network, original)
     if rotation := find_rotation(ink, components, reading, has_rows):

@@ -117,12 +117,9 @@ class Reading(Displayed):
         thumbnail = picture.image.reduce(factor).convert("L")
         return replace(self, picture=picture._replace(image=thumbnail))
 
-    def with_boxes(self, move: Callable[[Box], Box]) -> "Reading":
-        """Return this reading with each character's box moved into another picture."""
-        runs = [
-            replace(run, characters=[replace(each, box=move(each.box)) for each in run.characters])
-            for run in self.runs
-        ]
+    def with_characters(self, change: Callable[[Character], Character]) -> "Reading":
+        """Return this reading with each of its characters changed."""
+        runs = [replace(run, characters=list(map(change, run.characters))) for run in self.runs]
         return replace(self, runs=runs)
 
     @property

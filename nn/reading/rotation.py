@@ -67,5 +67,6 @@ def turn_ink(ink: Ink, rotation: int) -> Ink:
 
 def turn_back(reading: Reading, turned_size: tuple[int, int], rotation: int) -> Reading:
     """Return the reading of a turned picture, with its boxes in the picture as it was sent."""
-    reading = reading.with_boxes(lambda box: turn_box(box, turned_size, -rotation % 360))
-    return replace(reading, rotation=rotation)
+    back = -rotation % 360
+    moved = reading.with_characters(lambda c: replace(c, box=turn_box(c.box, turned_size, back)))
+    return replace(moved, rotation=rotation)

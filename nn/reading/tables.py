@@ -1,5 +1,6 @@
 """Reading the cells of the grids that grids.py finds, and the writing around them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain, groupby
 
@@ -13,7 +14,7 @@ from nn.reading.components import Component
 from nn.reading.grids import has_light_lines
 from nn.reading.ink import Box, Ink
 from nn.reading.line_network import STRIP_HEIGHT, UNKNOWN
-from nn.reading.result import Cell, Number, Reading, Table
+from nn.reading.result import Cell, Character, Number, Reading, Table
 from nn.reading.rotation import choose_rotation, reads_well, turn_back, turn_box, turn_ink
 from nn.reading.text import read_upright
 from nn.store.registry import open_model
@@ -21,6 +22,7 @@ from nn.text.errors import TooLarge
 from nn.text.messages import say
 
 Line = list[Reading]  # a table's row of cells, or one line of the writing around it
+Reviser = Callable[[Reading], Reading]  # turns the default model's reading into the chosen one's
 
 MAX_CELLS = 2000
 MAX_CELL_HEIGHT = 96  # in pixels. A taller cell is scaled down.
@@ -30,9 +32,9 @@ WORD_CONFIDENCE = 0.5  # Words, and what looks like a number among them, are no 
 
 
 def read_tables(
-    picture: Picture, grids: list[Array], ink: Ink, components: list[Component]
+    picture: Picture, grids: list[Array], ink: Ink, components: list[Component], revise: Reviser
 ) -> Reading:
-    """Read a page with these grids in it, using the default model."""
+    """Read a page with these grids in it."""
     if sum(len(quadrilaterals(grid)) for grid in grids) > MAX_CELLS:
         raise TooLarge(
             say("The image has more than {most:,} cells. Crop it to fewer.", most=MAX_CELLS)
@@ -47,9 +49,9 @@ def read_tables(
 
     blocks: list[tuple[int, list[Line], list[Table]]] = []
     for grid in grids:
-        rows, table = read_grid(grey, np.rot90(grid, -rotation // 90), scale)
+        rows, table = read_grid(grey, np.rot90(grid, -rotation // 90), scale, revise)
         blocks.append((top_of(table.box), rows, [table]))
-    around = read_around([grid * scale for grid in grids], ink, components, rotation)
+    around = revise(read_around([grid * scale for grid in grids], ink, components, rotation))
     for line, runs in groupby(around.numbers, lambda run: run.line):
         part = Reading([replace(run, line=0) for run in runs], around.strips[line : line + 1])
         blocks.append((top_of(part.runs[0].box), [[part]], []))
@@ -100,12 +102,14 @@ def find_rotation(grey: Image.Image, grids: list[Array]) -> int:
     return choose_rotation(upright, read_turned, (90, 180, 270))
 
 
-def read_grid(grey: Image.Image, grid: Array, scale: Array) -> tuple[list[Line], Table]:
+def read_grid(
+    grey: Image.Image, grid: Array, scale: Array, revise: Reviser
+) -> tuple[list[Line], Table]:
     """Return a grid's readings, by row, and its table. `scale` gives the original's pixels."""
     shape, cells = (len(grid) - 1, grid.shape[1] - 1), quadrilaterals(grid)
     crops = [crop_cell(grey, corners) for corners in cells]
     readings = [
-        place_in_cell(reading, crop.size, corners * scale)
+        place_in_cell(mark_words(revise(reading)), crop.size, corners * scale)
         for reading, crop, corners in zip(read_cells(crops), crops, cells, strict=True)
     ]
     readings = doubt_headings(readings, shape)
@@ -113,6 +117,13 @@ def read_grid(grey: Image.Image, grid: Array, scale: Array) -> tuple[list[Line],
     rows = [np.s_[start : start + shape[1]] for start in range(0, len(cells), shape[1])]
     table = Table(bounding_box(grid * scale), [entries[row] for row in rows])
     return [readings[row] for row in rows], table
+
+
+def mark_words(reading: Reading) -> Reading:
+    """Make all of a cell unknown if a third of it is, since o and l in a word pass for digits."""
+    if 3 * sum(each.is_unknown for each in reading.digits) < len(reading.digits):
+        return reading
+    return reading.with_characters(lambda each: replace(each, character=UNKNOWN, prediction=None))
 
 
 def place_in_cell(reading: Reading, crop_size: tuple[int, int], corners: Array) -> Reading:
@@ -124,7 +135,7 @@ def place_in_cell(reading: Reading, crop_size: tuple[int, int], corners: Array) 
         ends = np.array([[1 - x, x], [1 - x - width, x + width]])
         return bounding_box(np.array([ends @ top, ends @ bottom]))
 
-    return reading.with_boxes(move)
+    return reading.with_characters(lambda each: replace(each, box=move(each.box)))
 
 
 def doubt_headings(readings: list[Reading], shape: tuple[int, int]) -> list[Reading]:
@@ -147,11 +158,7 @@ def describe_cell(reading: Reading, box: Box) -> Cell:
     """Return a cell's entry in its table."""
     if reading.confidence is None:
         return Cell("", reading.blank_confidence, box)
-    text = " ".join(run.text for run in reading.runs)
-    # A sign alone, such as the dash for "none", is kept. Signs among letters are letters too.
-    if 2 * text.count(UNKNOWN) >= sum(map(str.isdigit, text)) and UNKNOWN in text:
-        text = " ".join(UNKNOWN * len(run.text) for run in reading.runs)
-    return Cell(text, reading.confidence, box)
+    return Cell(" ".join(run.text for run in reading.runs), reading.confidence, box)
 
 
 def read_around(
@@ -192,20 +199,19 @@ def join_lines(lines: list[Line]) -> Reading:
         strips = [np.zeros((STRIP_HEIGHT, 1), np.uint8)]
         for part in parts:
             starts = np.cumsum([each.shape[1] for each in chain(strips, part.strips)])
-            runs += [shift(run, starts[len(strips) - 1 + run.line]) for run in part.runs]
+            for run in part.runs:
+                start = float(starts[len(strips) - 1 + run.line])
+                characters = [shift_detection(each, start) for each in run.characters]
+                runs.append(replace(run, characters=characters, line=len(page.strips)))
             strips += part.strips
         if runs:
-            page.runs.extend(replace(run, line=len(page.strips)) for run in runs)
+            page.runs.extend(runs)
             page.strips.append(np.hstack(strips))
     return page
 
 
-def shift(run: Number, offset: float) -> Number:
-    """Return a number whose characters were detected further along their strip."""
-    characters = [
-        replace(each, detection=replace(each.detection, x=each.detection.x + float(offset)))
-        if each.detection
-        else each
-        for each in run.characters
-    ]
-    return replace(run, characters=characters)
+def shift_detection(character: Character, offset: float) -> Character:
+    """Return a character as if the line network had found it further along its strip."""
+    if (found := character.detection) is None:
+        return character
+    return replace(character, detection=replace(found, x=found.x + offset))

@@ -39,6 +39,16 @@ def csv_line(cells: Iterable[object], *, decimal_comma: bool = False) -> str:
     return line.getvalue().removesuffix("\r\n")
 
 
+def tab_separated(rows: Iterable[Iterable[object]]) -> str:
+    """Return the rows as text that a spreadsheet splits into cells when it is pasted."""
+    text = io.StringIO()
+    csv.writer(text, "excel-tab").writerows(
+        [escape_formulas(cell, ",") if isinstance(cell, str) else cell for cell in row]
+        for row in rows
+    )
+    return text.getvalue()
+
+
 def escape_formulas(text: str, delimiter: str) -> str:
     """Put an apostrophe before each formula, which tells a spreadsheet to show it as text."""
     text = INNER_FORMULA[delimiter].sub(r"\g<0>'", text)

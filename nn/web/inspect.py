@@ -1,10 +1,11 @@
 """The routes of the inside view: a reading with the whole network, and a closer look at a part."""
 
+from collections.abc import Sequence
 from math import prod
 from typing import Annotated, Any
 
 import numpy as np
-from flask import Blueprint
+from flask import Blueprint, request
 from msgspec import Meta, Struct
 
 from nn.engine.arrays import Array, as_float
@@ -16,7 +17,8 @@ from nn.inside.preparation import describe_line, describe_picture, describe_step
 from nn.inside.stages import Trace, Unit, switch_off
 from nn.model.digits import DIGITS, REFUSE_ABOVE, SIDE
 from nn.model.network import Network
-from nn.pictures.decode import decode
+from nn.pictures.decode import Source, decode
+from nn.pictures.formats import pages
 from nn.reading import Character
 from nn.reading.reader import read_picture
 from nn.reading.single import read_prepared
@@ -120,8 +122,12 @@ def closer() -> dict[str, Any]:
 @routes.post("/inspect/picture")
 @cpu_slot()
 def picture() -> dict[str, Any]:
-    """Return an uploaded file as a picture that any browser can show."""
-    return describe_picture(decode(one_image()))
+    """Return one `?page=` of an uploaded file as a picture that any browser can show."""
+    source, number = one_image(), request.args.get("page", 1, type=int)
+    all_pages: Sequence[Source] = pages(source) if isinstance(source, bytes) else [source]
+    if not 1 <= number <= len(all_pages):
+        raise DigitlabError(f"The file has no page {number}.")
+    return describe_picture(decode(all_pages[number - 1])) | {"pages": len(all_pages)}
 
 
 def choose_character(characters: list[Character], wanted: int | None) -> int | None:

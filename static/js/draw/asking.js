@@ -86,10 +86,11 @@ async function inspect(model, { drawing, shape }, question) {
 const isUnreadPicture = ({ isPicture, sheet }) => isPicture && sheet.writingBox === undefined;
 
 /** Return the part of a picture to zoom to, as fractions of the picture, or null for all of it. */
-function findWritingBox({ digits, drawing }) {
+function findWritingBox({ digits, tables, drawing }) {
   const { sheet } = drawing;
   if (!digits.length || sheet.isPrepared) return null;
-  const [x, y, width, height] = drawing.relativeBox(boundingBox(digits.map(({ box }) => box)));
+  const boxes = [...digits, ...tables].map(({ box }) => box);
+  const [x, y, width, height] = drawing.relativeBox(boundingBox(boxes));
   const margin = ZOOM_MARGIN * Math.max(width * sheet.width, height * sheet.height);
   const addMargin = (start, length, side) => {
     const longer = within(length + (2 * margin) / side, 1 / MAX_ZOOM, 1);

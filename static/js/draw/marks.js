@@ -1,6 +1,8 @@
 // Marks each character of a number on the pad. Choosing one shows its bars and its activations.
+import { doubtfulNumbers } from "../lib/answer.js";
 import { $, $$, box, el } from "../lib/dom.js";
 import { say } from "../lib/say.js";
+import { contains, middleOf } from "./cells.js";
 
 const MIN_TAG_DISTANCE = 0.055; // as a fraction of the pad's width
 const TAG_HEIGHT = 0.14; // A character nearer to the pad's top than this has its tag below it.
@@ -49,10 +51,20 @@ export function connectMarks(state) {
         );
       });
       holder.className = hasTags ? "tagged" : "light";
-      holder.replaceChildren(...marks);
+      holder.replaceChildren(...doubtMarks(reply), ...marks);
     },
     ["reply", "isWriting"],
   );
+}
+
+/** Return a mark for each doubtful number on a picture. A table marks its own cells. */
+function doubtMarks(reply) {
+  if (!reply.drawing?.isPicture) return [];
+  return doubtfulNumbers(reply)
+    .filter((number) => !reply.tables.some((table) => contains(table.box, middleOf(number.box))))
+    .map((each) =>
+      el("div", { class: "doubt", style: box(...reply.drawing.relativeBox(each.box)) }),
+    );
 }
 
 /** Return whether the characters form one line, with room for a tag above each. */

@@ -15,6 +15,7 @@ const SHORTCUTS = {
   backspace: "#clear",
   x: "#example",
   u: "#upload",
+  n: "#next-doubt",
   "ctrl+z": "#undo",
   "ctrl+shift+z": "#redo",
   "ctrl+y": "#redo",

@@ -9,7 +9,9 @@ import { keepLookingCloser } from "./inside/closer.js";
 import { connectInside, NO_CHOICES } from "./inside/inside.js";
 import { connectMarks } from "./marks.js";
 import { connectModels, DEFAULT_MODEL } from "./models.js";
+import { connectPages } from "./pages.js";
 import { connectResult } from "./result.js";
+import { connectTable } from "./table.js";
 import { connectTools } from "./tools.js";
 import { connectUploads } from "./uploads.js";
 
@@ -28,6 +30,8 @@ export default function drawView() {
       shape: null, // the index of the character to look into
       scope: null, // whether a correction is for the "whole" drawing or a "part"
       temperature: 1,
+      cell: null, // the index of the chosen cell, counted through all of the tables
+      corrections: {}, // what was typed into cells, by file and then by cell
       savedChoices: [], // see rememberChoices
     },
     transient: {
@@ -57,6 +61,7 @@ export default function drawView() {
   connectMarks(state);
   connectTools(state, pad);
   connectUploads(state);
+  connectTable(state, connectPages(state));
   if ($("#correct")) connectCorrection(state);
   const refreshModels = connectModels(state);
   const askAgain = keepAsking(state);
@@ -107,7 +112,7 @@ function resetOnNewDrawing(state) {
       state.set({ shape: null, scope: null, why: NO_CHOICES.why, openingFile: null });
       if (drawing.sheet === sheet && !drawing.isEmpty) return;
       sheet = drawing.sheet;
-      state.set({ notice: "" });
+      state.set({ notice: "", cell: null });
       clearAnswer(state.now);
     },
     ["drawing"],

@@ -2,9 +2,10 @@
 import { isRefusal } from "./classes.js";
 import { $, el, setText } from "./dom.js";
 import { percent } from "./format.js";
-import { say } from "./say.js";
+import { plural, say } from "./say.js";
 import { showBars } from "./bars.js";
 
+export const SURE = 0.8; // A person should look at anything with a lower confidence.
 const NO_MODEL = { classes: [..."0123456789"], reads_digits: true, size: [28, 28], layers: [] };
 
 /** Return a reply that only describes the model. `status` is "empty", "pending" or "failed". */
@@ -33,7 +34,7 @@ export class Answer {
   show(reply, { isDrawing = false } = {}) {
     const shown = (this.#reply = heldBack(reply, isDrawing));
     const lines = shown.text.split("\n");
-    setText(this.text, shown.text);
+    showText(this.text, shown);
     this.text.classList.toggle("long", shown.text.length > 4 || lines.length > 1);
     this.text.classList.toggle("page", shown.text.length > 24 || lines.length > 2);
     const [headline, detail] = verdictOf(shown);
@@ -49,6 +50,26 @@ export class Answer {
   }
 }
 
+/** Return the numbers that deserve a mark. A lone number needs none, and nor does a word. */
+export function doubtfulNumbers({ text, numbers = [] }) {
+  const isDoubtful = (number) => number.confidence < SURE && /\d/.test(number.text);
+  return text && numbers.length > 1 ? numbers.filter(isDoubtful) : [];
+}
+
+function showText(holder, reply) {
+  const doubtful = new Set(doubtfulNumbers(reply));
+  if (!doubtful.size && !$("mark", holder)) return setText(holder, reply.text);
+  // With the spaces and line breaks kept, every second part of the text is a number.
+  const parts = reply.text
+    .split(/(\s)/)
+    .map((part, at) => (doubtful.has(reply.numbers?.[at / 2]) ? el("mark", {}, part) : part));
+  const marked = holder.cloneNode();
+  marked.append(...parts.filter(Boolean));
+  marked.normalize();
+  // Unchanged text is left alone, or a screen reader would say it again.
+  if (!marked.isEqualNode(holder)) holder.replaceChildren(...marked.childNodes);
+}
+
 /** Return a probability in words. Rounding must never make it look like certainty. */
 export const howSure = (share) =>
   share < 0.9995
@@ -56,7 +77,16 @@ export const howSure = (share) =>
     : say("Over {share} sure", { share: percent(0.999) });
 
 /** Return a headline for a reply, and a sentence to go under it. */
-export function verdictOf({ status, error, confidence, digits, shares, answer }) {
+export function verdictOf(reply) {
+  const { status, error, confidence, digits, shares, answer, drawing } = reply;
+  if (status === "empty" && drawing?.isPicture) {
+    return [say("No writing was found"), say("The picture is blank, or its ink is too faint.")];
+  }
+  const doubts = doubtfulNumbers(reply).length;
+  if (doubts && reply.numbers.length > 2) {
+    const headline = plural("{n} number to check", "{n} numbers to check", doubts);
+    return [headline, say("The doubtful ones are marked.")];
+  }
   const byStatus = {
     empty: [say("Nothing to read yet"), say("The bars will follow your pen.")],
     pending: [say("Reading…"), ""],

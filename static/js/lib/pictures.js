@@ -1,5 +1,6 @@
 // Makes sheets out of pictures. Such a sheet has an `image` to show, the bare `paper` that the
 // eraser uncovers, and the `original`: its size, and the body to post while it is untouched.
+// An upload's sheet also says which `page` of which `file` it is: { key, name, pages }.
 import { post } from "./api.js";
 import { el } from "./dom.js";
 import { say } from "./say.js";
@@ -8,15 +9,36 @@ import { pictureStorage } from "./storage.js";
 const MAX_FILE_BYTES = 47 * 2 ** 20; // In base64 it must still fit into the server's 64 MB.
 const MNIST_SIDE = 28;
 
-/** Return a sheet for an uploaded file, which is also stored so that it outlives a reload. */
-export async function sheetOfFile(file) {
-  if (file.size > MAX_FILE_BYTES) throw new Error(say("That file is past 47 MB. Scale it down."));
-  const body = { image: await readAsDataUrl(file) };
+let newestFile = null; // This one can be stepped through even if the browser stores nothing.
+let lastKey = 0;
+const newKey = () => (lastKey = Math.max(Date.now(), lastKey + 1));
+
+/** Return a sheet for an upload's first page. It is also stored, so that it outlives a reload. */
+export async function sheetOfFile(upload) {
+  if (upload.size > MAX_FILE_BYTES) throw new Error(say("That file is past 47 MB. Scale it down."));
+  const body = { image: await readAsDataUrl(upload) };
   // The server decodes the file, since a browser knows fewer formats and may turn a photo otherwise.
-  const picture = { body, decoded: await post("inspect/picture", body) };
-  const storageKey = Date.now();
+  const decoded = await post("inspect/picture", body);
+  const file = { key: newKey(), name: upload.name, pages: decoded.pages };
+  if (file.pages === 1) {
+    return { ...(await storeSheet({ body, decoded, file, page: 1 })), isNewUpload: true };
+  }
+  newestFile = { key: file.key, body };
+  await pictureStorage.save(file.key, body);
+  return storeSheet({ decoded, file, page: 1 });
+}
+
+/** Return a sheet for one page of a file that has several. */
+export async function sheetOfPage(file, page) {
+  const body = newestFile?.key === file.key ? newestFile.body : await pictureStorage.load(file.key);
+  if (!body) throw new Error(say("The browser did not keep your picture. Open it again."));
+  return storeSheet({ decoded: await post("inspect/picture", body, { page }), file, page });
+}
+
+async function storeSheet(picture) {
+  const storageKey = newKey();
   await pictureStorage.save(storageKey, picture);
-  return { ...(await sheetOfUpload(picture, storageKey)), isNewUpload: true };
+  return sheetOfUpload(picture, storageKey);
 }
 
 /** Return the sheet of an earlier upload, or null if the browser no longer has it. */
@@ -40,10 +62,14 @@ export function sheetOfPixels(greys, [height, width] = [MNIST_SIDE, MNIST_SIDE])
   return { ...size, image, paper, original: { body, ...size }, isPrepared: true };
 }
 
-async function sheetOfUpload({ body, decoded }, storageKey) {
+async function sheetOfUpload({ body, decoded, file, page }, storageKey) {
   const [image, paper] = await Promise.all([decoded.image, decoded.paper].map(loadImage));
-  const original = { body, width: decoded.width, height: decoded.height };
-  return { width: image.width, height: image.height, image, paper, original, storageKey };
+  const size = { width: image.width, height: image.height };
+  // One page among several has no file of its own, so its picture is posted.
+  const original = body
+    ? { body, width: decoded.width, height: decoded.height }
+    : { body: { image: decoded.image }, ...size };
+  return { ...size, image, paper, original, storageKey, file, page };
 }
 
 function readAsDataUrl(file) {
