@@ -28,6 +28,8 @@ export class DrawingPad {
     for (const type of ["pointerup", "pointercancel"]) {
       addEventListener(type, (event) => this.#onRelease(event));
     }
+    // Chrome takes a quick stroke for a fling, and would spend the next tap on stopping it.
+    paper.addEventListener("touchmove", (event) => this.#press?.isStroke && event.preventDefault());
     canvas.addEventListener("lostpointercapture", (event) => this.#onRelease(event));
     history.addEventListener("change", () => this.#refresh());
     for (const type of ["resize", "themechange"]) addEventListener(type, () => this.#paint());
