@@ -27,6 +27,7 @@ from nn.store.limits import check_explorable
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.training.evaluation import Evaluation, of_digits
+from nn.training.fingerprints import fingerprints_of, recorded_fingerprints
 from nn.training.fitting import fit
 from nn.web.catalogue import requested_model
 from nn.web.lab.drawings import visitors_pool
@@ -123,7 +124,8 @@ def find_test_images(network: Network) -> Dataset | None:
 def held_back_drawings(network: Network) -> Dataset | None:
     """Return those of the page's drawings that were held back from a model, as they are now.
 
-    A model from `digitlab train` records none, but may have come from the visitor's exported zip.
+    A model from `digitlab train` records none, but may have come from the visitor's own zip. If it
+    was trained on the whole of that, its fingerprints say so.
     """
     own, keys = workspace().own_set, network.about.get("held_back", [])
     if network.size != (SIDE, SIDE) or network.whole_pictures:
@@ -132,8 +134,11 @@ def held_back_drawings(network: Network) -> Dataset | None:
         keys = list(own.state.keys.values())
     for drawn, title in ((own, DRAWN_TITLES["own"]), (visitors_pool(), DRAWN_TITLES["pool"])):
         entries = drawn.held_back_from(keys) if drawn and keys else []
-        if len(known := [e for e in entries if e.name in network.classes]) >= MIN_HELD_BACK:
-            return to_dataset(title, network.classes, known)
+        if known := [entry for entry in entries if entry.name in network.classes]:
+            data = to_dataset(title, network.classes, known)
+            is_unseen = ~np.isin(fingerprints_of(data.images), recorded_fingerprints(network))
+            if is_unseen.sum() >= MIN_HELD_BACK:
+                return data.subset(is_unseen)
     return None
 
 

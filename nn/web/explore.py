@@ -14,7 +14,7 @@ from nn.engine.arrays import Array
 from nn.explore.adversarial import find_adversarial_example
 from nn.explore.embedding import extract_features
 from nn.explore.pruning import FRACTIONS, prunable_weights, prune
-from nn.explore.robustness import CHANGES, Change
+from nn.explore.robustness import CHANGES, TWINS, Change
 from nn.explore.sample import read_test_images, sample_for
 from nn.inside.stages import kinds_of
 from nn.inside.tiles import tiles
@@ -224,7 +224,9 @@ def requested_drawing(network: Network) -> Array:
 
 def comparable_models(network: Network) -> list[str]:
     """Return the names of the visitor's models and runs that have the same test images."""
-    task, keys, names = task_of(network), network.about.get("held_back", []), []
+    task, keys = task_of(network), network.about.get("held_back", [])
+    is_for_mnist = network.reads_digits and not keys
+    names = list(TWINS) if is_for_mnist else []
     for name in catalogue().paths():
         with suppress(DigitlabError, OSError):  # The Models view shows what is wrong with it.
             other = catalogue().network(name)
@@ -236,7 +238,7 @@ def comparable_models(network: Network) -> list[str]:
         if drawn := run.request.drawings:
             is_alike = (drawn.classes, list(drawn.held_back_keys)) == (network.classes, keys)
         else:
-            is_alike = network.reads_digits and not keys
+            is_alike = is_for_mnist
         if is_alike:
             names.append(RUN_PREFIX + run.id)
     return names

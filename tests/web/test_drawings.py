@@ -92,8 +92,15 @@ def test_a_set_trains_a_model_that_explore_and_the_script_agree_with(lab, tmp_pa
     assert scripts.classes == labs.classes == ("10", 'a/"b"', "moon")
     np.testing.assert_equal(scripts.params, labs.params)
 
+    # A model from outside the lab finds the same test, unless it was trained on it.
+    registry.save_new(scripts, "outside")
+    assert lab.get("/lab/mistakes?model=outside").json["images"] == mistakes["images"]
+    test = load("my-drawings.zip", part="test")
+    registry.save_new(nn.fit("classic", test, epochs=1, progress=False), "cheat")
+    assert "needs test images" in lab.get("/lab/mistakes?model=cheat").json["error"]
 
-def test_drawings_are_relabelled_removed_and_restored_and_outlive_a_restart(lab, serve):
+
+def test_drawings_are_relabelled_removed_and_restored_and_outlive_a_restart(lab, serve, home):
     name_classes(lab, ["star", "moon", "sun"])
     draw_each(lab, ["star", "moon", "sun"], range(2))
     assert add(lab, "star").status_code == 200  # The same ink is kept once.
@@ -112,6 +119,8 @@ def test_drawings_are_relabelled_removed_and_restored_and_outlive_a_restart(lab,
     assert list(counts(again).items()) == [("moon", 1), ("star", 3), ("new", 0)]
     assert listed(again) == listed(lab)
     assert lab.get("/lab/examples").json["examples"] == []
+    (home / "drawings/classes.json").write_text("{")
+    assert counts(with_key(serve())) == {"#1": 1, "#2": 3}
 
 
 @pytest.mark.parametrize(

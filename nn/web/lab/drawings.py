@@ -183,7 +183,8 @@ def delete_set(name: SetName) -> Json:
 def list_drawings(name: SetName) -> Json:
     """List the newest `count` drawings of each class. A student's list has only their own."""
     visitor = access(name)
-    entries = visitor.set.entries(visitor.reach or request.args.get("writer") or None)
+    whose = visitor.reach or request.args.get("writer") or None
+    entries = visitor.set.entries(whose)
     count = request.args.get("count", LISTED_PER_CLASS, type=int)
     listed, seen = [], Counter[str]()
     for writer, label, example in sorted(entries, key=lambda e: e.example.id, reverse=True):
@@ -191,7 +192,7 @@ def list_drawings(name: SetName) -> Json:
         if seen[label] <= count:
             drawing = {"id": example.id, "label": label, "is_held_back": example.is_held_back}
             listed.append(drawing | {"writer": writer})
-    return {"drawings": listed, "total": len(entries)}
+    return {"drawings": listed, "total": len(entries), "writer": whose}
 
 
 @routes.post("/drawings")

@@ -213,8 +213,9 @@ function setAmount(state, amount) {
 
 /** Return the models that can be tested on the same images, as [value, name] pairs. */
 function comparableModels({ info, choices }) {
-  const isComparable = ([model]) => info.comparable.includes(model);
-  return [...(info.reads_digits ? Object.entries(TWINS) : []), ...choices.filter(isComparable)];
+  return [...Object.entries(TWINS), ...choices].filter(([model]) =>
+    info.comparable.includes(model),
+  );
 }
 
 /** Return the chosen models as { model, name, series }, less any that cannot be compared. */

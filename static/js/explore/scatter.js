@@ -103,7 +103,7 @@ export class Scatter {
 
   #toCanvas([x, y]) {
     const { clientWidth: width, clientHeight: height } = this.#canvas;
-    const margin = Math.min(width, height) / 18;
+    const margin = Math.min(width, height) / 13;
     return [width / 2 + x * (width / 2 - margin), height / 2 - y * (height / 2 - margin)];
   }
 

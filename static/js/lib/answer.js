@@ -35,6 +35,7 @@ export class Answer {
     const shown = (this.#reply = heldBack(reply, isDrawing));
     const lines = shown.text.split("\n");
     showText(this.text, shown);
+    this.text.classList.toggle("guess", shown.status === "unsure" && !shown.reads_digits);
     this.text.classList.toggle("long", shown.text.length > 4 || lines.length > 1);
     this.text.classList.toggle("page", shown.text.length > 24 || lines.length > 2);
     const [headline, detail] = verdictOf(shown);
@@ -97,6 +98,12 @@ export function verdictOf(reply) {
   if (status in byStatus) return byStatus[status];
   const isSingleDigit = digits.length === 1 && shares;
   const headline = howSure(isSingleDigit ? shares[answer] : confidence);
+  if (status === "unsure" && reply.reads_digits === false) {
+    return [
+      say("It may be none of these"),
+      say("Its best guess is only {sure}.", { sure: headline }),
+    ];
+  }
   if (status === "unsure") return [headline, say("This is only its best guess.")];
   return [headline, isSingleDigit ? "" : say("that all of it is right")];
 }

@@ -22,8 +22,8 @@ export function connectGallery(state, refresh) {
     state.set({ listedCount: MORE_FACTOR * state.now.listedCount });
   $("#whose").onchange = ({ target }) => state.set({ writer: target.value });
   $("#remove-all").onclick = once(async () => {
-    const { gallery, writer } = state.now;
-    if (!confirmDeletion(gallery.total)) return;
+    const { total, writer } = state.now.gallery;
+    if (!confirmDeletion(total)) return;
     await remove(`${setPath("pool")}/drawings?${new URLSearchParams({ writer })}`).finally(refresh);
   });
   state.watch(() => showGallery(state, refresh), ["set", "gallery", "selectedId"]);
@@ -78,7 +78,7 @@ function showHeading(state) {
       ? byPeopleText(totalOf(set), set.writers)
       : say("Your drawings: {n}", { n: gallery.total }),
   );
-  $("#remove-all").hidden = set.name !== "pool" || !gallery.total || (isTeacher && !writer);
+  $("#remove-all").hidden = !gallery.writer || !gallery.total;
   setText(
     $("#remove-all"),
     isTeacher

@@ -88,6 +88,7 @@ function showPrompt(state) {
   const done = sum(classes.map(({ mine }) => Math.min(mine, goal)));
   const isFull = sum(classes.map(({ mine }) => mine)) >= set.limits.mine;
   const isStopped = !set.is_open || isFull;
+  $("#set-desk").classList.toggle("stopped", isStopped);
   $("#prompting").hidden = isStopped;
   $("#set-stopped").hidden = !isStopped;
   setText(

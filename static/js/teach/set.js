@@ -2,7 +2,7 @@
 import { once } from "../lib/actions.js";
 import { get, PATIENT, post } from "../lib/api.js";
 import { $, $$ } from "../lib/dom.js";
-import { connectManagement, drawingsText, fetchSet, setPath } from "../lib/drawing-set.js";
+import { connectManagement, drawingsText, fetchSet, setPath, totalOf } from "../lib/drawing-set.js";
 import { createPoller } from "../lib/runs.js";
 import { say } from "../lib/say.js";
 import { toast } from "../lib/toast.js";
@@ -12,12 +12,16 @@ import { connectPrompt } from "./prompt.js";
 import { connectTraining } from "./training.js";
 
 const POOL_POLL_MS = 3000;
+const POLL_MS_PER_DRAWING = 2; // A large collection costs the server more, so it is asked less often.
 
 /** Connect everything that concerns a set, and return the pollers that keep it up to date. */
 export function connectSet(state) {
   const poller = createPoller(async () => {
     await refresh();
-    return state.now.part === "pool" && POOL_POLL_MS;
+    const { part, set } = state.now;
+    return (
+      part === "pool" && Math.max(POOL_POLL_MS, POLL_MS_PER_DRAWING * (set ? totalOf(set) : 0))
+    );
   });
 
   // Replies may overtake each other, so each waits for the one before it.

@@ -78,7 +78,7 @@ function showButton(now) {
   const forOwn = isReached ? problem : advice;
   const forPool = problem ?? (names.length > 1 ? "" : invitation);
   setText($("#set-advice"), (set.name === "own" ? forOwn : forPool) ?? "");
-  setText($("#pool-size"), byPeopleText(totalOf(set), set.writers));
+  setText($("#pool-size"), set.is_manager ? "" : byPeopleText(totalOf(set), set.writers));
 }
 
 function showResults(runs, refresh) {
