@@ -68,6 +68,15 @@ def train(client, data):
     return wait_for_end(client, client.post("/lab/runs", json=TINY | {"data": data}).json["id"])
 
 
+def run_script(client, folder, monkeypatch):
+    """Export the visitor's set, run Copy as Python beside it, and return the model."""
+    monkeypatch.chdir(folder)
+    (folder / "my-drawings.zip").write_bytes(client.get(f"{OWN}/drawings.zip").data)
+    exec(client.post("/lab/script", json=TINY | {"data": "own"}).json["script"], {})
+    [file] = folder.glob("*.npz")
+    return nn.load(file)
+
+
 def test_a_set_trains_a_model_that_explore_and_the_script_agree_with(lab, tmp_path, monkeypatch):
     names = ["moon", 'a/"b"', "10"]
     name_classes(lab, names)
@@ -84,11 +93,7 @@ def test_a_set_trains_a_model_that_explore_and_the_script_agree_with(lab, tmp_pa
     comparable = lab.get("/lab/explore/model?model=mine").json["comparable"]
     assert comparable == ["mine", f"run:{run['id']}"]
 
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "my-drawings.zip").write_bytes(lab.get(f"{OWN}/drawings.zip").data)
-    exec(lab.post("/lab/script", json=TINY | {"data": "own"}).json["script"], {})
-    [file] = tmp_path.glob("*.npz")
-    scripts, labs = nn.load(file), registry.open_model("mine")
+    scripts, labs = run_script(lab, tmp_path, monkeypatch), registry.open_model("mine")
     assert scripts.classes == labs.classes == ("10", 'a/"b"', "moon")
     np.testing.assert_equal(scripts.params, labs.params)
 
@@ -98,6 +103,14 @@ def test_a_set_trains_a_model_that_explore_and_the_script_agree_with(lab, tmp_pa
     test = load("my-drawings.zip", part="test")
     registry.save_new(nn.fit("classic", test, epochs=1, progress=False), "cheat")
     assert "needs test images" in lab.get("/lab/mistakes?model=cheat").json["error"]
+
+
+def test_a_few_digits_stay_a_few_classes_in_the_lab_and_in_the_script(lab, tmp_path, monkeypatch):
+    name_classes(lab, "07")
+    draw_each(lab, "07", range(3))
+    model = f"run:{train(lab, 'own')['id']}"
+    assert lab.get(f"/lab/explore/model?model={model}").json["classes"] == ["0", "7"]
+    assert run_script(lab, tmp_path, monkeypatch).classes == ("0", "7")
 
 
 def test_drawings_are_relabelled_removed_and_restored_and_outlive_a_restart(lab, serve, home):

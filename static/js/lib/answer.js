@@ -35,7 +35,7 @@ export class Answer {
     const shown = (this.#reply = heldBack(reply, isDrawing));
     const lines = shown.text.split("\n");
     showText(this.text, shown);
-    this.text.classList.toggle("guess", shown.status === "unsure" && !shown.reads_digits);
+    this.text.classList.toggle("unknown", shown.status === "unsure" && !shown.reads_digits);
     this.text.classList.toggle("long", shown.text.length > 4 || lines.length > 1);
     this.text.classList.toggle("page", shown.text.length > 24 || lines.length > 2);
     const [headline, detail] = verdictOf(shown);

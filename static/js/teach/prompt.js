@@ -59,8 +59,7 @@ async function keep(state, refresh) {
   yourDrawing.clear();
   state.set({ sending: [...state.now.sending, sent], chosenClass: null });
   if (!wasReached && ownProgress(state.now).isReached) {
-    toast(say("That is enough for a first model. Train one, or draw more."));
-    $("#set-train").scrollIntoView({ block: "nearest" });
+    $("#set-training").scrollIntoView({ block: "nearest" });
   }
   try {
     const body = { ...drawing.body, label: sent.label };

@@ -43,6 +43,9 @@ export function connectTraining(state) {
       started.push({ id, sizes: { training, heldBack } });
       state.set({ runIds: { ...state.now.runIds, [set.name]: [...started] } });
     }
+    // On a phone the results would appear below the screen's edge.
+    const isBelowPad = $("#set-training").offsetLeft === $("#set-pad").offsetLeft;
+    if (isBelowPad) $("#set-training").scrollIntoView();
   });
 
   state.onChange(poller.refresh, ["part", "runIds"]);
@@ -75,9 +78,12 @@ function showButton(now) {
 
   const advice = say("Draw about {goal} of each, and vary them as people would.", { goal });
   const invitation = say("Draw a few of each yourself, to compare your own with everyone's.");
-  const forOwn = isReached ? problem : advice;
+  const praise = runs.length
+    ? ""
+    : say("That is enough for a first model. Train one, or draw more.");
+  const forOwn = isReached ? (problem ?? praise) : advice;
   const forPool = problem ?? (names.length > 1 ? "" : invitation);
-  setText($("#set-advice"), (set.name === "own" ? forOwn : forPool) ?? "");
+  setText($("#set-advice"), set.name === "own" ? forOwn : forPool);
   setText($("#pool-size"), set.is_manager ? "" : byPeopleText(totalOf(set), set.writers));
 }
 
