@@ -87,7 +87,8 @@ class Results:
     def keep(self, facts: Facts, curves: tuple[Array, Array]) -> Result:
         """Keep a run as it is now. One that could still train is kept as if it had been stopped."""
         state = "stopped" if facts["state"] in ("running", "paused") else facts["state"]
-        ended = {"state": state, "waiting": False, "seconds_left": None, "has_network": False}
+        ended = {"state": state, "waiting": False, "seconds_left": None}
+        ended |= {"has_network": False, "saved_as": None}
         result = self.by_id[facts["id"]] = Result(self.database, facts | ended, curves)
         self.save(result.id)
         return result

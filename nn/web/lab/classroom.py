@@ -33,7 +33,7 @@ AWAY_SECONDS = 15  # A student's open page calls the server every few seconds.
 MAX_RANKED_ON_BOARD = 200
 QR_STYLE: Json = {"border": 3, "light": "white", "omitsize": True}
 FIELDS_FOR_TEACHER = {
-    *("id", "label", "race", "summary", "data", "request", "rank", "name", "student"),
+    *("id", "label", "race", "data", "request", "rank", "name"),
     *("state", "waiting", "error", "diagnosis", "step", "steps", "seconds", "accuracy"),
 }
 
@@ -173,9 +173,7 @@ def start_round() -> Json:
     rules = Round(body.title.strip(), data, recipe.epochs, settings, free, is_shipped)
     classroom().start_round(rules)
     if data == "pool" and (pool := the_lab().pool):
-        pool.save(
-            is_open=False
-        )  # More drawings would change the test from run to run.
+        pool.save(is_open=False)  # More drawings would change the test from run to run.
     if body.fields:
         classroom().send_recipe(body.fields)
     return describe_round(classroom().rounds[-1])

@@ -65,8 +65,8 @@ function createNameChip() {
 }
 
 /** Return the elements that both the ranking and the cards show of a run, and their `update`. */
-function createRunParts({ id, summary }, actions) {
-  const label = el("span", { class: "label", title: summary.join(" · ") });
+function createRunParts({ id }, actions) {
+  const label = el("span", { class: "label" });
   const accuracy = el("span", { class: "held-back" });
   const badge = el("span", { class: "badge" });
   const stop = el("button", { class: "stop", onclick: once(() => actions.stop(id)) }, say("Stop"));
