@@ -116,19 +116,27 @@ def train(
 
 
 @click.command("train-lines")
+@click.option(
+    "--network",
+    "name",
+    type=click.Choice(["lines", "mask"]),
+    default="lines",
+    help="The line network, or the mask network that finds the writing for it.",
+)
 @data_option
 @click.option(
     "--fonts",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder of .ttf and .otf files. Without it, Pillow's one font.",
 )
-@click.option("--from", "start", type=EXISTING_FILE, help="Start from this line network's weights.")
+@click.option("--from", "start", type=EXISTING_FILE, help="Start from this network's weights.")
 @click.option("--out", type=FILE, required=True, help="Where to save.")
 @click.option("--steps", type=click.IntRange(min=1), default=22_000, help="Updates to make.")
 @learning_rate_option
 @threads_option
 @force_option
 def train_lines(
+    name: str,
     sources: tuple[str, ...],
     fonts: Path | None,
     start: Path | None,
@@ -138,18 +146,17 @@ def train_lines(
     threads: int | None,
     force: bool,
 ) -> None:
-    """Train the line network, which finds the characters in a number."""
+    """Train the networks that find the writing, and the characters in a number."""
     from nn.data import load
-    from nn.synthesis.lines import training as lines
     from nn.synthesis.lines.typeface import load_typefaces
+    from nn.synthesis.training import TASKS
 
     check_destinations(out, None, force)
-    network = lines.load_line_network(start) if start else lines.build_line_network()
+    network = TASKS[name].starting_network(start)
     check_disk_space(network, out)
     data, typefaces = load(*sources), load_typefaces(fonts)
-    updates = lines.train_line_network(network, data, typefaces, steps, learning_rate, threads)
-    run_to_end(updates, network)
-    save_model(network, out, force, "lines")
+    run_to_end(TASKS[name].train(network, data, typefaces, steps, learning_rate, threads), network)
+    save_model(network, out, force, name)
 
 
 def load_starting_model(name: str, start: str | None, size: Size | None) -> Network | None:

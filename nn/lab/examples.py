@@ -23,7 +23,7 @@ from nn.engine.arrays import Array
 from nn.model.digits import SIDE
 from nn.model.network import Network
 from nn.pictures.decode import Source, decode
-from nn.reading import read
+from nn.reading import Character, Reading, read
 from nn.reading.single import as_input
 from nn.store.files import written_whole
 from nn.text.errors import DigitlabError, NotFound, TooLarge
@@ -73,10 +73,12 @@ class Example:
     def read_with(self, network: Network) -> str:
         """Return what the network reads in the whole drawing, or at this part's place in it."""
         reading = read(self.drawing or self.image, network)
-        if not self.is_part or not reading.text:
-            return reading.text
+        return self.find_in(reading).character if self.is_part and reading.text else reading.text
+
+    def find_in(self, reading: Reading) -> Character:
+        """Return the character of a reading that looks most like this example."""
         image = self.image.astype(int)
-        return min(reading.digits, key=lambda shape: np.abs(shape.image - image).sum()).character
+        return min(reading.digits, key=lambda shape: np.abs(shape.image - image).sum())
 
     def replaces(self, other: "Example") -> bool:
         """Return whether this example takes the place of another.

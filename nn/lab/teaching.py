@@ -14,6 +14,8 @@ from nn.lab.examples import Example, wrong_answers
 from nn.model.digits import CLASS_NAMES, DIGITS
 from nn.model.network import Network
 from nn.model.recipes import Recipe
+from nn.reading import read
+from nn.reading.classify import learn_corrections
 from nn.store.limits import LAB_MAX_BATCH_ACTIVATIONS, measure_cost, work_per_image
 from nn.synthesis.enrichment import enrich
 from nn.training.fitting import train, within
@@ -46,7 +48,16 @@ def teach_examples(original: Network, examples: list[Example]) -> Network:
     if original.outputs < len(CLASS_NAMES) and any(len(answer) > 1 for answer in answers):
         original = with_every_output(original)
     images = np.array([example.image for example in examples])
-    return teach(original, images, np.array([example.label for example in examples]))
+    taught = teach(original, images, np.array([example.label for example in examples]))
+
+    # In a number, the line network has a say too, and it alone tells digits from signs.
+    taught.about["corrections"] = {}
+    parts = [
+        (each, read(each.drawing, taught)) for each in examples if each.is_part and each.drawing
+    ]
+    found = [(each.find_in(reading), each.label) for each, reading in parts if reading.digits]
+    taught.about["corrections"] = original.about.get("corrections", {}) | learn_corrections(found)
+    return taught
 
 
 def with_every_output(network: Network) -> Network:

@@ -12,7 +12,7 @@ from nn.reading.components import Component
 from nn.reading.ink import Ink
 from nn.reading.numbers import read_lines
 from nn.reading.result import Reading
-from nn.reading.text import read_upright
+from nn.reading.text import OneShape, read_writing
 from nn.store.registry import open_model
 
 BORDER = 0.15  # of a cell's shorter side. Its rules lie within this distance of its edge.
@@ -59,7 +59,7 @@ def read_cell(darkening: Array, faintest: float) -> Reading:
         return Reading([], blank_confidence=min(2 - 1.5 * float(peak) / faintest, 0.99))
     strength = (255 * darkening / peak).clip(0, 255).astype(np.uint8)
     (height, width), border = strength.shape, border_width(strength)
-    ink = Ink(strength, (0, 0), 1, (width, height), False, THRESHOLD)
+    ink = Ink(strength, (0, 0), 1, (width, height), False, 1, THRESHOLD / 255)
 
     is_middle = np.zeros(strength.shape, bool)
     middle(is_middle)[:] = True
@@ -75,5 +75,5 @@ def read_cell(darkening: Array, faintest: float) -> Reading:
         return Reading([], blank_confidence=0.9)
     ink = ink._replace(strength=np.zeros_like(strength))  # Scraps of rules would be read as 1.
     if len(writing) == 1:
-        return read_upright(ink, writing, open_model())
+        return read_writing(OneShape(ink, writing, open_model()))
     return replace(read_lines(ink, writing), blank_confidence=0.5)

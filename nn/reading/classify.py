@@ -1,6 +1,6 @@
 """Classifying characters, by the model alone or by its vote with the line network."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,12 +14,15 @@ from nn.reading.components import Component
 from nn.reading.ink import Box, Ink
 from nn.reading.line_network import UNKNOWN, Detection
 from nn.reading.prepare import prepare
-from nn.reading.result import Character, Reading
+from nn.reading.result import SURE, Character, Reading
+from nn.store.registry import open_model
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
 DIGIT_NAMES = "0123456789"
 VOTE_SMOOTHING = 0.01  # In a vote, the model can count against a digit but not rule it out.
+# A correction makes the right digit this many times as likely as what was read, within a limit.
+CORRECTION_MARGIN, MAX_CORRECTION = 4, 1000
 EPSILON = 1e-30  # This keeps sums of probabilities above zero.
 
 
@@ -88,15 +91,58 @@ def combine_with_detection(character: Character, detection: Detection, vote: boo
     return replace(character, **joint, tipped=joint["prediction"] != character.prediction)
 
 
-def reclassify(reading: Reading, network: Network, vote: bool) -> Reading:
-    """Return a reading of the same characters, with its digits classified by another network."""
-    if not (old := reading.digits):
+def apply_model(reading: Reading, network: Network, original: Network | None = None) -> Reading:
+    """Hand lines that were read with the default model's vote to the model that was asked for.
+
+    A taught copy of the default votes too, except where teaching has changed its mind. Any other
+    model decides its digits alone. `network` may be `original` with some neurons switched off.
+    """
+    model, default, old = original or network, open_model(), reading.digits
+    corrections = model.about.get("corrections")  # Only a taught model has these.
+    is_default = model is default or (
+        corrections is None and np.array_equal(model.vector, default.vector)
+    )
+    if not old or (is_default and network is model):
         return reading
     images, components, boxes = zip(*((c.image, c.component, c.box) for c in old), strict=True)
     answers = classify_images(np.array(images), components, boxes, network)
+    votes = [is_default] * len(old)
+    if corrections is not None and model.layers == default.layers:
+        before = default.classify(np.array(images)).tolist()
+        votes = [
+            answer.prediction in (None, digit) or answer.confidence < SURE
+            for answer, digit in zip(answers, before, strict=True)
+        ]
     new = (
-        combine_with_detection(answer, each.detection, vote) if each.detection else answer
-        for answer, each in zip(answers, old, strict=True)
+        combine_with_detection(answer, correct(each.detection, answer, corrections or {}), vote)
+        if each.detection
+        else answer
+        for answer, each, vote in zip(answers, old, votes, strict=True)
     )
     runs = [replace(run, characters=[next(new) for _ in run.characters]) for run in reading.runs]
     return replace(reading, runs=runs)
+
+
+def correct(detection: Detection, answer: Character, corrections: dict[str, float]) -> Detection:
+    """Raise the odds of the model's digit, if the line network has misread it this way before."""
+    factor = corrections.get(detection.character + answer.character)
+    if factor is None or answer.prediction is None:
+        return detection
+    probabilities = detection.probabilities.copy()
+    probabilities[answer.prediction] *= factor
+    return Detection(detection.x, probabilities / probabilities.sum())
+
+
+def learn_corrections(examples: Iterable[tuple[Character, int]]) -> dict[str, float]:
+    """Return, from characters and their right digits, what `correct` needs to read them right.
+
+    {"/1": 6} says that this writer's 1s are taken for slashes, and that a 1's odds against a slash
+    are to be multiplied by 6. That is just enough, so a clearer slash stays a slash.
+    """
+    corrections: dict[str, float] = {}
+    for character, digit in examples:
+        if (seen := character.detection) and character.prediction != digit:
+            needed = CORRECTION_MARGIN * seen.confidence / (seen.probabilities[digit] + EPSILON)
+            key = f"{seen.character}{digit}"
+            corrections[key] = min(max(float(needed), corrections.get(key, 1)), MAX_CORRECTION)
+    return corrections

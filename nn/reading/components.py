@@ -67,6 +67,11 @@ class Component:
         """Whether the component is tall enough to be a character, rather than a dot or a dash."""
         return self.height > max(MAX_DOT_SIZE * self.stroke_width, MIN_LEGIBLE_HEIGHT)
 
+    @property
+    def is_dot(self) -> bool:
+        """Whether the component is no more than a touch of the pen."""
+        return self.size < MAX_DOT_SIZE * self.stroke_width
+
     def is_paler_than(self, other: "Component") -> bool:
         """Return whether this is so much paler that the same pen cannot have made both."""
         return self.peak < other.peak / 2

@@ -16,6 +16,7 @@ Box = tuple[int, int, int, int]  # x, y, width and height in the upright picture
 # These are differences of shade, out of 255.
 MIN_CONTRAST = 12  # A picture with less is blank.
 INK_THRESHOLD = 40  # Anything fainter is a stroke's soft edge, or JPEG's ringing.
+MAX_THRESHOLD = 114  # However rough the paper, strokes must stay whole.
 JPEG_NOISE = 3  # JPEG leaves this much on a flat background.
 # These are fractions of an area.
 MIN_FLAT_BACKGROUND = 0.2  # At least this much of a drawing has exactly the background's colour.
@@ -31,7 +32,24 @@ class Ink(NamedTuple):
     scale: float  # how many of the original's pixels make one of its own
     picture_size: tuple[int, int]
     is_photo: bool
-    threshold: int = INK_THRESHOLD  # Anything weaker may be the paper's own grain or pattern.
+    contrast: float  # the fraction of the paper's light that a strength of 255 takes away
+    noise: float = 0  # the fraction that the paper's own grain or pattern takes away
+
+    @property
+    def threshold(self) -> int:
+        """The strength up to which a pixel is not taken for ink."""
+        return int(np.clip(255 * self.noise / self.contrast, INK_THRESHOLD, MAX_THRESHOLD))
+
+    @property
+    def margins(self) -> Array:
+        """The room between `strength` and the picture's edges: (above, below), (left, right)."""
+        before, whole = np.divide([self.origin[::-1], self.picture_size[::-1]], self.scale)
+        return np.column_stack([before, whole - before - self.strength.shape]).clip(0)
+
+    @property
+    def is_drawing(self) -> bool:
+        """Whether the background is flat and surrounds the ink, as on a drawing pad."""
+        return not self.is_photo and bool(self.margins.min() >= 1)
 
     def components(self) -> list[Component]:
         """Return the connected components of the ink."""
@@ -53,8 +71,8 @@ def find_ink(picture: Picture) -> Ink | None:
         factor = reduction_factor(image)
         if (found := find_ink_in_photo(image.reduce(factor))) is None:
             return None
-        strength, noise = found
-        return Ink(strength, (0, 0), scale * factor, picture.size, True, max(noise, INK_THRESHOLD))
+        strength, contrast, noise = found
+        return Ink(strength, (0, 0), scale * factor, picture.size, True, contrast, noise)
 
     difference = colour_distance(image, background)
     if (box := difference.getbbox()) is None:
@@ -73,7 +91,8 @@ def find_ink(picture: Picture) -> Ink | None:
         return None
     if peak < 255:
         strength = (strength * np.float32(255 / peak)).astype(np.uint8)
-    return Ink(strength, (left * scale, top * scale), scale * factor, picture.size, False)
+    origin = left * scale, top * scale
+    return Ink(strength, origin, scale * factor, picture.size, False, int(peak) / 255)
 
 
 def reduction_factor(image: Image.Image) -> int:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
+from scipy import ndimage
 
 from nn.engine.arrays import Array
-from nn.reading.components import Component, merge, text_height
+from nn.reading.components import Component, merge, pen_width, text_height
 from nn.reading.line_network import STRIP_HEIGHT, WRITING_HEIGHT, normalise_strip
 
 Line = list[Component]
@@ -21,6 +22,7 @@ MAX_DIRT_HEIGHT = 0.2  # Anything lower that is near no line is dirt.
 VERTICAL_PENALTY = 4  # In finding a mark's line, distance up or down counts this many times.
 SKEWS = np.array(sorted(np.arange(-20, 21) / 100, key=abs))  # the slopes tried, smallest first
 
+MIN_STRIP_PEN = 0.7  # pixels
 STRIP_MARGIN = 10  # A strip keeps this many pixels on each side of any ink.
 MAX_DESKEWED_HEIGHT = 0.85  # A line is deskewed only if that brings it below this of its height.
 
@@ -108,7 +110,7 @@ def make_strip(line: Line, other_ink: Array) -> Strip:
 
     # Shrinking with a filter first keeps thin strokes that the shear's sampling would miss.
     width, height = max(round(original.width / scale), 1), max(round(original.height / scale), 1)
-    small = Image.fromarray(original.ink).convert("F")
+    small = Image.fromarray(thicken(original.ink, pen_width(line), scale)).convert("F")
     small = small.resize((width, height), Image.Resampling.HAMMING)
     x_step, y_step = original.width / width, original.height / height
     first_row = top - (STRIP_HEIGHT - WRITING_HEIGHT) / 2 * scale + slope * left - upper
@@ -123,6 +125,12 @@ def make_strip(line: Line, other_ink: Array) -> Strip:
         is_near_ink[start:stop] = True
     ink = normalise_strip(np.asarray(deskewed)[:, is_near_ink].clip(0))
     return Strip(ink, xs[is_near_ink], original)
+
+
+def thicken(ink: Array, pen: float, scale: float) -> Array:
+    """Widen a hairline before it is shrunk by `scale`, or its points would fade away."""
+    growth = round(MIN_STRIP_PEN * scale - pen)
+    return ndimage.maximum_filter(ink, 1 + growth) if growth > 0 else ink
 
 
 def estimate_strip_width(line: Line) -> float:

@@ -20,43 +20,44 @@ MIN_SIDE_TO_BLUR = 100  # In a smaller picture, blurring the grain would blur th
 MIN_DARKENING = 0.06  # Ink absorbs at least this fraction of the paper's light.
 MIN_INK_FRACTION = 1 / 20_000  # of the pixels. Less than this is dust.
 NOISE_SIGMAS = 3  # Bare paper reaches this in places, but hardly ever half as much again.
-MAX_THRESHOLD = 0.45  # of the strongest ink. However rough the paper, strokes must stay whole.
 
 DARK_SHADE = 100  # out of 255
 CHALK_EVIDENCE = 4  # In a bright picture, chalk needs this many times the evidence of a pen.
 
 
-def find_ink_in_photo(image: Image.Image) -> tuple[Array, int] | None:
-    """Return the ink's strength as uint8 and the level of the noise, or None for bare paper."""
+def find_ink_in_photo(image: Image.Image) -> tuple[Array, float, float] | None:
+    """Return an Ink's strength, contrast and noise, or None for bare paper."""
     if min(image.size) < 3:
         return None
     if is_light_on_dark(image.convert("L")):
         image = ImageOps.invert(image)
-    darkening = measure_darkening(image)
-
-    # The noise is measured in the lighter half of the pixels, which holds no ink.
-    sample = darkening[:: 1 + image.height // 200, :: 1 + image.width // 200]
-    one_sigma_below, median = np.quantile(sample, (0.16, 0.5), method="nearest").tolist()
-    noise = NOISE_SIGMAS * (median - one_sigma_below + 0.002)
-    darkening -= median
-
+    darkening, noise = measure_darkening(image)
     strong = darkening[darkening > max(noise, darkening.max() / 3)]
     ink_pixels = np.count_nonzero(darkening > max(1.5 * noise, MIN_DARKENING))
     if ink_pixels < max(MIN_INK_FRACTION * darkening.size, 3) or not strong.size:
         return None
     (peak,) = np.quantile(strong, (0.9,), method="nearest").tolist()
     strength = (darkening * (255 / peak)).clip(0, 255).astype(np.uint8)
-    return strength, int(255 * min(noise / peak, MAX_THRESHOLD))
+    return strength, peak, noise
 
 
-def measure_darkening(image: Image.Image) -> Array:
-    """Return the fraction of the paper's light that each pixel lacks, in its darkest channel."""
+def measure_darkening(image: Image.Image) -> tuple[Array, float]:
+    """Return the fraction of the paper's light that each pixel lacks, and the level of its noise.
+
+    In a colour picture, each pixel is measured in its darkest channel.
+    """
     background = estimate_background(image)
     lacking = reduce(ImageChops.lighter, ImageChops.subtract(background, image).split())
     if min(image.size) > MIN_SIDE_TO_BLUR:
         lacking = lacking.filter(ImageFilter.BoxBlur(1))
     light = np.asarray(background.convert("L"))
-    return np.asarray(lacking) / np.maximum(light, np.float32(MIN_LIGHT * light.max() + 1))
+    darkening = np.asarray(lacking) / np.maximum(light, np.float32(MIN_LIGHT * light.max() + 1))
+
+    # The noise is measured in the lighter half of the pixels, which holds no ink.
+    sample = darkening[:: 1 + image.height // 200, :: 1 + image.width // 200].ravel()
+    ranks = [round(quantile * (len(sample) - 1)) for quantile in (0.16, 0.5)]
+    one_sigma_below, median = np.partition(sample, ranks)[ranks].tolist()
+    return darkening - median, NOISE_SIGMAS * (median - one_sigma_below + 0.002)
 
 
 def estimate_background(image: Image.Image) -> Image.Image:
@@ -104,8 +105,7 @@ def is_light_on_dark(grey: Image.Image) -> bool:
     factor = max(round((grey.width * grey.height) ** 0.5 / 200), 1)
     small = np.asarray(grey.reduce(factor))
     both_ways, evidence = np.dstack([~small, small]), np.zeros(2)
-    for fraction in (1 / 30, 1 / 12, 1 / 5):
-        window = max(round(fraction * small.size**0.5), 3) | 1
+    for window in {max(round(small.size**0.5 / parts), 3) | 1 for parts in (70, 30, 12, 5)}:
         top_hat = closing(both_ways, window) - both_ways
         thin = top_hat.reshape(-1, 2).T.astype(np.float32, order="C")
         evidence += np.vecdot(thin * thin, thin) / window**4

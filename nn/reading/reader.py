@@ -11,6 +11,7 @@ from time import perf_counter
 
 from nn.model.network import Network
 from nn.pictures.decode import Picture, Source, decode
+from nn.reading.classify import apply_model
 from nn.reading.components import Component, merge
 from nn.reading.grids import find_grids
 from nn.reading.ink import Ink, find_ink
@@ -18,7 +19,7 @@ from nn.reading.result import Reading
 from nn.reading.rotation import choose_rotation, reads_better, reads_well, turn_back, turn_ink
 from nn.reading.single import read_whole
 from nn.reading.tables import read_tables
-from nn.reading.text import apply_model, read_upright
+from nn.reading.text import read_upright
 from nn.speed.threads import default_threads, thread_pool
 from nn.store.limits import check_classifier
 from nn.store.registry import DEFAULT, open_model
@@ -107,7 +108,7 @@ def find_rotation(ink: Ink, components: list[Component], upright: Reading, has_r
     if len(legible) > SAMPLE_SHAPES:
         nearest = sorted(legible, key=legible[len(legible) // 2].gap_to)
         part = merge(nearest[:SAMPLE_SHAPES]).ink
-        ink = Ink(part, (0, 0), 1, (part.shape[1], len(part)), False, ink.threshold)
+        ink = Ink(part, (0, 0), 1, (part.shape[1], len(part)), False, ink.contrast, ink.noise)
         upright = read_upright(ink, ink.components(), open_model())
 
     def read_turned(rotation: int) -> list[Reading]:

@@ -111,6 +111,12 @@ class Reading(Displayed):
         """Return the reading of a picture that holds one character."""
         return cls([Number([character], 0)])
 
+    def doubted(self, certainty: float) -> "Reading":
+        """Return this reading with its confidence times `certainty`, shared among its runs."""
+        share = certainty ** (1 / max(len(self.runs), 1))
+        runs = [replace(run, certainty=run.certainty * share) for run in self.runs]
+        return replace(self, runs=runs)
+
     def with_picture(self, picture: Picture) -> "Reading":
         """Return this reading with a thumbnail of its picture, for a notebook to show."""
         factor = ceil(sqrt(prod(picture.image.size) / THUMBNAIL_PIXELS))

@@ -6,7 +6,7 @@ from statistics import median
 import numpy as np
 
 from nn.engine.arrays import Array
-from nn.reading.components import MAX_DOT_SIZE, Component, crop_to_ink, merge, text_height
+from nn.reading.components import Component, crop_to_ink, merge, text_height
 from nn.reading.line_network import UNKNOWN, Detection
 from nn.reading.lines import Line, Strip
 
@@ -19,10 +19,11 @@ MAX_INK_DISTANCE = 0.3  # A character's ink is at most this far from where it wa
 MIN_DIGIT_HEIGHT = 0.5  # A lower component is seldom a digit, even if one was detected over it.
 MAX_LOOSE_GAP = 0.35  # A stroke this near a character belongs to it, as the top of a 5 does.
 MIN_CHARACTER_WIDTH = 0.42  # A 1 or a point takes up this much room, even with less ink.
+MIN_SPACE = 0.3  # A narrower gap is no space, however tightly the digits stand.
 MAX_GAP_IN_NUMBER = 2.5  # A wider gap is a space, however loosely the digits stand.
 DEFAULT_GAP = 0.45  # This is the usual gap if the line shows no other. It is wide, to be safe.
 # A space is wider than the usual gap by a margin: a small one in print, and more in an uneven hand.
-SPACE_MARGINS, FULL_UNEVENNESS = (0.17, 0.62), 0.08
+SPACE_MARGINS, SHORT_LINE_MARGIN, FULL_UNEVENNESS = (0.17, 0.42), 0.62, 0.08
 
 SPACE_TO_GAP = 1.5
 SIGN_GAP_FACTOR = 1.8  # People leave this much more room beside a sign, and mean nothing by it.
@@ -48,7 +49,7 @@ def segment_characters(line: Line, strip: Strip, detections: list[Detection]) ->
             # A loose top starts at its own digit, but may fly off over the next one.
             start = stroke.left + min(stroke.width, stroke.height) / 2
             owner = min(bodies, key=lambda index: abs(xs[index] - start))
-            is_speck = stroke.size < MAX_DOT_SIZE * stroke.stroke_width and are_tall[owner]
+            is_speck = stroke.is_dot and are_tall[owner]
             is_near = stroke.gap_to(bodies[owner]) < (0 if is_speck else MAX_LOOSE_GAP * height)
             if is_near and not stroke.is_paler_than(bodies[owner]):
                 parts[owner].append(stroke)
@@ -126,7 +127,9 @@ def space_probabilities(inks: list[Component], text: str) -> Array:
     height = median(ink.height for ink in digits)
     unevenness = np.std([(ink.top, ink.bottom) for ink in digits], axis=0).sum() / height
     messiness = (unevenness / FULL_UNEVENNESS) ** 2 if len(digits) > 2 else 1
-    margin = np.interp(messiness, (0, 1), SPACE_MARGINS)
+    # The more digits there are, the better the usual gap is known.
+    widest_margin = SHORT_LINE_MARGIN if len(digits) < 4 else SPACE_MARGINS[1]
+    margin = np.interp(messiness, (0, 1), (SPACE_MARGINS[0], widest_margin))
 
     x, width = np.array([(ink.x, max(ink.width, MIN_CHARACTER_WIDTH * height)) for ink in inks]).T
     gaps = (np.diff(x) - (width[1:] + width[:-1]) / 2) / height
@@ -141,5 +144,7 @@ def space_probabilities(inks: list[Component], text: str) -> Array:
         limit = SPACE_TO_GAP * usual + margin
         has_sign = not pair.replace(UNKNOWN, "0").isdigit()
         limits.append(limit * SIGN_GAP_FACTOR if has_sign else limit)
-    excess = gaps / np.minimum(limits, MAX_GAP_IN_NUMBER) - 1
+    if text[:1] in ".," and limits:  # A point that starts a line far from its digits is a speck.
+        limits[0] = MAX_LOOSE_GAP + DEFAULT_GAP
+    excess = gaps / np.clip(limits, MIN_SPACE, MAX_GAP_IN_NUMBER) - 1
     return 0.5 + 0.5 * np.tanh(excess / (2 * DOUBTFUL_FRACTION))

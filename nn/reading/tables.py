@@ -173,7 +173,7 @@ def read_around(
     is_covered, strength = np.asarray(covered), np.zeros_like(ink.strength)
     for each in components:
         margin = min(each.left, each.top, width - each.right, height - each.bottom)
-        is_cut = ink.is_photo and margin < each.size
+        is_cut = ink.is_photo and margin < 2 * each.size
         if not is_cut and not is_covered[each.region][each.ink > 0].any():
             strength[each.region] |= each.ink
     if not strength.any():

@@ -31,7 +31,7 @@ from nn.text.messages import say
 
 FORMAT = 2
 ENTRY_BYTES = 256  # An .npz spends about this much on describing each array.
-ABOUT_FIELDS = ("recipe", "data", "fingerprints", "held_back", "seed", "history")
+ABOUT_FIELDS = ("recipe", "data", "fingerprints", "held_back", "corrections", "seed", "history")
 
 PositiveInt = Annotated[int, msgspec.Meta(ge=1)]
 
@@ -52,6 +52,7 @@ class Header(Version):
     data: str | None = None
     fingerprints: Annotated[str, msgspec.Meta(max_length=8000)] | None = None
     held_back: Annotated[list[str], msgspec.Meta(max_length=200)] = []  # keys of the lab's drawings
+    corrections: dict[str, Annotated[float, msgspec.Meta(ge=1, le=1e6)]] | None = None
     seed: int | None = None
     whole_pictures: bool | None = None
     history: list[dict[str, int | float | None]] = []  # JSON writes NaN as null.

@@ -89,7 +89,7 @@ def open_model(model: str | PathLike[str] = DEFAULT) -> Network:
 
 
 def open_shipped(name: str) -> Network:
-    """Return a shared, read-only network from weights/. That includes the line network."""
+    """Return a shared, read-only network from weights/. That includes those of the reader."""
     return load_shared(SHIPPED / f"{name}.npz")
 
 

@@ -1,7 +1,8 @@
 """Synthesise the handwriting that public datasets lack, to train the shipped readers on.
 
-enrichment.py makes single characters for the `cnn` recipe, and lines/ makes whole lines for the
-line network. Both start from the paths in glyphs/.
+enrichment.py makes single characters for the `cnn` recipe, lines/ makes whole lines for the line
+network, and pages/ makes cells and pieces of pages for the mask network. All start from the paths
+in glyphs/. training.py trains the last two networks.
 
 The shipped weights came from this code. The order of its random draws decides which images a seed
 gives, so even swapping two harmless lines changes them.

@@ -28,13 +28,13 @@ def sketch_sign(character: str, rng: Generator) -> Strokes:
         case "-":
             return bar(level, size, rng)
         case "=":
-            half_gap, lower_size = rng.uniform(0.09, 0.19), size * rng.uniform(0.7, 1.3)
+            half_gap, lower_size = rng.uniform(0.06, 0.19), size * rng.uniform(0.55, 1.45)
             lower = bar(level + half_gap, lower_size, rng, rng.normal(0, 0.07))
             return add_drag_mark(bar(level - half_gap, size, rng) + lower, rng)
         case "+":
-            x, half = size * rng.uniform(0.25, 0.75), min(size, 0.9) * rng.uniform(0.36, 0.65)
-            y = level + rng.normal(0, 0.28 * half)
-            upright = stroke_through((x, y - half), (x, y), (x, y + half), rng=rng)
+            x, half = size * rng.beta(2.5, 2.5), min(size, 0.8) * rng.uniform(0.3, 0.8)
+            y, lean = level + rng.normal(0, 0.33 * half), half * rng.normal(0.05, 0.2)
+            upright = stroke_through((x + lean, y - half), (x, y), (x - lean, y + half), rng=rng)
             return add_drag_mark(upright + bar(level, size, rng), rng)
         case "/":
             return slash(rng.uniform(1.05, 1.8), rng)

@@ -1,4 +1,4 @@
-"""The synthetic lines, and the line network's training on them."""
+"""The synthetic lines, and pages, and the training of the reader's networks on them."""
 
 from itertools import groupby, islice
 
@@ -10,9 +10,11 @@ import nn
 from nn.cli import main
 from nn.reading.line_network import ALPHABET, COLUMN_WIDTH, decode_strip, line_network
 from nn.store.files import SHIPPED
+from nn.store.registry import open_shipped
 from nn.synthesis.lines.samples import collect_samples, thin
 from nn.synthesis.lines.training import LINES, line_batches
 from nn.synthesis.lines.typeface import load_typefaces
+from nn.synthesis.pages.training import mask_batches
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +69,24 @@ def test_the_command_goes_on_from_a_line_network_and_from_no_other(starter, tmp_
     assert "is not a line network" in refused.output
     assert CliRunner().invoke(main, map(str, [*words, SHIPPED / "lines.npz"])).exit_code == 0
     assert 0 < np.abs(nn.load(out).vector - line_network().vector).max() < 1e-5
+
+
+def test_the_command_trains_a_mask_network_like_the_shipped_one(starter, tmp_path):
+    data, out = tmp_path / "few.npz", tmp_path / "mask.npz"
+    np.savez(data, x=starter.images[:200], y=starter.labels[:200])
+    words = "train-lines", "--network", "mask", "--data", data, "--steps", "2", "--out", out
+    assert CliRunner().invoke(main, map(str, words), catch_exceptions=False).exit_code == 0
+    assert nn.load(out).layers == open_shipped("mask").layers
+
+
+def test_each_label_of_a_page_is_where_the_shipped_network_sees_writing(starter):
+    rng, typefaces = np.random.default_rng(3), load_typefaces(None)
+    samples = collect_samples(starter.subset(np.s_[:100]), typefaces, rng)
+    sheets, labels = next(mask_batches(samples, typefaces, 12, rng))
+    writing, ink = labels.swapaxes(0, 1)
+    agreed = np.where(open_shipped("mask").logits(sheets) > 0, writing, ink - writing)
+    assert 0.1 < writing.sum() / ink.sum() < 0.8
+    assert agreed.sum() > 0.9 * ink.sum()
 
 
 def test_all_shipped_weights_stay_under_5_mb():

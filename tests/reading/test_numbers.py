@@ -224,3 +224,20 @@ def test_patterns_hold_no_number(kind, rng):
         "thread": np.arange(20000)[None] // 9000 % 2,
     }
     assert read(patterns[kind]).status in ("empty", "not_a_digit")
+
+
+def test_one_click_is_no_digit():
+    assert read(mask([[(0, 0), (0, 0)]], pen=18)).status == "empty"
+
+
+def test_the_thinnest_pen_keeps_its_point():
+    assert read(mask(write("3.14"), scale=2.5, pen=2)).text == "3.14"
+
+
+def test_a_speck_far_before_a_digit_is_no_point():
+    assert read(mask([[(-130, 97), (-130, 97)], *write("7")])).text == "7"
+
+
+def test_a_gap_of_one_digits_width_is_a_space():
+    strokes = [*write("52", 14), *(stroke + (204, 4) for stroke in write("34", 14))]
+    assert read(mask(strokes, pen=10)).text == "52 34"

@@ -3,6 +3,7 @@
 All lengths are fractions of a digit's height.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,9 @@ from nn.engine.arrays import Array
 from nn.synthesis import pick
 from nn.synthesis.curves import spline
 from nn.synthesis.lines.samples import Samples, to_points
-from nn.synthesis.lines.text import DOODLE
+from nn.synthesis.lines.text import DOODLE, RAISED, STRUCK
 
-OPERATORS = "+-=/"
+OPERATORS = "+-=/÷×"
 BARE_STEM_WIDTH = 0.15  # A narrower 1 has no flag or foot to be recognised by.
 MAX_GAP = 0.9  # The reader closes up any gap that is wider.
 
@@ -53,9 +54,12 @@ def random_style(is_photo: bool, rng: Generator) -> Style:
 def write_line(
     text: str, samples: Samples, style: Style, rng: Generator
 ) -> tuple[list[Array], list[Array]]:
-    """Return the points of each character but the spaces, and those of the ligatures between."""
+    """Return the points of each character but the spaces, and those of any other strokes."""
     characters = lay_out(text, choose_samples(text, samples, style, rng), style, rng)
     ligatures = random_ligatures(text.replace(" ", ""), characters, style, rng)
+    for run in re.finditer(f"{STRUCK}+", text.replace(" ", "")):
+        struck = np.concatenate(characters[run.start() : run.end()])
+        ligatures.append(strike_out(struck, len(run[0]), rng))
 
     slant = rng.normal(*style.slant) * style.unevenness**0.5
     shear = np.array([[1, rng.normal(-0.005, 0.025)], [-slant * (text != DOODLE), 1]])
@@ -75,10 +79,13 @@ def choose_samples(text: str, samples: Samples, style: Style, rng: Generator) ->
     hands = pick(([writer], [samples.anonymous], [writer, samples.anonymous]), rng)
     hands = hands * (6 // len(hands)) + [samples.synthetic] * 2
     hands += [samples.hasty] * (6 if style is HASTY else 1)
-    hands = [samples.steady] if style is STEADY else hands
+    if style is STEADY:
+        hands = [pick(samples.displays, rng) if rng.random() < 0.3 else samples.steady]
     last_used: dict[str, Array] = {" ": np.zeros((1, 2))}
     shapes = []
     for character in text:
+        if character in (STRUCK, RAISED):  # Raised zeros are left out: on a cheque, they count.
+            character = pick("1223345567899", rng)
         if character not in last_used or (character != " " and rng.random() < 0.4):
             hand = letters if character.isalpha() else pick(hands, rng)
             last_used[character] = pick(hand.get(character) or samples.synthetic[DOODLE], rng)
@@ -111,6 +118,7 @@ def lay_out(text: str, shapes: list[Array], style: Style, rng: Generator) -> lis
     gaps = usual_gap + rng.normal(0, 0.04 + 0.22 * abs(usual_gap), count)
     operator_gap = rng.uniform(0, 0.8) * (rng.random() < 0.7)
     anchor = rng.uniform(0.5, 1)  # the height at which characters of different sizes line up
+    raised_size, raised_foot = rng.uniform((0.38, 0), (0.68, 0.42))
 
     widths = [np.ptp(p[:, 0]) if c == "1" else 1 for c, p in zip(text, shapes, strict=True)]
     characters, right = [], 0.0
@@ -120,6 +128,8 @@ def lay_out(text: str, shapes: list[Array], style: Style, rng: Generator) -> lis
             continue
         size = sizes[index] * (rng.uniform(1.1, 1.6) if rng.random() < 0.05 else 1)
         linear = [[size * widening[index], size * tilts[index]], [size * slants[index], size]]
+        if character == RAISED:
+            points = (points - (0, 1)) * raised_size + (0, raised_foot)
         points = (points - (0, anchor)) @ linear
         pair, gap = slice(max(index - 1, 0), index + 1), gaps[index]
         if any(c in OPERATORS for c in text[pair]):
@@ -147,6 +157,27 @@ def random_ligatures(
             before, after = characters[index - 1 : index + 1]
             ligatures.append(ligature(pair[0], before, after, is_low, rng))
     return ligatures
+
+
+def strike_out(points: Array, count: int, rng: Generator) -> Array:
+    """Return the lines, the cross or the scribble that cancel `count` characters."""
+    (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
+    kind = pick(("line", "line", "lines", "cross", "scribble", "scribble")[2 * (count == 1) :], rng)
+    if kind == "scribble":
+        turns = int(rng.integers(4, 9)) * (count + 1)
+        zigzag = np.column_stack([np.linspace(0, 1, turns), np.arange(turns) % 2 * 0.9 + 0.05])
+        strokes = [
+            rng.normal(zigzag if rng.random() < 0.7 else zigzag[:7, ::-1] * (1, turns / 7), 0.06)
+        ]
+    elif kind == "cross":
+        strokes = list(rng.normal([[(0, 0), (1, 1)], [(0, 1), (1, 0)]], 0.08))
+    else:
+        levels = [0.52] if kind == "line" else np.linspace(0.35, 0.65, pick((2, 3), rng))
+        strokes = [rng.normal([(-0.08, y + 0.04), (1.08, y - 0.04)], (0.04, 0.09)) for y in levels]
+    size = max(right - left, 0.45), bottom - top
+    return to_points(
+        (stroke - 0.5) * size + ((left + right) / 2, (top + bottom) / 2) for stroke in strokes
+    )
 
 
 def ligature(character: str, before: Array, after: Array, is_low: bool, rng: Generator) -> Array:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from PIL import Image
+from PIL import Image, ImageFilter
+from scipy import ndimage
 
 from nn.engine.arrays import Array
 from nn.reading.ink import INK_THRESHOLD
@@ -15,12 +16,13 @@ from nn.synthesis import pick
 from nn.synthesis.lines.handwriting import random_style, write_line
 from nn.synthesis.lines.paper import add_dirt, form_lines, simulate_photo
 from nn.synthesis.lines.samples import Samples
-from nn.synthesis.lines.text import random_text
+from nn.synthesis.lines.text import digits, random_text
 from nn.synthesis.lines.typeface import CAPITAL_HEIGHT, Typeface
 
 MARGIN = 4  # pixels
 OVERSAMPLING = 3  # Handwriting is drawn this much larger and then reduced, for smooth edges.
 PRINTED_SHARE, PHOTO_SHARE = 0.17, 0.5  # of the lines
+BLURRED_SHARE = 0.13  # These are a few printed digits, out of focus.
 
 
 class Line(NamedTuple):
@@ -34,14 +36,16 @@ class Line(NamedTuple):
 def random_line(samples: Samples, typefaces: Sequence[Typeface], rng: Generator) -> Line:
     """Return a line with a random text, handwritten or printed, and clean or photographed."""
     is_photo = rng.random() < PHOTO_SHARE
-    text = random_text(is_photo, rng)
+    is_blurred = rng.random() < BLURRED_SHARE
+    text = digits(pick((1, 1, 1, 2, 3), rng), rng) if is_blurred else random_text(is_photo, rng)
     # The reader fits the ink to the strip, but a stray mark leaves it small, and a crop may cut it.
     height = WRITING_HEIGHT * (rng.uniform(0.68, 1.2) if rng.random() < 0.1 + is_photo / 2 else 1)
     has_words = any(map(str.isalpha, text))
     if has_words and rng.random() < 0.4:  # A printed label is smaller than the writing beside it.
         height *= rng.uniform(0.4, 0.8)
-    if rng.random() < (0.6 if has_words else PRINTED_SHARE):
-        ink, spans = render_printed(text, pick(typefaces, rng), height, rng)
+    if is_blurred or rng.random() < (0.6 if has_words else PRINTED_SHARE):
+        height = WRITING_HEIGHT if is_blurred else height
+        ink, spans = render_printed(text, pick(typefaces, rng), height, is_blurred, rng)
     else:
         ink, spans = render_handwritten(text, samples, height, is_photo, rng)
     if is_photo:
@@ -58,17 +62,19 @@ def top_margin(height: float, rng: Generator) -> float:
 
 
 def render_printed(
-    text: str, typeface: Typeface, height: float, rng: Generator
+    text: str, typeface: Typeface, height: float, is_blurred: bool, rng: Generator
 ) -> tuple[Array, Array]:
     """Return the text as printed ink, `height` pixels tall, and each character's span."""
     # Digits in the cells of a grid, as in a sudoku, get dirt that must not be read as a point.
-    is_in_cells = text.isdigit() and 1 < len(text) < 6 and rng.random() < 0.5
+    is_in_cells = text.isdigit() and 1 < len(text) < 6 and not is_blurred and rng.random() < 0.5
     if is_in_cells:
         text = "".join(digit + pick(("", "", "   "), rng) for digit in text)
         height *= min(rng.uniform(0.55, 1.3), 1)
     max_tracking = CAPITAL_HEIGHT if is_in_cells else pick((1, 1, 1, 9), rng)
     image, spans = typeface.typeset(text, rng.uniform(14 if is_in_cells else -2, max_tracking), rng)
-    if rng.random() < 0.4:  # small print, enlarged
+    if is_blurred:
+        image = defocus(image, rng)
+    elif rng.random() < 0.4:  # small print, enlarged
         coarse = np.divide(image.size, rng.uniform(1.8, 3.4)).astype(int).tolist()
         image = image.resize(coarse, Image.Resampling.BOX).resize(image.size)
         image = image.point(lambda grey: grey * (grey > INK_THRESHOLD))
@@ -82,6 +88,19 @@ def render_printed(
     image = image.transform(size, Image.Transform.EXTENT, region, Image.Resampling.BILINEAR)
     ink, spans = np.asarray(image, np.float32), (spans - left) / x_scale
     return add_dirt(ink, spans, rng) if is_in_cells else ink, spans
+
+
+def defocus(image: Image.Image, rng: Generator) -> Image.Image:
+    """Return print as a poor camera sees it: bolder, blurred, grainy and thresholded."""
+    image = image.filter(ImageFilter.MaxFilter(3)) if rng.random() < 0.4 else image
+    blur = rng.uniform(1.8, 4.4) * rng.uniform(0.85, 1.15, 2)
+    ink = np.asarray(image.filter(ImageFilter.GaussianBlur(blur.tolist())), np.float32)
+    grain = ndimage.uniform_filter(rng.standard_normal(ink.shape, np.float32), 4)
+    ink = ink / ink.max() * (1 + grain * rng.uniform(0, 0.3))
+    if rng.random() < 0.5:  # The camera or the reader has sharpened it again.
+        ink += rng.uniform(0.5, 2) * (ink - ndimage.gaussian_filter(ink, 5, truncate=2))
+    ink = (ink / ink.max() * rng.uniform(1, 1.15)).clip(0, 1)
+    return Image.fromarray((255 * ink * (ink > rng.uniform(0.14, 0.35))).astype(np.uint8))
 
 
 def render_handwritten(
@@ -124,9 +143,9 @@ def pen_pressure(
 ) -> Array:
     """Return the darkness of every point. `shapes` has the characters, and then the ligatures."""
     by_shape = np.ones(len(shapes))
-    by_shape[character_count:] = rng.uniform(0.4, 1)
-    if rng.random() < 0.06:  # Some characters were written with another pen.
-        by_shape[:character_count][rng.random(character_count) < 0.35] = rng.uniform(0.25, 0.7)
+    by_shape[character_count:] = min(rng.uniform(0.4, 1.3), 1)
+    if rng.random() < 0.09:  # Some characters were written with another pen.
+        by_shape[:character_count][rng.random(character_count) < 0.35] = rng.uniform(0.18, 0.7)
     darkness = by_shape.repeat([len(points) for points in shapes])
     if is_photo:  # A ballpoint fades and darkens along a stroke.
         ripple = np.sin(np.concatenate(shapes) @ rng.normal(0, 5, (2, 3))).mean(axis=1)

@@ -8,9 +8,7 @@ from nn.engine.arrays import Array
 from nn.synthesis import pick
 from nn.synthesis.lines.samples import to_points
 
-FORM_LINE_KINDS = (
-    ("under",) * 7 + ("both", "corner") * 2 + ("box", "comb", "cells", "ring", "through")
-)
+FORM_LINE_KINDS = ("under",) * 7 + ("both", "corner") * 2 + ("box", "comb", "cells", "ring")
 SPECK_CLEARANCE = 11  # pixels. A speck nearer to a digit could be a point or a minus.
 
 
@@ -30,7 +28,6 @@ def form_lines(spans: Array, top: float, bottom: float, rng: Generator) -> Array
         middle = (left + right) / 2, (top + bottom) / 2
         return to_points([np.column_stack([np.cos(angles), np.sin(angles)]) * radii + middle])
     between = ((spans[1:, 0] + spans[:-1, 1]) / 2)[spans[1:, 0] - spans[:-1, 1] > 0.25].tolist()
-    level = rng.uniform(top, bottom)
     lines = {
         "both": [under, over],
         "corner": [under, over, [(x := pick((left, right), rng), above), (x, below)]],
@@ -40,7 +37,6 @@ def form_lines(spans: Array, top: float, bottom: float, rng: Generator) -> Array
             under,
             *([(x, below - 0.3 * height), (x, below)] for x in (left, *between, right)),
         ],
-        "through": [[(left, level), (right, level)]],
     }.get(kind, [under])
     return to_points(np.array(lines)) @ [[1, rng.normal(0, 0.012)], [0, 1]]
 

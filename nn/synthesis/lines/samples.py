@@ -19,14 +19,14 @@ from nn.engine.arrays import Array
 from nn.model.digits import DIGITS
 from nn.reading.line_network import SIGNS
 from nn.synthesis import pick, sketches
-from nn.synthesis.curves import resample, trace_glyph
+from nn.synthesis.curves import resample, spline, trace_glyph
 from nn.synthesis.glyphs.digits import DIGIT_GLYPHS
 from nn.synthesis.glyphs.hasty import HASTY_GLYPHS
-from nn.synthesis.glyphs.others import OTHER_GLYPHS
+from nn.synthesis.glyphs.others import LIT_SEGMENTS, OTHER_GLYPHS, SEGMENTS, SYMBOL_GLYPHS
 from nn.synthesis.hand import restyle
-from nn.synthesis.lines.text import DOODLE, LETTER
+from nn.synthesis.lines.text import DOODLE, FRACTION, LETTER
 from nn.synthesis.lines.typeface import CAPITAL_HEIGHT, CAPITAL_TOP, Typeface
-from nn.synthesis.signs import APOSTROPHE, sketch_sign
+from nn.synthesis.signs import APOSTROPHE, sketch_sign, slash
 
 Hand = dict[str, list[Array]]  # one writer's samples of each character
 
@@ -46,6 +46,7 @@ class Samples(NamedTuple):
     synthetic: Hand  # digits, signs, lone letters and doodles
     hasty: Hand  # cursive digits
     steady: Hand  # digits as a careful mouse draws them
+    displays: list[Hand]  # digits of seven segments
     alphabets: list[Hand]  # each typeface's letters, thinned to a pen's path
 
 
@@ -72,7 +73,9 @@ def collect_samples(data: Dataset, typefaces: Sequence[Typeface], rng: Generator
     steady["1"] += [bare_stem] * len(steady["1"])
     anonymous = synthetic | hands.pop("", {})
     writers = [synthetic | hand for hand in hands.values()] or [anonymous]
-    return Samples(writers, anonymous, synthetic, hasty, steady, list(map(alphabet_of, typefaces)))
+    displays = [synthetic | display_digits(gap) for gap in np.linspace(0, 0.2, 6)]
+    alphabets = list(map(alphabet_of, typefaces))
+    return Samples(writers, anonymous, synthetic, hasty, steady, displays, alphabets)
 
 
 def synthetic_hand(count: int, doodles: list[Strokes], rng: Generator) -> Hand:
@@ -80,13 +83,51 @@ def synthetic_hand(count: int, doodles: list[Strokes], rng: Generator) -> Hand:
     hand: Hand = {}
     for digit, paths in DIGIT_GLYPHS.items():
         hand[str(digit)] = [deslant(trace_random(paths, rng)) for _ in range(2 * count)]
+    hand["1"] += [bare_one(rng) for _ in range(count // 2)]
     for character in SIGNS + APOSTROPHE:
         hand[character] = [to_points(sketch_sign(character, rng)) for _ in range(count)]
     hand[LETTER] = [to_unit_height(trace_random(OTHER_GLYPHS, rng)) for _ in range(count)]
+    # A page that is upside down must read badly, so that the reader can tell.
+    hand[LETTER] += [to_unit_height(-pick(hand[pick("347", rng)], rng)) for _ in range(count // 5)]
+    hand[FRACTION] = [fraction(hand, rng) for _ in range(2 * count)]
+    for symbol, paths in SYMBOL_GLYPHS.items():
+        traced = (trace_glyph(pick(paths, rng), rng) for _ in range(count // 5 + 1))
+        hand[symbol] = [to_points(stroke / 100 for stroke in each) for each in traced]
     scribbles = [sketches.scribble(rng) for _ in range(count // 2 + 1)]
     varied = [sketches.vary_doodle(doodle, rng) for doodle in doodles]
     hand[DOODLE] = [to_unit_height(to_points(normalise(s))) for s in doodles + varied + scribbles]
     return hand
+
+
+def bare_one(rng: Generator) -> Array:
+    """Return a 1 of one stroke, which leans or bends a little, but less than a sign does."""
+    lean, bend = rng.normal((0.08, 0), (0.12, 0.04))
+    return to_points([spline(np.array([(lean, 0), (lean / 2 + bend, 0.5), (0, 1)]))])
+
+
+def fraction(hand: Hand, rng: Generator) -> Array:
+    """Return a sample of ½, ¼ or ¾: two small digits on either side of a slash or a bar."""
+    above, below = (pick(hand[digit], rng) for digit in pick(("12",) * 8 + ("14", "34"), rng))
+    if rng.random() < 0.6:  # So small a 1 is usually a bare stem.
+        above = to_points([np.array([(rng.uniform(-0.05, 0.3), 0), (0, 1)])])
+    above, below = above * rng.uniform(0.3, 0.7), below * rng.uniform(0.35, 0.7)
+    if rng.random() < 0.12:
+        bar = to_points([np.array([(-0.15, 0.5), (0.5, rng.normal(0.48, 0.04))])])
+        return np.concatenate([above + (0.1, 0.38 - above[:, 1].max()), bar, below + (0, 0.62)])
+    line = to_points(slash(rng.uniform(0.9, 1.6), rng))
+    x, y = line.mean(axis=0)
+    left, up, right, down = rng.uniform((0.05, -0.12, 0, -0.2), (0.3, 0.15, 0.25, 0.1))
+    above, below = above - above.max(axis=0) + (x - left, y - up), below + (x + right, y + down)
+    return np.concatenate([above, line, below])
+
+
+def display_digits(gap: float) -> Hand:
+    """Return the digits of a seven-segment display. Each segment stops short by `gap` of itself."""
+    shorten = np.array([[1 - gap, gap], [gap, 1 - gap]])
+    return {
+        str(digit): [to_points(shorten @ SEGMENTS[name] * (0.52, 1) for name in lit)]
+        for digit, lit in enumerate(LIT_SEGMENTS)
+    }
 
 
 def trace_random(paths: Sequence[str], rng: Generator) -> Array:

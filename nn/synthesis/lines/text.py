@@ -11,8 +11,9 @@ from numpy.random import Generator
 from nn.synthesis import pick
 from nn.synthesis.signs import APOSTROPHE
 
-# These stand in a text for a doodle and a lone letter, which the network must call unknown.
-DOODLE, LETTER = "\x01", "\x02"
+# These stand in a text for a doodle, a lone letter, and any digit that is struck out or raised.
+# The network must call them unknown, as it must the fraction and the currency signs.
+DOODLE, LETTER, STRUCK, RAISED, FRACTION = "\x01\x02\x03\x04½"
 AMOUNT_ENDINGS = (".", ".", ".", ",", ".-", ".-", ",-", "-", "=", ".=", "..", ":", "''")
 ENGLISH_LETTERS = "eeeeetttaaaaooooiiinnnsssrrrhhlllddccuummfpgwybvkxjqz"  # roughly by frequency
 
@@ -57,7 +58,7 @@ def decimal(rng: Generator) -> str:
 
 def signed_number(rng: Generator) -> str:
     """Return a number with a plus or a minus before it."""
-    return pick("--+", rng) + (decimal(rng) if rng.random() < 0.2 else integer(rng))
+    return pick("---++", rng) + (decimal(rng) if rng.random() < 0.2 else integer(rng))
 
 
 def arithmetic(rng: Generator) -> str:
@@ -116,17 +117,44 @@ def number_with_non_digit(rng: Generator) -> str:
     return text[:at] + non_digit + text[at:]
 
 
+def half_mark(rng: Generator) -> str:
+    """Return a number that ends in a fraction, such as 2½."""
+    return pick((digits(1, rng),) * 5 + (integer(rng, (2,)), ""), rng) + FRACTION
+
+
+def correction(rng: Generator) -> str:
+    """Return a number beside one that is struck out, or with one of its digits struck out."""
+    number, struck = integer(rng), STRUCK * pick((1, 2, 2, 3), rng)
+    inside = number[:1] + STRUCK + number[1:]
+    return pick(
+        (f"{struck} {number}", f"{struck} {number}", f"{number} {struck}", struck, inside), rng
+    )
+
+
+def raised_digits(rng: Generator) -> str:
+    """Return a number with an exponent, or a price with raised cents."""
+    return pick((integer(rng), integer(rng), "10"), rng) + RAISED * pick((1, 2), rng)
+
+
+def other_symbol(rng: Generator) -> str:
+    """Return a price with its currency, or a product or a quotient."""
+    price, currency = pick((integer, decimal, amount), rng)(rng), pick("$$$££₹₹€¥", rng)
+    operation = integer(rng) + pick("÷÷×", rng) + integer(rng)
+    return pick((currency + price, currency + price, currency + price, price + "€", operation), rng)
+
+
 TEXT_KINDS: tuple[Callable[[Generator], str], ...] = (
-    *[long_integer] * 13,
+    *[long_integer] * 15,
     *[amount] * 3,
     *[decimal] * 3,
-    *[signed_number] * 4,
-    *[arithmetic] * 8,
+    *[signed_number] * 5,
+    *[arithmetic] * 12,
     *[in_brackets] * 4,
     *[date_time_or_ratio] * 4,
     *[spaced_numbers, number_with_word, number_with_word, number_with_non_digit] * 2,
+    *[half_mark, correction, raised_digits, other_symbol] * 3,
     *[lambda rng: digits(1, rng)] * 3,
-    *[lambda rng: DOODLE] * 6,
+    *[lambda rng: DOODLE] * 8,
 )
 
 

@@ -1,18 +1,13 @@
-"""Define the line network, and train it on lines that are synthesised as it goes."""
+"""Define the line network, and the batches and the loss that it is trained with."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
 
-from nn.data.dataset import Dataset
 from nn.engine.arrays import Array, Size
 from nn.engine.ctc import windowed_ctc
 from nn.engine.layers import BatchNorm, Conv, ReLU
-from nn.engine.progress import Progress
-from nn.engine.training import descend
-from nn.model.network import Network
 from nn.model.recipes import Recipe
 from nn.reading.line_network import (
     ALPHABET,
@@ -21,11 +16,9 @@ from nn.reading.line_network import (
     STRIP_HEIGHT,
     logits_by_column,
 )
-from nn.store import modelfile
 from nn.synthesis.lines.ink import Line, random_line
-from nn.synthesis.lines.samples import Samples, collect_samples
+from nn.synthesis.lines.samples import Samples
 from nn.synthesis.lines.typeface import Typeface
-from nn.text.errors import DigitlabError
 
 STRIP_WIDTH = 256  # pixels
 LINE_GAP = 18  # pixels. With the lines' margins, that is wider than any gap within a line.
@@ -58,36 +51,6 @@ LINES = Recipe(
     batch_size=16,
     epochs=20,  # No line comes twice, so an epoch is only a point in the history.
 )
-
-
-def build_line_network() -> Network:
-    """Return an untrained line network."""
-    return LINES.build((STRIP_HEIGHT, STRIP_WIDTH))
-
-
-def load_line_network(path: Path) -> Network:
-    """Return the line network in a file, and refuse any other model."""
-    network = modelfile.load(path)
-    if network.layers != LINES.layers:
-        raise DigitlabError(f"{path} is not a line network.")
-    return network
-
-
-def train_line_network(
-    network: Network,
-    data: Dataset,
-    typefaces: Sequence[Typeface],
-    steps: int,
-    learning_rate: float | None = None,
-    threads: int | None = None,
-) -> Iterator[Progress]:
-    """Train the network in place, on lines written with the data's digits and doodles."""
-    # The seed moves on with the history, so that further training gets new lines.
-    rng = np.random.default_rng(LINES.seed + len(network.history))
-    network.about["data"] = f"lines made from {data.name} and {len(typefaces)} typefaces"
-    strips = line_batches(collect_samples(data, typefaces, rng), typefaces, LINES.batch_size, rng)
-    recipe = LINES.replace(learning_rate=learning_rate or LINES.learning_rate)
-    return descend(network, strips, steps, recipe, line_loss, threads)
 
 
 def line_batches(

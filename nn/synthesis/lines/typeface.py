@@ -12,11 +12,12 @@ from PIL import Image, ImageDraw, ImageFont
 from nn.engine.arrays import Array
 from nn.reading.line_network import ALPHABET
 from nn.synthesis import pick
-from nn.synthesis.lines.text import DOODLE, LETTER
+from nn.synthesis.lines.text import FRACTION, RAISED
 from nn.synthesis.signs import APOSTROPHE
 
 CAPITAL_HEIGHT, CAPITAL_TOP, CELL_SIZE = 32, 16, 72  # pixels
-NON_DIGITS = "ACEFHKLMNPRTUVWXYacehkmnrtuvwx#$$€€£*@&<>"  # none looks like a digit
+NON_DIGITS = "ACEFHKLMNPRTUVWXYacehkmnrtuvwx#$$€€£¥÷×*@&<>"  # none looks like a digit
+RAISED_DIGITS = "²³"
 
 
 class Glyph(NamedTuple):
@@ -38,7 +39,8 @@ class Typeface:
     @cached_property
     def glyphs(self) -> dict[str, Glyph]:
         """Return every character that a line may hold, rendered."""
-        return {c: self.render(c) for c in ALPHABET + ascii_letters + NON_DIGITS + APOSTROPHE}
+        others = NON_DIGITS + RAISED_DIGITS + FRACTION + APOSTROPHE
+        return {c: self.render(c) for c in ALPHABET + ascii_letters + others}
 
     def render(self, character: str) -> Glyph:
         """Return one character's glyph."""
@@ -57,8 +59,8 @@ class Typeface:
         """
         ink, spans, x = np.zeros((CELL_SIZE, 2 * CELL_SIZE * len(text)), np.uint8), [], 0.0
         for character in text:
-            is_stand_in = character in DOODLE + LETTER
-            glyph = self.glyphs[pick(NON_DIGITS, rng) if is_stand_in else character]
+            stand_ins = RAISED_DIGITS if character == RAISED else NON_DIGITS
+            glyph = self.glyphs.get(character) or self.glyphs[pick(stand_ins, rng)]
             cell = ink[:, int(x) : int(x) + CELL_SIZE]
             np.maximum(cell, glyph.ink, out=cell)
             if character != " ":

@@ -1,0 +1,66 @@
+"""Train the line network or the mask network, on pictures that are synthesised as it goes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from nn.data.dataset import Dataset
+from nn.engine.arrays import Array, Size
+from nn.engine.losses import Loss
+from nn.engine.progress import Progress
+from nn.engine.training import descend
+from nn.model.network import Network
+from nn.model.recipes import Recipe
+from nn.reading.line_network import STRIP_HEIGHT
+from nn.store import modelfile
+from nn.synthesis.lines.samples import Samples, collect_samples
+from nn.synthesis.lines.training import LINES, STRIP_WIDTH, line_batches, line_loss
+from nn.synthesis.lines.typeface import Typeface
+from nn.synthesis.pages.training import MASK, SHEET_SIZE, mask_batches, mask_loss
+from nn.text.errors import DigitlabError
+
+MakeBatches = Callable[[Samples, Sequence[Typeface], int, Generator], Iterator[tuple[Array, Array]]]
+
+
+class Task(NamedTuple):
+    """All that one of the reader's networks needs for its training."""
+
+    description: str
+    recipe: Recipe
+    size: Size
+    make_batches: MakeBatches
+    loss: Loss
+
+    def starting_network(self, path: Path | None) -> Network:
+        """Return the network in a file, or else an untrained one. Any other model is refused."""
+        network = modelfile.load(path) if path else self.recipe.build(self.size)
+        if network.layers != self.recipe.layers:
+            raise DigitlabError(f"{path} is not a {self.description}.")
+        return network
+
+    def train(
+        self,
+        network: Network,
+        data: Dataset,
+        typefaces: Sequence[Typeface],
+        steps: int,
+        learning_rate: float | None = None,
+        threads: int | None = None,
+    ) -> Iterator[Progress]:
+        """Train the network in place, on pictures written with the data's digits and doodles."""
+        recipe = self.recipe.replace(learning_rate=learning_rate or self.recipe.learning_rate)
+        # The seed moves on with the history, so that further training gets new pictures.
+        rng = np.random.default_rng(recipe.seed + len(network.history))
+        network.about["data"] = f"lines made from {data.name} and {len(typefaces)} typefaces"
+        samples = collect_samples(data, typefaces, rng)
+        batches = self.make_batches(samples, typefaces, recipe.batch_size, rng)
+        return descend(network, batches, steps, recipe, self.loss, threads)
+
+
+TASKS = {
+    "lines": Task("line network", LINES, (STRIP_HEIGHT, STRIP_WIDTH), line_batches, line_loss),
+    "mask": Task("mask network", MASK, SHEET_SIZE, mask_batches, mask_loss),
+}
