@@ -16,17 +16,24 @@ from nn.reading.text import OneShape, read_writing
 from nn.store.registry import open_model
 
 BORDER = 0.15  # of a cell's shorter side. Its rules lie within this distance of its edge.
-MIN_DARKENING = 0.15  # Ink absorbs at least this fraction of the paper's light.
+MIN_DARKENING = 0.07  # Ink absorbs at least this fraction of the paper's light.
 MIN_INK_SHARE = 0.3  # Writing is at least this dark, for the table's darker writing.
-SHARPEN_RADIUS, SHARPEN_AMOUNT = 3, 2  # An unsharp mask opens the loops of blurred digits again.
-THRESHOLD = 80  # out of 255, in a cell whose own ink is scaled to 255
+MIN_LIGHT = 0.6  # of the table's usual light. In deeper shadow, grain would be magnified into ink.
+MIN_BLUR = 1.3  # in pixels. Sharper writing is read as it is.
+DEBLUR_STEPS = 40
+THRESHOLD = 75  # out of 255, in a cell whose own ink is scaled to 255
 
 
 def read_cells(crops: Sequence[Image.Image]) -> list[Reading]:
     """Read grey crops of dark ink, with their borders left in. A blank cell has no runs."""
-    darkenings = [measure_darkening(crop) for crop in crops]
-    darkest = float(np.quantile([middle(each).max(initial=0) for each in darkenings], 0.9))
-    return [read_cell(each, max(MIN_INK_SHARE * darkest, MIN_DARKENING)) for each in darkenings]
+    greys = [np.asarray(crop, np.float32) + 1 for crop in crops]
+    dimmest = MIN_LIGHT * np.median([grey[::4, ::4].mean() for grey in greys])
+    darkenings = [measure_darkening(grey, float(dimmest)) for grey in greys]
+    peaks = [float(middle(each).max(initial=0)) for each in darkenings]
+    faintest = max(MIN_INK_SHARE * float(np.quantile(peaks, 0.9)), MIN_DARKENING)
+    filled = [middle(each) for each, peak in zip(darkenings, peaks, strict=True) if peak > faintest]
+    blur = float(np.median([measure_blur(each) for each in filled] or [0]))
+    return [read_cell(each, faintest, blur) for each in darkenings]
 
 
 def border_width(cell: Array) -> int:
@@ -40,24 +47,45 @@ def middle(cell: Array) -> Array:
     return cell[border:-border, border:-border]
 
 
-def measure_darkening(crop: Image.Image) -> Array:
+def measure_darkening(grey: Array, dimmest: float) -> Array:
     """Return the fraction of the paper's light that each pixel lacks, without the cell's rules."""
-    grey = ndimage.gaussian_filter(np.asarray(crop, np.float32), 0.5) + 1
-    darkening = 1 - grey / ndimage.grey_closing(grey, min(grey.shape) // 2 | 1)
+    grey = ndimage.gaussian_filter(grey, 0.5)
+    paper = ndimage.grey_closing(grey, min(grey.shape) | 1)
+    darkening: Array = (paper - grey) / np.maximum(paper, dimmest)
     darkening -= np.median(darkening[::2, ::2])
     border = border_width(grey)
     for side in (np.rot90(darkening, turns)[:border] for turns in range(4)):
         thick = ndimage.maximum_filter1d(side, 3, axis=0)
         side -= ndimage.grey_opening(thick, (1, min(grey.shape) * 9 // 10)).clip(0)
-    detail = darkening - ndimage.gaussian_filter(darkening, SHARPEN_RADIUS, truncate=2.5)
-    return darkening + SHARPEN_AMOUNT * detail
+    return darkening
 
 
-def read_cell(darkening: Array, faintest: float) -> Reading:
+def measure_blur(darkening: Array) -> float:
+    """Return about the sigma of a Gaussian blur that would leave the ink's edges this soft."""
+    steepest = max(np.abs(np.diff(darkening, axis=axis)).max(initial=1e-3) for axis in (0, 1))
+    return float(darkening.max() / steepest / 2)
+
+
+def deblur(darkening: Array, sigma: float) -> Array:
+    """Undo a Gaussian blur by Richardson-Lucy deconvolution, which opens an 8's loops again."""
+    # Blurring is a matrix product on each side, which is far quicker than a filter at this size.
+    down, across = (
+        ndimage.gaussian_filter1d(np.eye(side, dtype=np.float32), sigma) for side in darkening.shape
+    )
+    floor = 0.3 * middle(darkening).max()  # Without this, strokes would break up into beads.
+    blurred = darkening.clip(0) + floor
+    sharp = blurred.copy()
+    for _ in range(DEBLUR_STEPS):
+        sharp *= down @ (blurred / (down @ sharp @ across)) @ across
+    return sharp - floor
+
+
+def read_cell(darkening: Array, faintest: float, blur: float) -> Reading:
     """Read a cell, in which anything paler than `faintest` is a smudge or shows through."""
-    if (peak := middle(darkening).max(initial=0)) < faintest:
-        return Reading([], blank_confidence=min(2 - 1.5 * float(peak) / faintest, 0.99))
-    strength = (255 * darkening / peak).clip(0, 255).astype(np.uint8)
+    if (peak := float(middle(darkening).max(initial=0))) < faintest:
+        return Reading([], blank_confidence=min(2 - 1.5 * peak / faintest, 0.99))
+    sharp = deblur(darkening, blur) if blur > MIN_BLUR else darkening
+    strength = (255 * sharp / middle(sharp).max()).clip(0, 255).astype(np.uint8)
     (height, width), border = strength.shape, border_width(strength)
     ink = Ink(strength, (0, 0), 1, (width, height), False, 1, THRESHOLD / 255)
 
