@@ -50,7 +50,7 @@ def middle(cell: Array) -> Array:
 def measure_darkening(grey: Array, dimmest: float) -> Array:
     """Return the fraction of the paper's light that each pixel lacks, without the cell's rules."""
     grey = ndimage.gaussian_filter(grey, 0.5)
-    paper = ndimage.grey_closing(grey, min(grey.shape) | 1)
+    paper = ndimage.grey_closing(grey, min(grey.shape) // 2 | 1)
     darkening: Array = (paper - grey) / np.maximum(paper, dimmest)
     darkening -= np.median(darkening[::2, ::2])
     border = border_width(grey)
@@ -82,7 +82,10 @@ def deblur(darkening: Array, sigma: float) -> Array:
 
 def read_cell(darkening: Array, faintest: float, blur: float) -> Reading:
     """Read a cell, in which anything paler than `faintest` is a smudge or shows through."""
-    if (peak := float(middle(darkening).max(initial=0))) < faintest:
+    peak = float(middle(darkening).max(initial=0))
+    if peak > faintest:  # A stain has softer edges than the writing has.
+        peak *= min(blur / measure_blur(middle(darkening)), 1)
+    if peak <= faintest:
         return Reading([], blank_confidence=min(2 - 1.5 * peak / faintest, 0.99))
     sharp = deblur(darkening, blur) if blur > MIN_BLUR else darkening
     strength = (255 * sharp / middle(sharp).max()).clip(0, 255).astype(np.uint8)

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from nn.reading.ink import Box, Ink
-from nn.reading.result import Reading
+from nn.reading.result import SURE, Reading
 
 # Upside down, 0, 1 and 8 look the same and 6 looks like 9, so only these digits show the way up.
 ORIENTED_DIGITS = "23457"
-MIN_EVIDENCE_SHARE = 0.3  # of the characters. A page with this much is not tried other ways up.
+MIN_EVIDENCE_SHARE = 0.3  # of the digits. A page with this much is not tried other ways up.
 # A page is turned only if that multiplies its evidence by the factor, and adds the margin too.
 TURN_FACTOR, TURN_MARGIN = 2, 1.5
 
@@ -27,9 +27,13 @@ def measure_evidence(readings: list[Reading]) -> float:
 
 def reads_well(readings: list[Reading]) -> bool:
     """Return whether the readings are good enough that no other way up need be tried."""
-    characters = sum(len(run.text) for reading in readings for run in reading.numbers)
-    is_sure = all(reading.status == "ok" for reading in readings)
-    return is_sure or measure_evidence(readings) > MIN_EVIDENCE_SHARE * characters
+    runs = [run for reading in readings for run in reading.numbers]
+    # Turned, most longer numbers hold a digit that reads badly, though a lone 6 or 8 does not.
+    longer = [run.confidence for run in runs if sum(map(str.isdigit, run.text)) > 1]
+    if all(each.status == "ok" for each in readings) or sum(longer) > SURE * max(len(longer), 3):
+        return True
+    digits = sum(character.isdigit() for run in runs for character in run.text)
+    return measure_evidence(readings) > max(MIN_EVIDENCE_SHARE * digits, TURN_MARGIN)
 
 
 def reads_better(turned: list[Reading], upright: list[Reading]) -> bool:

@@ -84,7 +84,7 @@ def bounding_box(points: Array) -> Box:
 
 
 def find_rotation(grey: Image.Image, grids: list[Array]) -> int:
-    """Return the turn that the page needs, from a sample of its fullest cells."""
+    """Return the turn that the page needs, from a sample of its filled cells."""
     cells = np.concatenate([quadrilaterals(grid) for grid in grids])
     crops = [crop_cell(grey, corners) for corners in cells]
 
@@ -92,13 +92,17 @@ def find_rotation(grey: Image.Image, grids: list[Array]) -> int:
         pixels = np.asarray(crop.resize((20, 20)))[3:-3, 3:-3]
         return float(np.median(pixels) - pixels.mean())
 
-    sample = sorted(crops, key=amount_of_ink)[-SAMPLE_CELLS:]
-    if reads_well(upright := read_cells(sample)):
-        return 0
+    amounts = np.array(list(map(amount_of_ink, crops)))
+    filled = np.flatnonzero(amounts >= np.quantile(amounts, 0.9) / 3)
+    sample = [crops[index] for index in np.random.default_rng(0).permutation(filled)[:SAMPLE_CELLS]]
 
     def read_turned(rotation: int) -> list[Reading]:
-        return read_cells([crop.rotate(-rotation, expand=True) for crop in sample])
+        readings = read_cells([crop.rotate(-rotation, expand=True) for crop in sample])
+        # A sideways word is a stack of letters, each of which may pass for a digit.
+        return [Reading([]) if len(each.strips) > 1 else mark_words(each) for each in readings]
 
+    if not sample or reads_well(upright := read_turned(0)):
+        return 0
     return choose_rotation(upright, read_turned, (90, 180, 270))
 
 
