@@ -64,7 +64,7 @@ def overlap(grid: Array, other: Array) -> bool:
 def has_light_lines(grey: Image.Image) -> bool:
     """Return whether the finest detail is light on dark. A dark desk around a page has none."""
     sample = np.asarray(grey, np.float32)[::3, ::3]
-    light, dark = ndimage.white_tophat(sample, 3), ndimage.black_tophat(sample, 3)
+    light, dark = ndimage.white_tophat(sample, (3, 3)), ndimage.black_tophat(sample, (3, 3))
     return bool(np.square(light).sum() > 1.5 * np.square(dark).sum())
 
 
@@ -221,7 +221,7 @@ def score_rules(masks: list[Array], rules: list[Array], axis: int) -> Array:
 
 def measure_overhangs(lines: Array, crossings: Array) -> list[int]:
     """Return how far most of the lines go on before their first crossing, and after their last."""
-    is_ruled = ndimage.grey_closing(lines.mean(axis=0), MAX_RULE_WIDTH) > MIN_COVERAGE
+    is_ruled = ndimage.grey_closing(lines.mean(axis=0), (MAX_RULE_WIDTH,)) > MIN_COVERAGE
     ends = is_ruled[: crossings[0]][::-1], is_ruled[crossings[-1] + 1 :]
     return [int(np.cumprod(end).sum()) for end in ends]
 

@@ -15,7 +15,7 @@ from nn.reading.classify import apply_model
 from nn.reading.components import Component, merge
 from nn.reading.grids import find_grids
 from nn.reading.ink import Ink, find_ink
-from nn.reading.result import Reading
+from nn.reading.result import SURE, Reading
 from nn.reading.rotation import choose_rotation, reads_better, reads_well, turn_back, turn_ink
 from nn.reading.single import read_whole
 from nn.reading.tables import read_tables
@@ -87,7 +87,11 @@ def read_picture(picture: Picture, network: Network, original: Network | None = 
         def revise(part: Reading) -> Reading:
             return part if network is open_model() else apply_model(part, network, original)
 
-        return read_tables(picture, grids, ink, components, revise)
+        page = read_tables(picture, grids, ink, components, revise)
+        is_small_drawing = ink.is_drawing and prod(picture.size) < MIN_PAGE_PIXELS
+        # A doodle of a window or a keyboard is a grid too, but it has no sure number in it.
+        if not is_small_drawing or any(run.confidence >= SURE for run in page.numbers):
+            return page
 
     reading = read_upright(ink, components, network, original)
     if rotation := find_rotation(ink, components, reading, has_rows):

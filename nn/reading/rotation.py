@@ -8,17 +8,18 @@ import numpy as np
 from nn.reading.ink import Box, Ink
 from nn.reading.result import SURE, Reading
 
-# Upside down, 0, 1 and 8 look the same and 6 looks like 9, so only these digits show the way up.
-ORIENTED_DIGITS = "23457"
+# How much each digit says about the way up. Upside down, 0, 1 and 8 look the same, 6 looks like 9,
+# and 2 and 5 often pass for themselves.
+EVIDENCE = {"3": 1, "4": 1, "7": 1, "2": 0.5, "5": 0.5}
 MIN_EVIDENCE_SHARE = 0.3  # of the digits. A page with this much is not tried other ways up.
 # A page is turned only if that multiplies its evidence by the factor, and adds the margin too.
 TURN_FACTOR, TURN_MARGIN = 2, 1.5
 
 
 def measure_evidence(readings: list[Reading]) -> float:
-    """Return how many of the digits that show the way up can be expected to be right."""
+    """Return the expected number of right digits, each weighted by what it says of the way up."""
     return sum(
-        run.confidence * sum(map(run.text.count, ORIENTED_DIGITS))
+        run.confidence * sum(EVIDENCE.get(character, 0) for character in run.text)
         for reading in readings
         for run in reading.numbers
         if not any(each.is_unknown for each in run.characters)

@@ -26,7 +26,7 @@ Reviser = Callable[[Reading], Reading]  # turns the default model's reading into
 
 MAX_CELLS = 2000
 MAX_CELL_HEIGHT = 96  # in pixels. A taller cell is scaled down.
-SAMPLE_CELLS = 12  # This many cells are enough to tell which way up a page is.
+SAMPLE_LENGTH = 30  # in cell heights. Cells this long in all show which way up a page is.
 MIN_WORD_SHARE = 0.6  # A row or a column with more words among its filled cells is a heading.
 WORD_CONFIDENCE = 0.5  # Words, and what looks like a number among them, are no surer than this.
 
@@ -94,7 +94,9 @@ def find_rotation(grey: Image.Image, grids: list[Array]) -> int:
 
     amounts = np.array(list(map(amount_of_ink, crops)))
     filled = np.flatnonzero(amounts >= np.quantile(amounts, 0.9) / 3)
-    sample = [crops[index] for index in np.random.default_rng(0).permutation(filled)[:SAMPLE_CELLS]]
+    shuffled = [crops[index] for index in np.random.default_rng(0).permutation(filled)]
+    lengths = np.cumsum([min(max(crop.size) / min(crop.size), 3) for crop in shuffled])
+    sample = shuffled[: np.searchsorted(lengths, SAMPLE_LENGTH)]
 
     def read_turned(rotation: int) -> list[Reading]:
         readings = read_cells([crop.rotate(-rotation, expand=True) for crop in sample])
