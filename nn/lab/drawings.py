@@ -110,7 +110,8 @@ class DrawingSet:
         self.lock = RLock()
         try:
             self.state = msgspec.json.decode(self.path.read_bytes(), type=SetState)
-        except (OSError, ValueError):  # The set is new, or else its drawings can be named again.
+        except (OSError, ValueError, msgspec.DecodeError):
+            # The set is new, or else its drawings can be named again.
             labels = {each.label for own in self.writers().values() for each in own.all()}
             self.state = SetState({label: f"#{label + 1}" for label in sorted(labels)})
 

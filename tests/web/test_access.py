@@ -10,7 +10,7 @@ from nn.store import registry
 from nn.text.errors import DigitlabError
 from nn.web import create_app
 from tests.drawings import png
-from tests.server import ROOT, key, with_key
+from tests.server import ROOT, key
 
 OUTSIDERS = {
     "another host": {"environ_overrides": {"REMOTE_ADDR": "192.0.2.7"}},
@@ -81,7 +81,8 @@ def test_the_operator_names_further_models(tmp_path, monkeypatch):
 
 
 def test_a_host_name_may_hold_an_underscore(serve):
-    client, host = with_key(serve()), {"Host": "teacher_pc:5000"}
+    client, host = serve().test_client(), {"Host": "teacher_pc:5000"}
+    client.get("/", query_string={"key": key()}, headers=host)
     for origin, status in (("http://teacher_pc:5000", 200), ("http://other_pc:5000", 403)):
         assert client.get("/lab/runs", headers=host | {"Origin": origin}).status_code == status
 

@@ -41,7 +41,7 @@ from tests.web.bodies import PIXELS, SEVEN, upload
             400,
             "2 pages",
         ),
-        (json.dumps({"image": data_url(b"%PDF-1.7")}), 415, "PNG, JPEG, WebP"),
+        (json.dumps({"image": data_url(b"{\\rtf1}")}), 415, "PNG, JPEG, WebP"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
 )

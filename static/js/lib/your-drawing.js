@@ -206,5 +206,5 @@ function describeVisit({ kind, label }) {
     ["example", say("An example.")],
   ]);
   const what = kinds.get(kind) ?? say("A test image.");
-  return label === null ? what : `${what} ${say("Its label is {label}.", { label })}`;
+  return label === null ? what : [what, say("Its label is {label}.", { label })].join(" ");
 }

@@ -168,6 +168,6 @@ function requirementOf({ label, type, min, max }) {
   const needs = isInteger
     ? say("{label} needs a whole number.", { label })
     : say("{label} needs a number.", { label });
-  if (min !== null) return `${needs} ${say("The least is {least}.", { least: min })}`;
-  return max === null ? needs : `${needs} ${say("The most is {most}.", { most: max })}`;
+  if (min !== null) return [needs, say("The least is {least}.", { least: min })].join(" ");
+  return max === null ? needs : [needs, say("The most is {most}.", { most: max })].join(" ");
 }
