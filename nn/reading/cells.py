@@ -8,7 +8,7 @@ from PIL import Image
 from scipy import ndimage
 
 from nn.engine.arrays import Array
-from nn.reading.components import Component
+from nn.reading.components import Component, merge
 from nn.reading.ink import Ink
 from nn.reading.numbers import read_lines
 from nn.reading.result import Reading
@@ -105,6 +105,7 @@ def read_cell(darkening: Array, faintest: float, blur: float) -> Reading:
     if not any(each.is_legible or each.size > border for each in writing):
         return Reading([], blank_confidence=0.9)
     ink = ink._replace(strength=np.zeros_like(strength))  # Scraps of rules would be read as 1.
-    if len(writing) == 1:
+    whole = merge(writing)
+    if len(writing) == 1 or whole.width < whole.height:  # A digit may have broken into parts.
         return read_writing(OneShape(ink, writing, open_model()))
     return replace(read_lines(ink, writing), blank_confidence=0.5)

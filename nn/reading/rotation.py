@@ -28,13 +28,14 @@ def measure_evidence(readings: list[Reading]) -> float:
 
 def reads_well(readings: list[Reading]) -> bool:
     """Return whether the readings are good enough that no other way up need be tried."""
-    runs = [run for reading in readings for run in reading.numbers]
-    # Turned, most longer numbers hold a digit that reads badly, though a lone 6 or 8 does not.
-    longer = [run.confidence for run in runs if sum(map(str.isdigit, run.text)) > 1]
-    if all(each.status == "ok" for each in readings) or sum(longer) > SURE * max(len(longer), 3):
+    if all(each.status == "ok" for each in readings):
         return True
-    digits = sum(character.isdigit() for run in runs for character in run.text)
-    return measure_evidence(readings) > max(MIN_EVIDENCE_SHARE * digits, TURN_MARGIN)
+    runs = [run for reading in readings for run in reading.numbers]
+    digits = [sum(map(str.isdigit, run.text)) for run in runs]
+    # Turned, most longer numbers hold a digit that reads badly, though a lone 6 or 8 does not.
+    longer = [run.confidence for run, count in zip(runs, digits, strict=True) if count > 1]
+    share = 0 if sum(longer) > SURE * max(len(longer), 3) else MIN_EVIDENCE_SHARE
+    return measure_evidence(readings) > max(share * sum(digits), TURN_MARGIN)
 
 
 def reads_better(turned: list[Reading], upright: list[Reading]) -> bool:
@@ -45,10 +46,10 @@ def reads_better(turned: list[Reading], upright: list[Reading]) -> bool:
 def choose_rotation(
     upright: list[Reading], read_turned: Callable[[int], list[Reading]], turns: Iterable[int]
 ) -> int:
-    """Return the clockwise turn at which a sample reads clearly better than upright, or else 0."""
-    readings = {turn: read_turned(turn) for turn in turns}
-    best = max(readings, key=lambda turn: measure_evidence(readings[turn]))
-    return best if reads_better(readings[best], upright) else 0
+    """Return the clockwise turn at which a sample reads best. `reads_better` has to confirm it."""
+    evidence = {0: measure_evidence(upright) + TURN_MARGIN / 2}
+    evidence |= {turn: measure_evidence(read_turned(turn)) for turn in turns}
+    return max(evidence, key=evidence.__getitem__)
 
 
 def turn_box(box: Box, size: tuple[int, int], rotation: int) -> Box:

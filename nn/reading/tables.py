@@ -10,12 +10,19 @@ from PIL import Image, ImageDraw, ImageOps
 from nn.engine.arrays import Array
 from nn.pictures.decode import Picture
 from nn.reading.cells import read_cells
-from nn.reading.components import Component
+from nn.reading.components import Component, merge
 from nn.reading.grids import has_light_lines
 from nn.reading.ink import Box, Ink
 from nn.reading.line_network import STRIP_HEIGHT, UNKNOWN
 from nn.reading.result import Cell, Character, Number, Reading, Table
-from nn.reading.rotation import choose_rotation, reads_well, turn_back, turn_box, turn_ink
+from nn.reading.rotation import (
+    choose_rotation,
+    reads_better,
+    reads_well,
+    turn_back,
+    turn_box,
+    turn_ink,
+)
 from nn.reading.text import read_upright
 from nn.store.registry import open_model
 from nn.text.errors import TooLarge
@@ -96,16 +103,21 @@ def find_rotation(grey: Image.Image, grids: list[Array]) -> int:
     filled = np.flatnonzero(amounts >= np.quantile(amounts, 0.9) / 3)
     shuffled = [crops[index] for index in np.random.default_rng(0).permutation(filled)]
     lengths = np.cumsum([min(max(crop.size) / min(crop.size), 3) for crop in shuffled])
-    sample = shuffled[: np.searchsorted(lengths, SAMPLE_LENGTH)]
 
-    def read_turned(rotation: int) -> list[Reading]:
+    def read_turned(rotation: int, length: int = SAMPLE_LENGTH) -> list[Reading]:
+        sample = shuffled[: max(np.searchsorted(lengths, length), 1)]
         readings = read_cells([crop.rotate(-rotation, expand=True) for crop in sample])
         # A sideways word is a stack of letters, each of which may pass for a digit.
         return [Reading([]) if len(each.strips) > 1 else mark_words(each) for each in readings]
 
-    if not sample or reads_well(upright := read_turned(0)):
+    if not shuffled or reads_well(upright := read_turned(0)):
         return 0
-    return choose_rotation(upright, read_turned, (90, 180, 270))
+    if not (turn := choose_rotation(upright, read_turned, (90, 180, 270))):
+        return 0
+    if reads_better(read_turned(turn), upright):
+        return turn
+    larger = 5 * SAMPLE_LENGTH
+    return turn if reads_better(read_turned(turn, larger), read_turned(0, larger)) else 0
 
 
 def read_grid(
@@ -176,15 +188,18 @@ def read_around(
     for grid in grids:
         outline = np.array([*grid[0], *grid[:, -1], *grid[-1, ::-1], *grid[::-1, 0]])
         ImageDraw.Draw(covered).polygon(((outline - ink.origin) / ink.scale).ravel().tolist(), 1)
-    is_covered, strength = np.asarray(covered), np.zeros_like(ink.strength)
-    for each in components:
+    is_covered = np.asarray(covered)
+
+    def is_around(each: Component) -> bool:
         margin = min(each.left, each.top, width - each.right, height - each.bottom)
         is_cut = ink.is_photo and margin < 2 * each.size
-        if not is_cut and not is_covered[each.region][each.ink > 0].any():
-            strength[each.region] |= each.ink
-    if not strength.any():
+        return not is_cut and not is_covered[each.region][each.ink > 0].any()
+
+    if not (outside := list(filter(is_around, components))):
         return Reading([])
-    rest = turn_ink(ink._replace(strength=strength), rotation)
+    writing = merge(outside)
+    rest = ink._replace(strength=writing.ink, origin=ink.box(writing)[:2], is_photo=False)
+    rest = turn_ink(rest, rotation)
     reading = read_upright(rest, rest.components(), open_model())
     with_numbers = {run.line for run in reading.numbers if is_number(run)}
     reading = replace(reading, runs=[run for run in reading.runs if run.line in with_numbers])
