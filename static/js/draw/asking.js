@@ -58,9 +58,10 @@ export function keepAsking(state) {
 
   const ask = newestWins(read, handleError);
   const askAgain = () => {
+    // One click may change several fields, and they share one request.
+    if (!isAskedAgain) queueMicrotask(ask);
     isAskedAgain = true;
     state.set({ isBusy: true });
-    queueMicrotask(ask); // One click may change several fields, and they share one request.
   };
   state.onChange(askAgain, [...QUESTION_FIELDS, "isPenDown"]);
   state.onChange(({ detail }) => detail === "preparation" && askAgain(), ["detail"]);
