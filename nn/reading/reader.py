@@ -6,7 +6,6 @@ A drawing is read as it stands. A page may also hold tables, and may be sideways
 from collections.abc import Sequence
 from math import prod
 from os import PathLike
-from statistics import median
 from time import perf_counter
 
 from nn.model.network import Network
@@ -32,6 +31,7 @@ MIN_SECONDS_FOR_THREADS = 0.025
 
 MIN_PAGE_PIXELS, MIN_PAGE_SHAPES = 10**6, 8  # A drawing has fewer of both.
 MIN_SHAPES_TO_TURN = 3  # Fewer say too little about which way is up, so a 6 stays a 6.
+MIN_PAGE_SIDE = 100  # A lower picture is one field, which somebody has cut out of its page.
 SAMPLE_SHAPES = 40  # This many shapes are enough to tell which way up a page is.
 
 
@@ -77,20 +77,22 @@ def read_picture(picture: Picture, network: Network, original: Network | None = 
     if not (ink := find_ink(picture)):
         return Reading([])
     components = ink.components()
-    if len(components) < MIN_SHAPES_TO_TURN or not network.reads_digits:
+    is_snippet = len(components) < MIN_SHAPES_TO_TURN or min(picture.size) < MIN_PAGE_SIDE
+    if is_snippet or not network.reads_digits:
         return read_upright(ink, components, network, original)
 
-    # In a single line of writing, the shapes are about as tall as all of the ink.
-    has_rows = median(each.height for each in components) < len(ink.strength) / 2
+    # In a single line of writing, the taller shapes are about as tall as all of the ink.
+    heights = sorted(each.height for each in components)
+    has_rows = heights[3 * (len(heights) - 1) // 4] < len(ink.strength) / 2
     if grids := find_grids(picture.image) if has_rows else []:
 
         def revise(part: Reading) -> Reading:
             return part if network is open_model() else apply_model(part, network, original)
 
         page = read_tables(picture, grids, ink, components, revise)
-        is_small_drawing = ink.is_drawing and prod(picture.size) < MIN_PAGE_PIXELS
-        # A doodle of a window or a keyboard is a grid too, but it has no sure number in it.
-        if not is_small_drawing or any(run.confidence >= SURE for run in page.numbers):
+        # A doodle of a window or a keyboard is a grid too, but it holds no sure numbers.
+        sure_numbers = sum(run.confidence >= SURE for run in page.numbers)
+        if sure_numbers > 1 or prod(picture.size) > MIN_PAGE_PIXELS:
             return page
 
     reading = read_upright(ink, components, network, original)
