@@ -21,6 +21,8 @@ MIN_INK_SHARE = 0.3  # Writing is at least this dark, for the table's darker wri
 MIN_LIGHT = 0.6  # of the table's usual light. In deeper shadow, grain would be magnified into ink.
 MIN_BLUR = 1.3  # in pixels. Sharper writing is read as it is.
 DEBLUR_STEPS = 40
+# The blur is only estimated, so a cell that is less sure than this is read at other blurs too.
+SURE_AFTER_DEBLURRING, OTHER_BLURS = 0.97, (0.75, 0.87, 1.12)
 THRESHOLD = 75  # out of 255, in a cell whose own ink is scaled to 255
 
 
@@ -87,7 +89,32 @@ def read_cell(darkening: Array, faintest: float, blur: float) -> Reading:
         peak *= min(blur / measure_blur(middle(darkening)), 1)
     if peak <= faintest:
         return Reading([], blank_confidence=min(2 - 1.5 * peak / faintest, 0.99))
-    sharp = deblur(darkening, blur) if blur > MIN_BLUR else darkening
+    if blur <= MIN_BLUR:
+        return read_sharp(darkening, faintest / peak)
+    readings = [read_sharp(deblur(darkening, blur), faintest / peak)]
+    if readings[0].text and (readings[0].confidence or 0) > SURE_AFTER_DEBLURRING:
+        return readings[0]
+    readings += [read_sharp(deblur(darkening, f * blur), faintest / peak) for f in OTHER_BLURS]
+    return vote(readings)
+
+
+def vote(readings: list[Reading]) -> Reading:
+    """Return the reading with the most support, and with that support as its confidence."""
+
+    def support(reading: Reading) -> float:
+        agreeing = [each for each in readings if each.text and each.text == reading.text]
+        return sum(each.confidence or 0 for each in agreeing) / len(readings)
+
+    best = max(readings, key=lambda each: (support(each), each.confidence or 0))
+    if not best.text:
+        return readings[0]
+    first, *rest = best.runs
+    doubt = support(best) / (best.confidence or 1)
+    return replace(best, runs=[replace(first, certainty=doubt * first.certainty), *rest])
+
+
+def read_sharp(sharp: Array, faintest: float) -> Reading:
+    """Read a cell that is in focus. `faintest` is a fraction of the cell's own darkest ink."""
     strength = (255 * sharp / middle(sharp).max()).clip(0, 255).astype(np.uint8)
     (height, width), border = strength.shape, border_width(strength)
     ink = Ink(strength, (0, 0), 1, (width, height), False, 1, THRESHOLD / 255)
@@ -99,7 +126,7 @@ def read_cell(darkening: Array, faintest: float, blur: float) -> Reading:
         margin = min(each.left, each.top, width - each.right, height - each.bottom)
         in_middle = each.ink[is_middle[each.region]].sum() / each.ink.sum()
         needed = faintest if each.size > 2 * border else 2 * faintest  # A pale speck is dirt.
-        return (margin > border / 2 or in_middle > 1 / 4) and each.peak / 255 * peak > needed
+        return (margin > border / 2 or in_middle > 1 / 4) and each.peak / 255 > needed
 
     writing = list(filter(is_writing, ink.components()))
     if not any(each.is_legible or each.size > border for each in writing):
