@@ -90,11 +90,16 @@ def handle_refusal(error: DigitlabError) -> Response:
 
 
 def handle_disk_error(error: OSError) -> Response:
-    """Reply to a failure of the disk, without showing any of the server's paths."""
+    """Reply to a failure of the disk."""
+    return error_response(*describe_disk_error(error))
+
+
+def describe_disk_error(error: OSError) -> tuple[Message, int]:
+    """Return a message that shows none of the server's paths, and the status that goes with it."""
     is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
     cause = say("No space left on device") if is_full else error.strerror or say("unknown cause")
     message = say("The server's disk failed: {cause}. What was saved before is safe.", cause=cause)
-    return error_response(message, 507 if is_full else 500)
+    return message, 507 if is_full else 500
 
 
 def handle_http_error(error: HTTPException) -> Response:

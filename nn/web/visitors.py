@@ -28,6 +28,7 @@ from nn.web.access import is_at_this_machine, is_cross_site, is_lab_request
 from nn.web.catalogue import RUN_PREFIX, Catalogue, load_cached
 from nn.web.guessing import WINDOW_SECONDS, GuessLimiter
 from nn.web.page import render_page
+from nn.web.replies import describe_disk_error
 
 Role = Literal["owner", "student", "guest"]
 
@@ -166,7 +167,7 @@ def admit_to_page() -> ResponseReturnValue | None:
     """Act on `/?key=`, `/?join=` and `/?me=`, and note the visitor's role for the template."""
     if request.endpoint != "page":
         return None
-    refusal, status, headers = None, 403, {}
+    refusal, status, headers = "", 403, {}
     try:
         if "key" in request.args:
             become_owner(request.args["key"])
@@ -178,6 +179,8 @@ def admit_to_page() -> ResponseReturnValue | None:
             finish_joining()
     except DigitlabError as error:
         refusal = str(error)
+    except OSError as error:
+        refusal, status = describe_disk_error(error)
     except TooManyRequests as error:
         refusal, status, headers = error.description, 429, {"Retry-After": str(WINDOW_SECONDS)}
     g.role, g.has_class = role(), bool(the_lab().classroom)
@@ -245,7 +248,12 @@ def class_to_enter() -> Classroom:
 def finish_joining() -> None:
     """Admit a browser whose cookie holds the class's code, with the work that it did as a guest."""
     if "code" in session and (classroom := the_lab().classroom) and not is_cross_site():
-        the_lab().guests.hand_over(browser_id(), classroom.admit(browser_id(), session.pop("code")))
+        code = session.pop("code")
+        try:
+            the_lab().guests.hand_over(browser_id(), classroom.admit(browser_id(), code))
+        except OSError:
+            session["code"] = code  # The next request tries again, so that no work is left behind.
+            raise
 
 
 class LabCatalogue(Catalogue):

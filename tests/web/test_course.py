@@ -7,6 +7,7 @@ import json
 import shutil
 import zipfile
 from itertools import product
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -318,6 +319,27 @@ def test_on_a_full_disk_the_teacher_can_make_room_and_no_result_is_lost(teacher,
         patch.setattr(Database, "write", write_if_there_is_room)
         assert teacher.delete("/lab/class").status_code == 200
     assert b"otter" not in (home / "class/class.sqlite").read_bytes()
+
+
+@pytest.mark.parametrize("step", ["database.Database.write", "workspace.move_file"])
+def test_joining_on_a_full_disk_shows_a_page_and_is_finished_by_a_reload(teacher, step):
+    guest, code = browser(teacher.application), class_view(teacher)["code"]
+    upload(guest, MODEL, "mine.npz")
+    with mock.patch(f"nn.lab.{step}", side_effect=OSError(errno.ENOSPC, "full")):
+        page = guest.get(f"/?join={code}", follow_redirects=True)
+    assert (page.status_code, page.mimetype) == (507, "text/html")
+    assert "No space left" in page.text
+    assert guest.get("/").status_code == 200
+    assert names(teacher) == ["Student 1"] and own_models(guest) == ["mine"]
+
+
+def test_a_model_that_cannot_be_read_does_not_show_the_servers_paths(teacher, home):
+    upload(student := join(teacher), MODEL, "mine.npz")
+    with mock.patch(
+        "nn.store.modelfile.load", side_effect=OSError(errno.EIO, "Bad sector", str(home))
+    ):
+        error = student.get("/lab/models").json["models"][-1]["error"]
+    assert "Bad sector" in error and str(home) not in error
 
 
 def test_an_end_that_is_interrupted_is_finished_at_the_next_start(teacher, serve, home):

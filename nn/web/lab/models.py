@@ -14,6 +14,7 @@ from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.web.bodies import json_body, uploaded_file
 from nn.web.catalogue import catalogue
+from nn.web.replies import describe_disk_error
 from nn.web.resources import cpu_slot
 from nn.web.visitors import workspace
 
@@ -39,8 +40,10 @@ def describe_model(name: str) -> dict[str, Any]:
     entry = {"name": name, "fixed": name in catalogue().public}
     try:
         network = catalogue().network(name)
-    except (DigitlabError, OSError) as error:
+    except DigitlabError as error:
         return entry | {"error": str(error)}
+    except OSError as error:
+        return entry | {"error": describe_disk_error(error)[0]}
     facts = {
         "layers": network.layers,
         "parameters": network.vector.size,
@@ -95,7 +98,7 @@ def delete(name: str) -> dict[str, Any]:
     """Delete one of the visitor's own models."""
     if name in catalogue().public:
         raise DigitlabError(say("{name} comes with this server and cannot be deleted.", name=name))
-    catalogue().path(name).unlink()
+    catalogue().path(name).unlink(missing_ok=True)  # A second click may have been quicker.
     for run in workspace().runs.all():
         run.saved_steps.pop(name, None)
     return {}
