@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 import numpy as np
 
@@ -26,10 +26,12 @@ def clean_names(
     names: Iterable[str],
     place_of: Callable[[int], str],
     encoding_advice: str = "Save the file as UTF-8 (in Excel, as 'CSV UTF-8').",
+    listed: Container[str] = (),
 ) -> list[str]:
     """Return the examples' names in one spelling, and refuse any that is likely to be a mistake.
 
-    `place_of(index)` tells the user where an example is, as in "Row 4".
+    `place_of(index)` tells the user where an example is, as in "Row 4". A name that the source has
+    `listed` as a class is no mistake, however rare it is.
     """
     # macOS writes é as a letter and an accent, and other systems write it as one character.
     cleaned = [unicodedata.normalize("NFC", name).translate(INVISIBLE).strip() for name in names]
@@ -47,7 +49,7 @@ def clean_names(
             )
             raise error(name, f"{problem} {encoding_advice}")
     # One 12 among thousands of digits is a typing error, not an eleventh class.
-    strays = [name for name in counts if not are_digits([name])]
+    strays = [name for name in counts if not (are_digits([name]) or name in listed)]
     has_repeats, are_few = len(cleaned) > len(counts), 0 < len(strays) < len(cleaned) / 10
     if has_repeats and are_few and all(counts[name] == 1 for name in strays):
         raise error(
@@ -58,9 +60,12 @@ def clean_names(
     return cleaned
 
 
-def find_classes(names: set[str]) -> tuple[str, ...]:
-    """Return the classes in order. Digits keep their own numbers, even where some are absent."""
-    if are_digits(names):
+def find_classes(names: set[str], *, are_listed: bool) -> tuple[str, ...]:
+    """Return the classes in order. Digits keep their own numbers, even where some are absent.
+
+    Classes that the source has listed are taken as they are, so "other" is then a name like any.
+    """
+    if are_digits(names) and not are_listed:
         return CLASS_NAMES[: max(DIGITS, *(DIGIT_LABELS[name.lower()] + 1 for name in names))]
     classes = tuple(sorted(names, key=natural_sort_key))
     spellings: dict[str, str] = {}
@@ -87,7 +92,7 @@ def natural_sort_key(name: str) -> tuple[list[str | int], str]:
 
 def encode_labels(names: Sequence[str], classes: tuple[str, ...]) -> Array:
     """Return each name's index among the classes."""
-    if are_digits(classes):
+    if classes == CLASS_NAMES[: len(classes)]:
         return np.array([DIGIT_LABELS[name.lower()] for name in names], np.uint8)
     index = {name: label for label, name in enumerate(classes)}
     return np.array([index[name] for name in names], np.min_scalar_type(len(classes) - 1))

@@ -50,6 +50,7 @@ class Examples:
     passed_over: list[str] = field(default_factory=list)  # notes on what was not read
     other_part_names: set[str] = field(default_factory=set)
     has_other_part: bool = False
+    has_class_list: bool = False
     place: str = ""  # where they are within the source, for error messages
 
 

@@ -30,7 +30,7 @@ UNNAMED_FOLDER = re.compile(
 COPY_SUFFIX = re.compile(r" (- )?\(?(copy|copia|copie|kopie)\)?( \(?\d+\)?)?$", re.IGNORECASE)
 ENCODING_ADVICE = "Unpack the zip and give its folder, or make it again with names in UTF-8."
 
-CLASS_LIST = "digitlab-classes.json"  # {folder: name}, for names that a folder cannot have
+CLASS_LIST = "digitlab-classes.json"  # {folder: name}, as a folder cannot have every name
 NUMBERED_FOLDER = re.compile(r"class-\d+", re.IGNORECASE)
 EXAMPLE_KEY = "digitlab-example"  # A PNG with this text is an example that the lab has prepared.
 
@@ -63,10 +63,11 @@ def read_image_files(folders: dict[File, Folders], class_lists: Sequence[File]) 
 
     loose = [file for file in folders if folders[file] not in class_of]
     return Examples(
-        clean_names(names, lambda index: str(files[index].path), ENCODING_ADVICE),
+        clean_names(names, lambda index: str(files[index].path), ENCODING_ADVICE, name_of.values()),
         load_images,
         writers=[writer_of(file) for file in files],
         passed_over=describe_skipped(loose, "outside the class folders"),
+        has_class_list=bool(name_of),
     )
 
 

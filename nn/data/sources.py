@@ -72,7 +72,8 @@ def load(
             if not in_source[0].has_other_part:
                 unsplit.append(name)
         limits.check_images(sum(len(examples.names) for _, examples in found))
-        classes = find_classes({name for _, examples in found for name in class_names(examples)})
+        names = {name for _, examples in found for name in class_names(examples)}
+        classes = find_classes(names, are_listed=all(each.has_class_list for _, each in found))
         data = joined([to_dataset(place, examples, classes, size) for place, examples in found])
     full_name = " + ".join(name for name, _ in located)
     return replace(data, name=full_name, unsplit_sources=tuple(unsplit))

@@ -22,6 +22,7 @@ from nn.engine.augmentation import Augmentation
 from nn.lab.drawings import ME, DrawingSet, Entry, OwnSet, Split, clean_class_name
 from nn.lab.examples import MAX_EXAMPLES, example_png
 from nn.lab.temporary import TemporaryFile, TemporaryFolder, write_pickles
+from nn.model.digits import CLASS_NAMES, DIGITS
 from nn.model.recipes import QUICK, Recipe
 from nn.store.limits import LAB_MAX_EPOCHS, TEST_FILE_MAX_BYTES, TEST_FILE_MAX_PIXELS
 from nn.store.registry import fit_name
@@ -117,9 +118,9 @@ def export_zip(split: Split) -> io.BytesIO:
     """Return a zip that `--data` reads, with the held-back drawings as its test part."""
     file = io.BytesIO()
     with ZipFile(file, "w") as archive:
-        folders = folder_names(split.classes)
-        if renamed := {folder: name for name, folder in folders.items() if folder != name}:
-            archive.writestr(CLASS_LIST, json.dumps(renamed, ensure_ascii=False, indent=2))
+        if not set(split.classes) <= set(CLASS_NAMES[:DIGITS]):  # Digits train a model of digits.
+            names = {folder: name for name, folder in folder_names(split.classes).items()}
+            archive.writestr(CLASS_LIST, json.dumps(names, ensure_ascii=False, indent=2))
         for part, entries in (("train", split.training), ("test", split.held_back)):
             for path, entry in zip_paths(split.classes, entries).items():
                 archive.writestr(f"{part}/{path}", example_png(entry.example))

@@ -175,6 +175,19 @@ def test_any_name_survives_a_zip_that_every_system_can_unpack(serve, tmp_path):
     assert [each["label"] for each in listed(bo) if each["is_held_back"]] == ["test"]
 
 
+@pytest.mark.parametrize("name", ["other", "Other", "x"])
+def test_one_more_class_among_digits_keeps_its_name_in_a_zip(serve, tmp_path, name):
+    app = serve()
+    ann, bo = browser(app), browser(app)
+    name_classes(ann, ["0", "7", name])
+    draw_each(ann, "07", range(7))
+    add(ann, name, "1")
+    (path := tmp_path / "set.zip").write_bytes(ann.get(f"{OWN}/drawings.zip").data)
+    assert load(path).classes == load(path, part="test").classes == ("0", "7", name)
+    assert send_zip(bo, path.read_bytes()).json == {"added": 15, "found": 15}
+    assert counts(bo) == counts(ann)
+
+
 def test_an_import_is_whole_or_refused(lab, serve, monkeypatch):
     monkeypatch.setattr("nn.lab.drawings.MAX_EXAMPLES", 5)
     lab = with_key(serve())
