@@ -105,7 +105,7 @@ def find_rotation(grey: Image.Image, grids: list[Array]) -> int:
     lengths = np.cumsum([min(max(crop.size) / min(crop.size), 3) for crop in shuffled])
 
     def read_turned(rotation: int, length: int = SAMPLE_LENGTH) -> list[Reading]:
-        sample = shuffled[: max(np.searchsorted(lengths, length), 1)]
+        sample = shuffled[: int(np.searchsorted(lengths, length))]
         readings = read_cells([crop.rotate(-rotation, expand=True) for crop in sample])
         # A sideways word is a stack of letters, each of which may pass for a digit.
         return [Reading([]) if len(each.strips) > 1 else mark_words(each) for each in readings]
