@@ -11,7 +11,8 @@ from tests.browser.preloaded import forked_server
 from tests.needs import lacking
 from tests.server import key
 
-expect.set_options(timeout=60_000)  # Only so that a failure ends: no test is about speed.
+TIMEOUT_MS = 60_000  # This is only so that a failure ends: no test is about speed.
+expect.set_options(timeout=TIMEOUT_MS)
 # The headless shell is the same engine without the browser around it, and takes half the time.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
@@ -47,6 +48,7 @@ def visit(browser):
     def open_page(url, width=1280, height=900, as_owner=True, **options):
         size = {"width": width, "height": height}
         contexts.append(browser.new_context(viewport=size, reduced_motion="reduce", **options))
+        contexts[-1].set_default_timeout(TIMEOUT_MS)
         page, own = contexts[-1].new_page(), ("http://127.0.0.1:", "data:", "blob:")
         page.on("pageerror", faults.append)
         page.on(

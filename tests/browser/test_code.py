@@ -95,8 +95,9 @@ def test_from_a_first_mistake_to_a_saved_model(visit, python_server):
         draw(page, digit, "#code-canvas")
         expect(page.locator("#code-answer")).to_have_text(digit)
     page.click("#code-race")
+    expect(page.locator("#code-stop-race")).to_be_visible()
     expect(page.locator("#code-standings tbody tr")).to_have_count(2)
-    page.click("#code-stop-race")
+    page.dispatch_event("#code-stop-race", "click")  # On a busy machine the race may be over.
     page.click("#code-save")
     page.click("#code-saved a >> nth=0")
     expect(page.locator("#model")).to_have_value("my-network")

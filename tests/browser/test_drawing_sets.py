@@ -28,6 +28,7 @@ def test_a_newcomer_draws_two_classes_and_uses_their_model(visit, server):
     for index, name in enumerate(["ring", "<b>hook"]):
         inputs.nth(index).fill(name)
     page.click("#drawing-set .naming .primary")
+    expect(page.locator("#set-clear")).to_be_visible()  # A forced click does not wait.
     expect(page.locator("#set-train")).to_be_disabled()
     page.click("#set-clear", force=True)  # Enter must keep the next drawing, and not clear it.
     draw_prompted(page, range(8))
@@ -73,6 +74,7 @@ def test_a_student_on_a_phone_draws_for_the_class_and_takes_a_drawing_back(visit
 
         student.locator(".drawn").first.tap()
         student.tap("text=Take it back")
+        expect(student.locator(".drawn")).to_have_count(1)
         expect(teacher.locator("#whose option")).to_have_text(["Everyone", "Student 1 (1)"])
         teacher.select_option("#whose", index=1)
         expect(teacher.locator("#remove-all")).to_have_text("Remove 1 drawing")
