@@ -6,6 +6,7 @@ import { say } from "../lib/say.js";
 const POLL_MS = 3000;
 // Python stops its own loops. If it is silent for this long, it is stuck in something else.
 const PATIENCE_MS = 20_000;
+const STOPPED = say("You stopped your code. Nothing that you wrote is lost.");
 
 /** What is wrong with the student's code, as `{ message, details, line }`. */
 export class Mistake extends Error {
@@ -22,6 +23,7 @@ export class Python {
   #started = null;
   #queue = Promise.resolve();
   #abandon = null; // Fails the request in progress.
+  #stopCount = 0;
 
   /** `onStatus(status, cause)` hears "starting", "ready", "missing" and "unsupported". */
   constructor(onStatus) {
@@ -37,8 +39,10 @@ export class Python {
 
   /** Return the value of a method of Python's Session. `onProgress` hears what it reports. */
   call(action, parameters, { onProgress, patienceMs = PATIENCE_MS } = {}) {
+    const stopCount = this.#stopCount;
     const result = this.#queue.then(async () => {
       await this.start();
+      if (stopCount !== this.#stopCount) throw new Mistake({ message: STOPPED });
       const request = JSON.stringify({ action, ...parameters });
       const { value, mistake } = await this.#ask(request, onProgress, patienceMs);
       if (mistake) throw new Mistake(mistake);
@@ -48,8 +52,14 @@ export class Python {
     return result;
   }
 
+  /** End the request in progress, and also those that are waiting for their turn. */
+  stopAll() {
+    this.#stopCount++;
+    this.interrupt();
+  }
+
   /** End the student's code now, if any is running. Python then starts afresh. */
-  interrupt(message = say("You stopped your code. Nothing that you wrote is lost.")) {
+  interrupt(message = STOPPED) {
     if (!this.#abandon) return;
     this.#worker.terminate();
     this.#abandon(new Mistake({ message }));

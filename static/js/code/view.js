@@ -113,11 +113,7 @@ export default function codeView() {
     const result = results[step()];
     let card = null;
     if (isChecking) {
-      const stop = el(
-        "button",
-        { id: "code-stop", onclick: () => python.interrupt() },
-        say("Stop"),
-      );
+      const stop = el("button", { id: "code-stop", onclick: () => python.stopAll() }, say("Stop"));
       card = feedbackCard({ status: "running", message: say("Checking…") }, stop);
     } else if (!exercise()) card = summaryCard(names, results);
     else if (result) {
