@@ -1,4 +1,5 @@
 // The class's collection on the projector. It shows counts and no drawings, since one may be rude.
+import { inOrder } from "../lib/api.js";
 import { $, el, meter, setText } from "../lib/dom.js";
 import { byPeopleText, connectManagement, fetchSet, totalOf } from "../lib/drawing-set.js";
 import { count } from "../lib/format.js";
@@ -11,7 +12,7 @@ const MIN_SCALE = 20; // The longest bar stands for at least so many drawings.
 /** Connect the panel, and return its { show, hide }. */
 export function connectCollection() {
   const state = new State("collection", { transient: { set: null } });
-  const refresh = async () => state.set({ set: await fetchSet("pool") });
+  const refresh = inOrder(async () => state.set({ set: await fetchSet("pool") }));
   connectManagement($("#collection"), state, refresh);
   state.onChange(({ set }) => showCounts(set), ["set"]);
   return createPoller(() => refresh().then(() => SLOW_POLL_MS));

@@ -71,6 +71,12 @@ export async function patiently(work) {
   }
 }
 
+/** Return a function that runs `work` once for each call, so that no reply overtakes another. */
+export function inOrder(work) {
+  let latest = Promise.resolve();
+  return () => (latest = latest.catch(() => {}).then(work));
+}
+
 /**
  * Return a function that runs `work`, but never twice at once. Any calls during a run cause one more
  * run afterwards, so the last run always sees the newest state.

@@ -72,6 +72,10 @@ export class State {
 export const pick = (object, names) =>
   Object.fromEntries(Object.entries(object).filter(([name]) => names.includes(name)));
 
+/** Return `old` if `fresh` has the same content, so that a poll redraws nothing under a click. */
+export const unlessSame = (old, fresh) =>
+  JSON.stringify(old) === JSON.stringify(fresh) ? old : fresh;
+
 const mapValues = (object, convert) =>
   Object.fromEntries(Object.entries(object).map(([name, value]) => [name, convert(name, value)]));
 

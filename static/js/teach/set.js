@@ -1,10 +1,11 @@
 // The part of Teach for a set of drawings, which is the visitor's own or the class's.
 import { once } from "../lib/actions.js";
-import { get, PATIENT, post } from "../lib/api.js";
+import { get, inOrder, PATIENT, post } from "../lib/api.js";
 import { $, $$ } from "../lib/dom.js";
 import { connectManagement, drawingsText, fetchSet, setPath, totalOf } from "../lib/drawing-set.js";
 import { createPoller } from "../lib/runs.js";
 import { say } from "../lib/say.js";
+import { unlessSame } from "../lib/state.js";
 import { toast } from "../lib/toast.js";
 import { yourDrawing } from "../lib/your-drawing.js";
 import { connectGallery } from "./gallery.js";
@@ -16,6 +17,7 @@ const POLL_MS_PER_DRAWING = 2; // A large collection costs the server more, so i
 
 /** Connect everything that concerns a set, and return the pollers that keep it up to date. */
 export function connectSet(state) {
+  const refresh = inOrder(() => fetchInto(state));
   const poller = createPoller(async () => {
     await refresh();
     const { part, set } = state.now;
@@ -23,10 +25,6 @@ export function connectSet(state) {
       part === "pool" && Math.max(POOL_POLL_MS, POLL_MS_PER_DRAWING * (set ? totalOf(set) : 0))
     );
   });
-
-  // Replies may overtake each other, so each waits for the one before it.
-  let latest = Promise.resolve();
-  const refresh = () => (latest = latest.catch(() => {}).then(() => fetchInto(state)));
 
   const cleared = { set: null, gallery: null, selectedId: null, chosenClass: null, runs: [] };
   state.onChange(() => state.set(cleared), ["part"]);
@@ -52,11 +50,12 @@ async function fetchInto(state) {
     fetchSet(part),
     get(`${setPath(part)}/drawings`, { count: listedCount, writer: part === "pool" ? writer : "" }),
   ]);
-  // What has not changed is left alone, so that a poll does not disturb an open list.
-  const unlessSame = (old, fresh) => (JSON.stringify(old) === JSON.stringify(fresh) ? old : fresh);
   const { now } = state;
+  // The reply may or may not count a drawing that was still on its way, and counting it twice would
+  // change the prompt under the pen. That drawing fetches the set again when it has arrived.
+  if (now.sending.some((each) => !arrived.includes(each))) return;
   state.set({
-    sending: now.sending.filter((each) => !arrived.includes(each)),
+    sending: [],
     ...(part === now.part && {
       set: unlessSame(now.set, set),
       gallery: unlessSame(now.gallery, gallery),

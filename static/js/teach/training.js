@@ -9,6 +9,7 @@ import { percent } from "../lib/format.js";
 import { RecipeCatalogue } from "../lib/recipes.js";
 import { createPoller, isActive, pollInterval, statusText } from "../lib/runs.js";
 import { say } from "../lib/say.js";
+import { unlessSame } from "../lib/state.js";
 import { yourDrawing } from "../lib/your-drawing.js";
 import { ownProgress } from "./prompt.js";
 
@@ -29,7 +30,7 @@ export function connectTraining(state) {
     const runs = started.flatMap(({ id, sizes }) =>
       all.filter((run) => run.id === id).map((run) => ({ ...run, sizes })),
     );
-    if (part === state.now.part) state.set({ runs });
+    if (part === state.now.part) state.set({ runs: unlessSame(state.now.runs, runs) });
     return runs.some(isActive) && pollInterval(runs);
   });
 
