@@ -18,8 +18,8 @@ const BLANK = { pixels: null, label: null };
  * The label is the network's reading, unless the reader has chosen another. That choice is saved
  * as a `correction`, which lasts as long as the digit, or as a `lie`, which ends with the chapter.
  */
-export async function connectDigit(state) {
-  const example = withId(await get("learn/example/0"));
+export function connectDigit(state, firstExample) {
+  const example = withId(firstExample);
   const placeholder = new Drawing(sheetOfPixels(example.pixels));
   const pad = mountPad($("#digit-canvas"));
   let onPad = null; // The pad's { pixels, label, id }. The first two may be null.

@@ -1,5 +1,6 @@
 // The Learn view. The server lays out every chapter's text. This module shows one chapter at a
 // time, starts its figures, and marks the reader's guesses.
+import { get } from "../lib/api.js";
 import { reportProgress } from "../lib/classroom.js";
 import { $, $$, setAria, setText } from "../lib/dom.js";
 import { say } from "../lib/say.js";
@@ -17,6 +18,7 @@ import * as forward from "./figures/forward.js";
 const FIGURES = { ...forward, ...descent, ...backward, ...experiments, ...convolution };
 
 export default async function learnView() {
+  const example = await get("learn/example/0");
   const state = new State("learn", {
     address: { chapter: $(".contents a").dataset.chapter },
     saved: {
@@ -29,7 +31,7 @@ export default async function learnView() {
     },
     transient: { digit: null },
   });
-  await connectDigit(state);
+  connectDigit(state, example);
   const figures = new Map();
 
   function currentChapter() {
