@@ -2,7 +2,7 @@
 import { once } from "../lib/actions.js";
 import { get, post, remove } from "../lib/api.js";
 import { sendRecipe } from "../lib/classroom.js";
-import { $, $$, el, setAria, setOptions, setText } from "../lib/dom.js";
+import { $, $$, el, setOptions, setText } from "../lib/dom.js";
 import { MAX_SERIES, swatch } from "../lib/plot.js";
 import { RecipeCatalogue } from "../lib/recipes.js";
 import {
@@ -17,6 +17,7 @@ import {
 import { LANGUAGE, plural, say } from "../lib/say.js";
 import { State } from "../lib/state.js";
 import { toast } from "../lib/toast.js";
+import { connectParts } from "../lib/views.js";
 import { showBoard } from "./board.js";
 import { connectCollection } from "./collection.js";
 import { showPersonalLink } from "./dialogs.js";
@@ -47,6 +48,7 @@ export default async function classView() {
   const poller = createPoller(() => fetchBoard(state));
   const actions = boardActions(state, poller.refresh);
 
+  connectParts(state, $$("#class-parts button"));
   state.watch(poller.refresh, ["round", "ranked", "chosen"]);
   state.watch(showControls);
   state.watch(showCharts, ["chartedRuns", "against"]);
@@ -134,9 +136,6 @@ function boardActions(state, refresh) {
 }
 
 function connectControls(state, refresh) {
-  for (const button of $$("#class-parts button")) {
-    button.onclick = () => state.set({ part: button.value }, { asNewPage: true });
-  }
   $("#ranked").onchange = ({ target }) => state.set({ ranked: target.value });
   $("#class-axis").onchange = ({ target }) => state.set({ against: target.value });
   $("#chart-leaders").onclick = () => state.set({ chosen: null });
@@ -160,11 +159,8 @@ function connectControls(state, refresh) {
 
 function showControls({ board, chartedRuns, part, round, ranked, chosen }) {
   const language = { lang: LANGUAGE, locale: navigator.language };
-  const tabs = $$("#class-parts button");
-  const shownPart = tabs.some(({ value }) => value === part) ? part : "ranking";
-  for (const tab of tabs) setAria(tab, { pressed: tab.value === shownPart });
   for (const panel of $$("#view-class > [data-part]")) {
-    panel.hidden = !board?.code || panel.dataset.part !== shownPart;
+    panel.hidden = !board?.code || panel.dataset.part !== part;
   }
   $("#ended").hidden = !board || Boolean(board.code);
   $("#class-bar").hidden = $("#roll").hidden = !board?.code;

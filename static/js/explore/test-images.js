@@ -1,6 +1,6 @@
 // Uploads test images for a model that has the visitor's own classes or image size.
 import { once } from "../lib/actions.js";
-import { PATIENT, post } from "../lib/api.js";
+import { PATIENT, post, takeUpload } from "../lib/api.js";
 import { $, setText } from "../lib/dom.js";
 import { dataName } from "../lib/model-choice.js";
 import { say } from "../lib/say.js";
@@ -10,12 +10,9 @@ export function connectTestImages(state, fetchInfo) {
   $("#choose-images").onclick = once(() => $("#images-file").click());
   $("#images-file").onchange = async ({ target }) => {
     const { model } = state.now;
-    const body = new FormData();
-    body.append("file", target.files[0]);
-    target.value = ""; // Otherwise, choosing the same file again would not count as a change.
     state.set({ upload: { isBusy: true } });
     try {
-      await post("lab/explore/images", body, { model }, PATIENT);
+      await post("lab/explore/images", takeUpload(target), { model }, PATIENT);
       await fetchInfo();
       state.set({ upload: {} });
     } catch ({ message }) {

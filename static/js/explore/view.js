@@ -1,10 +1,10 @@
 // The Explore view. This module holds the state and fetches the model's description. Each
 // experiment is a "part" with a module of its own, which requests the numbers that it shows.
 import { get, newestWins, PATIENT } from "../lib/api.js";
-import { $, $$, setAria, setText } from "../lib/dom.js";
+import { $, $$, setText } from "../lib/dom.js";
 import { fetchChoices, modelChoice } from "../lib/model-choice.js";
 import { State } from "../lib/state.js";
-import { setTitle } from "../lib/views.js";
+import { connectParts, setTitle } from "../lib/views.js";
 import { unpackImages } from "./common.js";
 import { connectFool } from "./fool.js";
 import { connectInput } from "./input.js";
@@ -46,7 +46,6 @@ export default async function exploreView() {
       upload: {},
     },
   });
-  const partButtons = $$("#parts button");
 
   const fetchInfo = newestWins(
     async () => {
@@ -62,9 +61,6 @@ export default async function exploreView() {
   );
 
   function showPart({ part, model, info, error }) {
-    const pressed = partButtons.find(({ value }) => value === part);
-    if (!pressed) return state.set({ part: "map" });
-    for (const button of partButtons) setAria(button, { pressed: button === pressed });
     for (const node of $$("#experiment [data-part]")) {
       node.hidden = !node.dataset.part.includes(part);
     }
@@ -72,12 +68,10 @@ export default async function exploreView() {
     Object.assign($("#experiment"), { hidden: !info, className: `for-${part}` });
     $("#experiment").classList.toggle("stale", info?.model !== model);
     setText($("#explore-error"), error);
-    setTitle("explore", pressed.textContent);
+    setTitle("explore", $("#parts [aria-pressed=true]").textContent);
   }
 
-  for (const button of partButtons) {
-    button.onclick = () => state.set({ part: button.value }, { asNewPage: true });
-  }
+  connectParts(state, $$("#parts button"));
   modelChoice($("#explore-model"), state, CLASS_FIELDS);
   state.watch(showPart, ["part", "model", "info", "error"]);
   state.onChange(fetchInfo, ["model"]);

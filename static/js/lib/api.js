@@ -59,6 +59,14 @@ export const post = (path, body, query, options) =>
   request("POST", withQuery(path, query), body, options);
 export const remove = (path) => request("DELETE", path);
 
+/** Return the body of a request that uploads the file chosen in `input`, and empty the input. */
+export function takeUpload(input) {
+  const body = new FormData();
+  body.append("file", input.files[0]);
+  input.value = ""; // Otherwise, choosing the same file again would not count as a change.
+  return body;
+}
+
 /** Return the result of `work`, trying it again for as long as the server does not answer. */
 export async function patiently(work) {
   for (;;) {

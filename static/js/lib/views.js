@@ -14,6 +14,18 @@ export function setTitle(view, title) {
   document.title = [titles[name], tab, "digitlab"].filter(Boolean).join(" · ");
 }
 
+/** Tie a view's buttons to its state's `part`. The first stands in for a part that is unknown. */
+export function connectParts(state, buttons) {
+  function showPressed({ part }) {
+    if (!buttons.some(({ value }) => value === part)) return state.set({ part: buttons[0].value });
+    for (const button of buttons) setAria(button, { pressed: button.value === part });
+  }
+  for (const button of buttons) {
+    button.onclick = () => state.set({ part: button.value }, { asNewPage: true });
+  }
+  state.watch(showPressed, ["part"]);
+}
+
 /**
  * Start showing views. `setUps[name]` is called when a view is first wanted, and may return
  * `{ show, hide }`. After an outage it is called again, so it should fetch before it listens.

@@ -1,7 +1,7 @@
 // The Models view, where models are used, downloaded, uploaded and deleted.
 import { once } from "../lib/actions.js";
 import { openView } from "../lib/address.js";
-import { get, newestWins, post, remove } from "../lib/api.js";
+import { get, newestWins, post, remove, takeUpload } from "../lib/api.js";
 import { chart } from "../lib/chart.js";
 import { $, el, setText } from "../lib/dom.js";
 import { count } from "../lib/format.js";
@@ -26,12 +26,9 @@ export default function modelsView() {
 }
 
 async function uploadModel({ target: input }) {
-  const body = new FormData();
-  body.append("file", input.files[0]);
-  input.value = ""; // Otherwise choosing the same file again would be no change.
   showUploadError("");
   try {
-    const { name } = await post("lab/models/upload", body);
+    const { name } = await post("lab/models/upload", takeUpload(input));
     toast(say("Uploaded as {name}.", { name }));
     refresh();
   } catch (error) {

@@ -1,6 +1,6 @@
 // The part of Teach for a set of drawings, which is the visitor's own or the class's.
 import { once } from "../lib/actions.js";
-import { get, inOrder, PATIENT, post } from "../lib/api.js";
+import { get, inOrder, PATIENT, post, takeUpload } from "../lib/api.js";
 import { $, $$ } from "../lib/dom.js";
 import { connectManagement, drawingsText, fetchSet, setPath, totalOf } from "../lib/drawing-set.js";
 import { createPoller } from "../lib/runs.js";
@@ -67,9 +67,7 @@ function connectImport(refresh) {
   const input = $("#set-file");
   for (const button of $$("#drawing-set .import")) button.onclick = once(() => input.click());
   input.onchange = async () => {
-    const body = new FormData();
-    body.append("file", input.files[0]);
-    input.value = ""; // Otherwise, choosing the same file again would not count as a change.
+    const body = takeUpload(input);
     toast(say("Reading…"));
     try {
       const { added, found } = await post(`${setPath("own")}/drawings.zip`, body, null, PATIENT);

@@ -1,7 +1,7 @@
 // The Teach view. Its parts are the visitor's handwriting, their own classes, and the class's.
-import { $$, setAria } from "../lib/dom.js";
+import { $, $$ } from "../lib/dom.js";
 import { State } from "../lib/state.js";
-import { setTitle } from "../lib/views.js";
+import { connectParts, setTitle } from "../lib/views.js";
 import { connectHandwriting, fetchLists } from "./handwriting.js";
 import { connectSet } from "./set.js";
 
@@ -31,18 +31,13 @@ export default async function teachView() {
       runs: [],
     },
   });
-  const partButtons = $$("#teach-parts button");
+  connectParts(state, $$("#teach-parts button"));
   const parts = [connectHandwriting(state), ...connectSet(state)];
 
   function showPart({ part }) {
-    const pressed = partButtons.find(({ value }) => value === part);
-    if (!pressed) return state.set({ part: "handwriting" });
-    for (const button of partButtons) setAria(button, { pressed: button === pressed });
+    const pressed = $("#teach-parts [aria-pressed=true]");
     for (const node of $$("#view-teach [data-for]")) node.hidden = !node.dataset.for.includes(part);
     setTitle("teach", part === "handwriting" ? "" : pressed.textContent);
-  }
-  for (const button of partButtons) {
-    button.onclick = () => state.set({ part: button.value }, { asNewPage: true });
   }
   state.watch(showPart, ["part"]);
   return {
