@@ -196,7 +196,7 @@ class Classroom:
     def send_recipe(self, fields: dict[str, str | None]) -> None:
         """Offer the teacher's Train form to every student."""
         with self.lock:
-            self._check_running()
+            self.check_running()
             recipe = SentRecipe(fields)
             self.database.write(("UPDATE class SET recipe = ?", [as_json(recipe)]))
             self.recipe = recipe
@@ -204,7 +204,7 @@ class Classroom:
     def start_round(self, rules: Round) -> None:
         """Start a round, which ends the one before it."""
         with self.lock:
-            self._check_running()
+            self.check_running()
             if len(self.rounds) >= MAX_ROUNDS:
                 raise TooLarge(say("A class can have {most} rounds.", most=MAX_ROUNDS))
             self.end_round()
@@ -221,7 +221,8 @@ class Classroom:
                 self.database.write_even_if_full((sql, [as_json(last), last.number]))
                 self.rounds = [*self.rounds[:-1], last]
 
-    def _check_running(self) -> None:
+    def check_running(self) -> None:
+        """Raise an error if the class has ended."""
         if not self.code:
             raise DigitlabError(say("The class has ended. Start a new one under Class."))
 

@@ -17,6 +17,8 @@ from nn.web.bodies import CHUNK_BYTES, MAX_BATCH
 from nn.web.language import translated
 from nn.web.resources import MAX_BODY_BYTES, MEGABYTE
 
+Json = dict[str, Any]  # what a route returns
+
 STATUS_CODES = {
     NotFound: 404,
     TooLarge: 413,

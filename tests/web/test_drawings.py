@@ -188,6 +188,14 @@ def test_one_more_class_among_digits_keeps_its_name_in_a_zip(serve, tmp_path, na
     assert counts(bo) == counts(ann)
 
 
+def test_a_class_that_has_ended_takes_no_new_collection(serve):
+    teacher = with_key(serve(with_class=True))
+    teacher.delete("/lab/class")
+    assert "has ended" in name_classes(teacher, "07", POOL).json["error"]
+    teacher.post("/lab/class/code")
+    assert name_classes(teacher, "07", POOL).status_code == 200
+
+
 def test_an_import_is_whole_or_refused(lab, serve, monkeypatch):
     monkeypatch.setattr("nn.lab.drawings.MAX_EXAMPLES", 5)
     lab = with_key(serve())

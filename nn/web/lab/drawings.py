@@ -1,7 +1,7 @@
 """The routes of a set of drawings: the visitor's own classes, or the class's collection."""
 
 from collections import Counter
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 from flask import Blueprint, Response, request, send_file
@@ -16,12 +16,12 @@ from nn.reading.single import as_input
 from nn.text.errors import NotFound
 from nn.text.messages import say
 from nn.web.bodies import from_base64, json_body, uploaded_file
+from nn.web.replies import Json
 from nn.web.resources import cpu_slot, resources
 from nn.web.visitors import browser_id, role, the_lab, workspace
 
 routes = Blueprint("drawings", __name__, url_prefix="/sets/<any(own, pool):name>")
 
-Json = dict[str, Any]
 SetName = Literal["own", "pool"]
 
 LISTED_PER_CLASS = 24
@@ -159,7 +159,10 @@ def writer_names() -> dict[str, str]:
 def name_classes(name: SetName) -> Json:
     """Add, rename and remove classes."""
     edits = json_body(Naming).classes
-    access(name, to_add_to=True).managed().name_classes(edits)
+    drawn = access(name, to_add_to=True).managed()
+    if name == "pool" and (classroom := the_lab().classroom):
+        classroom.check_running()  # The start of the next class would delete the names.
+    drawn.name_classes(edits)
     return {}
 
 
