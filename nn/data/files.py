@@ -12,10 +12,12 @@ from functools import partial
 from io import BytesIO, FileIO
 from pathlib import Path, PurePosixPath
 from sys import maxsize
+from tempfile import TemporaryDirectory
 from typing import IO
 
 from nn.data.dataset import counted
 from nn.store.limits import check_archive
+from nn.store.registry import fit_name
 from nn.text import messages
 from nn.text.errors import DigitlabError, TooLarge
 from nn.text.messages import say
@@ -148,6 +150,16 @@ def open_source(source: Path, limits: Limits) -> Iterator[list[File]]:
             yield visible(zip_files(archive, limits))
     else:
         yield [File(PurePosixPath(source.name), partial(FileIO, source), limits)]
+
+
+@contextmanager
+def temporary_copy(file_name: str, content: bytes) -> Iterator[Path]:
+    """Yield the path of an upload, saved under a safe name. The caller checks the suffix first."""
+    name = Path(file_name)
+    with TemporaryDirectory() as folder:
+        path = Path(folder, fit_name(name.stem) + name.suffix.lower())
+        path.write_bytes(content)
+        yield path
 
 
 def is_visible(file: File) -> bool:

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from math import prod
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from nn.data import Dataset, Limits, load
+from nn.data.files import temporary_copy
 from nn.engine.arrays import Array
 from nn.model.network import Network
 from nn.store.limits import (
@@ -16,7 +16,6 @@ from nn.store.limits import (
     TEST_FILE_MAX_PIXELS,
     work_per_image,
 )
-from nn.store.registry import fit_name
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.training.labels import unpacked
@@ -41,8 +40,8 @@ def sample_for(network: Network, data: Dataset) -> Dataset:
 
 def read_test_images(content: bytes, file_name: str, network: Network) -> Dataset:
     """Return some of an uploaded file's test images, in the network's size and class numbers."""
-    name, pixels = Path(file_name), prod(network.size)
-    if name.suffix.lower() not in (".zip", ".npz", ".csv"):
+    pixels = prod(network.size)
+    if Path(file_name).suffix.lower() not in (".zip", ".npz", ".csv"):
         raise DigitlabError(say("Test images come as a .zip of class folders, an .npz or a .csv."))
     # A small file can unpack to gigabytes, so `load` checks these before it decodes any image.
     limits = Limits(
@@ -51,9 +50,7 @@ def read_test_images(content: bytes, file_name: str, network: Network) -> Datase
         max_pixels=TEST_FILE_MAX_PIXELS,
         max_decoded=MAX_UPLOADED_PIXELS_KEPT // pixels,
     )
-    with TemporaryDirectory() as folder:
-        path = Path(folder, fit_name(name.stem) + name.suffix.lower())
-        path.write_bytes(content)
+    with temporary_copy(file_name, content) as path:
         data = load(path, part="test", size=network.size, limits=limits)
     _, labels = unpacked(data, None, network.classes)
     data = replace(data, labels=labels, classes=network.classes)

@@ -290,7 +290,7 @@ class OwnSet(DrawingSet):
                 check_class_names(list(names.values()))
                 self.drawings.check_count(len(self.drawings.all()) + len(new))
                 with self.reserve(sum(image.nbytes for _, image, _ in new)):
-                    pass
+                    pass  # This only checks that there is room for all of them.
             self._delete_strays()
             added = list(names.values())[len(self.state.classes) :]
             labels = self._unused_labels(len(added))

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from math import ceil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Lock
 from weakref import WeakValueDictionary
 from zipfile import ZipFile
@@ -16,6 +15,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from nn.data import Dataset, Limits, load
+from nn.data.files import temporary_copy
 from nn.data.folders import CLASS_LIST, folder_names
 from nn.engine.arrays import Array
 from nn.engine.augmentation import Augmentation
@@ -25,7 +25,6 @@ from nn.lab.temporary import TemporaryFile, TemporaryFolder, write_pickles
 from nn.model.digits import CLASS_NAMES, DIGITS
 from nn.model.recipes import QUICK, Recipe
 from nn.store.limits import LAB_MAX_EPOCHS, TEST_FILE_MAX_BYTES, TEST_FILE_MAX_PIXELS
-from nn.store.registry import fit_name
 from nn.text.errors import DigitlabError
 from nn.text.messages import Message, say
 
@@ -97,12 +96,11 @@ def zip_paths(classes: Sequence[str], entries: Sequence[Entry]) -> dict[str, Ent
 
     A path tells writers apart, but not who they are.
     """
-    folders, writers = folder_names(classes), sorted({entry.writer for entry in entries})
-    prefixes = {
-        writer: "" if writer == ME else f"writer{sha256(writer.encode()).hexdigest()[:8]}-"
-        for writer in writers
-    }
-    paths = {f"{folders[e.name]}/{prefixes[e.writer]}{e.example.id}.png": e for e in entries}
+    folders, paths = folder_names(classes), {}
+    for entry in entries:
+        writer = sha256(entry.writer.encode()).hexdigest()[:8]
+        prefix = "" if entry.writer == ME else f"writer{writer}-"
+        paths[f"{folders[entry.name]}/{prefix}{entry.example.id}.png"] = entry
     return dict(sorted(paths.items()))
 
 
@@ -133,9 +131,7 @@ def import_zip(own: OwnSet, file_name: str, content: bytes) -> tuple[int, int]:
     if Path(file_name).suffix.lower() != ".zip":
         raise DigitlabError(say("Drawings come as a .zip with a folder for each class."))
     limits = Limits(TEST_FILE_MAX_BYTES, MAX_EXAMPLES, TEST_FILE_MAX_PIXELS)
-    with TemporaryDirectory() as folder:
-        path = Path(folder, f"{fit_name(Path(file_name).stem)}.zip")
-        path.write_bytes(content)
+    with temporary_copy(file_name, content) as path:
         training = load(path, limits=limits)
         if training.unsplit_sources:
             drawings = named_images(training, None)

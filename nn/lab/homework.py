@@ -73,7 +73,7 @@ class Homework:
         `base` is what that device last had from the server. If another device has changed the code
         since, nothing is stored, so that the student can choose between the two.
         """
-        with self.workspace.reserve(0):
+        with self.workspace.reserve(0):  # This also makes two devices take turns.
             stored = self.draft.read_bytes().decode() if self.draft.exists() else None
             if source in (None, stored) or stored not in (None, base):
                 return stored

@@ -5,7 +5,6 @@ GET runs an experiment on the test images, and POST runs it on the visitor's dra
 
 from base64 import b64encode
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 from flask import Blueprint, request
@@ -38,10 +37,9 @@ from nn.web.experiments import (
     weights_digest,
 )
 from nn.web.inspect import Drawing
+from nn.web.replies import Json
 from nn.web.resources import cpu_slot, resources
 from nn.web.visitors import workspace
-
-Reply = dict[str, Any]
 
 MAX_WEIGHTS_SHOWN = 18 * 28 * 28
 
@@ -49,7 +47,7 @@ routes = Blueprint("explore", __name__, url_prefix="/lab")
 
 
 @routes.get("/explore/model")
-def describe_model() -> Reply:
+def describe_model() -> Json:
     """Return what all experiments need to know, and the sample of test images if there is one."""
     network = requested_network()
     data = find_test_images(network)
@@ -67,7 +65,7 @@ def describe_model() -> Reply:
 
 
 @routes.post("/explore/images")
-def upload_test_images() -> Reply:
+def upload_test_images() -> Json:
     """Take test images for a model of the visitor's own classes, whose file holds none."""
     check_explorable(network := requested_model()[1])
     if network.reads_digits:
@@ -81,7 +79,7 @@ def upload_test_images() -> Reply:
 
 
 @routes.get("/explore/map")
-def show_map() -> Reply:
+def show_map() -> Json:
     """Return each test image's position, and how often its nearest neighbour is of its class."""
     experiment = Experiment()
     embedding = experiment.embedding(request.args.get("layer", 0, type=int))
@@ -93,7 +91,7 @@ def show_map() -> Reply:
 
 
 @routes.post("/explore/map")
-def place_drawing() -> Reply:
+def place_drawing() -> Json:
     """Return the test images that are most like the drawing, for the page to place it between."""
     experiment, layer = Experiment(), request.args.get("layer", 0, type=int)
     embedding, network = experiment.embedding(layer), experiment.network
@@ -104,7 +102,7 @@ def place_drawing() -> Reply:
 
 
 @routes.get("/explore/robustness")
-def robustness_curve() -> Reply:
+def robustness_curve() -> Json:
     """Return the accuracy at each amount of a change."""
     experiment, change = Experiment(), requested_change()
     network, sample = experiment.network, experiment.sample
@@ -120,7 +118,7 @@ def robustness_curve() -> Reply:
 
 
 @routes.post("/explore/robustness")
-def change_drawing() -> Reply:
+def change_drawing() -> Json:
     """Return the drawing at each amount of a change, with the network's answers."""
     network, change = requested_network(), requested_change()
     with cpu_slot():
@@ -135,7 +133,7 @@ def change_drawing() -> Reply:
 
 
 @routes.get("/explore/pruning")
-def pruning_curve() -> Reply:
+def pruning_curve() -> Json:
     """Return the accuracy as more and more of the weights are zeroed."""
     experiment = Experiment()
     network, sample = experiment.network, experiment.sample
@@ -147,7 +145,7 @@ def pruning_curve() -> Reply:
 
 
 @routes.post("/explore/pruning")
-def read_with_pruned_network() -> Reply:
+def read_with_pruned_network() -> Json:
     """Return the weights that pruning leaves, and their answer for the drawing if there is one."""
     if not 0 <= (fraction := request.args.get("share", 0.0, type=float)) <= FRACTIONS[-1]:
         raise DigitlabError(f"The share is from 0 to {FRACTIONS[-1]}.")
@@ -163,7 +161,7 @@ def read_with_pruned_network() -> Reply:
 
 
 @routes.post("/explore/fool")
-def fool_network() -> Reply:
+def fool_network() -> Json:
     """Change the drawing until it is read as `target`, by default the second likeliest class."""
     network = requested_network()
     classes = DIGITS if network.reads_digits else network.outputs
@@ -184,7 +182,7 @@ def fool_network() -> Reply:
 
 
 @routes.get("/mistakes")
-def list_mistakes() -> Reply:
+def list_mistakes() -> Json:
     """Return the confusion matrix, and the surest images in one cell or among all errors."""
     experiment = Experiment()
     data, result = experiment.data, experiment.evaluate()
@@ -244,7 +242,7 @@ def comparable_models(network: Network) -> list[str]:
     return names
 
 
-def classify(network: Network, images: Array) -> list[Reply]:
+def classify(network: Network, images: Array) -> list[Json]:
     """Return each image's probabilities and answer. A refusal is its likeliest kind of refusal."""
     probabilities = network.predict(images)
     answers = network.decide(probabilities)

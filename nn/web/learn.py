@@ -3,7 +3,7 @@
 These routes work with the lab off. They keep nothing of a request, and every input is bounded.
 """
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from flask import Blueprint
@@ -18,6 +18,7 @@ from nn.reading import read
 from nn.reading.single import as_input
 from nn.web.bodies import json_body, one_image
 from nn.web.language import language_code
+from nn.web.replies import Json
 from nn.web.resources import cached, cpu_slot
 
 routes = Blueprint("learn", __name__, url_prefix="/learn")
@@ -25,7 +26,6 @@ routes = Blueprint("learn", __name__, url_prefix="/learn")
 MIN_EPOCH_BATCH_SIZE = 4  # This bounds the number of steps in one request.
 KERNEL_WEIGHTS = forward.KERNEL_SIZE**2
 
-Reply = dict[str, Any]
 Pixel = Annotated[int, Meta(ge=0, le=255)]
 Amount = Annotated[float, Meta(ge=-20, le=20)]
 Seed = Annotated[int, Meta(ge=0, lt=2**32)]
@@ -122,7 +122,7 @@ def lesson() -> list[text.Chapter]:
 
 @routes.post("/digit")
 @cpu_slot()
-def digit() -> Reply:
+def digit() -> Json:
     """Return a drawing's pixels, and its label. The label is null unless it shows one digit."""
     image = one_image()
     reading = read(image)
@@ -132,7 +132,7 @@ def digit() -> Reply:
 
 
 @routes.get("/example/<int:number>")
-def example(number: int) -> Reply:
+def example(number: int) -> Json:
     """Return one of MNIST's digits, for a learner who has not drawn one."""
     data = starter()
     index = number % len(data)
@@ -140,55 +140,55 @@ def example(number: int) -> Reply:
 
 
 @routes.post("/neuron")
-def neuron() -> Reply:
+def neuron() -> Json:
     """Return one neuron's arithmetic (chapter 2)."""
     body = json_body(NeuronSettings)
     return forward.neuron(body.image, body.choice, body.bias_change)
 
 
 @routes.post("/layers")
-def layers() -> Reply:
+def layers() -> Json:
     """Return the whole forward pass (chapter 3)."""
     body = json_body(LayersSettings)
     return forward.layers(body.image, body.offset)
 
 
 @routes.post("/loss")
-def loss() -> Reply:
+def loss() -> Json:
     """Return the digit's probabilities and its loss (chapter 4)."""
     body = json_body(LossSettings)
     return forward.loss(body.image, body.label, body.is_trained, body.probability)
 
 
 @routes.get("/contours")
-def contours() -> Reply:
+def contours() -> Json:
     """Return the contour lines of the map of the loss (chapters 5, 7 and 8)."""
     return cached(LossSurface).contours
 
 
 @routes.post("/downhill")
-def downhill() -> Reply:
+def downhill() -> Json:
     """Return the path of gradient descent on the map (chapter 5)."""
     body = json_body(MapSettings)
     return cached(LossSurface).downhill(body.image, body.label, body.position, body.rate)
 
 
 @routes.post("/backpropagation")
-def backpropagation() -> Reply:
+def backpropagation() -> Json:
     """Return the digit's backward pass (chapter 6)."""
     body = json_body(BackpropagationSettings)
     return backward.backpropagation(body.image, body.label, body.steps)
 
 
 @routes.post("/paths")
-def paths() -> Reply:
+def paths() -> Json:
     """Return the paths that three sizes of batch take on the map (chapter 7)."""
     body = json_body(MapSettings)
     return cached(LossSurface).compare_batches(body.position, body.rate, body.size, body.seed)
 
 
 @routes.post("/arrows")
-def arrows() -> Reply:
+def arrows() -> Json:
     """Return each image's way downhill in one batch (chapter 7)."""
     body = json_body(MapSettings)
     return cached(LossSurface).arrows(body.image, body.label, body.position, body.size, body.seed)
@@ -196,21 +196,21 @@ def arrows() -> Reply:
 
 @routes.post("/product")
 @cpu_slot()
-def product() -> Reply:
+def product() -> Json:
     """Return a batch's gradient as a matrix product, with its timings (chapter 7)."""
     body = json_body(ProductSettings)
     return backward.matrix_product(body.image, body.label, starter(), body.size)
 
 
 @routes.post("/epoch")
-def epoch() -> Reply:
+def epoch() -> Json:
     """Return the path of one epoch on the map (chapter 8)."""
     body = json_body(EpochSettings)
     return cached(LossSurface).epoch(body.position, body.rate, body.size, body.shuffle)
 
 
 @routes.post("/initialisation")
-def initialisation() -> Reply:
+def initialisation() -> Json:
     """Return the digit's signal in a deep network, for both scales of weights (chapter 8)."""
     image = json_body(Digit).image
     return {
@@ -220,7 +220,7 @@ def initialisation() -> Reply:
 
 
 @routes.post("/augmentation")
-def augmentation() -> Reply:
+def augmentation() -> Json:
     """Return how networks trained with and without augmentation read moved digits (chapter 8)."""
     body, twins = json_body(AugmentationSettings), cached(experiments.train_twins)
     with cpu_slot():
@@ -228,19 +228,19 @@ def augmentation() -> Reply:
 
 
 @routes.get("/overfitting")
-def overfitting() -> Reply:
+def overfitting() -> Json:
     """Return the learning curves for several sizes of training set (chapter 8)."""
     return {"runs": cached(experiments.overfitting)}
 
 
 @routes.post("/convolution")
-def convolution() -> Reply:
+def convolution() -> Json:
     """Return the feature map of the learner's kernel (chapter 9)."""
     body = json_body(ConvolutionSettings)
     return forward.convolution(body.image, np.reshape(body.kernel, (forward.KERNEL_SIZE, -1)))
 
 
 @routes.post("/kernels")
-def kernels() -> Reply:
+def kernels() -> Json:
     """Return some kernels that the default model learned, and their maps (chapter 9)."""
     return forward.learned_kernels(json_body(Digit).image)

@@ -1,7 +1,7 @@
 """The teacher's routes: the board with its ranking, the rounds, and the running of the class."""
 
 import io
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 import segno
@@ -23,11 +23,11 @@ from nn.web.lab.drawings import describe_data
 from nn.web.lab.form import TrainForm, data_title
 from nn.web.lab.runs import new_points
 from nn.web.links import join_links_with_adapters
+from nn.web.replies import Json
 from nn.web.visitors import refuse, role, the_lab
 
 routes = Blueprint("class", __name__, url_prefix="/class")
 
-Json = dict[str, Any]
 
 AWAY_SECONDS = 15  # A student's open page calls the server every few seconds.
 MAX_RANKED_ON_BOARD = 200

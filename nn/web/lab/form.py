@@ -23,6 +23,7 @@ from nn.text.messages import joined, say
 from nn.web.access import is_at_this_machine
 from nn.web.bodies import json_body
 from nn.web.lab.drawings import access, describe_all_data, split_for, zip_name
+from nn.web.replies import Json
 from nn.web.visitors import role, the_lab
 
 routes = Blueprint("form", __name__)
@@ -83,7 +84,7 @@ def data_title(data: DatasetName) -> str:
 
 
 @routes.get("/recipes")
-def list_choices() -> dict[str, Any]:
+def list_choices() -> Json:
     """List the recipes, the experiments, and all that the Train form offers."""
     experiments = {
         name: {"title": each.title, "look_for": each.look_for, "axis": each.axis}
@@ -93,13 +94,11 @@ def list_choices() -> dict[str, Any]:
 
 
 @routes.post("/preview")
-def preview() -> dict[str, Any]:
+def preview() -> Json:
     """Return the size of the form's network, and an image as its training would vary it."""
     form, rng = json_body(TrainForm), np.random.default_rng()
-    recipe, digit = (
-        form.to_recipe(),
-        rng.choice(the_lab().datasets.get("starter", "train").images, 1),
-    )
+    recipe = form.to_recipe()
+    digit = rng.choice(the_lab().datasets.get("starter", "train").images, 1)
     if form.data in DRAWN_TITLES and (visitor := access(form.data)).set.state.classes:
         recipe = fit_to_drawings(recipe, len(visitor.set.state.classes))
         if own := visitor.set.entries(visitor.writer):
@@ -110,7 +109,7 @@ def preview() -> dict[str, Any]:
 
 
 @routes.route("/data", methods=["GET", "POST"])
-def data() -> dict[str, Any]:
+def data() -> Json:
     """Say which data the server has. A POST also starts the download of MNIST."""
     if request.method == "POST":
         the_lab().datasets.fetch()
@@ -118,7 +117,7 @@ def data() -> dict[str, Any]:
 
 
 @routes.post("/script")
-def copy_as_python() -> dict[str, Any]:
+def copy_as_python() -> Json:
     """Return the form as a Python script."""
     label, run_request = json_body(TrainForm).to_run()
     if run_request.drawings:

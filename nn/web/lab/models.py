@@ -3,7 +3,6 @@
 import io
 from math import ceil
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from flask import Blueprint, Response, send_file
@@ -14,7 +13,7 @@ from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.web.bodies import json_body, uploaded_file
 from nn.web.catalogue import catalogue
-from nn.web.replies import describe_disk_error
+from nn.web.replies import Json, describe_disk_error
 from nn.web.resources import cpu_slot
 from nn.web.visitors import workspace
 
@@ -30,12 +29,12 @@ class SaveRequest(msgspec.Struct):
 
 
 @routes.get("/models")
-def list_models() -> dict[str, Any]:
+def list_models() -> Json:
     """List every model that the visitor has, with what its card shows."""
     return {"models": [describe_model(name) for name in catalogue().paths()]}
 
 
-def describe_model(name: str) -> dict[str, Any]:
+def describe_model(name: str) -> Json:
     """Return the facts about a model, or the reason that it cannot be opened."""
     entry = {"name": name, "fixed": name in catalogue().public}
     try:
@@ -58,7 +57,7 @@ def describe_model(name: str) -> dict[str, Any]:
 
 
 @routes.post("/models")
-def save_run() -> dict[str, Any]:
+def save_run() -> Json:
     """Save a run's network as a model."""
     body = json_body(SaveRequest)
     name = body.name.strip()
@@ -77,7 +76,7 @@ def save_model(network: Network, name: str) -> None:
 
 @routes.post("/models/upload")
 @cpu_slot()
-def upload() -> dict[str, Any]:
+def upload() -> Json:
     """Save an uploaded model under the file's own name, with a number added if that is taken."""
     file_name, content = uploaded_file()
     network = modelfile.read(io.BytesIO(content), file_name or say("The upload"))
@@ -94,7 +93,7 @@ def download(name: str) -> Response:
 
 
 @routes.delete("/models/<name>")
-def delete(name: str) -> dict[str, Any]:
+def delete(name: str) -> Json:
     """Delete one of the visitor's own models."""
     if name in catalogue().public:
         raise DigitlabError(say("{name} comes with this server and cannot be deleted.", name=name))

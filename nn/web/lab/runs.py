@@ -1,7 +1,6 @@
 """The routes of the runs of Train and Race."""
 
 from contextlib import suppress
-from typing import Any
 
 from flask import Blueprint, request
 
@@ -15,20 +14,21 @@ from nn.lab.trainer import RunRequest
 from nn.text.errors import DigitlabError, NotFound
 from nn.web.bodies import json_body
 from nn.web.lab.form import TrainForm, data_title
+from nn.web.replies import Json
 from nn.web.visitors import workspace
 
 routes = Blueprint("runs", __name__)
 
 
 @routes.post("/runs")
-def start_run() -> dict[str, Any]:
+def start_run() -> Json:
     """Start the run that the form asks for."""
     label, run_request = json_body(TrainForm).to_run()
     return start_runs({label: run_request}, run_request.data)[0]
 
 
 @routes.post("/experiments/<name>")
-def start_experiment(name: str) -> dict[str, Any]:
+def start_experiment(name: str) -> Json:
     """Start the runs of a race."""
     if name not in EXPERIMENTS:
         raise NotFound(f"The experiment is one of {', '.join(EXPERIMENTS)}.")
@@ -37,20 +37,20 @@ def start_experiment(name: str) -> dict[str, Any]:
     return {"runs": start_runs(requests, "starter")}
 
 
-def start_runs(requests: dict[str, RunRequest], data: DatasetName) -> list[dict[str, Any]]:
+def start_runs(requests: dict[str, RunRequest], data: DatasetName) -> list[Json]:
     """Start a run for each label and request, and return what the page shows of them."""
     title = data_title(data)
     return [run.as_dict() for run in workspace(to_add_to=True).runs.start(requests, title)]
 
 
 @routes.get("/runs")
-def list_runs() -> dict[str, Any]:
+def list_runs() -> Json:
     """List the visitor's runs."""
     return {"runs": [run.as_dict() for run in workspace().runs.all()]}
 
 
 @routes.get("/runs/<run_id>")
-def show_run(run_id: str) -> dict[str, Any]:
+def show_run(run_id: str) -> Json:
     """Return a run, with the points and the weights that the page does not have yet.
 
     The page says what it has: so many `losses` and `accuracies`, and the `weights_at` a step.
@@ -74,19 +74,19 @@ def new_points(run: Run | Result) -> dict[str, Array]:
 
 
 @routes.post("/runs/<run_id>/<any(pause, resume, stop):command>")
-def command_run(run_id: str, command: Command) -> dict[str, Any]:
+def command_run(run_id: str, command: Command) -> Json:
     """Pause, resume or stop a run."""
     return workspace().runs.command(run_id, command).as_dict()
 
 
 @routes.post("/runs/<run_id>/step")
-def step_run(run_id: str) -> dict[str, Any]:
+def step_run(run_id: str) -> Json:
     """Make one update in a paused run, and explain it."""
     return workspace().runs.step(run_id)
 
 
 @routes.delete("/runs/<run_id>")
-def remove_run(run_id: str) -> dict[str, Any]:
+def remove_run(run_id: str) -> Json:
     """Stop a run and forget it."""
     workspace().runs.remove(run_id)
     return {}

@@ -10,15 +10,10 @@ from nn.text.errors import DigitlabError, NotFound
 from nn.text.messages import joined, say
 from nn.web.bodies import json_body
 from nn.web.catalogue import catalogue
-from nn.web.lab.classroom import (
-    Json,
-    allow_only_students,
-    classroom,
-    describe_round,
-    personal_link,
-)
+from nn.web.lab.classroom import allow_only_students, classroom, describe_round, personal_link
 from nn.web.language import language_code
 from nn.web.learn import lesson
+from nn.web.replies import Json
 from nn.web.visitors import browser_id, the_lab, workspace
 
 routes = Blueprint("student", __name__, url_prefix="/class/me")
@@ -58,11 +53,8 @@ def me() -> Json:
     workspace()  # Asking for the workspace marks the student as present.
     if request.method == "POST":
         classroom().rename(browser_id(), json_body(NicknameRequest).nickname)
-    student, recipe, rounds = (
-        classroom().student(browser_id()),
-        classroom().recipe,
-        classroom().rounds,
-    )
+    student = classroom().student(browser_id())
+    recipe, rounds = classroom().recipe, classroom().rounds
     return {
         "name": student.name,
         "nickname": student.nickname,

@@ -1,6 +1,6 @@
 """The routes of Teach: keeping a visitor's corrections, and learning from them."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -12,6 +12,7 @@ from nn.store import registry
 from nn.text.errors import DigitlabError
 from nn.web.bodies import from_base64, json_body
 from nn.web.catalogue import RUN_PREFIX, requested_digit_model, requested_model
+from nn.web.replies import Json
 from nn.web.resources import cpu_slot
 from nn.web.visitors import workspace
 
@@ -39,7 +40,7 @@ class Correction(msgspec.Struct):
 
 
 @routes.get("/examples")
-def list_examples() -> dict[str, Any]:
+def list_examples() -> Json:
     """List the visitor's examples, and the files that are damaged."""
     kept, unreadable = workspace().examples.load_all()
     listed = [{"id": each.id, "label": each.label, "pixels": each.image.ravel()} for each in kept]
@@ -48,7 +49,7 @@ def list_examples() -> dict[str, Any]:
 
 @routes.post("/examples")
 @cpu_slot()
-def keep_example() -> dict[str, Any]:
+def keep_example() -> Json:
     """Keep a correction as an example. If `is_new`, deleting it would undo that exactly."""
     example = json_body(Correction).to_example()
     kept, replaced = workspace(to_add_to=True).examples.keep(example)
@@ -58,21 +59,21 @@ def keep_example() -> dict[str, Any]:
 
 
 @routes.delete("/examples/<example_id>")
-def remove_example(example_id: str) -> dict[str, Any]:
+def remove_example(example_id: str) -> Json:
     """Delete an example."""
     workspace().examples.remove(example_id)
     return {}
 
 
 @routes.post("/examples/<example_id>/restore")
-def restore_example(example_id: str) -> dict[str, Any]:
+def restore_example(example_id: str) -> Json:
     """Undo the deletion of an example."""
     workspace().examples.restore(example_id)
     return {}
 
 
 @routes.post("/teach")
-def teach() -> dict[str, Any]:
+def teach() -> Json:
     """Fine-tune a copy of a model on the examples. The job goes on if the browser leaves."""
     name, network = requested_digit_model()
     stem = "run" if name.startswith(RUN_PREFIX) else name.partition("-taught")[0]
@@ -80,6 +81,6 @@ def teach() -> dict[str, Any]:
 
 
 @routes.get("/teach")
-def show_teaching() -> dict[str, Any]:
+def show_teaching() -> Json:
     """Say how the visitor's latest teaching is going, or how it ended."""
     return vars(workspace().teaching)
