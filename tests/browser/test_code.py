@@ -73,9 +73,10 @@ def test_from_a_first_mistake_to_a_saved_model(visit, python_server):
     check(page, f"return z\n{PASTED}", REFUSED)
 
     # Stop ends even what Python cannot interrupt, and Python starts again.
-    check(page, "return sum(__import__('itertools').count())", "Checking")
-    page.click("#code-stop")
-    expect(page.locator("#code-feedback")).to_contain_text("You stopped your code")
+    for _ in ("while Python is running", "while it is starting again"):
+        check(page, "return sum(__import__('itertools').count())", "Checking")
+        page.click("#code-stop")
+        expect(page.locator("#code-feedback")).to_contain_text("You stopped your code")
     expect(page.locator("#code-source")).to_have_value(re.compile("itertools"))
     check(page, "return 1 / (1 + np.exp(-z))", "That is right")
     expect(page.locator("#code-steps .passed")).to_have_count(1)
