@@ -19,7 +19,7 @@ from nn.text.reprs import Displayed
 from nn.training.evaluation import evaluate
 from nn.training.fitting import fit, train
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "RECIPES",
     "Augmentation",

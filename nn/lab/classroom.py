@@ -170,7 +170,8 @@ class Classroom:
             self._update(student_id, nickname=nickname)
 
     def _name_like(self, name: str, apart_from: str = "") -> str | None:
-        others = (student.name for key, student in self.entries.items() if key != apart_from)
+        others = [student.name for key, student in self.entries.items() if key != apart_from]
+        others.append(say("The teacher"))
         return next((other for other in others if look_alike(other, name)), None)
 
     def renew_link(self, student_id: str) -> None:

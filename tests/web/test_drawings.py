@@ -274,14 +274,16 @@ def test_students_control_their_own_drawings_and_the_teacher_everyones(pooled, h
     assert "full, with 18" in add(ann, "star", "1", path=POOL).json["error"]
     teacher.post(f"{POOL}/open", json={"is_open": False})
     assert "closed" in add(ann, "star", "1", path=POOL).json["error"]
+    assert "closed" in ann.post(anns, json={"label": "star"}).json["error"]
     assert ann.delete(anns).status_code == teacher.delete(rude).status_code == 200
+    assert "closed" in ann.post(f"{anns}/restore").json["error"]
+    teacher.post(f"{POOL}/open", json={"is_open": True})
     assert bo.post(f"{rude}/restore").status_code == 404
     assert teacher.post(f"{anns}/restore").status_code == 404
     assert counts(cy, POOL) == {"star": 9, "moon": 7}
 
     teacher.delete(f"/lab/class/students/{listed(cy, POOL)[0]['writer']}")
     assert counts(ann, POOL) == {"star": 6, "moon": 4}
-    teacher.post(f"{POOL}/open", json={"is_open": True})
     add(teacher, "star", path=POOL)
     assert len(list(home.rglob("*.png"))) == 11
     teacher.delete("/lab/class")

@@ -221,6 +221,8 @@ def show_drawing(name: SetName, example_id: str) -> Response:
 def relabel_drawing(name: SetName, example_id: str) -> Json:
     """Move a drawing to another class."""
     visitor = access(name)
+    if not (visitor.is_manager or visitor.set.state.is_open):  # A round may be tested on it.
+        raise Forbidden(say("The collection is closed, so only the teacher can relabel a drawing."))
     visitor.set.relabel(visitor.find(example_id), json_body(Relabelling).label)
     return {}
 
@@ -236,7 +238,9 @@ def remove_drawing(name: SetName, example_id: str) -> Json:
 @routes.post("/drawings/<example_id>/restore")
 def restore_drawing(name: SetName, example_id: str) -> Json:
     """Undo the deletion of a drawing."""
-    drawn, writer, _ = access(name)
+    drawn, writer, is_manager = access(name)
+    if not is_manager:
+        drawn.check_room()
     drawn.restore(example_id, writer)
     return {}
 
