@@ -82,7 +82,7 @@ def test_a_nickname_is_visible_short_and_unlike_anyone_elses(teacher):
     for nickname in [*invisible, "x" * 25]:
         assert "1 to 24 letters" in reply_to(nickname).json["error"], ascii(nickname)
     cyrillic, wide, joined = ["\u043etter", "\u0412\u041e\u0412"], "\uff4ftter", "ot\u200dter"
-    for nickname in ["OTTER", "student 2", "B0B", *cyrillic, wide, joined]:
+    for nickname in ["OTTER", "student 2", "profe", "B0B", *cyrillic, wide, joined]:
         assert "is already" in reply_to(nickname).json["error"], ascii(nickname)
     for nickname in ["Iñaki", "Ольга", "अनु", "น้ำ", "小明", "❤️", "👩‍🔬", "otter 2", "Student 4"]:
         assert reply_to(nickname).json["name"] == nickname
