@@ -90,12 +90,12 @@ def read_cell(darkening: Array, faintest: float, blur: float) -> Reading:
     if peak <= faintest:
         return Reading([], blank_confidence=min(2 - 1.5 * peak / faintest, 0.99))
     if blur <= MIN_BLUR:
-        return read_sharp(darkening, faintest / peak)
+        return read_sharp(darkening, faintest / peak, is_blurred=False)
     readings = [read_sharp(deblur(darkening, blur), faintest / peak)]
     if readings[0].text and (readings[0].confidence or 0) > SURE_AFTER_DEBLURRING:
         return readings[0]
     readings += [read_sharp(deblur(darkening, f * blur), faintest / peak) for f in OTHER_BLURS]
-    return vote(readings)
+    return vote([*readings, read_sharp(darkening, faintest / peak)])
 
 
 def vote(readings: list[Reading]) -> Reading:
@@ -113,8 +113,8 @@ def vote(readings: list[Reading]) -> Reading:
     return replace(best, runs=[replace(first, certainty=doubt * first.certainty), *rest])
 
 
-def read_sharp(sharp: Array, faintest: float) -> Reading:
-    """Read a cell that is in focus. `faintest` is a fraction of the cell's own darkest ink."""
+def read_sharp(sharp: Array, faintest: float, is_blurred: bool = True) -> Reading:
+    """Read a cell without any further deblurring. `faintest` is a fraction of the cell's own darkest ink."""
     strength = (255 * sharp / middle(sharp).max()).clip(0, 255).astype(np.uint8)
     (height, width), border = strength.shape, border_width(strength)
     ink = Ink(strength, (0, 0), 1, (width, height), False, 1, THRESHOLD / 255)
@@ -134,5 +134,8 @@ def read_sharp(sharp: Array, faintest: float) -> Reading:
     ink = ink._replace(strength=np.zeros_like(strength))  # Scraps of rules would be read as 1.
     whole = merge(writing)
     if len(writing) == 1 or whole.width < whole.height:  # A digit may have broken into parts.
+        # The line network knows blurred print, whose loops the model takes for those of a 0.
+        if is_blurred and (voted := read_lines(ink, writing)).prediction is not None:
+            return voted
         return read_writing(OneShape(ink, writing, open_model()))
     return replace(read_lines(ink, writing), blank_confidence=0.5)

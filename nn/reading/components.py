@@ -1,6 +1,7 @@
 """Connected components of ink. A digit may be one component, several, or a part of one."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -20,6 +21,8 @@ PEAK_TO_THRESHOLD = 1.55  # A component must reach this many times the threshold
 MIN_DOT_STRENGTH = 112  # out of 255. Pale writing is still writing, but a pale dot is dirt.
 MIN_DOT_AREA = 0.3  # in squared stroke widths. A dot that the pen makes has 0.8.
 MAX_DOT_SIZE = 3  # in stroke widths. Anything smaller has no shape to be read by.
+MAX_BAR_LENGTH = 1.4  # for its size. One straight stroke has about 1, and a slanting one more.
+MIN_BAR_SHARE = 0.75  # On a display, a point may touch a bar.
 MIN_LEGIBLE_HEIGHT = 7  # in pixels
 
 
@@ -61,6 +64,12 @@ class Component:
         # A staircase of pixels is longer than the curve that it follows, by 4 / pi on average.
         perimeter = (4 * self.area - 2 * shared_edges) * np.pi / 4
         return float(2 * self.area / perimeter)
+
+    @property
+    def stroke_length(self) -> float:
+        """The length of all the strokes, pale ones too, as a multiple of `size`."""
+        flat = Component(self.ink.clip(0, 1), 0, 0)
+        return flat.area / flat.stroke_width / self.size
 
     @property
     def is_legible(self) -> bool:
@@ -144,6 +153,21 @@ def remove_specks(components: list[Component]) -> list[Component]:
         if each.ink.size >= min_area
         and (each.is_legible or (each.area >= min_area and each.peak > MIN_DOT_STRENGTH))
     ]
+
+
+def join_segments(components: list[Component]) -> list[Component]:
+    """Join the bars of a seven-segment display that nearly touch. Other writing is left alone."""
+    bars = sum(each.stroke_length < MAX_BAR_LENGTH for each in components)
+    if bars < MIN_BAR_SHARE * len(components):
+        return components
+    whole = merge(components)
+    grown = ndimage.maximum_filter(whole.ink, round(pen_width(components) * 0.6) + 1)
+    labels, _ = ndimage.label(grown, EIGHT_NEIGHBOURS)
+    groups = defaultdict(list)
+    for each in components:
+        x = each.left - whole.left + each.ink[0].argmax()
+        groups[labels[each.top - whole.top, x]].append(each)
+    return list(map(merge, groups.values()))
 
 
 def pen_width(components: Sequence[Component]) -> float:

@@ -30,7 +30,6 @@ COLUMNS_PER_STEP = 2  # The network moves 4 pixels a step, which two narrow char
 CHUNK_WIDTH = 2048  # A long strip is read this many pixels at a time.
 CHUNK_OVERLAP = 48  # The network sees this far to each side.
 PADDING = 12  # blank pixels at each end of a strip
-TEMPERATURE = 1.17  # Real writing is a little harder than the made-up lines used in training.
 MIN_PROBABILITY = 0.01  # Weaker evidence of a character is not worth following.
 BEAM_WIDTH = 12
 
@@ -106,7 +105,7 @@ def column_probabilities(strip: Array) -> Array:
         chunk = padded[:, start - overlap : start + CHUNK_WIDTH + CHUNK_OVERLAP]
         (logits,) = logits_by_column(line_network().logits(chunk))
         chunks.append(logits[overlap // COLUMN_WIDTH :][: CHUNK_WIDTH // COLUMN_WIDTH])
-    return softmax(np.concatenate(chunks)[PADDING // COLUMN_WIDTH :] / TEMPERATURE)
+    return softmax(np.concatenate(chunks)[PADDING // COLUMN_WIDTH :])
 
 
 def decode_segment(probabilities: Array, first_column: int) -> Segment:

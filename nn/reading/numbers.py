@@ -6,7 +6,7 @@ import numpy as np
 
 from nn.model.digits import DIGITS
 from nn.reading.classify import classify_components, combine_with_detection
-from nn.reading.components import MAX_SHAPES, Component, too_many_shapes
+from nn.reading.components import MAX_SHAPES, Component, join_segments, too_many_shapes
 from nn.reading.ink import Ink
 from nn.reading.line_network import (
     CHARACTERS,
@@ -29,7 +29,7 @@ INDEX = {character: index for index, character in enumerate(CHARACTERS)}
 
 def read_lines(ink: Ink, components: list[Component]) -> Reading:
     """Read the components as lines of text, with the line network and the default model."""
-    lines = find_lines(components)
+    lines = find_lines(join_segments(components))
     if sum(map(estimate_strip_width, lines)) > MAX_TOTAL_STRIP_WIDTH:
         raise too_many_shapes()
     other_ink = ink.strength.copy()

@@ -19,7 +19,7 @@ from nn.reading.mask_network import TEXT_HEIGHT, writing_probabilities
 MAX_HEIGHT_IN_PENS, MAX_ASPECT, MAX_STROKE_LENGTH = 60, 5, 4
 # These are mean probabilities of being writing, for a character beside other writing, for a piece
 # that was cut out of something larger, and for a large component that is kept whole.
-KEEP_CHARACTER_ABOVE, KEEP_PIECE_ABOVE, KEEP_LARGE_ABOVE = 0.3, 0.75, 0.9
+KEEP_CHARACTER_ABOVE, KEEP_PIECE_ABOVE, KEEP_LARGE_ABOVE = 0.3, 0.82, 0.9
 
 # These are in the pixels that the mask network is given.
 MIN_MASK_HEIGHT, MAX_MASK_PIXELS = 40, 400_000
@@ -86,7 +86,7 @@ def is_tight_crop(ink: Ink, components: list[Component], mask: Array) -> bool:
     return not ink.is_photo and any(
         each.height * ink.scale > MIN_TIGHT_CROP * ink.picture_size[1]
         and mean_probability(each, mask) > 0.5
-        and stroke_length(each) < MAX_STROKE_LENGTH
+        and each.stroke_length < MAX_STROKE_LENGTH
         for each in components
     )
 
@@ -103,12 +103,6 @@ def find_outlines(components: list[Component]) -> set[Component]:
     }
 
 
-def stroke_length(component: Component) -> float:
-    """Return the length of a component's strokes, pale ones too, as a multiple of its size."""
-    flat = Component(component.ink.clip(0, 1), 0, 0)
-    return flat.area / flat.stroke_width / flat.size
-
-
 def mask_scale(ink: Ink, components: list[Component], outlines: set[Component]) -> float:
     """Return the factor that shrinks the writing to about the network's TEXT_HEIGHT."""
     tallest = MAX_HEIGHT_IN_PENS * pen_width(components)
@@ -119,7 +113,7 @@ def mask_scale(ink: Ink, components: list[Component], outlines: set[Component]) 
         height = text_height(characters)
     else:  # If all the writing touches a grid, then the finer the grid, the smaller the writing.
         largest = max(components, key=lambda component: component.height)
-        height = largest.height * min(MAX_STROKE_LENGTH / stroke_length(largest), 1)
+        height = largest.height * min(MAX_STROKE_LENGTH / largest.stroke_length, 1)
     scale = max(TEXT_HEIGHT / height, MIN_MASK_HEIGHT * ink.scale / ink.picture_size[1])
     longest = MAX_MASK_PIXELS / MIN_MASK_HEIGHT  # Padding makes even a thread of a picture so tall.
     return min(

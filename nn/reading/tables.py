@@ -107,8 +107,7 @@ def find_rotation(grey: Image.Image, grids: list[Array]) -> int:
     def read_turned(rotation: int, length: int = SAMPLE_LENGTH) -> list[Reading]:
         sample = shuffled[: int(np.searchsorted(lengths, length))]
         readings = read_cells([crop.rotate(-rotation, expand=True) for crop in sample])
-        # A sideways word is a stack of letters, each of which may pass for a digit.
-        return [Reading([]) if len(each.strips) > 1 else mark_words(each) for each in readings]
+        return [Reading([]) if may_be_sideways(each) else mark_words(each) for each in readings]
 
     if not shuffled or reads_well(upright := read_turned(0)):
         return 0
@@ -118,6 +117,12 @@ def find_rotation(grey: Image.Image, grids: list[Array]) -> int:
         return turn
     larger = 5 * SAMPLE_LENGTH
     return turn if reads_better(read_turned(turn, larger), read_turned(0, larger)) else 0
+
+
+def may_be_sideways(cell: Reading) -> bool:
+    """Return whether a cell's digits may be a sideways word's letters, or one sideways digit."""
+    inks = [each.component for each in cell.digits]
+    return len(cell.strips) > 1 or (len(inks) == 2 and inks[0].gap_to(inks[1]) <= 0)
 
 
 def read_grid(

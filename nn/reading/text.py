@@ -122,7 +122,7 @@ def read_if_text(whole: OneShape) -> Reading | None:
     if not reading.numbers or whole.digit_confidence > max(confidence, 0.5):
         return None
     if len(reading.digits) == 1:  # The rest of the ink was dirt, or the networks disagree.
-        if confidence > SURE and not whole.digit_confidence:
+        if confidence > SURE and not (whole.digit_confidence or reading.digits[0].tipped):
             return reading
         return reading.doubted(SURE) if asks_again and confidence > 0.5 else None
     if (

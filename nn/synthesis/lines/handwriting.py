@@ -85,7 +85,7 @@ def choose_samples(text: str, samples: Samples, style: Style, rng: Generator) ->
     shapes = []
     for character in text:
         if character in (STRUCK, RAISED):  # Raised zeros are left out: on a cheque, they count.
-            character = pick("1223345567899", rng)
+            character = pick("123456789", rng)
         if character not in last_used or (character != " " and rng.random() < 0.4):
             hand = letters if character.isalpha() else pick(hands, rng)
             last_used[character] = pick(hand.get(character) or samples.synthetic[DOODLE], rng)
@@ -162,7 +162,7 @@ def random_ligatures(
 def strike_out(points: Array, count: int, rng: Generator) -> Array:
     """Return the lines, the cross or the scribble that cancel `count` characters."""
     (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
-    kind = pick(("line", "line", "lines", "cross", "scribble", "scribble")[2 * (count == 1) :], rng)
+    kind = pick((*["line"] * 4, "lines", "cross", "scribble", "scribble")[4 * (count == 1) :], rng)
     if kind == "scribble":
         turns = int(rng.integers(4, 9)) * (count + 1)
         zigzag = np.column_stack([np.linspace(0, 1, turns), np.arange(turns) % 2 * 0.9 + 0.05])

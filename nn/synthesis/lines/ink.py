@@ -21,8 +21,8 @@ from nn.synthesis.lines.typeface import CAPITAL_HEIGHT, Typeface
 
 MARGIN = 4  # pixels
 OVERSAMPLING = 3  # Handwriting is drawn this much larger and then reduced, for smooth edges.
-PRINTED_SHARE, PHOTO_SHARE = 0.17, 0.5  # of the lines
-BLURRED_SHARE = 0.13  # These are a few printed digits, out of focus.
+PRINTED_SHARE, PHOTO_SHARE = 0.14, 0.55  # of the lines
+BLURRED_SHARE = 0.07  # These are a few printed digits, out of focus.
 
 
 class Line(NamedTuple):

@@ -148,11 +148,11 @@ TEXT_KINDS: tuple[Callable[[Generator], str], ...] = (
     *[amount] * 3,
     *[decimal] * 3,
     *[signed_number] * 5,
-    *[arithmetic] * 12,
-    *[in_brackets] * 4,
+    *[arithmetic] * 16,
+    *[in_brackets] * 6,
     *[date_time_or_ratio] * 4,
     *[spaced_numbers, number_with_word, number_with_word, number_with_non_digit] * 2,
-    *[half_mark, correction, raised_digits, other_symbol] * 3,
+    *[half_mark, correction, correction, raised_digits, other_symbol] * 2,
     *[lambda rng: digits(1, rng)] * 3,
     *[lambda rng: DOODLE] * 8,
 )
@@ -160,4 +160,6 @@ TEXT_KINDS: tuple[Callable[[Generator], str], ...] = (
 
 def random_text(is_photo: bool, rng: Generator) -> str:
     """Return the text of a line. Photos are mostly of forms, and so mostly hold amounts."""
-    return pick((long_integer, amount) if is_photo and rng.random() < 0.6 else TEXT_KINDS, rng)(rng)
+    return pick((long_integer, amount) if is_photo and rng.random() < 0.68 else TEXT_KINDS, rng)(
+        rng
+    )

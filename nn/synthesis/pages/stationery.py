@@ -37,8 +37,10 @@ class Stationery:
     def rule(self, place: float, vertical: bool, weight: float = 1, whole: bool = True) -> None:
         """Draw a slightly bent line across the sheet. Unless it is `whole`, it ends on the way."""
         length = self.height if vertical else self.width
-        ends = (0, 1) if whole else pick(((0, 1 - self.rng.random() * 0.7), (0.3, 1)), self.rng)
-        along = length * np.linspace(*ends, 3)
+        start, stop = (
+            (0, 1) if whole else pick(((0, 1 - self.rng.random() * 0.7), (0.3, 1)), self.rng)
+        )
+        along = length * np.linspace(start, stop, 3)
         across = place + (along - length / 2) * self.tilt * (-1 if vertical else 1)
         across += self.rng.normal(0, 0.4, 3) * bool(self.tilt)
         self.line(np.column_stack([across, along] if vertical else [along, across]), weight)
