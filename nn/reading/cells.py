@@ -114,7 +114,7 @@ def vote(readings: list[Reading]) -> Reading:
 
 
 def read_sharp(sharp: Array, faintest: float, is_blurred: bool = True) -> Reading:
-    """Read a cell without any further deblurring. `faintest` is a fraction of the cell's own darkest ink."""
+    """Read a cell as it stands. `faintest` is a fraction of the cell's own darkest ink."""
     strength = (255 * sharp / middle(sharp).max()).clip(0, 255).astype(np.uint8)
     (height, width), border = strength.shape, border_width(strength)
     ink = Ink(strength, (0, 0), 1, (width, height), False, 1, THRESHOLD / 255)
