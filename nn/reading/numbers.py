@@ -55,6 +55,9 @@ def read_line(
     if not (detections := [each for segment in segments for each in segment.detections]):
         return []
     inks = segment_characters(line, strip, detections)
+    # Context may overrule "unknown", but the doubt stays: the digit may be struck out or raised.
+    # A 1 is spared, since a bare stroke always looks a little like a letter.
+    unknown = [each.probabilities[INDEX[UNKNOWN]] * (each.character != "1") for each in detections]
     detections = apply_context(detections, inks)
     answers = classify_components(inks, ink, open_model())
     characters = [
@@ -66,7 +69,11 @@ def read_line(
     # Three more things may be wrong: that a digit is a digit at all, whether a gap is a space,
     # and how many characters there are. Each doubt is charged to the nearest character.
     certainties = np.array(
-        [d.probabilities[:DIGITS].sum() if d.character.isdigit() else 1 for d in detections], float
+        [
+            min(each.probabilities[:DIGITS].sum(), 1 - doubt) if each.character.isdigit() else 1
+            for each, doubt in zip(detections, unknown, strict=True)
+        ],
+        float,
     )
     certainties[:-1] *= np.maximum(spaces, 1 - spaces)
     xs = np.array([detection.x for detection in detections])
