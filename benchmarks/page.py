@@ -15,7 +15,7 @@ from benchmarks.servers import Client, drawings, started
 from nn import RECIPES, train
 from nn.data import load
 from nn.lab.experiments import EXPERIMENTS
-from tests.browser.hands import on_screen
+from tests.browser.helpers import strokes_on_screen
 
 # Each move is timed to the painting of the first reply that includes it, and to the next frame.
 # The heat map is asked for with the input of the reply last painted, so it includes those moves.
@@ -56,7 +56,7 @@ def pointer_to_paint(page: Page, url: str, model: str, detail: str | None) -> No
     page.wait_for_load_state("networkidle")
     page.evaluate(STOPWATCH)
     for digit in "23568902":
-        for stroke in on_screen(page, digit):
+        for stroke in strokes_on_screen(page, digit):
             page.mouse.move(*stroke[0])
             page.mouse.down()
             for point in stroke[1:]:

@@ -18,7 +18,7 @@ from benchmarks.report import duration, row, table
 from nn import Conv, Dense, MaxPool, Network, ReLU, save
 from nn.data import load
 from nn.lesson.text import chapters
-from tests.browser.hands import BUSY, draw, upload
+from tests.browser.helpers import BUSY, draw, upload
 from tests.drawings import encode, photo, png
 
 LARGE_SIDE = 84

@@ -7,7 +7,7 @@ import pytest
 from babel.messages import pofile
 
 from nn.languages import CODES, ENGLISH, FOLDER
-from nn.languages.__main__ import EXTRACTORS, marked
+from nn.languages.__main__ import EXTRACTORS, marked_texts
 from tests.server import ROOT
 
 CALL = re.compile(r"(?<![\w.`])(?<!def )(?<!function )(?:say|plural)\(")
@@ -16,7 +16,7 @@ MACHINERY = ("nn/text/messages.py", "nn/web/language.py", "static/js/lib/say.js"
 
 @pytest.fixture(scope="module")
 def marks():
-    return list(marked())
+    return list(marked_texts())
 
 
 @pytest.fixture(scope="module", params=sorted(set(CODES) - {ENGLISH}))

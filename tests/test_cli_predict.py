@@ -17,12 +17,12 @@ from nn import save
 from nn.cli import main
 from nn.cli.predict import csv_lines, describe
 from nn.speed.workers import WorkerPool
+from tests.constant_model import always
 from tests.data.samples import PIXEL_NAMES, put
 from tests.data.samples import csv as csv_text
 from tests.drawings import encode, on_white, png
 from tests.server import ROOT
 from tests.sheets import STOCK, pdf, sheet
-from tests.stubborn import always
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="Windows allows no such file")
 

@@ -32,17 +32,17 @@ language_option = click.option(
 def exercises(file: Path, lang: str) -> None:
     """Write thirteen exercises that build a network to a new file."""
     from nn.exercises.texts import stub_file
-    from nn.store.files import written_whole
+    from nn.store.files import atomic_write
 
     try:
-        with written_whole(file, replace=False) as opened:
+        with atomic_write(file, replace=False) as opened:
             opened.write(stub_file(lang).encode())
     except FileExistsError:
         raise click.ClickException(f"{file} exists already. Choose a new name.") from None
     done = say(
         "Wrote {file}. Fill in its functions, and check them with digitlab check.", file=file
     )
-    echo(languages.named(lang).translate(done))
+    echo(languages.get_language(lang).translate(done))
 
 
 @click.command()
@@ -108,7 +108,7 @@ def file_versions(path: Path) -> dict[Path, tuple[int, int]]:
 
 def describe(result: Result, lang: str) -> str:
     """Return a result's message and details as plain text."""
-    translate = languages.named(lang).translate
+    translate = languages.get_language(lang).translate
     details = [f"{translate(heading)}:\n{indent(text, 2)}" for heading, text in result.details]
     return "\n".join([translate(result.message), *details])
 
@@ -126,7 +126,7 @@ def print_report(results: dict[str, Result], printed: str, lang: str, hints: boo
     """Print one file's results, with the feedback on each exercise that needs any."""
     from nn.exercises.texts import SOLUTION, load_exercises
 
-    translate = languages.named(lang).translate
+    translate = languages.get_language(lang).translate
     lines, previous = printed.splitlines(), None
     for number, (name, result) in enumerate(results.items(), 1):
         heading = f"{MARKS[result.status]} {number:2}. {name}"
@@ -158,7 +158,9 @@ def print_table(table: dict[str, dict[str, Result]], lang: str) -> None:
         echo(f"{name:<{width}}{marks}  {passed:2}/{len(results)}", keep="")
     totals = [sum(results[name].passed for results in table.values()) for name in EXERCISES]
     echo(f"{MARKS['passed']:<{width}}" + "".join(f"{total:3}" for total in totals))
-    click.echo("\n" + languages.named(lang).translate(say("✓ right   ✗ wrong   · not written")))
+    click.echo(
+        "\n" + languages.get_language(lang).translate(say("✓ right   ✗ wrong   · not written"))
+    )
     click.echo(textwrap.fill(", ".join(map("{}:{}".format, numbers, EXERCISES)), 80))
 
 

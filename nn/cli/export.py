@@ -6,8 +6,8 @@ import click
 
 from nn.cli.options import FILE, check_not_taken, force_option
 from nn.cli.output import echo
-from nn.model.inputs import listed
-from nn.store.files import written_whole
+from nn.model.inputs import format_names
+from nn.store.files import atomic_write
 from nn.store.registry import open_model
 
 
@@ -24,8 +24,8 @@ def export(model: str, out: Path, force: bool) -> None:
     check_not_taken(out, force)
     network = open_model(model)
     graph = to_onnx(network)
-    with written_whole(out, replace=force) as file:
+    with atomic_write(out, replace=force) as file:
         file.write(graph.SerializeToString())
     shape = "height, width" if network.is_fully_convolutional else "{}, {}".format(*network.size)
     echo(f"Saved {out}. It takes float32 images, (batch, 1, {shape}), from 0 to 1.")
-    echo(f"Its metadata names the classes: {listed(network.classes)}.")
+    echo(f"Its metadata names the classes: {format_names(network.classes)}.")

@@ -110,12 +110,16 @@ def csv_lines(record: Record, columns: Sequence[str], by_number: bool) -> Iterat
 
 def rows_of_tables(record: Record) -> list[list[object]]:
     """Return each row of an image's tables: TABLE_COLUMNS, and then its cells."""
-    from nn.reading.result import SURE
+    from nn.reading.result import MIN_OK_CONFIDENCE
 
     rows = []
     for table_number, table in enumerate(record.get("tables", ()), start=1):
         for row_number, cells in enumerate(table["rows"], start=1):
-            check = (str(n) for n, cell in enumerate(cells, start=1) if cell["confidence"] < SURE)
+            check = (
+                str(n)
+                for n, cell in enumerate(cells, start=1)
+                if cell["confidence"] < MIN_OK_CONFIDENCE
+            )
             place = inert_path(record["file"]), record.get("page", 1), table_number, row_number
             rows.append([*place, " ".join(check), *(cell["text"] for cell in cells)])
     return rows

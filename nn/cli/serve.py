@@ -87,7 +87,7 @@ def serve(
             echo(f"Your own lab, for you alone: {link}")
         if lab and lab.classroom:
             lab.classroom.announce(url)
-            join_links = links.join_links_with_adapters(app, lab.classroom.code)
+            join_links = links.join_links(app, lab.classroom.code)
             for join_link, adapter in join_links.items():
                 network = f" ({adapter})" if len(join_links) > 1 else ""
                 echo(f"Students join at: {join_link}{network}")

@@ -30,12 +30,12 @@ from nn.engine.arrays import DEFAULT_SIZE, Size
 from nn.model.network import Network
 from nn.model.recipes import RECIPES
 from nn.store import modelfile, registry
-from nn.store.files import check_writable, home, written_whole
+from nn.store.files import atomic_write, check_writable, home
 from nn.store.limits import check_size
 from nn.text.errors import DigitlabError, NotFound
 from nn.training import fitting
-from nn.training.labels import network_for
-from nn.training.progress_bar import run_to_end
+from nn.training.labels import build_network
+from nn.training.progress_bar import run_with_progress_bar
 
 # Only these are written, since a model file from elsewhere could have any text as a key.
 HISTORY_COLUMNS = ("epoch", "loss", "seconds", "validation_loss", "validation_accuracy")
@@ -93,7 +93,7 @@ def train(
         recipe = fitting.recorded_recipe(network).replace(**settings)
     else:
         recipe = fitting.named_recipe(name, len(data), **settings)
-    network = network or network_for(recipe, data)
+    network = network or build_network(recipe, data)
     check_size(network.layers, network.size)
     check_disk_space(network, out)
     if held_out:
@@ -103,13 +103,15 @@ def train(
         check_unseen(share, held_out, "or leave out --validation")
 
     echo(f"Training {name} on {len(data):,} images from {data.name}.", err=True)
-    if left_out := len(data) - len(fitting.learnable(data, network)):
+    if left_out := len(data) - len(fitting.drop_unlearnable(data, network)):
         echo(f"{name} has ten outputs, so {left_out:,} non-digits are left out.", err=True)
     if recipe.real_handwriting and network.reads_digits:
         echo("Synthesising handwriting first.", err=True)
-    run_to_end(fitting.train(network, data, None, recipe, threads, validation=held_out), network)
+    run_with_progress_bar(
+        fitting.train(network, data, None, recipe, threads, validation=held_out), network
+    )
 
-    path = save_model(network, out, force, registry.fit_name(recipe.name))
+    path = save_model(network, out, force, registry.to_valid_name(recipe.name))
     if history:
         write_history(network, history, force)
     echo(f"Try it: {suggest_command(str(out or path.stem), sources)}")
@@ -155,7 +157,9 @@ def train_lines(
     network = TASKS[name].starting_network(start)
     check_disk_space(network, out)
     data, typefaces = load(*sources), load_typefaces(fonts)
-    run_to_end(TASKS[name].train(network, data, typefaces, steps, learning_rate, threads), network)
+    run_with_progress_bar(
+        TASKS[name].train(network, data, typefaces, steps, learning_rate, threads), network
+    )
     save_model(network, out, force, name)
 
 
@@ -206,7 +210,7 @@ def save_model(network: Network, out: Path | None, force: bool, stem: str) -> Pa
     try:
         if out:
             modelfile.save(network, out, replace=force)
-        path = out or registry.save_fresh(network, stem)
+        path = out or registry.save_numbered(network, stem)
     except OSError as error:  # The disk has filled up, or the name was taken, during training.
         problem = f"The model could not be saved as {out or stem}: {error.strerror}."
         if rescued := rescue_model(network, stem, problem):
@@ -219,14 +223,14 @@ def save_model(network: Network, out: Path | None, force: bool, stem: str) -> Pa
 def rescue_model(network: Network, stem: str, problem: str) -> Path | None:
     """Save in the user's folder, or else the temporary one, or else wherever the user says."""
     with suppress(OSError):
-        return registry.save_fresh(network, stem)
+        return registry.save_numbered(network, stem)
     with suppress(OSError):
-        return registry.save_fresh(network, stem, Path(tempfile.gettempdir()))
+        return registry.save_numbered(network, stem, Path(tempfile.gettempdir()))
     while sys.stdin.isatty():
         echo(f"{problem} Free some space, or name a folder on another disk.", err=True)
         folder = click.prompt("Save it in", default=".", type=Path, err=True)
         with suppress(OSError):
-            return registry.save_fresh(network, stem, folder.expanduser())
+            return registry.save_numbered(network, stem, folder.expanduser())
     return None
 
 
@@ -249,5 +253,5 @@ def write_history(network: Network, path: Path, force: bool) -> None:
     writer = csv.DictWriter(text := io.StringIO(), columns, extrasaction="ignore")
     writer.writeheader()
     writer.writerows(network.history)
-    with written_whole(path, replace=force) as file:
+    with atomic_write(path, replace=force) as file:
         file.write(text.getvalue().encode())

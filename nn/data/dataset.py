@@ -66,7 +66,8 @@ class Dataset(Displayed):
         """Return text that says how many examples each class has, and what was not read."""
         counts = np.bincount(self.labels, minlength=len(self.classes))
         found = [f"{self.classes[label]} ({counts[label]:,})" for label in np.flatnonzero(counts)]
-        total = f"{counted(len(self), 'example')} of {counted(len(found), 'class', 'classes')}"
+        classes = format_count(len(found), "class", "classes")
+        total = f"{format_count(len(self), 'example')} of {classes}"
         if len(found) > MAX_CLASSES_LISTED:
             found[MAX_CLASSES_LISTED - 2 : -1] = ["..."]
         lines = [f"Found {total} in {self.name}: {', '.join(found)}."]
@@ -75,12 +76,12 @@ class Dataset(Displayed):
         return "\n".join(lines + [f"Passed over {what}." for what in self.passed_over])
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
+def format_count(count: int, noun: str, plural: str = "") -> str:
     """Return a count with its noun, as in "1 file" or "2,000 files"."""
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
-def joined(parts: Sequence[Dataset]) -> Dataset:
+def concatenate_datasets(parts: Sequence[Dataset]) -> Dataset:
     """Return the datasets one after another. A label must mean the same in all of them."""
     if len(parts) == 1:
         return parts[0]

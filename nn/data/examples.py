@@ -16,7 +16,7 @@ from nn.model.inputs import as_pixels
 from nn.pictures.decode import decode
 from nn.reading.components import crop_to_ink
 from nn.reading.prepare import prepare
-from nn.reading.single import as_input, as_whole
+from nn.reading.single import as_input, resize_whole_picture
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
@@ -112,7 +112,9 @@ def prepare_images(
         with prefix_errors(f"image {index + 1}"):
             try:
                 pixels[index] = (
-                    as_whole(decode(image), size) if whole else prepare_drawing(image, size)
+                    resize_whole_picture(decode(image), size)
+                    if whole
+                    else prepare_drawing(image, size)
                 )
             except DigitlabError:
                 if not allow_blank:

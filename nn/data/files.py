@@ -15,9 +15,9 @@ from sys import maxsize
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from nn.data.dataset import counted
+from nn.data.dataset import format_count
 from nn.store.limits import check_archive
-from nn.store.registry import fit_name
+from nn.store.registry import to_valid_name
 from nn.text import messages
 from nn.text.errors import DigitlabError, TooLarge
 from nn.text.messages import say
@@ -157,7 +157,7 @@ def temporary_copy(file_name: str, content: bytes) -> Iterator[Path]:
     """Yield the path of an upload, saved under a safe name. The caller checks the suffix first."""
     name = Path(file_name)
     with TemporaryDirectory() as folder:
-        path = Path(folder, fit_name(name.stem) + name.suffix.lower())
+        path = Path(folder, to_valid_name(name.stem) + name.suffix.lower())
         path.write_bytes(content)
         yield path
 
@@ -228,7 +228,7 @@ def first_few(items: Sequence[object]) -> str:
 def describe_skipped(files: Sequence[File], reason: str) -> list[str]:
     """Return a note for the user about files that were not read, or no note if there are none."""
     paths = [file.path for file in files]
-    return [f"{counted(len(paths), 'file')} {reason} ({first_few(paths)})"] if paths else []
+    return [f"{format_count(len(paths), 'file')} {reason} ({first_few(paths)})"] if paths else []
 
 
 @contextmanager
@@ -236,7 +236,7 @@ def prefix_errors(place: object) -> Iterator[None]:
     """Turn any failure into a DigitlabError that begins with `place`, such as a file's name."""
 
     def prefixed(message: str) -> str:
-        return messages.joined(": ", [str(place), message]) if place else message
+        return messages.join_messages(": ", [str(place), message]) if place else message
 
     try:
         yield

@@ -15,7 +15,7 @@ from nn.data.parts import PART_NAME, part_in_name
 from nn.engine.arrays import Array, Size
 from nn.pictures.formats import open_image
 from nn.reading.single import as_input
-from nn.store.registry import fit_name, fold_name
+from nn.store.registry import fold_name, to_valid_name
 from nn.text.errors import DigitlabError
 
 Folders = tuple[str, ...]  # the folders that lead to a file, from the outermost
@@ -86,7 +86,7 @@ def folder_names(classes: Sequence[str]) -> dict[str, str]:
     def is_plain(name: str) -> bool:
         patterns = UNNAMED_FOLDER.fullmatch, NUMBERED_FOLDER.fullmatch, COPY_SUFFIX.search
         is_misread = any(check(name) for check in (*patterns, part_in_name))
-        is_valid = fit_name(name) == name and name[0].isalnum()
+        is_valid = to_valid_name(name) == name and name[0].isalnum()
         return is_valid and counts[fold_name(name)] == 1 and not is_misread
 
     return {name: name if is_plain(name) else f"class-{n}" for n, name in enumerate(classes, 1)}

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from nn.store.files import home
 from nn.text.errors import DigitlabError
-from nn.text.messages import joined, say
+from nn.text.messages import join_messages, say
 
 STARTER = Path(__file__).with_name("starter.npz")
 MIRRORS = (
@@ -61,16 +61,16 @@ def download(progress: Any = True) -> Path:
                 pooch.retrieve(mirror + name, checksum, name, folder, downloader=downloader)
                 break
             except (OSError, ValueError) as error:
-                failures.append(cause_of(error, urlsplit(mirror).netloc))
+                failures.append(describe_failure(error, urlsplit(mirror).netloc))
         else:
-            causes = joined("; ", dict.fromkeys(failures))
+            causes = join_messages("; ", dict.fromkeys(failures))
             raise NotDownloaded(
                 say("MNIST's {name} could not be downloaded: {causes}.", name=name, causes=causes)
             )
     return folder
 
 
-def cause_of(error: Exception, host: str) -> str:
+def describe_failure(error: Exception, host: str) -> str:
     """Say why a download failed. The libraries' own messages may quote a proxy's password."""
     from requests import exceptions
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from nn.data import arrays, mnist
 from nn.data.classes import are_digits, encode_labels, find_classes
-from nn.data.dataset import Dataset, joined
+from nn.data.dataset import Dataset, concatenate_datasets
 from nn.data.examples import Examples, prepare_images
 from nn.data.files import (
     File,
@@ -74,7 +74,9 @@ def load(
         limits.check_images(sum(len(examples.names) for _, examples in found))
         names = {name for _, examples in found for name in class_names(examples)}
         classes = find_classes(names, are_listed=all(each.has_class_list for _, each in found))
-        data = joined([to_dataset(place, examples, classes, size) for place, examples in found])
+        data = concatenate_datasets(
+            [to_dataset(place, examples, classes, size) for place, examples in found]
+        )
     full_name = " + ".join(name for name, _ in located)
     return replace(data, name=full_name, unsplit_sources=tuple(unsplit))
 

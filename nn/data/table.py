@@ -10,7 +10,7 @@ import numpy as np
 from nn.data.arrays import examples_from_arrays
 from nn.data.classes import clean_names
 from nn.data.columns import MIN_PIXELS, Cells, Columns, find_columns, is_header, is_number
-from nn.data.dataset import counted
+from nn.data.dataset import format_count
 from nn.data.examples import Examples
 from nn.data.files import File, Line, first_few
 from nn.engine.arrays import Array
@@ -36,13 +36,13 @@ def read_csv(file: File, label: str | None) -> Examples:
     names = clean_names(cells, lambda index: f"Row {table.rows[index][0]}")
     examples = examples_from_arrays(lambda: table.read_pixels(columns.pixels), names, file)
     if table.text_lines:
-        count, numbers = counted(len(table.text_lines), "line"), first_few(table.text_lines)
+        count, numbers = format_count(len(table.text_lines), "line"), first_few(table.text_lines)
         examples.passed_over.append(f"{count} of text in {file.path} (line {numbers})")
     if table.total_lines:
-        count, numbers = counted(len(table.total_lines), "row"), first_few(table.total_lines)
+        count, numbers = format_count(len(table.total_lines), "row"), first_few(table.total_lines)
         examples.passed_over.append(f"{count} of totals in {file.path} (line {numbers})")
     if columns.unused:
-        count, headings = counted(len(columns.unused), "column"), first_few(columns.unused)
+        count, headings = format_count(len(columns.unused), "column"), first_few(columns.unused)
         examples.passed_over.append(f"{count} in {file.path} ({headings})")
     return examples
 

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from PIL import Image
 
-from nn.data.dataset import counted
+from nn.data.dataset import format_count
 from nn.display.tags import BLUE, GREY, ORANGE, PIXEL_RATIO, picture, tag
 from nn.model.network import Network
 
@@ -32,7 +32,7 @@ def show_history(network: Network) -> list[Element]:
         for key, (chart, name, _) in CURVES.items()
         if key in last
     )
-    summary = tag("p", f"After {counted(len(history), 'epoch')}{data}: {ended}.")
+    summary = tag("p", f"After {format_count(len(history), 'epoch')}{data}: {ended}.")
     if not find_spec("matplotlib"):
         return [summary, tag("p", "To see its curves: ", tag("code", "pip install matplotlib"))]
     return [

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from nn.data.dataset import Dataset, counted
+from nn.data.dataset import Dataset, format_count
 from nn.display.tags import LEFT, RIGHT, heading, table, tag, tiles, truncation_note
 
 MAX_CLASSES = 20
@@ -20,9 +20,9 @@ def show_dataset(data: Dataset) -> list[Element]:
         chosen = np.linspace(0, len(members) - 1, min(SAMPLES, len(members)), dtype=int)
         rows.append((name, f"{len(members):,}", tiles(data.images[members[chosen]])))
     _, height, width = data.images.shape
-    classes = counted(len(labels), "class", "classes")
+    classes = format_count(len(labels), "class", "classes")
     return [
-        heading(data.name, f"{counted(len(data), 'image')} of {height}×{width}, in {classes}"),
+        heading(data.name, f"{format_count(len(data), 'image')} of {height}×{width}, in {classes}"),
         table({"class": LEFT, "images": RIGHT, "a sample": LEFT}, rows),
         *truncation_note(len(rows), len(labels), "first classes"),
         *(tag("p", f"Passed over {what}.") for what in data.passed_over),

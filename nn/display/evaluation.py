@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 from PIL import ImageColor
 
-from nn.data.dataset import counted
+from nn.data.dataset import format_count
 from nn.display.tags import BLUE, LEFT, ORANGE, RIGHT, grid, heading, tag, truncation_note
 from nn.training.evaluation import Evaluation
 
@@ -32,7 +32,10 @@ def show_evaluation(evaluation: Evaluation) -> list[Element]:
 
     answers = (tag("th", classes[answer], style=CENTRE) for answer in shown)
     head = tag("tr", tag("th", "label ↓ answer →", style=LEFT), *answers, tag("th", "right"))
-    images, wrong = counted(len(evaluation.labels), "image"), counted(mistakes.sum(), "mistake")
+    images, wrong = (
+        format_count(len(evaluation.labels), "image"),
+        format_count(mistakes.sum(), "mistake"),
+    )
     return [
         heading("Evaluation", f"{evaluation.accuracy:.2%} right, with {wrong} in {images}"),
         grid([head], list(map(row, shown))),

@@ -5,11 +5,11 @@ from xml.etree.ElementTree import Element
 
 import msgspec
 
-from nn.data.dataset import counted
+from nn.data.dataset import format_count
 from nn.display.curves import show_history
 from nn.display.tags import LEFT, RIGHT, heading, table, tag
 from nn.engine.arrays import Shape
-from nn.model.inputs import listed
+from nn.model.inputs import format_names
 from nn.model.network import Network
 from nn.model.recipes import Recipe
 
@@ -21,10 +21,10 @@ def show_network(network: Network) -> list[Element]:
     for layer, shape, learned in per_layer:
         count = sum(map(prod, learned.values()))
         rows.append((repr(layer), describe_shape(shape), f"{count:,}" if count else ""))
-    parameters = counted(network.vector.size, "parameter")
-    classes = counted(network.outputs, "class", "classes")
+    parameters = format_count(network.vector.size, "parameter")
+    classes = format_count(network.outputs, "class", "classes")
     return [
-        heading("Network", f"{parameters}, and {classes}: {listed(network.classes)}"),
+        heading("Network", f"{parameters}, and {classes}: {format_names(network.classes)}"),
         table({"layer": LEFT, "output": RIGHT, "parameters": RIGHT}, rows),
         *show_history(network),
     ]
@@ -34,7 +34,7 @@ def describe_shape(shape: Shape) -> str:
     """Return a layer's output shape in words."""
     match shape:
         case height, maps, width:
-            return f"{counted(maps, 'map')} of {height}×{width}"
+            return f"{format_count(maps, 'map')} of {height}×{width}"
     return "×".join(f"{side:,}" for side in shape)
 
 

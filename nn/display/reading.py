@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageOps
 from nn.display import tags
 from nn.display.tags import BLUE, GREY, LEFT, ORANGE, PIXEL_RATIO, RIGHT
 from nn.pictures.decode import Picture
-from nn.reading.result import SURE, Character, Reading
+from nn.reading.result import MIN_OK_CONFIDENCE, Character, Reading
 
 MAX_WIDTH, MAX_HEIGHT = 560, 280  # in the page's pixels
 MAX_ZOOM = 5
@@ -54,7 +54,7 @@ def draw_boxes(picture: Picture, characters: list[Character]) -> Image.Image:
             max(y * down - LINE_WIDTH, 0),
             min((y + height) * down + LINE_WIDTH, image.height - 1),
         )
-        colour = ORANGE if each.is_unknown or each.confidence < SURE else BLUE
+        colour = ORANGE if each.is_unknown or each.confidence < MIN_OK_CONFIDENCE else BLUE
         draw.rectangle(
             (left, top, max(left, right), max(top, bottom)), outline=colour, width=LINE_WIDTH
         )

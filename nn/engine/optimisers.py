@@ -10,10 +10,10 @@ from math import cos, pi, sqrt
 import numpy as np
 
 from nn.engine.arrays import Array
-from nn.engine.kinds import Kinds
+from nn.engine.registry import Registry
 from nn.text.messages import say
 
-OPTIMISERS: "Kinds[Optimiser]" = Kinds(say("optimiser"))
+OPTIMISERS: "Registry[Optimiser]" = Registry(say("optimiser"))
 
 
 class Optimiser:

@@ -17,8 +17,8 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock
 
-from nn.data.mnist import cause_of
-from nn.store.files import home, written_whole
+from nn.data.mnist import describe_failure
+from nn.store.files import atomic_write, home
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
@@ -60,7 +60,7 @@ def download() -> None:
         try:
             pooch.retrieve(DISTRIBUTION + name, checksum, name, folder(), downloader=downloader)
         except (OSError, ValueError) as error:
-            cause = cause_of(error, urlsplit(DISTRIBUTION).netloc)
+            cause = describe_failure(error, urlsplit(DISTRIBUTION).netloc)
             raise DigitlabError(
                 say("Python's {name} could not be downloaded: {cause}.", name=name, cause=cause)
             ) from error
@@ -96,7 +96,7 @@ def install_packages(npm: str) -> None:
 def _store(name: str, content: bytes, checksum: str) -> None:
     if hashlib.sha256(content).hexdigest() != checksum:
         raise DigitlabError(f"{name} has the wrong checksum.")
-    with written_whole(folder() / name) as file:
+    with atomic_write(folder() / name) as file:
         file.write(content)
 
 

@@ -51,7 +51,7 @@ def load_exercises(code: str) -> list[Exercise]:
     path = FOLDER / f"{code}.md"
     text = (path if path.exists() else FOLDER / "en.md").read_text(encoding="utf-8")
     solutions = function_sources(SOLUTION)
-    prompt = languages.named(code).translate(say("Write your code here."))
+    prompt = languages.get_language(code).translate(say("Write your code here."))
     exercises = []
     for section in re.split(r"^# ", text, flags=re.MULTILINE)[1:]:
         heading, _, body = section.partition("\n")
@@ -91,7 +91,7 @@ def stub_file(code: str) -> str:
         text = "\n\n".join([*map(wrap, paragraphs), formula])
         comment = "".join(f"# {line}".rstrip() + "\n" for line in text.splitlines())
         sections.append(comment + exercise.stub)
-    paragraphs = languages.named(code).translate(introduction).split("\n\n")
+    paragraphs = languages.get_language(code).translate(introduction).split("\n\n")
     docstring = "\n\n".join(map(wrap, paragraphs))
     return f'"""{docstring}\n"""\n\n{IMPORTS}' + "\n\n".join(sections)
 

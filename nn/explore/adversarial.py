@@ -10,7 +10,7 @@ import numpy as np
 from nn.engine.arrays import Array, as_float
 from nn.engine.losses import cross_entropy
 from nn.explore.sample import to_grey_levels
-from nn.inside.evidence import pixel_slopes
+from nn.inside.evidence import input_gradient
 from nn.model.network import Network
 
 STEPS = 70
@@ -37,7 +37,7 @@ def find_adversarial_example(network: Network, image: Array, target: int) -> Arr
         if is_fooled and distance < best_distance:
             best, best_distance = attempt, distance
 
-        downhill = -pixel_slopes(network, forward, dlogits)[..., 0]
+        downhill = -input_gradient(network, forward, dlogits)[..., 0]
         # A pixel cannot get darker than black or lighter than white, so no step is spent on that.
         downhill[np.where(downhill < 0, attempt == 0, attempt == 255)] = 0
         length = min(length * (1 + LENGTH_STEP * decay * (-1 if is_fooled else 1)), max_length)

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from nn.engine.arrays import Array, as_float
 from nn.explore.tsne import squared_distances, tsne
-from nn.inside.stages import stages_of
+from nn.inside.stages import split_into_stages
 from nn.model.network import Network
 from nn.speed.threads import map_batches
 from nn.text.errors import DigitlabError
@@ -58,7 +58,7 @@ def extract_features(network: Network, stage: int, images: Array) -> Array:
 
     A stage is a layer with weights and the layers that follow it. Stage 0 is the pixels.
     """
-    stages = stages_of(network)
+    stages = split_into_stages(network)
     if not 0 <= stage < len(stages):
         raise DigitlabError(say("The network has no layer {stage}.", stage=stage))
 

@@ -18,7 +18,7 @@ from nn.store.limits import (
 )
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
-from nn.training.labels import unpacked
+from nn.training.labels import as_labelled
 
 MIN_IMAGES, MAX_IMAGES = 20, 600
 MAX_PIXELS = 2_500_000  # of the whole sample, which is sent to the page
@@ -52,7 +52,7 @@ def read_test_images(content: bytes, file_name: str, network: Network) -> Datase
     )
     with temporary_copy(file_name, content) as path:
         data = load(path, part="test", size=network.size, limits=limits)
-    _, labels = unpacked(data, None, network.classes)
+    labels = as_labelled(data, None).indices(network.classes)
     data = replace(data, labels=labels, classes=network.classes)
     if len(data) < MIN_UPLOADED_IMAGES:
         raise DigitlabError(say("Send at least {fewest} test images.", fewest=MIN_UPLOADED_IMAGES))

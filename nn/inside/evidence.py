@@ -61,11 +61,11 @@ def integrated_gradients(network: Network, image: Array, subject: int, rival: in
         forward = network.forward(brightness[batch, None, None] * image)
         dlogits = np.zeros_like(forward.logits)
         dlogits[subject], dlogits[rival] = 1, -1
-        integral += pixel_slopes(network, forward, dlogits) @ step_lengths[batch]
+        integral += input_gradient(network, forward, dlogits) @ step_lengths[batch]
     return image * integral
 
 
-def pixel_slopes(network: Network, forward: ForwardPass, dlogits: Array) -> Array:
+def input_gradient(network: Network, forward: ForwardPass, dlogits: Array) -> Array:
     """Return the gradient with respect to the input, as (height, width, batch).
 
     This is backpropagation, taken one layer further than training needs.

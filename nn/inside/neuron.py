@@ -6,7 +6,7 @@ import numpy as np
 
 from nn.engine.layers import Conv, Dropout, MaxPool
 from nn.engine.layers.base import pair
-from nn.inside.stages import Stage, Trace, incoming
+from nn.inside.stages import Stage, Trace, weights_by_unit
 from nn.inside.tiles import tiles
 from nn.model.network import Network
 from nn.text.errors import DigitlabError
@@ -37,7 +37,7 @@ def describe_neuron(
     (y, x), chain = follow_back(trace, stage, unit, place)
 
     layer, params = network.layers[stage.first], network.params[stage.first]
-    weights = incoming(network, stage.first, params["weights"])[unit]
+    weights = weights_by_unit(network, stage.first, params["weights"])[unit]
     inputs = trace.stage_output(stage_index - 1)
     if isinstance(layer, Conv):  # The neuron sees only the patch under its kernel.
         (height, width), padding, stride = layer.geometry

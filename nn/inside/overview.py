@@ -6,7 +6,7 @@ import numpy as np
 
 from nn.engine.arrays import Array
 from nn.engine.layers import Arrays
-from nn.inside.stages import Trace, incoming, kinds_of
+from nn.inside.stages import Trace, stage_kinds, weights_by_unit
 from nn.inside.tiles import tiles
 
 MAX_VALUES = 30_000  # in all stages together, which keeps a reply under 100 kB
@@ -25,7 +25,7 @@ def overview(trace: Trace, answer: int) -> list[dict[str, Any]]:
     max_links = MAX_LINKS // (len(stages) - 1)
 
     described: list[dict[str, Any]] = []
-    for index, (stage, kind) in enumerate(zip(stages, kinds_of(network), strict=True)):
+    for index, (stage, kind) in enumerate(zip(stages, stage_kinds(network), strict=True)):
         values = trace.stage_output(index)
         max_drawn = MAX_MAPS * values[0].size if kind == "conv" else MAX_NEURONS
         description: dict[str, Any] = {
@@ -34,14 +34,14 @@ def overview(trace: Trace, answer: int) -> list[dict[str, Any]]:
             "values": tiles(values, min(max_drawn, max_values)),
         }
         if index > 0:
-            links = incoming(network, stage.first, contributions[stage.first]["weights"])
+            links = weights_by_unit(network, stage.first, contributions[stage.first]["weights"])
             links = links[: description["values"]["shape"][0]]  # Only drawn units can have links.
             if index == 1 and kind != "conv":  # These links start at single pixels.
                 links = links.reshape(len(links), -1)
             else:
                 links = np.einsum("uiyx->ui", links[:, : described[-1]["values"]["shape"][0]])
             count = min(max_links, MAX_CONV_LINKS if kind == "conv" else MAX_DENSE_LINKS)
-            description["links"] = strongest(links, count)
+            description["links"] = strongest_links(links, count)
         described.append(description)
     return described
 
@@ -56,7 +56,7 @@ def weight_contributions(trace: Trace, answer: int) -> list[Arrays]:
     return network.by_layer(gradient)
 
 
-def strongest(links: Array, count: int) -> list[tuple[int, int, float]]:
+def strongest_links(links: Array, count: int) -> list[tuple[int, int, float]]:
     """Return the largest entries of a (targets, sources) matrix, as (source, target, value)."""
     # The largest entries all lie in the rows with the largest peaks, so only those are sorted.
     rows = np.argsort(np.abs(links).max(axis=1))[-count:]

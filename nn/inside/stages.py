@@ -27,7 +27,7 @@ class Trace:
 
     def __init__(self, network: Network, image: Array, off: Collection[Unit] = ()) -> None:
         self.network, self.image, self.off = network, image, off
-        self.stages = stages_of(network)
+        self.stages = split_into_stages(network)
         self.ablated = switch_off(network, off)
         self.forward = self.ablated.forward(image)
 
@@ -47,20 +47,20 @@ class Trace:
         return sorted({unit for its_stage, unit in self.off if its_stage == stage})
 
 
-def stages_of(network: Network) -> list[Stage]:
+def split_into_stages(network: Network) -> list[Stage]:
     """Divide the network's layers into stages."""
     starts = [i for i, layer in enumerate(network.layers) if isinstance(layer, Conv | Dense)]
     ends = [*starts, len(network.layers)]
     return [Stage(first, end - 1) for first, end in zip([0, *starts], ends, strict=True)]
 
 
-def kinds_of(network: Network) -> list[str]:
+def stage_kinds(network: Network) -> list[str]:
     """Return each stage's kind: "input", "conv", "dense" or "output"."""
-    hidden = (network.layers[stage.first] for stage in stages_of(network)[1:-1])
+    hidden = (network.layers[stage.first] for stage in split_into_stages(network)[1:-1])
     return ["input", *("conv" if isinstance(each, Conv) else "dense" for each in hidden), "output"]
 
 
-def incoming(network: Network, layer: int, weights: Array) -> Array:
+def weights_by_unit(network: Network, layer: int, weights: Array) -> Array:
     """Return a view of a layer's weights or their gradient, as (units, inputs, height, width)."""
     input_shape = network.shapes[layer]
     if len(input_shape) == 1:
@@ -75,12 +75,12 @@ def switch_off(network: Network, units: Collection[Unit]) -> Network:
     """
     if not units:
         return network
-    stages, network = stages_of(network), network.copy()
+    stages, network = split_into_stages(network), network.copy()
     for stage, unit in units:
         if not 0 < stage < len(stages) - 1:
             raise DigitlabError(say("Only the neurons of hidden layers can be switched off."))
         next_layer = stages[stage + 1].first
-        weights = incoming(network, next_layer, network.params[next_layer]["weights"])
+        weights = weights_by_unit(network, next_layer, network.params[next_layer]["weights"])
         if not 0 <= unit < weights.shape[1]:
             raise DigitlabError(say("Layer {stage} has no neuron {unit}.", stage=stage, unit=unit))
         weights[:, unit] = 0

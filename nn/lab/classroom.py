@@ -20,7 +20,7 @@ from nn.lab.register import SentRecipe, Student, as_json, create_register, new_c
 from nn.lab.results import Results
 from nn.lab.rounds import MAX_ROUNDS, Round, worth_keeping
 from nn.lab.workspace import Workspace
-from nn.store.files import written_whole
+from nn.store.files import atomic_write
 from nn.text.errors import DigitlabError, NotFound, TooLarge
 from nn.text.messages import say
 
@@ -93,7 +93,7 @@ class Classroom:
 
     def announce(self, url: str) -> None:
         """Record this server's address, so that a second server can say where it is."""
-        with suppress(OSError), written_whole(self.address_file) as file:  # The disk may be full.
+        with suppress(OSError), atomic_write(self.address_file) as file:  # The disk may be full.
             file.write(url.encode())
 
     def close(self) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from nn.engine.layers import Dense, Dropout, Sigmoid
 from nn.lab.form import is_activation
 from nn.model.recipes import Recipe
-from nn.text.messages import joined, plural, say
+from nn.text.messages import join_messages, plural, say
 
 VALUE_NAMES = {
     "sgd": "SGD",
@@ -59,7 +59,7 @@ def name_run(recipe: Recipe, original: Recipe) -> str:
     }
     if "layers" in changes and (activation := swapped_activation(recipe, original)):
         changes["layers"] = describe_value(activation)
-    return joined(", ", [original.name, *changes.values()])
+    return join_messages(", ", [original.name, *changes.values()])
 
 
 def summarise(recipe: Recipe) -> list[str]:
@@ -85,7 +85,7 @@ def describe_setting(name: str, value: Any) -> str:
     """Return one of a recipe's settings in words, such as "20 epochs"."""
     match name:
         case "layers":
-            return joined(" → ", map(describe_layer, value))
+            return join_messages(" → ", map(describe_layer, value))
         case "epochs":
             return plural("{n} epoch", "{n} epochs", value)
         case "optimiser":
@@ -100,8 +100,8 @@ def describe_setting(name: str, value: Any) -> str:
 def describe_layer(layer: dict[str, Any]) -> str:
     """Return a layer in words, such as "dense 256" or "conv 8 (size 5, no bias)"."""
     fields = [field for field in layer.items() if field not in UNMENTIONED_DEFAULTS.items()]
-    head = joined(" ", (describe_value(value) for _, value in fields[:2]))
-    details = joined(", ", (describe_field(name, value) for name, value in fields[2:]))
+    head = join_messages(" ", (describe_value(value) for _, value in fields[:2]))
+    details = join_messages(", ", (describe_field(name, value) for name, value in fields[2:]))
     return say("{layer} ({details})", layer=head, details=details) if details else head
 
 
@@ -109,7 +109,9 @@ def describe_field(name: str, value: Any) -> str:
     """Return a name with its value, such as "stride 2", or a switch, such as "no bias"."""
     if name in SWITCH_NAMES and isinstance(value, bool):
         return SWITCH_NAMES[name][value]
-    return joined(" ", [SETTING_NAMES.get(name, name.replace("_", " ")), describe_value(value)])
+    return join_messages(
+        " ", [SETTING_NAMES.get(name, name.replace("_", " ")), describe_value(value)]
+    )
 
 
 def describe_value(value: Any) -> str:

@@ -22,7 +22,7 @@ import msgspec
 from nn.data.classes import MISSING_LABEL, natural_sort_key, spelling_key
 from nn.engine.arrays import Array
 from nn.lab.examples import MAX_EXAMPLES, Example, Examples, Reserve, load_example
-from nn.store.files import written_whole
+from nn.store.files import atomic_write
 from nn.text.errors import DigitlabError, NotFound, TooLarge
 from nn.text.messages import say
 
@@ -231,7 +231,7 @@ class DrawingSet:
         """Change the state, on disk first."""
         with self.lock:
             state = msgspec.structs.replace(self.state, **changes)
-            with self.reserve(0), written_whole(self.path) as file:
+            with self.reserve(0), atomic_write(self.path) as file:
                 file.write(msgspec.json.encode(state))
             self.state = state
 

@@ -25,7 +25,7 @@ from nn.model.network import Network
 from nn.pictures.decode import Source, decode
 from nn.reading import Character, Reading, read
 from nn.reading.single import as_input
-from nn.store.files import written_whole
+from nn.store.files import atomic_write
 from nn.text.errors import DigitlabError, NotFound, TooLarge
 from nn.text.messages import say
 
@@ -141,7 +141,7 @@ class Examples:
 
     def write(self, example: Example) -> None:
         """Write an example's file."""
-        with written_whole(self.path_of(example)) as file:
+        with atomic_write(self.path_of(example)) as file:
             file.write(example_png(example))
 
     def erase(self, path: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nn.lab.workspace import Workspace
-from nn.store.files import written_whole
+from nn.store.files import atomic_write
 from nn.store.registry import fold_name
 from nn.text.errors import NotFound, TooLarge
 from nn.text.messages import say
@@ -58,7 +58,7 @@ class Homework:
                         megabytes=MAX_BYTES >> 20,
                     )
                 )
-            with written_whole(earlier.path if earlier else self.folder / name) as file:
+            with atomic_write(earlier.path if earlier else self.folder / name) as file:
                 file.write(content)
 
     def take_back(self, name: str) -> None:
@@ -77,7 +77,7 @@ class Homework:
             stored = self.draft.read_bytes().decode() if self.draft.exists() else None
             if source in (None, stored) or stored not in (None, base):
                 return stored
-            with written_whole(self.draft) as file:
+            with atomic_write(self.draft) as file:
                 file.write(encode_code(source or ""))
             return source
 

@@ -44,7 +44,7 @@ def look_alike(first: str, second: str) -> bool:
 
 def forms(name: str) -> set[tuple[str, str]]:
     """Return the skeletons of a name in each language, as it is written and in lower case."""
-    texts = {str.__str__(languages.named(code).translate(name)) for code in languages.CODES}
+    texts = {str.__str__(languages.get_language(code).translate(name)) for code in languages.CODES}
     written = {("written", skeleton(text)) for text in texts}
     return written | {("lower", skeleton(text.casefold())) for text in texts}
 

@@ -7,7 +7,7 @@ import msgspec
 
 from nn.lab.descriptions import describe_setting
 from nn.lab.results import Facts
-from nn.text.messages import Message, joined, plural, say
+from nn.text.messages import Message, join_messages, plural, say
 
 MAX_ROUNDS = 100
 MAX_TITLE_LENGTH = 60
@@ -60,7 +60,7 @@ class Round(msgspec.Struct, frozen=True):
             recipe=self.recipe["name"] if self.is_shipped else say("The teacher's recipe"),
             data=DATA[self.data],
             epochs=plural("{n} epoch", "{n} epochs", self.max_epochs),
-            free=joined(", ", [SETTINGS[name] for name in self.free] or [say("nothing")]),
+            free=join_messages(", ", [SETTINGS[name] for name in self.free] or [say("nothing")]),
         )
 
     def was_open_for(self, run: Facts) -> bool:
@@ -89,7 +89,9 @@ class Round(msgspec.Struct, frozen=True):
         if augmentation := settings.pop("augmentation", None):
             fixed = self.recipe["augmentation"]
             settings |= {name: n for name, n in augmentation.items() if n != fixed[name]}
-        return joined(", ", (describe_setting(name, value) for name, value in settings.items()))
+        return join_messages(
+            ", ", (describe_setting(name, value) for name, value in settings.items())
+        )
 
     def _changed(self, run: Facts) -> list[str]:
         """Return the settings in which a run differs from the round's recipe."""

@@ -10,7 +10,7 @@ from nn.engine.layers import Conv, Dense, Layer
 from nn.engine.optimisers import OPTIMISERS
 from nn.engine.settings import Settings
 from nn.lab.trainer import RunRequest
-from nn.text.messages import joined, say
+from nn.text.messages import join_messages, say
 
 # A learner will want to change these, so they are written even where they are the defaults.
 ALWAYS_WRITTEN = ("optimiser", "learning_rate", "batch_size", "epochs", "seed", "size", "rate")
@@ -48,14 +48,14 @@ def write_script(request: RunRequest, label: str, source: int | str) -> str:
         f"nn.save(network, {value_code(f'{stem}.npz')})",
         "",
     ]
-    return joined("\n", lines)
+    return join_messages("\n", lines)
 
 
 def mnist_code(name: str, held_back: int) -> list[str]:
     """Return the lines that load MNIST or its starter sample."""
     comment = say("The last images are held back from training, to measure the accuracy.")
     return [
-        joined(" ", ["#", comment]),
+        join_messages(" ", ["#", comment]),
         f"data = load({value_code(name)})",
         f"training = data.subset(slice(None, -{held_back}))",
         f"held_back = data.subset(slice(-{held_back}, None))",
@@ -66,7 +66,7 @@ def zip_code(name: str) -> list[str]:
     """Return the lines that load an exported set of drawings."""
     comment = say("Export your drawings under Teach, and keep the zip beside this script.")
     return [
-        joined(" ", ["#", comment]),
+        join_messages(" ", ["#", comment]),
         f"training = load({value_code(name)})",
         f'held_back = load({value_code(name)}, part="test")',
     ]
@@ -80,7 +80,7 @@ def module_of(cls: type) -> str:
 def import_code(module: str) -> str:
     """Return the line that imports a user's own layers and optimisers."""
     advice = say("Keep your file beside this script, as {module}.py.", module=module)
-    return joined("  # ", [f"import {module}", advice])
+    return join_messages("  # ", [f"import {module}", advice])
 
 
 def layers_code(layers: tuple[Layer, ...]) -> str:

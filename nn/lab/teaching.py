@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nn.data import Dataset, load
-from nn.data.dataset import joined
+from nn.data.dataset import concatenate_datasets
 from nn.engine.arrays import Array
 from nn.engine.augmentation import Augmentation
 from nn.engine.layers import BatchNorm, Dense
@@ -18,7 +18,7 @@ from nn.reading import read
 from nn.reading.classify import learn_corrections
 from nn.store.limits import LAB_MAX_BATCH_ACTIVATIONS, measure_cost, work_per_image
 from nn.synthesis.enrichment import enrich
-from nn.training.fitting import train, within
+from nn.training.fitting import keep_first_classes, train
 
 # A costly network sees fewer images, so that teaching takes a few seconds for any model.
 MAX_IMAGES = 120_000
@@ -77,7 +77,7 @@ def familiar_images(outputs: int) -> Dataset:
     if outputs == DIGITS:
         return starter
     enriched = enrich(starter.subset(np.s_[:ENRICHED_DRAWINGS]), np.random.default_rng(0))
-    return within(enriched, outputs)
+    return keep_first_classes(enriched, outputs)
 
 
 def teach(original: Network, images: Array, labels: Array) -> Network:
@@ -90,7 +90,7 @@ def teach(original: Network, images: Array, labels: Array) -> Network:
     familiar = familiar_images(network.outputs)
     # With fewer than ten examples the fraction is smaller, so that one digit cannot take over.
     repeats = int(total * EXAMPLES_FRACTION * min(len(labels) / DIGITS, 1))
-    mixed = joined(
+    mixed = concatenate_datasets(
         [
             Dataset.anonymous("", images, labels).subset(np.arange(repeats) % len(labels)),
             familiar.subset(np.resize(rng.permutation(len(familiar)), total - repeats)),

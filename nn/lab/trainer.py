@@ -18,7 +18,7 @@ import numpy as np
 from nn.data import Dataset
 from nn.engine.arrays import Array
 from nn.engine.progress import Progress, TrainingState
-from nn.inside.stages import incoming, stages_of
+from nn.inside.stages import split_into_stages, weights_by_unit
 from nn.lab.datasets import DatasetName, Datasets
 from nn.lab.drawn_data import Snapshot
 from nn.lab.experiments import EXPERIMENTS
@@ -28,7 +28,7 @@ from nn.model.digits import DIGITS
 from nn.model.network import Network
 from nn.model.recipes import Recipe
 from nn.text.errors import Diverged
-from nn.training.fitting import Synthesised, train, with_synthesis
+from nn.training.fitting import Synthesised, add_synthetic_digits, train
 
 MAX_LOSSES = 1200  # A longer run charts only every nth batch's loss.
 FIRST_LOSSES = 30  # These are always charted, since a run may diverge within a few updates.
@@ -225,15 +225,15 @@ def load_network(path: Path) -> tuple[Network, Array]:
 
 def weight_pictures(network: Network) -> Array:
     """Return the first layer's weights, as one picture for each of its first neurons."""
-    first = stages_of(network)[1].first
-    pictures = incoming(network, first, network.params[first]["weights"])
+    first = split_into_stages(network)[1].first
+    pictures = weights_by_unit(network, first, network.params[first]["weights"])
     return pictures[:MAX_WEIGHT_PICTURES, 0].copy()
 
 
 def synthesise_handwriting(name: DatasetName, outputs: int, seed: int, path: Path) -> None:
     """Synthesise a run's extra handwriting once, and write it to a file for all of its slices."""
     data, rng = load_split(name)[0], np.random.default_rng(seed)
-    write_pickles(path, with_synthesis(data, data.images, data.labels, outputs, rng))
+    write_pickles(path, add_synthetic_digits(data, data.images, data.labels, outputs, rng))
 
 
 @lru_cache(maxsize=1)

@@ -9,7 +9,7 @@ from nn.engine.losses import NO_CLASS, Loss, softmax
 from nn.engine.progress import Progress
 from nn.engine.sequential import ForwardPass
 from nn.engine.training import loss_and_gradient
-from nn.inside.stages import incoming, stages_of
+from nn.inside.stages import split_into_stages, weights_by_unit
 from nn.inside.tiles import tiles
 from nn.model.network import Network
 from nn.model.recipes import Recipe
@@ -27,7 +27,10 @@ class UpdateDetails:
     """
 
     def __init__(self, before: Network, progress: Progress, recipe: Recipe) -> None:
-        self.first_layer, self.batch_size = stages_of(before)[1].first, len(progress.batch.labels)
+        self.first_layer, self.batch_size = (
+            split_into_stages(before)[1].first,
+            len(progress.batch.labels),
+        )
         self.logits: list[Array] = []  # for each image
         self.losses: list[float] = []
         self.squared_norms = np.zeros(len(before.layers))  # of the gradient of each layer's output
@@ -64,7 +67,7 @@ class UpdateDetails:
     def as_pictures(self, network: Network, gradient: Array) -> Array:
         """Return the gradient of the first layer's weights, as a picture for each neuron."""
         weights = network.by_layer(gradient)[self.first_layer]["weights"]
-        return incoming(network, self.first_layer, weights)[:, 0].copy()
+        return weights_by_unit(network, self.first_layer, weights)[:, 0].copy()
 
 
 def explain_update(

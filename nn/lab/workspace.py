@@ -73,7 +73,7 @@ class Workspace:
     def used_bytes(self) -> int:
         """Return the disk space that the models, the examples and the drawings take."""
         used = sum(drawing.size for drawing in self.own_set.drawings.all() + self.pooled.all())
-        for path in [*registry.own_files(self.models), *self.examples.paths().values()]:
+        for path in [*registry.model_files(self.models), *self.examples.paths().values()]:
             with suppress(FileNotFoundError):  # The file has just been deleted.
                 used += path.stat().st_size
         return used
@@ -98,7 +98,7 @@ class Workspace:
 
     def save_model(self, network: Network, name: str, *, numbered: bool = False) -> str:
         """Save a model and return its name, which if `numbered` is the first free "name-1"."""
-        save = registry.save_fresh if numbered else registry.save_new
+        save = registry.save_numbered if numbered else registry.save_new
         with self.reserve(saved_size(network)):
             return save(network, name, self.models).stem
 
@@ -150,10 +150,10 @@ class Workspace:
         self.own_set.take_over(other.own_set)
         with self.lock, other.lock:
             new_names = {}
-            for path in registry.own_files(other.models):
+            for path in registry.model_files(other.models):
                 name = path.stem
                 if registry.is_taken(name, self.models):
-                    name = registry.fresh_name(registry.fit_name(name), self.models)
+                    name = registry.next_free_name(registry.to_valid_name(name), self.models)
                 move_file(path, self.models / f"{name}.npz")
                 new_names[path.stem] = name
             for path in other.examples.paths().values():

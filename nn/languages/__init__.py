@@ -58,6 +58,6 @@ class Language(Formatter):
 
 
 @cache
-def named(code: str) -> Language:
+def get_language(code: str) -> Language:
     """Return the language with this code, reading its catalogue only the first time."""
     return Language(code)

@@ -19,7 +19,7 @@ EXTRACTORS = {
 OPTIONS = {"parse_template_string": True, "jsx": False, "silent": "false"}
 
 
-def marked() -> Iterator[tuple[str, str | tuple[str, ...]]]:
+def marked_texts() -> Iterator[tuple[str, str | tuple[str, ...]]]:
     """Yield each English text that is marked for translation, with the name of its file."""
     for pattern, method in EXTRACTORS.items():
         for path in sorted(CLONE.glob(pattern)):
@@ -30,7 +30,7 @@ def marked() -> Iterator[tuple[str, str | tuple[str, ...]]]:
 def in_use() -> Catalog:
     """Return a catalogue of all the marked texts, without translations."""
     catalogue = Catalog()
-    for file, text in marked():
+    for file, text in marked_texts():
         catalogue.add(text, locations=[(file, 0)]).flags.discard("python-format")
     return catalogue
 

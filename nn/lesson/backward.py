@@ -13,7 +13,7 @@ import numpy as np
 from nn.data import Dataset
 from nn.engine.arrays import Array, as_float
 from nn.engine.losses import cross_entropy
-from nn.inside.overview import strongest
+from nn.inside.overview import strongest_links
 from nn.inside.tiles import tiles
 from nn.lesson.forward import describe_pass
 from nn.model.network import Network
@@ -52,9 +52,10 @@ def backpropagation(image: Array, label: int, steps: int) -> dict[str, Any]:
         "max_steps": MAX_STEPS,
         "dlogits": dlogits[:, 0],
         "dz": tiles(dz[..., None]),
-        "blame_links": strongest(dlogits * output_layer["weights"], LINKS_SHOWN),
+        "blame_links": strongest_links(dlogits * output_layer["weights"], LINKS_SHOWN),
         "weight_links": [
-            strongest(layer["weights"], LINKS_SHOWN) for layer in (hidden_gradient, output_gradient)
+            strongest_links(layer["weights"], LINKS_SHOWN)
+            for layer in (hidden_gradient, output_gradient)
         ],
         "biases": output_layer["bias"][:, 0],
     }

@@ -9,7 +9,7 @@ from nn.engine.arrays import Array
 from nn.engine.layers import Conv, Dense, MaxPool, ReLU
 from nn.engine.losses import cross_entropy, softmax
 from nn.inside.overview import overview
-from nn.inside.stages import Trace, incoming
+from nn.inside.stages import Trace, weights_by_unit
 from nn.inside.tiles import tiles
 from nn.model.network import Network
 from nn.model.recipes import CLASSIC
@@ -90,7 +90,7 @@ def convolution(image: Array, kernel: Array) -> dict[str, Any]:
     """Return the feature map of the learner's kernel, and that map after ReLU and pooling."""
     # The dense layer is there only because every network must end in scores.
     network = Network([Conv(1, KERNEL_SIZE, bias=False), ReLU(), MaxPool(), Dense(1)])
-    incoming(network, 0, network.params[0]["weights"])[:] = kernel
+    weights_by_unit(network, 0, network.params[0]["weights"])[:] = kernel
     trace = Trace(network, image)
     feature_map, pooled = trace.after(0), trace.after(2)
     return {"sums": feature_map[0], "map": tiles(feature_map), "pooled": tiles(pooled)}
@@ -99,7 +99,7 @@ def convolution(image: Array, kernel: Array) -> dict[str, Any]:
 def learned_kernels(image: Array) -> dict[str, Any]:
     """Return the default model's first kernels whose weights vary most, and their feature maps."""
     network = open_shipped(DEFAULT)
-    kernels = incoming(network, 0, network.params[0]["weights"])[:, 0]
+    kernels = weights_by_unit(network, 0, network.params[0]["weights"])[:, 0]
     shown = np.argsort(-kernels.std(axis=(1, 2)))[:KERNELS_SHOWN]
     maps = Trace(network, image).after(0)
     return {

@@ -73,7 +73,7 @@ def text_fields() -> dict[str, float]:
 def chapters(language_code: str) -> list[Chapter]:
     """Return the chapters in a language, or in English if they have not been translated."""
     code = language_code if (FOLDER / language_code).is_dir() else languages.ENGLISH
-    language, fields = languages.named(code), text_fields()
+    language, fields = languages.get_language(code), text_fields()
     return [
         parse_chapter(
             path.stem.partition("-")[2], language.format(path.read_text("utf-8"), **fields)

@@ -116,11 +116,12 @@ def as_indices(labels: Array, classes: Sequence[str]) -> Array:
     index = {name: position for position, name in enumerate(classes)}
     if unknown := [name for name in names.tolist() if name not in index]:
         raise DigitlabError(
-            f"The model has no class {listed(unknown)}. Its classes are {listed(classes)}."
+            f"The model has no class {format_names(unknown)}. "
+            f"Its classes are {format_names(classes)}."
         )
     return np.array([index[name] for name in names.tolist()])[places]
 
 
-def listed(names: Sequence[str], most: int = 12) -> str:
+def format_names(names: Sequence[str], most: int = 12) -> str:
     """Return the first few names as a list for a message."""
     return ", ".join([*map(repr, names[:most]), *(["..."] if len(names) > most else [])])

@@ -79,7 +79,7 @@ class Network(Sequential, Displayed):
         if names is not None and not len(names) == len(set(names)) == self.outputs:
             raise DigitlabError(
                 f"The last layer has {self.outputs} outputs, so it needs as many class names, "
-                f"all different. It got {len(names)}: {inputs.listed(names)}."
+                f"all different. It got {len(names)}: {inputs.format_names(names)}."
             )
         self.class_names, self.whole_pictures = names, whole_pictures
         # Pictures that are no drawings, such as Fashion-MNIST's, may be labelled 0 to 9 too.

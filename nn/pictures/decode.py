@@ -13,7 +13,7 @@ from nn.engine.arrays import Array
 from nn.pictures import formats, tones
 from nn.pictures.formats import ANY_IMAGE, Page
 from nn.pictures.formats import SUFFIXES as SUFFIXES
-from nn.pictures.memory import room_for
+from nn.pictures.memory import reserve_memory
 from nn.text.errors import DigitlabError
 
 Source = str | PathLike[str] | bytes | Page | Image.Image | Array
@@ -55,7 +55,7 @@ def decode(source: Source) -> Picture:
     else:
         raise DigitlabError(f"An image is a path, bytes, a PIL image or an array: {type(source)}.")
     memory = formats.memory_to_unpack(image)
-    with room_for(memory), formats.decoder_errors(memory):
+    with reserve_memory(memory), formats.decoder_errors(memory):
         picture = unpack(image, is_callers=image is source)
         del image  # Free its memory before the next large image is let in.
     return picture

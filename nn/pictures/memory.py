@@ -27,7 +27,7 @@ def out_of_memory() -> OutOfMemory:
 
 
 @contextmanager
-def room_for(size: int) -> Iterator[None]:
+def reserve_memory(size: int) -> Iterator[None]:
     """Run a job that briefly takes `size` bytes. Large jobs run one at a time."""
     if size <= SMALL_JOB_MEMORY:
         yield

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from nn.pictures.memory import MAX_MEMORY, room_for
+from nn.pictures.memory import MAX_MEMORY, reserve_memory
 from nn.text.errors import DigitlabError, TooLarge
 from nn.text.messages import say
 
@@ -30,7 +30,7 @@ def render_page(data: bytes, index: int) -> tuple[Image.Image, int]:
     arguments = map(str, (index, MAX_MEMORY, MAX_IMAGE_MEGAPIXELS))
     command = [sys.executable, "-P", str(RENDERER), *arguments]
     try:
-        with room_for(MAX_MEMORY):
+        with reserve_memory(MAX_MEMORY):
             process = subprocess.run(command, input=data, capture_output=True, timeout=MAX_SECONDS)
     except subprocess.TimeoutExpired:
         message = say(

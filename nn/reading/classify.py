@@ -14,7 +14,7 @@ from nn.reading.components import Component
 from nn.reading.ink import Box, Ink
 from nn.reading.line_network import UNKNOWN, Detection
 from nn.reading.prepare import prepare
-from nn.reading.result import SURE, Character, Reading
+from nn.reading.result import MIN_OK_CONFIDENCE, Character, Reading
 from nn.store.registry import open_model
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
@@ -110,7 +110,7 @@ def apply_model(reading: Reading, network: Network, original: Network | None = N
     if corrections is not None and model.layers == default.layers:
         before = default.classify(np.array(images)).tolist()
         votes = [
-            answer.prediction in (None, digit) or answer.confidence < SURE
+            answer.prediction in (None, digit) or answer.confidence < MIN_OK_CONFIDENCE
             for answer, digit in zip(answers, before, strict=True)
         ]
     new = (

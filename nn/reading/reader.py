@@ -14,7 +14,7 @@ from nn.reading.classify import apply_model
 from nn.reading.components import Component, merge
 from nn.reading.grids import find_grids
 from nn.reading.ink import Ink, find_ink
-from nn.reading.result import SURE, Reading
+from nn.reading.result import MIN_OK_CONFIDENCE, Reading
 from nn.reading.rotation import choose_rotation, reads_better, reads_well, turn_back, turn_ink
 from nn.reading.single import read_whole
 from nn.reading.tables import read_tables
@@ -91,7 +91,7 @@ def read_picture(picture: Picture, network: Network, original: Network | None = 
 
         page = read_tables(picture, grids, ink, components, revise)
         # A doodle of a window or a keyboard is a grid too, but it holds no sure numbers.
-        sure_numbers = sum(run.confidence >= SURE for run in page.numbers)
+        sure_numbers = sum(run.confidence >= MIN_OK_CONFIDENCE for run in page.numbers)
         if sure_numbers > 1 or prod(picture.size) > MIN_PAGE_PIXELS:
             return page
 

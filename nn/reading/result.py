@@ -15,7 +15,7 @@ from nn.text.reprs import Displayed, one_line
 
 Status = Literal["ok", "unsure", "partial", "not_a_digit", "empty"]
 
-SURE = 0.8  # A reading with at least this confidence has the status "ok".
+MIN_OK_CONFIDENCE = 0.8  # A reading with at least this confidence has the status "ok".
 THUMBNAIL_PIXELS = 250_000
 API_FIELDS = ("character", "prediction", "confidence", "probabilities", "not_a_digit", "box")
 
@@ -148,7 +148,7 @@ class Reading(Displayed):
             return "not_a_digit"
         if any(each.is_unknown for each in characters):
             return "partial"
-        return "ok" if confidence >= SURE else "unsure"
+        return "ok" if confidence >= MIN_OK_CONFIDENCE else "unsure"
 
     @property
     def numbers(self) -> list[Number]:

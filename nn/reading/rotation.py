@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from nn.reading.ink import Box, Ink
-from nn.reading.result import SURE, Reading
+from nn.reading.result import MIN_OK_CONFIDENCE, Reading
 
 # How much each digit says about the way up. Upside down, 0, 1 and 8 look the same, 6 looks like 9,
 # and 2 and 5 often pass for themselves.
@@ -34,7 +34,7 @@ def reads_well(readings: list[Reading]) -> bool:
     digits = [sum(map(str.isdigit, run.text)) for run in runs]
     # Turned, most longer numbers hold a digit that reads badly, though a lone 6 or 8 does not.
     longer = [run.confidence for run, count in zip(runs, digits, strict=True) if count > 1]
-    share = 0 if sum(longer) > SURE * max(len(longer), 3) else MIN_EVIDENCE_SHARE
+    share = 0 if sum(longer) > MIN_OK_CONFIDENCE * max(len(longer), 3) else MIN_EVIDENCE_SHARE
     return measure_evidence(readings) > max(share * sum(digits), TURN_MARGIN)
 
 

@@ -35,14 +35,14 @@ def merge_into_shape(components: list[Component]) -> Component:
     return merge([each for each in strokes if each.gap_to(body) < MIN_STRAY_DISTANCE * main.size])
 
 
-def as_whole(picture: Picture, size: Size) -> Array:
+def resize_whole_picture(picture: Picture, size: Size) -> Array:
     """Return the whole picture in grey at this size, for a model of things that are not drawn."""
     return np.asarray(ImageOps.pad(picture.image.convert("L"), size[::-1]))
 
 
 def read_whole(picture: Picture, network: Network) -> Reading:
     """Classify the whole picture, without looking for ink in it."""
-    image, box = as_whole(picture, network.size), (0, 0, *picture.size)
+    image, box = resize_whole_picture(picture, network.size), (0, 0, *picture.size)
     return Reading.of(*classify_images(image[None], [Component(image, 0, 0)], [box], network))
 
 

@@ -17,7 +17,7 @@ from nn.reading.components import Component, merge
 from nn.reading.ink import Ink
 from nn.reading.line_network import UNKNOWN
 from nn.reading.numbers import read_lines
-from nn.reading.result import SURE, Character, Number, Reading
+from nn.reading.result import MIN_OK_CONFIDENCE, Character, Number, Reading
 from nn.reading.single import merge_into_shape
 from nn.reading.stationery import remove_stationery
 from nn.store.registry import open_model
@@ -122,9 +122,11 @@ def read_if_text(whole: OneShape) -> Reading | None:
     if not reading.numbers or whole.digit_confidence > max(confidence, 0.5):
         return None
     if len(reading.digits) == 1:  # The rest of the ink was dirt, or the networks disagree.
-        if confidence > SURE and not (whole.digit_confidence or reading.digits[0].tipped):
+        if confidence > MIN_OK_CONFIDENCE and not (
+            whole.digit_confidence or reading.digits[0].tipped
+        ):
             return reading
-        return reading.doubted(SURE) if asks_again and confidence > 0.5 else None
+        return reading.doubted(MIN_OK_CONFIDENCE) if asks_again and confidence > 0.5 else None
     if (
         len(reading.strips) == 1
         and not is_one_component
@@ -163,7 +165,7 @@ def chance_confidence(reading: Reading, is_one_component: bool) -> float:
 def is_clear_number(run: Number) -> bool:
     """Return whether a run is a number that no part of a doodle would be mistaken for."""
     return UNKNOWN not in run.text and run.confidence > max(
-        SURE, BEYOND_CHANCE * chance_of_run(run)
+        MIN_OK_CONFIDENCE, BEYOND_CHANCE * chance_of_run(run)
     )
 
 

@@ -13,7 +13,7 @@ from platformdirs import user_data_path
 PACKAGE = Path(__file__).parents[1]
 # A wheel has static/, templates/ and weights/ inside the package. A checkout has them beside it.
 ASSETS = PACKAGE / "assets" if (PACKAGE / "assets").is_dir() else PACKAGE.parent
-SHIPPED = ASSETS / "weights"
+WEIGHTS_FOLDER = ASSETS / "weights"
 
 DRAFT_PATTERN = f".{'[0-9a-f]' * 32}.part"
 ABANDONED_AFTER_SECONDS = 600
@@ -25,7 +25,7 @@ def home() -> Path:
 
 
 @contextmanager
-def written_whole(path: Path, *, replace: bool = True, private: bool = False) -> Iterator[BinaryIO]:
+def atomic_write(path: Path, *, replace: bool = True, private: bool = False) -> Iterator[BinaryIO]:
     """Open a file for writing, and give it its name only once all of it is on disk.
 
     Until then it is a hidden draft with a random name, so a draft that a killed process left

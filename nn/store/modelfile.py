@@ -13,11 +13,11 @@ import msgspec
 import numpy as np
 
 from nn.engine.arrays import DEFAULT_SIZE, Array
-from nn.engine.kinds import UnknownKind
 from nn.engine.layers.base import as_layer
+from nn.engine.registry import UnknownKind
 from nn.model.network import Network
 from nn.model.recipes import MAX_LAYERS
-from nn.store.files import written_whole
+from nn.store.files import atomic_write
 from nn.store.limits import (
     OWN_MODEL,
     UPLOADED_MODEL,
@@ -61,7 +61,7 @@ class Header(Version):
 def save(network: Network, path: str | PathLike[str], *, replace: bool = True) -> None:
     """Save a network to a file. If that is interrupted, an earlier file at `path` is kept."""
     check_size(network.layers, network.size)  # A larger network could never be loaded again.
-    with written_whole(Path(path), replace=replace) as file:
+    with atomic_write(Path(path), replace=replace) as file:
         np.savez(file, **file_contents(network))
 
 
@@ -89,7 +89,7 @@ def load(path: str | PathLike[str]) -> Network:
         return read_network(file, Path(path).name, OWN_MODEL)
 
 
-def read(file: BinaryIO, name: str) -> Network:
+def read_upload(file: BinaryIO, name: str) -> Network:
     """Read a model that a visitor uploaded. Its limits are tighter than those of `load`."""
     network = read_network(file, name, UPLOADED_MODEL)
     check_classifier(network)  # The page has no use for any other kind of network.

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from nn.model.network import Network
 from nn.store import modelfile
-from nn.store.files import SHIPPED, home
+from nn.store.files import WEIGHTS_FOLDER, home
 from nn.text.errors import DigitlabError, NoSuchModel
 from nn.text.messages import say
 
@@ -40,9 +40,9 @@ class NameTaken(DigitlabError):
         )
 
 
-def shipped() -> dict[str, Path]:
+def shipped_models() -> dict[str, Path]:
     """Return the files of the shipped models, by name."""
-    return {name: SHIPPED / f"{name}.npz" for name in SHIPPED_NAMES}
+    return {name: WEIGHTS_FOLDER / f"{name}.npz" for name in SHIPPED_NAMES}
 
 
 def models_folder(folder: Path | None) -> Path:
@@ -50,20 +50,20 @@ def models_folder(folder: Path | None) -> Path:
     return folder or home() / "models"
 
 
-def own_files(folder: Path | None = None) -> list[Path]:
+def model_files(folder: Path | None = None) -> list[Path]:
     """Return everything that takes up a model's name in the folder, even a broken link."""
     return list(models_folder(folder).glob("[!.]*.npz"))
 
 
-def everything(folder: Path | None = None) -> dict[str, Path]:
+def list_models(folder: Path | None = None) -> dict[str, Path]:
     """Return the shipped models' files and then the folder's, by name. Shipped names win."""
-    own = sorted(path for path in own_files(folder) if path.name.isprintable() and path.is_file())
-    return shipped() | {path.stem: path for path in own if path.stem not in SHIPPED_NAMES}
+    own = sorted(path for path in model_files(folder) if path.name.isprintable() and path.is_file())
+    return shipped_models() | {path.stem: path for path in own if path.stem not in SHIPPED_NAMES}
 
 
 def find(model: str | PathLike[str]) -> Path:
     """Return the file of a model that is given by name or by path."""
-    known = shipped() if model in SHIPPED_NAMES else everything()
+    known = shipped_models() if model in SHIPPED_NAMES else list_models()
     if str(model) in known:
         return known[str(model)]
     if Path(model).is_file():
@@ -90,7 +90,7 @@ def open_model(model: str | PathLike[str] = DEFAULT) -> Network:
 
 def open_shipped(name: str) -> Network:
     """Return a shared, read-only network from weights/. That includes those of the reader."""
-    return load_shared(SHIPPED / f"{name}.npz")
+    return load_shared(WEIGHTS_FOLDER / f"{name}.npz")
 
 
 @lru_cache(maxsize=8)
@@ -118,11 +118,11 @@ def save_new(network: Network, name: str, folder: Path | None = None) -> Path:
     return path
 
 
-def save_fresh(network: Network, stem: str, folder: Path | None = None) -> Path:
+def save_numbered(network: Network, stem: str, folder: Path | None = None) -> Path:
     """Save a network as stem-1, or under the first number that is free, and return its file."""
     while True:
         with suppress(NameTaken):
-            return save_new(network, fresh_name(stem, folder), folder)
+            return save_new(network, next_free_name(stem, folder), folder)
 
 
 def check_name(name: str) -> None:
@@ -152,7 +152,7 @@ def is_name_character(character: str) -> bool:
     return (is_letter_mark_or_number and is_visible) or character in NAME_PUNCTUATION
 
 
-def fit_name(text: str, fallback: str = "model") -> str:
+def to_valid_name(text: str, fallback: str = "model") -> str:
     """Return the valid name that is closest to `text`, with room left to add a number."""
     text = unicodedata.normalize("NFC", text[: 4 * MAX_NAME_LENGTH])
     marked = "".join(character if is_name_character(character) else "/" for character in text)
@@ -162,7 +162,7 @@ def fit_name(text: str, fallback: str = "model") -> str:
     return f"my-{name[:47]}".rstrip(" .") if WINDOWS_DEVICE.match(name) else name
 
 
-def fresh_name(stem: str, folder: Path | None = None) -> str:
+def next_free_name(stem: str, folder: Path | None = None) -> str:
     """Return the first of stem-1, stem-2 and so on that is free."""
     taken = taken_names(folder)
     return next(name for n in count(1) if fold_name(name := f"{stem}-{n}") not in taken)
@@ -175,7 +175,7 @@ def is_taken(name: str, folder: Path | None = None) -> bool:
 
 def taken_names(folder: Path | None) -> set[str]:
     """Return the names that are in use, as `fold_name` gives them."""
-    return {*SHIPPED_NAMES, *(fold_name(path.stem) for path in own_files(folder))}
+    return {*SHIPPED_NAMES, *(fold_name(path.stem) for path in model_files(folder))}
 
 
 def fold_name(name: str) -> str:

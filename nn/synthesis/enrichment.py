@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageFont
 
-from nn.data.dataset import Dataset, Strokes, joined
+from nn.data.dataset import Dataset, Strokes, concatenate_datasets
 from nn.data.fonts import render_font
 from nn.data.strokes import normalise
 from nn.engine.layers import Dense
@@ -59,8 +59,8 @@ def enrich(data: Dataset, rng: Generator) -> Dataset:
     pictures = data.subset(~np.isin(range(len(data)), list(data.drawings)))
     scans = pictures.subset(pictures.writers != "")  # They are few beside MNIST, so count twice.
     synthetic = [to_dataset(synthesise(data, rng)), render_font(font)]
-    copies = [scans, with_canvas_ink(pictures, rng), redrawn(data, rng)]
-    enriched = joined([data, *copies, *synthetic])
+    copies = [scans, with_canvas_ink(pictures, rng), redraw_strokes(data, rng)]
+    enriched = concatenate_datasets([data, *copies, *synthetic])
     return rebalance(enriched, len(data), rng) if OTHER in data.labels else enriched
 
 
@@ -78,7 +78,7 @@ def with_canvas_ink(data: Dataset, rng: Generator) -> Dataset:
     return replace(data, images=images)
 
 
-def redrawn(data: Dataset, rng: Generator) -> Dataset:
+def redraw_strokes(data: Dataset, rng: Generator) -> Dataset:
     """Return several new images of each example whose strokes are known."""
 
     def variants(strokes: Strokes, label: int) -> Iterable[Strokes]:

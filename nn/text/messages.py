@@ -34,7 +34,7 @@ def plural(one: str, many: str, n: int, /, **values: Any) -> Message:
     return say(one if n == 1 else many, n=n, **values)
 
 
-def joined(separator: str, parts: Iterable[str]) -> Message:
+def join_messages(separator: str, parts: Iterable[str]) -> Message:
     """Return `separator.join(parts)` as a Message, in which each part can still be translated."""
     values = {f"part{index}": part for index, part in enumerate(parts)}
     return say(separator.join(f"{{{name}}}" for name in values), **values)

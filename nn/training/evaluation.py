@@ -64,11 +64,11 @@ def evaluate(network: Network, images: Images, labels: ArrayLike | None = None) 
     data = as_labelled(images, labels, network.size)
     labels, probabilities = data.indices(classes), network.predict(data.images)
     if network.reads_digits:
-        return of_digits(probabilities, labels)
+        return evaluate_digits(probabilities, labels)
     return Evaluation(network.classes, labels, probabilities.argmax(1), probabilities.max(1))
 
 
-def of_digits(probabilities: Array, labels: Array) -> Evaluation:
+def evaluate_digits(probabilities: Array, labels: Array) -> Evaluation:
     """Evaluate a model of digits. A refusal counts as the answer OTHER, and so may be wrong."""
     answers, labels = digit_or_refusal(probabilities), np.minimum(labels, OTHER)
     as_digit, as_other = probabilities[:, :DIGITS].max(1), probabilities[:, DIGITS:].sum(1)

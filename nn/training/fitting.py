@@ -21,8 +21,8 @@ from nn.speed.data_parallel import data_parallel
 from nn.text.errors import DigitlabError
 from nn.training.calibration import WARM_UP_STEPS, calibrate, warm_up_statistics
 from nn.training.fingerprints import record_fingerprints
-from nn.training.labels import Images, LabelledImages, as_labelled, name_outputs, network_for
-from nn.training.progress_bar import run_to_end
+from nn.training.labels import Images, LabelledImages, as_labelled, build_network, name_outputs
+from nn.training.progress_bar import run_with_progress_bar
 
 if TYPE_CHECKING:
     from nn.data import Dataset
@@ -55,10 +55,10 @@ def fit(
         recipe = named_recipe(recipe, len(data.images), **settings)
     recipe = recipe.replace(**settings)
     keeps_last_layer = loss and classes is None
-    network = recipe.build(data.size) if keeps_last_layer else network_for(recipe, data, classes)
+    network = recipe.build(data.size) if keeps_last_layer else build_network(recipe, data, classes)
     updates = train(network, data, None, recipe, threads, validation=validation, loss=loss)
     if progress:
-        run_to_end(updates, network)
+        run_with_progress_bar(updates, network)
     else:
         deque(updates, maxlen=0)
     return network
@@ -83,7 +83,7 @@ def train(
     `threads`.
 
     With a `state`, a later call goes on from where this one was stopped. Such calls can share one
-    result of `with_synthesis`, which is slow, as `synthesised`.
+    result of `add_synthetic_digits`, which is slow, as `synthesised`.
     """
     if not network.vector.flags.writeable:
         raise DigitlabError("This network is shared, and so read-only. Train its `copy()`.")
@@ -98,8 +98,8 @@ def train(
     for_calibration = None
     if recipe.real_handwriting and network.reads_digits and not loss:
         rng = np.random.default_rng(recipe.seed)
-        dataset = data.dataset and learnable(data.dataset, network)
-        made = synthesised or with_synthesis(dataset, pixels, targets, network.outputs, rng)
+        dataset = data.dataset and drop_unlearnable(data.dataset, network)
+        made = synthesised or add_synthetic_digits(dataset, pixels, targets, network.outputs, rng)
         pixels, targets, for_calibration = made[0].images, made[0].labels, made[1]
     else:  # Only digits can be synthesised, and the model records what was really done.
         recipe = recipe.replace(real_handwriting=False)
@@ -158,7 +158,10 @@ def training_arrays(
     network: Network, data: LabelledImages, loss: Loss | None
 ) -> tuple[Array, Array]:
     """Return the images that the network can learn from, and the targets for its loss."""
-    if data.dataset is not None and (kept := learnable(data.dataset, network)) is not data.dataset:
+    if (
+        data.dataset is not None
+        and (kept := drop_unlearnable(data.dataset, network)) is not data.dataset
+    ):
         data = as_labelled(kept, None)
     return data.images, data.targets(network, for_own_loss=bool(loss))
 
@@ -172,30 +175,34 @@ def validation_arrays(network: Network, given: Any, loss: Loss | None) -> tuple[
         raise DigitlabError(f"In the validation data: {error}") from error
 
 
-def learnable(data: "Dataset", network: Network) -> "Dataset":
+def drop_unlearnable(data: "Dataset", network: Network) -> "Dataset":
     """Return the dataset, without its non-digits if a model of digits has no output for them."""
     are_digits = data.classes == CLASS_NAMES[: len(data.classes)]
-    return within(data, network.outputs) if are_digits and network.reads_digits else data
+    return (
+        keep_first_classes(data, network.outputs) if are_digits and network.reads_digits else data
+    )
 
 
-def within(data: "Dataset", classes: int) -> "Dataset":
+def keep_first_classes(data: "Dataset", classes: int) -> "Dataset":
     """Return the part of the dataset that belongs to its first so many classes."""
     is_kept = data.labels < classes
     return data if is_kept.all() else data.subset(is_kept)
 
 
-def with_synthesis(
+def add_synthetic_digits(
     data: "Dataset | None", images: Array, labels: Array, outputs: int, rng: np.random.Generator
 ) -> Synthesised:
     """Return the digits with synthesised handwriting added, and a part that is held back."""
-    from nn.data.dataset import Dataset, joined
-    from nn.synthesis.enrichment import enrich, hold_back, redrawn
+    from nn.data.dataset import Dataset, concatenate_datasets
+    from nn.synthesis.enrichment import enrich, hold_back, redraw_strokes
 
     if data is None:
         grey = np.rint(as_float(images).clip(0, 1) * 255).astype(np.uint8)
         data = Dataset.anonymous("", grey, labels)
     data, held = hold_back(data, rng)
-    return within(enrich(data, rng), outputs), within(joined([held, redrawn(held, rng)]), outputs)
+    return keep_first_classes(enrich(data, rng), outputs), keep_first_classes(
+        concatenate_datasets([held, redraw_strokes(held, rng)]), outputs
+    )
 
 
 def validate(network: Network, images: Array, labels: Array, loss: Loss) -> dict[str, float]:

@@ -87,12 +87,7 @@ def as_labelled(images: Any, labels: ArrayLike | None, size: Size | None = None)
     return LabelledImages(inputs.as_pixels(array), given, dataset)
 
 
-def unpacked(images: Any, labels: Any, classes: Sequence[str]) -> tuple[Array, Array]:
-    data = as_labelled(images, labels)
-    return data.images, data.indices(classes)
-
-
-def network_for(recipe: Recipe, images: Images, classes: Sequence[str] | None = None) -> Network:
+def build_network(recipe: Recipe, images: Images, classes: Sequence[str] | None = None) -> Network:
     """Build the recipe's untrained network, with its input and last layer fitted to the data."""
     data = as_labelled(images, None)
     if classes is None:
@@ -135,7 +130,7 @@ def names_in(data: LabelledImages, outputs: int) -> tuple[str, ...] | None:
         return None if set(names) <= set(CLASS_NAMES) else numbers
     if len(names) != outputs:
         raise DigitlabError(
-            f"The labels name {len(names)} classes ({inputs.listed(names)}), but the "
+            f"The labels name {len(names)} classes ({inputs.format_names(names)}), but the "
             f"network has {outputs} outputs. nn.fit fits its last layer to them."
         )
     return names

@@ -19,7 +19,7 @@ from nn.engine.hyperparameters import Hyperparameters
 from nn.engine.losses import NO_CLASS, softmax
 from nn.model.network import Network
 from nn.reading.prepare import prepare
-from nn.reading.result import SURE
+from nn.reading.result import MIN_OK_CONFIDENCE
 from nn.synthesis import sketches
 from nn.synthesis.curves import spline
 from nn.synthesis.hand import draw_with_random_pen
@@ -63,7 +63,9 @@ class Outliers:
         warped = self.recipe.augmentation.apply(self.drawings.images, np.random.default_rng(0))
         for_drawings = best_temperature(network, warped, self.drawings.labels)
         logits = network.logits(self.held_back)
-        share_ok = np.array([np.mean(softmax(logits / t).max(1) >= SURE) for t in TEMPERATURES])
+        share_ok = np.array(
+            [np.mean(softmax(logits / t).max(1) >= MIN_OK_CONFIDENCE) for t in TEMPERATURES]
+        )
         for_scribbles = TEMPERATURES[share_ok <= MAX_SHARE_OK].min(initial=TEMPERATURES[-1])
         apply_temperature(network, max(for_drawings, for_scribbles))
 

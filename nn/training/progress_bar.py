@@ -9,7 +9,7 @@ from nn.model.network import Network
 MAX_LINES = 20
 
 
-def run_to_end(updates: Iterable[Progress], network: Network) -> None:
+def run_with_progress_bar(updates: Iterable[Progress], network: Network) -> None:
     """Run a training to its end, with a progress bar and at most MAX_LINES lines for its epochs."""
     from tqdm import tqdm  # It is slow to import, and prediction never needs it.
 

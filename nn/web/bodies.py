@@ -13,7 +13,7 @@ from werkzeug.sansio import multipart
 from nn.engine.arrays import Array
 from nn.model.digits import SIDE
 from nn.pictures.decode import Source
-from nn.pictures.memory import room_for
+from nn.pictures.memory import reserve_memory
 from nn.text.errors import DigitlabError, TooLarge
 from nn.text.messages import say
 
@@ -167,7 +167,7 @@ def json_body(body_type: type[Body]) -> Body:
     data = request.get_data().removeprefix(b"\xef\xbb\xbf")
     check_json_size(data)
     try:
-        with room_for(PARSING_OVERHEAD * len(data)):
+        with reserve_memory(PARSING_OVERHEAD * len(data)):
             return msgspec.json.decode(data, type=body_type)
     except msgspec.ValidationError as error:
         raise DigitlabError(f"The JSON has the wrong form: {error}.") from error
@@ -193,7 +193,7 @@ def from_base64(text: str, field: str = "image") -> bytes:
     """Decode a data URL or bare base64. It may be URL-safe, lack its padding or hold spaces."""
     start = prefix.end() if (prefix := DATA_URL_PREFIX.match(text)) else 0
     try:
-        with room_for(PARSING_OVERHEAD * len(text)):
+        with reserve_memory(PARSING_OVERHEAD * len(text)):
             letters = text[start:].encode("ascii").translate(FROM_URL_SAFE_BASE64, b" \t\r\n=")
             return binascii.a2b_base64(letters + b"=" * (-len(letters) % 4), strict_mode=True)
     except ValueError as error:

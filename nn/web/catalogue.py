@@ -22,7 +22,7 @@ class Catalogue:
     """
 
     def __init__(self, offered: Sequence[str]) -> None:
-        self.public = registry.shipped()
+        self.public = registry.shipped_models()
         for path in map(registry.find, offered):
             if self.public.setdefault(path.stem, path) != path:
                 raise DigitlabError(f"Two models are named {path.stem}. Rename {path}.")

@@ -26,13 +26,13 @@ from nn.model.network import Network
 from nn.store.limits import check_explorable
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
-from nn.training.evaluation import Evaluation, of_digits
+from nn.training.evaluation import Evaluation, evaluate_digits
 from nn.training.fingerprints import fingerprints_of, recorded_fingerprints
 from nn.training.fitting import fit
 from nn.web.catalogue import requested_model
 from nn.web.lab.drawings import visitors_pool
 from nn.web.resources import cached, resources
-from nn.web.visitors import the_lab, workspace
+from nn.web.visitors import current_lab, workspace
 
 Result = TypeVar("Result")
 
@@ -79,7 +79,7 @@ class Experiment:
         ]
         probabilities, labels = np.concatenate(steps), self.data.labels.astype(int)
         if network.reads_digits:
-            return of_digits(probabilities, labels)
+            return evaluate_digits(probabilities, labels)
         return Evaluation(network.classes, labels, probabilities.argmax(1), probabilities.max(1))
 
 
@@ -103,7 +103,7 @@ def requested_network() -> Network:
 
 def train_twin(name: str) -> Network:
     """Train one of the two networks that show what augmentation does."""
-    data = the_lab().datasets.get("starter", "train")
+    data = current_lab().datasets.get("starter", "train")
     return fit(TWINS[name], data, threads=1, progress=False)
 
 
@@ -117,7 +117,7 @@ def find_test_images(network: Network) -> Dataset | None:
     uploaded = uploads_by_workspace().get(workspace(), {}).get(task_of(network))
     if data := uploaded or held_back_drawings(network):
         return data
-    datasets = the_lab().datasets
+    datasets = current_lab().datasets
     return datasets.get(datasets.best(), "test") if network.reads_digits else None
 
 

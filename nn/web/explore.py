@@ -15,14 +15,14 @@ from nn.explore.embedding import extract_features
 from nn.explore.pruning import FRACTIONS, prunable_weights, prune
 from nn.explore.robustness import CHANGES, TWINS, Change
 from nn.explore.sample import read_test_images, sample_for
-from nn.inside.stages import kinds_of
+from nn.inside.stages import stage_kinds
 from nn.inside.tiles import tiles
 from nn.lab.runs import Run
 from nn.lab.trainer import weight_pictures
 from nn.model.digits import DIGITS
 from nn.model.network import Network
 from nn.pictures.decode import decode
-from nn.reading.single import as_input, as_whole
+from nn.reading.single import as_input, resize_whole_picture
 from nn.store.limits import check_explorable
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
@@ -57,7 +57,7 @@ def describe_model() -> Json:
         "reads_digits": network.reads_digits,
         "size": network.size,
         "version": weights_digest(network),  # A run's version changes as it trains.
-        "layers": kinds_of(network),
+        "layers": stage_kinds(network),
         "comparable": comparable_models(network),
         "sample": sample
         and {"data": sample.name, "labels": sample.labels, "pixels": to_base64(sample.images)},
@@ -213,10 +213,10 @@ def requested_change() -> Change:
 def requested_drawing(network: Network) -> Array:
     """Return the request's image, prepared as the network's input."""
     drawing = json_body(Drawing)
-    if (image := drawing.as_it_stands(network)) is not None:
+    if (image := drawing.prepared_input(network)) is not None:
         return image
     if network.whole_pictures:
-        return as_whole(decode(drawing.source()), network.size)
+        return resize_whole_picture(decode(drawing.source()), network.size)
     return as_input(drawing.source(), network.size)
 
 

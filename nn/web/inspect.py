@@ -39,7 +39,7 @@ class Drawing(ImageBody):
 
     prepared: bool = False  # whether the image already is a network's input, as in a test set
 
-    def as_it_stands(self, network: Network) -> Array | None:
+    def prepared_input(self, network: Network) -> Array | None:
         """Return the image if it is ready to be this network's input, or else None."""
         if not self.prepared:
             return None
@@ -73,7 +73,7 @@ def inspect() -> dict[str, Any]:
     check_classifier(network)
     body = json_body(InspectRequest) if is_json() else InspectRequest()
     ablated = switch_off(network, body.off)
-    if (prepared := body.as_it_stands(network)) is not None:
+    if (prepared := body.prepared_input(network)) is not None:
         reading = read_prepared(prepared, ablated)
     else:
         picture = decode(body.source() if is_json() else one_image())

@@ -21,7 +21,7 @@ def install(app: Flask) -> None:
         say=lambda *template, **values: to_html(say(*template, **values)),
         plural=lambda *templates, **values: to_html(plural(*templates, **values)),
         language=language,
-        all_languages=lambda: [languages.named(code) for code in CODES],
+        all_languages=lambda: [languages.get_language(code) for code in CODES],
         catalogue_for_scripts=catalogue_for_scripts,
     )
     app.jinja_env.finalize = lambda value: (
@@ -55,7 +55,7 @@ def match_language(tag: str | None) -> str | None:
 
 def language() -> Language:
     """Return the language to answer in."""
-    return languages.named(language_code())
+    return languages.get_language(language_code())
 
 
 def translated(text: str) -> str:

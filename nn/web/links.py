@@ -57,7 +57,7 @@ def key_link(app: Flask, url: str) -> str:
     return f"{url}/?key={app.config['SECRET_KEY']}"
 
 
-def join_links_with_adapters(app: Flask, code: str) -> dict[str, str]:
+def join_links(app: Flask, code: str) -> dict[str, str]:
     """Return a class's link on each network, the likeliest first, with its adapter's name.
 
     The name is empty if the server listens on one address only.

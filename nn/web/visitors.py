@@ -21,7 +21,7 @@ from nn.lab.classroom import Classroom, wrong_code_error
 from nn.lab.workspace import Workspace
 from nn.model.network import Network
 from nn.store import registry
-from nn.store.files import home, written_whole
+from nn.store.files import atomic_write, home
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.web.access import is_at_this_machine, is_cross_site, is_lab_request
@@ -80,7 +80,7 @@ def load_or_create_key(path: Path) -> str:
                     "key: students and guests then lose the way to their workspaces."
                 )
             logger.warning("The key in %s is gone. Earlier links and cookies will not work.", path)
-        with written_whole(path, private=True) as file:
+        with atomic_write(path, private=True) as file:
             file.write(new_key.encode())
     except OSError as error:  # A folder that cannot be written is no reason not to read digits.
         message = "The key cannot be kept in %s (%s), so it lasts until the server stops."
@@ -88,7 +88,7 @@ def load_or_create_key(path: Path) -> str:
     return new_key
 
 
-def the_lab() -> Lab:
+def current_lab() -> Lab:
     """Return the lab of the app that is handling this request."""
     return current_app.extensions["lab"]
 
@@ -113,7 +113,7 @@ def browser_id() -> str:
 
 def student_workspace() -> Workspace | None:
     """Return this browser's workspace in the class, if it has joined."""
-    classroom, student_id = the_lab().classroom, session.get("id", "")
+    classroom, student_id = current_lab().classroom, session.get("id", "")
     if not (classroom and (student := classroom.entries.get(student_id))):
         return None
     is_link_valid = session.get("link", student.secret) == student.secret
@@ -125,7 +125,7 @@ def workspace(*, to_add_to: bool = False) -> Workspace:
 
     A server has a limited number of places for guests. A guest takes one only `to_add_to` it.
     """
-    visitor, lab = role(), the_lab()
+    visitor, lab = role(), current_lab()
     if visitor == "owner":
         return lab.owner
     if visitor == "guest":
@@ -151,14 +151,14 @@ def guard_lab() -> ResponseReturnValue | None:
 
 def refuse(reason: str) -> ResponseReturnValue:
     """Return a 403 that tells a student's page whether there is a class for them to have left."""
-    return {"error": reason, "has_class": bool(the_lab().classroom)}, 403
+    return {"error": reason, "has_class": bool(current_lab().classroom)}, 403
 
 
 def reason_for_refusal() -> str:
     """Return the message for a visitor who may not use the lab."""
     if is_cross_site():
         return say("The lab does not answer another site's pages.")
-    if the_lab().classroom:
+    if current_lab().classroom:
         return say("You are not in this class. To join, open the link on your teacher's screen.")
     return say("The lab is for this server's owner. Open the link that it printed as it started.")
 
@@ -183,7 +183,7 @@ def admit_to_page() -> ResponseReturnValue | None:
         refusal, status = describe_disk_error(error)
     except TooManyRequests as error:
         refusal, status, headers = error.description, 429, {"Retry-After": str(WINDOW_SECONDS)}
-    g.role, g.has_class = role(), bool(the_lab().classroom)
+    g.role, g.has_class = role(), bool(current_lab().classroom)
     if g.role:
         browser_id()
         session.modified = True  # Each visit renews the cookie.
@@ -198,7 +198,7 @@ def become_owner(key: str) -> None:
         )
     if "link" in session:  # This browser has only borrowed a student's place, so it takes nothing.
         session.clear()
-    lab, browser = the_lab(), browser_id()
+    lab, browser = current_lab(), browser_id()
     lab.guests.hand_over(browser, lab.owner)
     if lab.classroom and (as_student := student_workspace()):
         lab.owner.take_over(as_student)
@@ -240,17 +240,17 @@ def follow_personal_link(secret: str) -> None:
 
 def class_to_enter() -> Classroom:
     """Return the class for a visitor who has come by one of its links."""
-    if not (classroom := the_lab().classroom):
+    if not (classroom := current_lab().classroom):
         raise DigitlabError(say("No class is running here now. Ask your teacher for a new link."))
     return classroom
 
 
 def finish_joining() -> None:
     """Admit a browser whose cookie holds the class's code, with the work that it did as a guest."""
-    if "code" in session and (classroom := the_lab().classroom) and not is_cross_site():
+    if "code" in session and (classroom := current_lab().classroom) and not is_cross_site():
         code = session.pop("code")
         try:
-            the_lab().guests.hand_over(browser_id(), classroom.admit(browser_id(), code))
+            current_lab().guests.hand_over(browser_id(), classroom.admit(browser_id(), code))
         except OSError:
             session["code"] = code  # The next request tries again, so that no work is left behind.
             raise
@@ -262,7 +262,7 @@ class LabCatalogue(Catalogue):
     def paths(self) -> dict[str, Path]:
         """Return the files of the public models, and then of the visitor's."""
         if "model_paths" not in g:  # The folder is listed once a request, not once for each model.
-            own = registry.everything(workspace().models) if has_workspace() else {}
+            own = registry.list_models(workspace().models) if has_workspace() else {}
             g.model_paths = self.public | own | self.public
         return g.model_paths
 
@@ -286,4 +286,4 @@ def owners_models_for_reading() -> dict[str, Path]:
     The owner's own programs have no cookie. Other routes would give away the models' weights.
     """
     is_allowed = request.blueprint == "api" and role() == "guest" and is_at_this_machine()
-    return registry.everything() if is_allowed else {}
+    return registry.list_models() if is_allowed else {}

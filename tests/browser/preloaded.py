@@ -17,7 +17,7 @@ multiprocessing.set_forkserver_preload(
     ["nn.web.server", "nn.web.lab", "nn.web.explore", "scipy.sparse", __name__]
 )
 for code in languages.CODES:
-    languages.named(code)
+    languages.get_language(code)
 
 
 def serve(port, options, environment):

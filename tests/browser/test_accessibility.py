@@ -5,7 +5,13 @@ from playwright.sync_api import expect
 
 from nn import Dense, Network, ReLU
 from nn.store import registry
-from tests.browser.hands import check_accessibility, settle, upload, wait_for_paint, wait_until_idle
+from tests.browser.helpers import (
+    check_accessibility,
+    upload,
+    wait_for_answer,
+    wait_for_paint,
+    wait_until_idle,
+)
 from tests.browser.tour import DETAILS, EXPLORE_PARTS, tour_draw, tour_explore, tour_lab
 from tests.drawings import png
 from tests.server import eventually
@@ -40,7 +46,7 @@ def test_the_layout_holds_with_a_wide_font_longer_words_and_more_tabs(visit, ser
     for detail in ("neuron", "softmax", "why"):
         page.goto(f"{server}/?compare=classic&detail={detail}")
         expect(page.locator(DETAILS[detail]).first).to_be_visible()
-        settle(page)
+        wait_for_answer(page)
         page.evaluate(LENGTHEN_WORDS)
         for width in (320, 560, 710, 960):
             page.set_viewport_size({"width": width, "height": 900})

@@ -8,7 +8,14 @@ from playwright.sync_api import expect
 
 from nn import RECIPES
 from nn.store import registry
-from tests.browser.hands import draw, draw_and_wait, hold, numbers, settle, upload
+from tests.browser.helpers import (
+    draw,
+    draw_and_wait,
+    hold_requests,
+    shown_numbers,
+    upload,
+    wait_for_answer,
+)
 from tests.drawings import png
 from tests.server import free_port, serving
 
@@ -24,9 +31,9 @@ def test_bars_table_and_headline_are_one_distribution(model, visit, server):
     for text in "4☺K":
         page.click("#clear")
         draw(page, text)
-        settle(page)
-        bars = numbers(page, "#bars .percent")
-        table = numbers(page, "#softmax tbody tr:not(.total) td:nth-child(4)")
+        wait_for_answer(page)
+        bars = shown_numbers(page, "#bars .percent")
+        table = shown_numbers(page, "#softmax tbody tr:not(.total) td:nth-child(4)")
         assert len(bars) == len(table) == registry.open_model(model).outputs
         assert sum(bars) == 100
         assert sum(table) == pytest.approx(100)
@@ -39,7 +46,7 @@ def test_bars_table_and_headline_are_one_distribution(model, visit, server):
 
 def test_a_hung_server_dims_the_old_answer_which_cannot_be_copied_but_can_be_cleared(page):
     draw_and_wait(page, "71")
-    held = hold(page, "**/inspect?*")
+    held = hold_requests(page, "**/inspect?*")
     draw(page, "0")
     for part in (".headline", "#bars", "#outlines", "#network"):
         expect(page.locator(part).first).to_have_css("opacity", "0.2")
@@ -49,14 +56,14 @@ def test_a_hung_server_dims_the_old_answer_which_cannot_be_copied_but_can_be_cle
     expect(page.locator("#answer")).to_have_text("")
     expect(page.locator("#bars .top")).to_have_count(0)
     held.release()
-    settle(page)
+    wait_for_answer(page)
     expect(page.locator("#bars")).to_have_css("opacity", "1")
     expect(page.locator("#verdict")).to_contain_text("Nothing to read")
 
 
 def test_a_new_picture_never_stands_beside_the_old_answer(page):
     draw_and_wait(page, "42")
-    held = hold(page, "**/inspect?*")
+    held = hold_requests(page, "**/inspect?*")
     upload(page, png("9"))
     expect(page.locator("#verdict")).to_have_text("Reading…")
     expect(page.locator(".outline, #bars .top")).to_have_count(0)
@@ -68,7 +75,7 @@ def test_the_page_says_when_the_server_is_gone_and_recovers(visit):
     port = free_port()
     with serving(port=port) as (url, _):
         page = visit(url)
-        settle(page)
+        wait_for_answer(page)
         page.wait_for_load_state("networkidle")
     draw(page, "4")
     expect(page.locator("#offline")).to_be_visible()
@@ -121,7 +128,7 @@ def test_a_link_to_a_removed_model_says_so_and_keeps_the_rest(query, words, rest
 def test_a_model_that_is_deleted_while_in_use(visit, server):
     path = registry.save_new(RECIPES["classic"].build(), "mine")
     page = visit(f"{server}/?model=mine")
-    settle(page)
+    wait_for_answer(page)
     path.unlink()
     draw_and_wait(page, "3")
     expect(page.locator("#notice")).to_contain_text("This is cnn instead")

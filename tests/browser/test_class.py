@@ -5,7 +5,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.browser.hands import check_accessibility, draw, open_view
+from tests.browser.helpers import check_accessibility, draw, open_view
 from tests.browser.lab_helpers import HURRY_TIMERS, answering_dialog, follow_link, start_and_wait
 from tests.browser.preloaded import forked_server
 from tests.server import free_port, key

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from nn.exercises import runtime
 from nn.store.files import home
-from tests.browser.hands import PHONE, check_accessibility, draw, switch_language
+from tests.browser.helpers import PHONE, check_accessibility, draw, switch_language
 from tests.browser.preloaded import forked_server
 from tests.browser.webdriver import firefox
 from tests.exercises.files import file_with

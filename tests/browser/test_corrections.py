@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.hands import draw_and_wait, settle
+from tests.browser.helpers import draw_and_wait, wait_for_answer
 from tests.server import eventually, owner
 
 
@@ -42,7 +42,7 @@ def test_the_whole_drawing_or_the_marked_character_is_kept(page):
 
     draw_and_wait(page, "258")
     page.get_by_label("Shape 2: 5").click()
-    settle(page)
+    wait_for_answer(page)
     expect(page.locator("#scope [aria-pressed=true]")).to_have_text("the marked “5”")
     assert keep_and_return_shape() == 1
     page.click("#scope [value=whole]")

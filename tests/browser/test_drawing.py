@@ -3,16 +3,16 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.hands import (
+from tests.browser.helpers import (
     PHONE,
     drag,
     draw,
     draw_and_wait,
-    hold,
-    numbers,
-    on_screen,
-    settle,
+    hold_requests,
+    shown_numbers,
+    strokes_on_screen,
     swipe,
+    wait_for_answer,
     wait_for_paint,
 )
 from tests.server import eventually, serving
@@ -40,17 +40,17 @@ def test_every_digit_is_read(page):
     for digit in "0123456789":
         draw(page, digit)
         expect(page.locator("#answer")).to_have_text(digit)
-        eventually(lambda d=int(digit): numbers(page, "#bars .percent")[d] > 90)
+        eventually(lambda d=int(digit): shown_numbers(page, "#bars .percent")[d] > 90)
         page.keyboard.press("c")
         expect(page.locator("#answer")).to_have_text("")
 
 
 def test_a_mouse_and_a_stylus_draw(page):
-    drag(page, *on_screen(page, "7"))
+    drag(page, *strokes_on_screen(page, "7"))
     expect(page.locator("#answer")).to_have_text("7")
     page.click("#clear")
     device = page.context.new_cdp_session(page)
-    for stroke in on_screen(page, "4"):
+    for stroke in strokes_on_screen(page, "4"):
         kinds = ["mousePressed", *["mouseMoved"] * (len(stroke) - 1), "mouseReleased"]
         for kind, (x, y) in zip(kinds, [*stroke, stroke[-1]], strict=True):
             event = {"type": kind, "x": x, "y": y, "button": "left", "pointerType": "pen"}
@@ -61,7 +61,7 @@ def test_a_mouse_and_a_stylus_draw(page):
 
 def test_a_finger_draws_and_does_not_scroll(visit, server):
     page = visit(server, **PHONE, device_scale_factor=3)
-    for stroke in on_screen(page, "74"):
+    for stroke in strokes_on_screen(page, "74"):
         swipe(page, stroke)
     expect(page.locator("#answer")).to_have_text("74")
     assert page.evaluate("scrollY") == 0
@@ -80,8 +80,8 @@ def test_ink_lands_under_the_pointer_and_survives_a_resize(ratio, visit, server)
 
 def test_one_request_is_in_flight_and_the_last_stroke_is_never_dropped(page):
     expect(page.locator("#model option")).to_have_count(2)
-    settle(page)
-    held = hold(page, "**/inspect*")
+    wait_for_answer(page)
+    held = hold_requests(page, "**/inspect*")
     draw(page, "42")
     assert len(held) == 1
     held[0].continue_()
@@ -120,7 +120,7 @@ def test_a_letter_typed_in_a_list_belongs_to_the_list(page):
     page.focus("#model")
     page.keyboard.press("c")
     expect(page.locator("#model")).to_have_value("classic")
-    settle(page)
+    wait_for_answer(page)
     expect(page.locator("#answer")).to_have_text("71")
     page.keyboard.press("Control+z")
     expect(page.locator("#answer")).to_have_text("7")
@@ -134,7 +134,7 @@ def test_each_digit_is_outlined_and_its_tag_chooses_it_or_starts_a_stroke(visit,
     page = visit(server, has_touch=True)
     draw_and_wait(page, "258")
     outline = page.locator(".outline").nth(2).bounding_box()
-    for x, y in on_screen(page, "258")[-1]:
+    for x, y in strokes_on_screen(page, "258")[-1]:
         assert 0 < x - outline["x"] < outline["width"]
         assert 0 < y - outline["y"] < outline["height"]
     page.get_by_label("Shape 3: 8").click()
@@ -146,7 +146,7 @@ def test_each_digit_is_outlined_and_its_tag_chooses_it_or_starts_a_stroke(visit,
         move(page, stroke)
         assert [opacity_at(page, point) for point in (stroke[0], stroke[-1])] == [255, 255]
         page.click("#undo")
-        settle(page)
+        wait_for_answer(page)
 
 
 def test_a_click_on_a_character_of_a_crowded_drawing_adds_or_erases_ink(page):
@@ -156,7 +156,7 @@ def test_a_click_on_a_character_of_a_crowded_drawing_adds_or_erases_ink(page):
     expect(page.locator("#bars .top .label")).to_have_text("3")
     page.mouse.click(*middle)
     assert opacity_at(page, middle) == 255
-    settle(page)
+    wait_for_answer(page)
     page.keyboard.press("e")
     page.mouse.click(*middle)
     assert opacity_at(page, middle) == 0
@@ -178,7 +178,7 @@ def test_no_refusal_shows_while_the_pen_is_down(page):
     expect(page.locator("#verdict")).to_have_text("Reading…")
     page.mouse.up()
     expect(page.locator("#verdict")).to_contain_text("not a digit")
-    assert numbers(page, "#bars .percent")[10] > 50
+    assert shown_numbers(page, "#bars .percent")[10] > 50
 
 
 def test_with_the_lab_off_only_the_views_for_everybody_remain(visit):

@@ -3,7 +3,7 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.browser.hands import PHONE, draw, on_screen, open_view, swipe
+from tests.browser.helpers import PHONE, draw, open_view, strokes_on_screen, swipe
 from tests.browser.lab_helpers import HURRY_TIMERS, answering_dialog
 from tests.browser.preloaded import forked_server
 from tests.drawings import write
@@ -68,7 +68,7 @@ def test_a_student_on_a_phone_draws_for_the_class_and_takes_a_drawing_back(visit
         expect(student.locator("#view-teach")).to_contain_text("These drawings are shared.")
         expect(student.locator("#prompted")).to_have_text("star")
         for count, text in enumerate("17", 1):  # A tap straight after a flick must not be lost.
-            swipe(student, on_screen(student, text, "#set-canvas")[0])
+            swipe(student, strokes_on_screen(student, text, "#set-canvas")[0])
             student.tap("#keep")
             expect(student.locator(".drawn")).to_have_count(count)
 

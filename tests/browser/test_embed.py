@@ -7,7 +7,7 @@ from threading import Thread
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.hands import draw, hold
+from tests.browser.helpers import draw, hold_requests
 from tests.server import ROOT, serving
 
 FIRST, SECOND = (f"section:nth-of-type({number})" for number in (1, 2))
@@ -47,7 +47,7 @@ def test_two_pads_on_another_site_read_apart_and_report_errors(visit, other_site
 
         # A reply that comes after Clear belongs to an older drawing, and must not be announced.
         page.evaluate("readings.length = 0")
-        held = hold(page, "**/predict*")
+        held = hold_requests(page, "**/predict*")
         draw(page, "1", f"{FIRST} canvas")
         page.click(f"{FIRST} button")
         held.release()

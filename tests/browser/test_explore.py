@@ -12,7 +12,16 @@ import nn
 from nn.explore.pruning import prune
 from nn.explore.robustness import CHANGES
 from nn.explore.sample import sample_for
-from tests.browser.hands import BUSY, drag, draw, draw_and_wait, fitted_to, hold, open_view, pixels
+from tests.browser.helpers import (
+    BUSY,
+    canvas_content,
+    drag,
+    draw,
+    draw_and_wait,
+    fit_strokes,
+    hold_requests,
+    open_view,
+)
 from tests.browser.preloaded import forked_server
 from tests.drawings import SHAPES
 from tests.server import key
@@ -67,10 +76,10 @@ def download_rows(page, holder):
 
 def test_the_drawing_moves_on_the_map_while_the_pen_is_down(open_page):
     page = calm_down(open_page(f"{CLASSIC}&layer=2"))
-    before = pixels(page, "#map")
+    before = canvas_content(page, "#map")
     draw(page, "0", "#explore-canvas", lift=False)
     expect(page.locator("#neighbours button")).to_have_text(["0"] * 6)
-    assert pixels(page, "#map") != before
+    assert canvas_content(page, "#map") != before
     page.mouse.up()
     page.click("#explore-clear")
     expect(page.locator("#neighbours button")).to_have_count(0)
@@ -78,12 +87,12 @@ def test_the_drawing_moves_on_the_map_while_the_pen_is_down(open_page):
 
 def test_the_layers_play_and_a_reload_keeps_the_last(open_page, starter_test):
     page = calm_down(open_page(CLASSIC))
-    words, first = page.text_content("#map-words"), pixels(page, "#map")
+    words, first = page.text_content("#map-words"), canvas_content(page, "#map")
     page.click("#map-play")
     expect(page.locator("#map-layer")).to_have_value("2")
     expect(page.locator("#map-play")).to_have_text("Play the layers")
     expect(page.locator("#map-words")).not_to_have_text(words)
-    assert pixels(calm_down(page), "#map") != first
+    assert canvas_content(calm_down(page), "#map") != first
     page.reload()
     expect(page.locator("#map-layer")).to_have_attribute("aria-valuetext", "2. Output")
     _, *points = download_rows(calm_down(page), "#map-foot")
@@ -131,10 +140,10 @@ def test_robustness_charts_each_model_and_the_sample_follows(open_page, starter_
     expected = network.accuracy(CHANGES["shift"].apply(sample.images, -6), sample.labels)
     assert np.allclose(list(map(float, first)), [-6, expected, expected], atol=1e-4)
 
-    before = pixels(page, "#changed")
+    before = canvas_content(page, "#changed")
     page.hover("#robustness-chart", position={"x": 45, "y": 100})
     expect(page.locator("#amount")).to_have_attribute("aria-valuetext", "−6")
-    assert pixels(page, "#changed") != before
+    assert canvas_content(page, "#changed") != before
     page.go_back()
     expect(page.locator("#changed-answers li")).to_have_count(1)
     page.reload()
@@ -160,7 +169,7 @@ def test_on_a_phone_robustness_has_its_legend_nearby_and_can_try_again(open_page
 
 def test_a_curve_does_not_wait_for_a_slower_one(open_page):
     page = calm_down(open_page(f"{CLASSIC}&part=fool&second=cnn&third="))
-    hold(page, "**/robustness?model=cnn*")
+    hold_requests(page, "**/robustness?model=cnn*")
     page.click("#parts [value=robustness]")
     expect(page.locator(PARTS["robustness"])).to_be_visible()
     expect(page.locator("#robustness-words")).to_have_text("Testing…")
@@ -210,10 +219,10 @@ def test_the_pad_shares_its_drawing_with_draw_and_a_reload_keeps_it(open_page):
 
     def check(digit):
         expect(page.locator("#trick-before b")).to_have_text(digit)
-        before = pixels(calm_down(page), "#trick-before canvas")
+        before = canvas_content(calm_down(page), "#trick-before canvas")
         page.reload()
         expect(page.locator("#trick-before b")).to_have_text(digit)
-        assert pixels(calm_down(page), "#trick-before canvas") == before
+        assert canvas_content(calm_down(page), "#trick-before canvas") == before
 
     check("7")
     page.click("#explore-clear")
@@ -303,7 +312,7 @@ def test_a_model_of_own_classes_and_size_in_every_part(visit, server, tmp_path):
     images = save_shapes(tmp_path)
     page = visit(f"{server}/?view=explore&model=shapes&part=fool&target=2")
     expect(page.locator("#fool-words")).to_have_text("Draw something first.")
-    drag(page, *fitted_to(page.locator("#explore-canvas").bounding_box(), SHAPES["circle"]))
+    drag(page, *fit_strokes(page.locator("#explore-canvas").bounding_box(), SHAPES["circle"]))
     expect(page.locator("#trick b")).to_have_text(["circle", "star"])
 
     page.click("#parts [value=map]")

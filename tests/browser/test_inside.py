@@ -6,7 +6,15 @@ from playwright.sync_api import expect
 
 from nn import RECIPES
 from nn.store import registry
-from tests.browser.hands import draw, draw_and_wait, hold, numbers, pixels, settle, upload
+from tests.browser.helpers import (
+    canvas_content,
+    draw,
+    draw_and_wait,
+    hold_requests,
+    shown_numbers,
+    upload,
+    wait_for_answer,
+)
 from tests.drawings import png, write
 from tests.server import eventually
 
@@ -15,11 +23,11 @@ def show_picture(page, strokes, answer=None):
     """Upload a picture of some strokes or a text, which is quicker than drawing them."""
     upload(page, png(strokes))
     expect(page.locator("#answer")).to_have_text(answer or strokes)
-    settle(page)
+    wait_for_answer(page)
 
 
 def softmax_column(page, number):
-    return np.array(numbers(page, f"#softmax tbody tr:not(.total) td:nth-child({number})"))
+    return np.array(shown_numbers(page, f"#softmax tbody tr:not(.total) td:nth-child({number})"))
 
 
 def softmax_bars(page):
@@ -29,17 +37,17 @@ def softmax_bars(page):
 
 def test_the_network_and_the_heat_map_follow_the_pen(visit, server):
     page = visit(f"{server}/?detail=why")
-    settle(page)
-    blank = pixels(page, "#network")
+    wait_for_answer(page)
+    blank = canvas_content(page, "#network")
     draw(page, "7", lift=False)
     expect(page.locator("#answer")).to_have_text("7")
-    assert pixels(page, "#network") != blank
+    assert canvas_content(page, "#network") != blank
     expect(page.locator("#why-words")).to_contain_text("score of 7")
     page.mouse.up()
-    settle(page)
+    wait_for_answer(page)
 
     # The reading does not wait for the heat map.
-    held = hold(page, "**/inspect/closer?*")
+    held = hold_requests(page, "**/inspect/closer?*")
     draw(page, "1")
     page.click("#clear")
     draw(page, "4")
@@ -51,7 +59,7 @@ def test_the_network_and_the_heat_map_follow_the_pen(visit, server):
     page.click("#clear")
     for detail in ("neuron", "softmax", "why", "preparation"):
         page.click(f"[data-detail={detail}]")
-        settle(page)
+        wait_for_answer(page)
         expect(page.locator("#nothing")).to_have_text("Draw something first.")
         expect(page.locator(".detail:visible")).to_have_count(0)
 
@@ -63,15 +71,15 @@ def test_the_printed_arithmetic_adds_up_exactly_in_every_layer(visit, server):
     heading = page.locator("#neuron-name")
     for model in ("cnn", "classic", "mine"):
         page.select_option("#model", model)
-        settle(page)
+        wait_for_answer(page)
         for stage in range(1, 10):
             page.press("#network", "ArrowRight")
-            settle(page)
+            wait_for_answer(page)
             eventually(
                 lambda s=stage: heading.text_content().startswith((f"Layer {s}", "The output"))
             )
-            (total,) = numbers(page, "#arithmetic .total td:last-child")
-            terms = numbers(page, "#arithmetic .term td:last-child")
+            (total,) = shown_numbers(page, "#arithmetic .total td:last-child")
+            terms = shown_numbers(page, "#arithmetic .term td:last-child")
             assert sum(terms) == pytest.approx(total, abs=1e-9)
             if heading.text_content().startswith("The output"):
                 break
@@ -84,8 +92,8 @@ def test_a_feature_map_and_switching_it_off(page):
     show_picture(page, "3")
     page.click("[data-detail=neuron]")
     expect(page.locator(".pool span")).to_have_count(4)
-    kept = numbers(page, "#arithmetic tr:has(.pool) td")
-    assert kept == numbers(page, ".pool .kept") == [max(numbers(page, ".pool span"))]
+    kept = shown_numbers(page, "#arithmetic tr:has(.pool) td")
+    assert kept == shown_numbers(page, ".pool .kept") == [max(shown_numbers(page, ".pool span"))]
 
     page.locator(".marked[tabindex]").click(position={"x": 3, "y": 3})
     expect(page.locator("#neuron-name")).to_contain_text("row 1 and column 1")
@@ -98,7 +106,7 @@ def test_a_feature_map_and_switching_it_off(page):
                 "/inspect?" in reply.url and len(reply.request.post_data_json["off"]) == neurons_off
             )
 
-        settle(page)
+        wait_for_answer(page)
         with page.expect_response(is_its_reply) as reply:
             page.click(selector)
         return reply.value.json()["logits"]
@@ -128,7 +136,7 @@ def test_a_neuron_that_is_off_is_an_input_of_0_and_stays_off_after_a_reload(visi
 
     page.press("#network", "ArrowRight")
     expect(page.locator("#neuron-name")).to_contain_text("The output")
-    value, weight, product = numbers(page, "#arithmetic .silent td")
+    value, weight, product = shown_numbers(page, "#arithmetic .silent td")
     assert value == product == 0 != weight
     page.click("#restore")  # The button disappears, and the focus stays nearby.
     expect(page.locator("#network")).to_be_focused()
@@ -140,12 +148,12 @@ def test_a_choice_never_carries_over_to_another_network(visit, server):
     draw_and_wait(page, "7")
 
     # While the new model's reply is awaited, a click on the old picture chooses nothing.
-    held = hold(page, "**/inspect?*")
+    held = hold_requests(page, "**/inspect?*")
     page.select_option("#model", "mine")
     box = page.locator("#network").bounding_box()
     page.click("#network", position={"x": 0.7 * box["width"], "y": 0.45 * box["height"]})
     held.release()
-    settle(page)
+    wait_for_answer(page)
     expect(page.locator("#answer")).to_have_text("7")
     expect(page.locator("#detail-neuron")).to_be_hidden()
 
@@ -166,7 +174,7 @@ def test_the_head_start_and_the_ink_add_up_to_the_lead_over_the_runner_up(visit,
     *_, second, first = sorted(softmax_column(page, 2))
     page.click("[data-detail=why]")
     expect(page.locator("#why-words")).to_contain_text("1 has a head start")
-    *parts, lead = numbers(page, "#why-sum td")
+    *parts, lead = shown_numbers(page, "#why-sum td")
     assert sum(parts) == pytest.approx(lead)
     assert lead == pytest.approx(first - second, abs=0.06)
 
@@ -182,7 +190,7 @@ def test_softmax_adds_up_at_any_temperature_and_after_a_vote(page):
         np.testing.assert_allclose(shares, 100 * powers / powers.sum(), atol=0.02)
         np.testing.assert_allclose(softmax_bars(page), shares, atol=0.02)
         expect(page.locator("#temperature-note")).to_be_visible(visible=temperature != 1)
-    np.testing.assert_allclose(shares, numbers(page, "#bars .percent"), atol=1)
+    np.testing.assert_allclose(shares, shown_numbers(page, "#bars .percent"), atol=1)
 
     show_picture(page, write("752", gap=-16), answer="752")
     expect(page.locator("#vote")).to_be_visible()
@@ -193,7 +201,7 @@ def test_softmax_adds_up_at_any_temperature_and_after_a_vote(page):
 
 def test_the_panels_open_without_sending_the_picture_again(page):
     show_picture(page, "3")
-    held = hold(page, "**/inspect?*")
+    held = hold_requests(page, "**/inspect?*")
     for detail in ("neuron", "softmax", "why"):
         page.click(f"[data-detail={detail}]")
         expect(page.locator(f"#detail-{detail}")).to_be_visible()
@@ -201,14 +209,14 @@ def test_the_panels_open_without_sending_the_picture_again(page):
     held.release()
 
     expect(page.locator("#why-words")).to_contain_text("score of 3")
-    for_three = pixels(page, "#heat")
+    for_three = canvas_content(page, "#heat")
     page.click("#why-digits [value='8']")
     expect(page.locator("#why-words")).to_contain_text("score of 8 trails")
-    assert pixels(page, "#heat") != for_three
+    assert canvas_content(page, "#heat") != for_three
 
     page.click("[data-detail=preparation]")
     expect(page.locator("#strip canvas")).to_have_count(5)
-    assert pixels(page, "#strip figure:last-child canvas") == pixels(page, "#seen")
+    assert canvas_content(page, "#strip figure:last-child canvas") == canvas_content(page, "#seen")
 
 
 def test_two_models_side_by_side(page):
@@ -220,7 +228,11 @@ def test_two_models_side_by_side(page):
     show_picture(page, "258")
     page.get_by_label("Shape 3: 8").click()
     expect(page.locator(".duel .top .label")).to_have_text(["8", "8"])
-    assert pixels(page, "#first .seen") == pixels(page, "#second .seen") == pixels(page, "#seen")
+    assert (
+        canvas_content(page, "#first .seen")
+        == canvas_content(page, "#second .seen")
+        == canvas_content(page, "#seen")
+    )
 
     page.click("[data-detail=neuron]")
     expect(page.locator("#neuron-name")).to_contain_text(", in cnn")

@@ -4,7 +4,14 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.hands import drag, draw, draw_and_wait, open_view, settle, switch_language
+from tests.browser.helpers import (
+    drag,
+    draw,
+    draw_and_wait,
+    open_view,
+    switch_language,
+    wait_for_answer,
+)
 from tests.browser.lab_helpers import HURRY_TIMERS, answering_dialog, follow_link, start_and_wait
 from tests.drawings import data_url, png
 from tests.server import eventually, key, owner
@@ -73,7 +80,7 @@ def test_corrections_are_learned_through_a_reload_and_a_misread_one_is_marked(vi
     for stroke in loose_four(gap=45):
         drag(page, [(box["x"] + 100 + 2 * x, box["y"] + 50 + 2 * y) for x, y in stroke])
     expect(page.locator("#answer")).to_have_text(re.compile(r"^\d ?\d$"))
-    settle(page)
+    wait_for_answer(page)
     page.click("#scope [value=whole]")
     page.click("#correct [value='4']")
     eventually(lambda: example_labels(server) == [1, 4])

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.hands import draw, open_view, pixels, switch_language
+from tests.browser.helpers import canvas_content, draw, open_view, switch_language
 from tests.browser.lab_helpers import (
     address_of,
     answering_dialog,
@@ -178,8 +178,8 @@ def test_a_run_is_tried_paused_stepped_saved_stopped_and_removed(page, server):
     set_field(page, "batch_size", "8")
     page.click("#start")
     expect(page.locator("#loss-chart polyline")).to_have_count(2)
-    early_weights = pixels(page, "#weights")
-    eventually(lambda: pixels(page, "#weights") != early_weights)
+    early_weights = canvas_content(page, "#weights")
+    eventually(lambda: canvas_content(page, "#weights") != early_weights)
     draw(page, "0", "#try-canvas")
     expect(page.locator("#try-result .answer")).to_have_text("0")
     page.dblclick("#pause")

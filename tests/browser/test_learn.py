@@ -6,15 +6,15 @@ import pytest
 from playwright.sync_api import expect
 
 from nn.lesson import text
-from tests.browser.hands import (
+from tests.browser.helpers import (
+    canvas_content,
     check_accessibility,
     drag,
     draw,
     draw_and_wait,
-    fitted_to,
-    numbers,
+    fit_strokes,
     open_view,
-    pixels,
+    shown_numbers,
     swipe,
     switch_language,
 )
@@ -81,7 +81,7 @@ def test_what_is_not_one_digit_is_not_taught_as_one(open_chapter):
     page = open_chapter("layers")
     words, label = page.locator("#digit-words"), page.locator("#digit-label")
     expect(words).to_have_text("A borrowed digit. Draw over it!")
-    drag(page, *fitted_to(page.locator("#digit-canvas").bounding_box(), SHAPES["star"]))
+    drag(page, *fit_strokes(page.locator("#digit-canvas").bounding_box(), SHAPES["star"]))
     expect(words).to_contain_text("That is not one digit")
     expect(label).to_have_value("")
     expect(page.locator(".scores .top th")).to_have_text("3")  # This is the borrowed digit.
@@ -154,9 +154,9 @@ def test_a_guess_is_marked_only_under_the_figure(open_chapter):
 
 def test_the_figures_work_by_keyboard(open_chapter):
     page = open_chapter("pixels")
-    before = numbers(page, "#chapter-pixels .cells span")
+    before = shown_numbers(page, "#chapter-pixels .cells span")
     page.press("#chapter-pixels .pointable", "ArrowDown")
-    assert numbers(page, "#chapter-pixels .cells span")[:20] == before[5:]
+    assert shown_numbers(page, "#chapter-pixels .cells span")[:20] == before[5:]
 
     turn_to(page, "loss")
     page.press("[name=probability]", "Home")
@@ -173,23 +173,23 @@ def test_the_figures_work_by_keyboard(open_chapter):
     expect(words).to_contain_text("flies off")
 
     turn_to(page, "convolution")
-    patch = numbers(page, ".patch-sum .cells span")
+    patch = shown_numbers(page, ".patch-sum .cells span")
     for weight, field in zip("000000002", page.locator(".cells input").all(), strict=True):
         field.fill(weight)
-    assert numbers(calm(page), ".patch-sum .sum") == [pytest.approx(2 * patch[-1], abs=0.02)]
+    assert shown_numbers(calm(page), ".patch-sum .sum") == [pytest.approx(2 * patch[-1], abs=0.02)]
 
 
 def test_blame_flows_back_and_a_step_moves_the_bars(open_chapter):
     page, pictures = open_chapter("backpropagation"), set()
     for stage in page.get_by_role("group", name="Stage of").get_by_role("button").all():
         stage.click()
-        pictures.add(pixels(calm(page), "#chapter-backpropagation .network"))
+        pictures.add(canvas_content(calm(page), "#chapter-backpropagation .network"))
     assert len(pictures) == 4
     right = "#chapter-backpropagation .bars .top .percent"
-    before = numbers(page, right)
+    before = shown_numbers(page, right)
     page.get_by_role("button", name="Take a step").click()
-    assert numbers(calm(page), right) > before
-    assert [bias > 0 for bias in numbers(page, ".blame tbody td:last-child")].count(True) == 1
+    assert shown_numbers(calm(page), right) > before
+    assert [bias > 0 for bias in shown_numbers(page, ".blame tbody td:last-child")].count(True) == 1
     page.click("#digit-example")  # Another digit starts again.
     expect(page.locator(".blame .top th")).to_have_text("8")
     assert statistics(page, "backpropagation")[0] == "0"

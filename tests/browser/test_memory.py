@@ -4,17 +4,17 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.hands import (
+from tests.browser.helpers import (
     PHONE,
+    canvas_content,
     drag,
     draw,
     draw_and_wait,
-    on_screen,
     open_view,
-    pixels,
-    settle,
+    strokes_on_screen,
     switch_language,
     upload,
+    wait_for_answer,
     wait_until_idle,
 )
 from tests.drawings import png
@@ -76,13 +76,13 @@ def test_a_picture_and_what_was_erased_from_it_outlast_a_new_language(page):
     upload(page, png("42") + bytes(5_000_000))
     expect(page.locator("#answer")).to_have_text("42")
     page.click("#eraser")
-    drag(page, on_screen(page, "1")[0])
-    settle(page)
-    before = page.text_content("#answer"), pixels(page, "#seen")
+    drag(page, strokes_on_screen(page, "1")[0])
+    wait_for_answer(page)
+    before = page.text_content("#answer"), canvas_content(page, "#seen")
     switch_language(page)
     expect(page.locator("#paper")).to_have_class(re.compile("picture"))
-    settle(page)
-    assert (page.text_content("#answer"), pixels(page, "#seen")) == before
+    wait_for_answer(page)
+    assert (page.text_content("#answer"), canvas_content(page, "#seen")) == before
 
     page.evaluate("new Promise((done) => (indexedDB.deleteDatabase('digitlab').onsuccess = done))")
     page.reload()
@@ -94,18 +94,18 @@ def test_a_visit_has_an_address_and_leaves_the_drawing_and_its_neurons_alone(vis
     page = visit(f"{server}/?model=classic")
     way_back = page.locator("#view-draw .visit button")
     draw_and_wait(page, "7")
-    own_image = pixels(page, "#seen")
+    own_image = canvas_content(page, "#seen")
     switch_a_neuron_off(page)
     page.goto(f"{server}/?view=explore&part=mistakes&model=classic")
     page.locator("#mistakes button").first.click()
     expect(way_back).to_have_text("Back to your drawing")
-    settle(page)
-    link, visited_image = page.url, pixels(page, "#seen")
+    wait_for_answer(page)
+    link, visited_image = page.url, canvas_content(page, "#seen")
     assert visited_image != own_image
 
     def check(page, image, has_neuron_off):
-        settle(page)
-        assert pixels(page, "#seen") == image
+        wait_for_answer(page)
+        assert canvas_content(page, "#seen") == image
         assert page.is_visible("#restore") == has_neuron_off
 
     page.reload()

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.hands import draw_and_wait, numbers, settle
+from tests.browser.helpers import draw_and_wait, shown_numbers, wait_for_answer
 
 
 def test_signs_and_spaces_read_as_written_and_the_bars_open_on_the_first_digit(page):
@@ -18,15 +18,15 @@ def test_each_digit_has_its_bars_and_a_sign_has_none(page):
     page.click("[data-detail=softmax]")
     for index, character in enumerate("3.14"):
         page.locator(".outline button").nth(index).click()
-        settle(page)
+        wait_for_answer(page)
         if character == ".":
             expect(page.locator("#bars")).to_be_hidden()
             expect(page.locator("#bars-note")).to_contain_text("has no bars")
             expect(page.locator("#nothing")).to_contain_text("line network")
         else:
             expect(page.locator("#bars .top .label")).to_have_text(character)
-            bars = numbers(page, "#bars .percent")
-            table = numbers(page, "#softmax tbody tr:not(.total) td:nth-last-child(2)")
+            bars = shown_numbers(page, "#bars .percent")
+            table = shown_numbers(page, "#softmax tbody tr:not(.total) td:nth-last-child(2)")
             assert bars[int(character)] == max(bars)
             assert bars == pytest.approx(table, abs=1)
 

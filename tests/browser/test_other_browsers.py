@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.browser.hands import fitted_to
+from tests.browser.helpers import fit_strokes
 from tests.browser.webdriver import firefox, webkit
 from tests.server import eventually
 
@@ -24,7 +24,7 @@ def test_a_drawing_is_read_and_outlives_a_new_load(start, server, tmp_path):
             lambda: evaluate("#result", "(card) => card.getAttribute('aria-busy')") == "false"
         )
         box = evaluate("#canvas", "(canvas) => canvas.getBoundingClientRect().toJSON()")
-        for stroke in fitted_to(box, "42"):
+        for stroke in fit_strokes(box, "42"):
             first, *rest = ({"type": "pointerMove", "x": int(x), "y": int(y)} for x, y in stroke)
             down, up = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
             mouse = {"type": "pointer", "id": "mouse", "actions": [first, down, *rest, up]}

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from nn import Conv, Dense, MaxPool, Network, ReLU
 from nn.store import registry
-from tests.browser.hands import draw, numbers, settle
+from tests.browser.helpers import draw, shown_numbers, wait_for_answer
 from tests.drawings import SHAPES, png
 from tests.server import ROOT
 
@@ -28,7 +28,7 @@ def test_a_model_of_three_shapes_from_folders(visit, server, tmp_path, rng):
     for name, strokes in SHAPES.items():
         page.click("#clear")
         draw(page, strokes)
-        settle(page)
+        wait_for_answer(page)
         expect(page.locator("#answer")).to_have_text(name)
         expect(page.locator("#bars .top .label")).to_have_text(name)
         expect(page.locator("#softmax .top th")).to_have_text(name)
@@ -45,11 +45,11 @@ def test_long_names_stay_text_and_fit_a_phone_whatever_the_networks_shape(count,
     registry.save_new(Network(layers, size=(20, 44), classes=names), "mine")
     page = visit(f"{server}/?model=mine&compare=cnn", 320, 640)
     draw(page, "7")
-    settle(page)
+    wait_for_answer(page)
     answer = page.text_content("#answer")
     assert answer in names
     expect(page.locator("#bars .top .label")).to_have_text(answer)
-    assert sum(numbers(page, "#bars .percent")) == 100
+    assert sum(shown_numbers(page, "#bars .percent")) == 100
     for detail in ("softmax", "why", "preparation", "neuron"):
         page.click(f"[data-detail={detail}]")
         expect(page.locator(f"#detail-{detail}")).to_be_visible()

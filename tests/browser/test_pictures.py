@@ -6,7 +6,16 @@ import pytest
 from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
-from tests.browser.hands import PHONE, drag, draw, draw_and_wait, pixels, settle, swipe, upload
+from tests.browser.helpers import (
+    PHONE,
+    canvas_content,
+    drag,
+    draw,
+    draw_and_wait,
+    swipe,
+    upload,
+    wait_for_answer,
+)
 from tests.drawings import encode, on_white, photo, png
 
 LINES = "2847\n3510\n9926\n4056\n7273\n6830"
@@ -38,12 +47,12 @@ def test_one_image_opens_by_upload_drop_or_paste_but_two_or_a_link_get_a_message
 
 def test_a_file_that_cannot_be_read_leaves_the_drawing_and_its_answer(page):
     draw_and_wait(page, "42")
-    drawn = pixels(page, "#canvas")
+    drawn = canvas_content(page, "#canvas")
     upload(page, b"<svg/>", "<b>sums.svg")
     expect(page.locator("#notice")).to_contain_text("<b>sums.svg was not opened")
     expect(page.locator("#notice")).to_contain_text("PNG, JPEG")
     expect(page.locator("#answer")).to_have_text("42")
-    assert pixels(page, "#canvas") == drawn
+    assert canvas_content(page, "#canvas") == drawn
 
     page.route("**/inspect?*", lambda r: r.fulfill(status=413, json={"error": "Busy."}), times=1)
     upload(page, png("9"))  # This one is decoded, and then refused.
@@ -58,7 +67,7 @@ def test_a_picture_is_shown_as_the_server_read_it(kind, page):
     sideways = on_white("107").transpose(Image.Transpose.ROTATE_90)
     upload(page, encode(sideways, kind, exif=exif, lossless=True))
     expect(page.locator("#answer")).to_have_text("107")
-    settle(page)
+    wait_for_answer(page)
     zero = page.locator(".outline").nth(1).bounding_box()
     y = zero["y"] + zero["height"] / 2
     rim, hole = ([zero["x"] + part * zero["width"], y] for part in (0.05, 0.5))
@@ -70,7 +79,7 @@ def test_a_page_of_numbers_is_zoomed_marked_and_copied_whole(visit, server):
     page = visit(server, permissions=["clipboard-read"])
     upload(page, encode(photo(LINES, size=(1200, 2000)), "JPEG"))
     expect(page.locator("#answer")).to_have_text(LINES)
-    settle(page)
+    wait_for_answer(page)
     assert page.locator("#answer").evaluate("text => text.scrollHeight - text.clientHeight") < 3
     assert set(page.locator(".outline button").all_text_contents()) == {""}
     page.click("#copy")
@@ -83,7 +92,7 @@ def test_a_page_of_numbers_is_zoomed_marked_and_copied_whole(visit, server):
 
     assert 0.85 < height_of_the_writing() < 1
     page.click("#zoom")
-    settle(page)
+    wait_for_answer(page)
     assert height_of_the_writing() < 0.7
 
     page.get_by_label("Shape 6: 5").click()
@@ -96,7 +105,7 @@ def test_a_page_of_numbers_is_zoomed_marked_and_copied_whole(visit, server):
 def test_the_eraser_erases_only_what_it_touches_of_a_photo(page):
     upload(page, encode(photo("2837", light=lambda x, y: 1 - 0.4 * x), "JPEG"))
     expect(page.locator("#answer")).to_have_text("2837")
-    settle(page)
+    wait_for_answer(page)
     three = page.locator(".outline").nth(2).bounding_box()
     page.keyboard.press("e")
     drag(
@@ -116,7 +125,7 @@ def test_a_tap_leaves_a_picture_and_the_pen_starts_a_new_drawing(page):
     upload(page, png("90"))
     expect(page.locator("#answer")).to_have_text("90")
     page.click("#canvas", position={"x": 20, "y": 20})
-    settle(page)
+    wait_for_answer(page)
     expect(page.locator("#answer")).to_have_text("90")
     draw(page, "7")
     expect(page.locator("#answer")).to_have_text("7")
@@ -130,5 +139,5 @@ def test_on_a_phone_a_swipe_over_a_picture_scrolls_the_page(visit, server):
     expect(page.locator("#answer")).to_have_text("90")
     swipe(page, [(100, y) for y in range(250, 100, -30)])
     page.wait_for_function("scrollY > 0")
-    settle(page)
+    wait_for_answer(page)
     expect(page.locator("#answer")).to_have_text("90")

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.hands import PHONE, draw_and_wait, open_view, switch_language
+from tests.browser.helpers import PHONE, draw_and_wait, open_view, switch_language
 from tests.browser.lab_helpers import follow_link
 from tests.server import eventually
 

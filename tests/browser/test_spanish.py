@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from nn import languages, load
-from tests.browser.hands import check_accessibility, open_view, wait_until_idle
+from tests.browser.helpers import check_accessibility, open_view, wait_until_idle
 from tests.browser.tour import tour_draw, tour_explore, tour_lab, wait_for
 from tests.server import ROOT, SERVE, serving
 
@@ -47,7 +47,7 @@ def words_in(text):
 @cache
 def spanish_words():
     """Return the words of all Spanish texts. Any other word on the page was never translated."""
-    translations = languages.named("es").translations.values()
+    translations = languages.get_language("es").translations.values()
     texts = [text if isinstance(text, str) else " ".join(text) for text in translations]
     files = [*ROOT.glob("nn/lesson/es/*.md"), ROOT / "nn/exercises/es.md"]
     texts += [path.read_text("utf-8") for path in files]

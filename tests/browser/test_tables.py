@@ -5,7 +5,7 @@ import csv
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.hands import check_accessibility, open_view, settle, upload
+from tests.browser.helpers import check_accessibility, open_view, upload, wait_for_answer
 from tests.drawings import encode, on_white
 from tests.sheets import pdf, sheet
 
@@ -46,7 +46,7 @@ def test_a_pdf_of_three_sheets_is_corrected_and_becomes_a_csv(visit, server):
     open_view(page, "learn")
     open_view(page, "draw")
     expect(fields.nth(5)).to_have_value("Wax")
-    settle(page)
+    wait_for_answer(page)
     with page.expect_download() as download:
         page.click("#download-table")
     assert download.value.suggested_filename == "stock.csv"

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.hands import open_view, swipe
+from tests.browser.helpers import open_view, swipe
 from tests.browser.lab_helpers import list_runs, start_and_wait
 from tests.server import owner
 

@@ -5,7 +5,7 @@ Each tour stops whenever something new is on screen, and yields the selector of 
 
 from playwright.sync_api import expect
 
-from tests.browser.hands import draw_and_wait, open_view, settle, upload, wait_until_idle
+from tests.browser.helpers import draw_and_wait, open_view, upload, wait_for_answer, wait_until_idle
 from tests.browser.lab_helpers import follow_link
 
 # Each name maps to something that appears once that part has its content.
@@ -37,7 +37,7 @@ def tour_draw(page):
     page.select_option("#rival", "classic")
     for detail, content in DETAILS.items():
         page.click(f"[data-detail={detail}]")
-        settle(page)
+        wait_for_answer(page)
         wait_for(page, content)
         yield ".details"
     upload(page, b"junk")

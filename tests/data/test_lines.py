@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import nn
 from nn.cli import main
 from nn.reading.line_network import ALPHABET, COLUMN_WIDTH, decode_strip, line_network
-from nn.store.files import SHIPPED
+from nn.store.files import WEIGHTS_FOLDER
 from nn.store.registry import open_shipped
 from nn.synthesis.lines.samples import collect_samples, thin
 from nn.synthesis.lines.training import LINES, line_batches
@@ -65,9 +65,9 @@ def test_the_command_goes_on_from_a_line_network_and_from_no_other(starter, tmp_
     data, out = tmp_path / "few.npz", tmp_path / "lines.npz"
     np.savez(data, x=starter.images[:200], y=starter.labels[:200])
     words = "train-lines", "--data", data, "--steps", "1", "--lr", "1e-6", "--out", out, "--from"
-    refused = CliRunner().invoke(main, map(str, [*words, SHIPPED / "cnn.npz"]))
+    refused = CliRunner().invoke(main, map(str, [*words, WEIGHTS_FOLDER / "cnn.npz"]))
     assert "is not a line network" in refused.output
-    assert CliRunner().invoke(main, map(str, [*words, SHIPPED / "lines.npz"])).exit_code == 0
+    assert CliRunner().invoke(main, map(str, [*words, WEIGHTS_FOLDER / "lines.npz"])).exit_code == 0
     assert 0 < np.abs(nn.load(out).vector - line_network().vector).max() < 1e-5
 
 
@@ -90,4 +90,4 @@ def test_each_label_of_a_page_is_where_the_shipped_network_sees_writing(starter)
 
 
 def test_all_shipped_weights_stay_under_5_mb():
-    assert sum(path.stat().st_size for path in SHIPPED.glob("*.npz")) < 5_000_000
+    assert sum(path.stat().st_size for path in WEIGHTS_FOLDER.glob("*.npz")) < 5_000_000

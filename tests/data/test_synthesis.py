@@ -7,7 +7,7 @@ import pytest
 from PIL import ImageFont
 
 from nn import RECIPES
-from nn.data.dataset import Dataset, joined
+from nn.data.dataset import Dataset, concatenate_datasets
 from nn.data.fonts import render_font
 from nn.data.strokes import draw_strokes, normalise
 from nn.model.digits import DIGITS, OTHER, SEVERAL
@@ -65,7 +65,7 @@ def test_digits_in_another_ink_or_hand_keep_their_labels(starter, rng):
     few = starter.subset(np.s_[:150])
     assert_digits_match_labels(enrichment.with_canvas_ink(few, rng))
     drawings = {index: sketches.digit(label, rng) for index, label in enumerate(few.labels)}
-    assert_digits_match_labels(enrichment.redrawn(replace(few, drawings=drawings), rng))
+    assert_digits_match_labels(enrichment.redraw_strokes(replace(few, drawings=drawings), rng))
 
 
 def test_printed_digits_show_their_labels():
@@ -81,7 +81,7 @@ def test_rebalancing_drops_the_doodles_that_are_digits(starter, starter_test, rn
     scribbles = enrichment.to_dataset(
         (draw_strokes(sketches.scribble(rng)), OTHER) for _ in range(400)
     )
-    kept = enrichment.rebalance(joined([starter, potatoes, scribbles]), 0, rng)
+    kept = enrichment.rebalance(concatenate_datasets([starter, potatoes, scribbles]), 0, rng)
     assert np.sum(kept.writers == "potato") <= 5
     assert np.sum(kept.labels == OTHER) > 0.9 * len(scribbles)
     assert np.sum(kept.labels < DIGITS) == len(starter)
@@ -99,7 +99,7 @@ def test_rebalancing_repeats_the_real_digits_that_might_be_refused(starter, rng)
         (draw_strokes(sketches.scribble(rng)), OTHER) for _ in range(400)
     )
     doubtful = Dataset("", scribbles.images[:5], np.full(5, 8), np.full(5, "doubtful"))
-    kept = enrichment.rebalance(joined([doubtful, starter, scribbles]), 3, rng)
+    kept = enrichment.rebalance(concatenate_datasets([doubtful, starter, scribbles]), 3, rng)
     assert np.sum(kept.writers == "doubtful") == 3 * enrichment.DOUBTFUL_COPIES + 2
 
 

@@ -35,7 +35,7 @@ def npz(**arrays):
 
 
 def read(data):
-    return modelfile.read(io.BytesIO(data), "m.npz")
+    return modelfile.read_upload(io.BytesIO(data), "m.npz")
 
 
 @pytest.mark.parametrize("version", range(1, modelfile.FORMAT + 1))

@@ -34,16 +34,16 @@ def test_a_name_taken_during_a_save_is_refused(competing_file):
 
 
 def test_a_fresh_name_taken_during_a_save_gives_way_to_the_next(competing_file):
-    assert registry.save_fresh(Network([Dense(10)]), "mine").stem == "mine-2"
+    assert registry.save_numbered(Network([Dense(10)]), "mine").stem == "mine-2"
     assert competing_file.read_text() == "theirs"
 
 
 def test_a_dangling_link_is_no_model_but_keeps_its_name(home, lab):
     (home / "models").mkdir(parents=True)
     (home / "models" / "mine-1.npz").symlink_to(home / "gone.npz")
-    assert "mine-1" not in registry.everything()
+    assert "mine-1" not in registry.list_models()
     assert lab.get("/lab/models/mine-1/file").status_code == 404
-    assert registry.save_fresh(Network([Dense(10)]), "mine").stem == "mine-2"
+    assert registry.save_numbered(Network([Dense(10)]), "mine").stem == "mine-2"
 
 
 def test_a_save_clears_away_only_the_drafts_of_old_crashes(tmp_path):
@@ -71,14 +71,14 @@ def test_a_full_disk_names_the_file_and_leaves_no_draft(tmp_path, monkeypatch):
 def test_a_file_in_the_way_of_the_folder_is_not_a_taken_name(tmp_path):
     (tmp_path / "models").touch()
     with pytest.raises(FileExistsError):
-        registry.save_fresh(Network([Dense(10)]), "mine", tmp_path / "models")
+        registry.save_numbered(Network([Dense(10)]), "mine", tmp_path / "models")
 
 
 @pytest.mark.parametrize("name", ["मेरा मॉडल", "โมเดลที่หนึ่ง", "niño", "console", "v1.2", "𠮷" * 60])
 def test_a_name_may_be_in_any_script(name, tmp_path):
     registry.save_new(Network([Dense(10)]), name, tmp_path)
-    assert name in registry.everything(tmp_path)
-    assert registry.fit_name(name) == name[:50]
+    assert name in registry.list_models(tmp_path)
+    assert registry.to_valid_name(name) == name[:50]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_name_may_be_in_any_script(name, tmp_path):
 def test_invisible_and_reserved_names_are_refused_but_can_be_made_valid(name, tmp_path):
     with pytest.raises(DigitlabError, match="name"):
         registry.save_new(Network([Dense(10)]), name, tmp_path)
-    assert registry.save_new(Network([Dense(10)]), registry.fit_name(name), tmp_path).exists()
+    assert registry.save_new(Network([Dense(10)]), registry.to_valid_name(name), tmp_path).exists()
 
 
 def test_a_name_is_taken_whatever_its_case_or_the_form_of_its_accents(tmp_path):

@@ -69,7 +69,7 @@ def test_a_trained_network_reads_and_becomes_a_model_with_the_same_answers(sessi
     network = {"source": file_with(), "weights": epoch["weights"]}
     probabilities = ask(session, "read", pixels=pixels, **network)
     body = base64.b64decode(ask(session, "export", **network))
-    model = modelfile.read(io.BytesIO(client.post("/code/model", data=body).data), "model")
+    model = modelfile.read_upload(io.BytesIO(client.post("/code/model", data=body).data), "model")
     assert model.reads_digits
     assert np.allclose(model.predict(session.sample.test_images[:1])[0], probabilities, atol=1e-5)
     assert client.post("/code/model", data=body[:-1]).status_code == 400

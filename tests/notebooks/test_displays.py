@@ -16,8 +16,8 @@ from nn.data import Dataset
 from nn.display.tags import BLUE, ORANGE
 from nn.reading import read
 from nn.training.evaluation import Evaluation
+from tests.constant_model import always
 from tests.drawings import on_white, png
-from tests.stubborn import always
 
 TINY = nn.Recipe([nn.Dense(10)], epochs=2)
 

@@ -3,8 +3,8 @@ import numpy as np
 import nn
 from nn.data import Dataset
 from nn.reading import read
+from tests.constant_model import always
 from tests.drawings import png
-from tests.stubborn import always
 
 
 def test_every_repr_fits_on_a_line(starter):

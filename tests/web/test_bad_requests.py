@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
 from nn.pictures.formats import FORMATS
-from nn.store.files import SHIPPED
+from nn.store.files import WEIGHTS_FOLDER
 from tests.drawings import data_url, encode, on_white
 from tests.web.bodies import PIXELS, SEVEN, upload
 
@@ -109,7 +109,7 @@ def test_every_valid_image_gets_an_answer(client, pixels, zoom):
 
 def test_a_fully_convolutional_model_breaks_no_route(lab, home):
     (home / "models").mkdir()
-    shutil.copy(SHIPPED / "lines.npz", home / "models")
+    shutil.copy(WEIGHTS_FOLDER / "lines.npz", home / "models")
     assert "each place" in lab.post("/predict?model=lines", data=SEVEN).json["error"]
     body = {"image": data_url(SEVEN), "images": [data_url(SEVEN)], "label": 7, "input": ""}
     prefixes = ("/predict", "/models", "/inspect", "/lab/models", "/lab/explore", "/lab/mistakes")

@@ -7,7 +7,7 @@ import pytest
 
 from nn import RECIPES, Dense, Network, save, train
 from nn.store import registry
-from nn.store.files import SHIPPED
+from nn.store.files import WEIGHTS_FOLDER
 from tests.drawings import png
 from tests.server import eventually
 from tests.web.lab_helpers import (
@@ -223,7 +223,7 @@ def test_an_upload_that_is_too_costly_or_reads_lines_is_refused_and_not_kept(lab
     long_history.history.extend([{"loss": 1}] * 100_000)
     for network in (wide, long_history):
         assert upload(lab, model_file(network, tmp_path), "costly.npz").status_code == 413
-    reply = upload(lab, (SHIPPED / "lines.npz").read_bytes(), "lines.npz")
+    reply = upload(lab, (WEIGHTS_FOLDER / "lines.npz").read_bytes(), "lines.npz")
     assert (reply.status_code, "no one answer" in reply.json["error"]) == (400, True)
     assert own_models(lab) == []
 

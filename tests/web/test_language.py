@@ -10,7 +10,7 @@ from flask import render_template_string
 
 from nn import languages
 from nn.text.errors import DigitlabError
-from nn.text.messages import joined, plural, say
+from nn.text.messages import join_messages, plural, say
 from tests.server import ROOT, eventually
 
 SPANISH = {"Accept-Language": "es-MX,es;q=0.9,en;q=0.5"}
@@ -84,9 +84,9 @@ def test_one_run_is_described_in_each_askers_language(lab):
 
 def test_a_message_survives_an_error_and_another_process():
     parts = [plural("{n} epoch", "{n} epochs", 2), "{layer} 0.5", say("{number:g}", number=0.5)]
-    error = pickle.loads(pickle.dumps(DigitlabError(joined("; ", parts))))
+    error = pickle.loads(pickle.dumps(DigitlabError(join_messages("; ", parts))))
     assert str(error) == "2 epochs; {layer} 0.5; 0.5"
-    assert languages.named("es").translate(str(error)) == "2 épocas; {layer} 0.5; 0,5"
+    assert languages.get_language("es").translate(str(error)) == "2 épocas; {layer} 0.5; 0,5"
 
 
 def test_a_users_text_stays_text_and_is_not_translated(client):

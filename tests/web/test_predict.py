@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from nn.store import registry
+from tests.constant_model import always
 from tests.drawings import data_url, png
-from tests.stubborn import always
 from tests.web.bodies import PIXELS, SEVEN, chunked, form, upload
 
 

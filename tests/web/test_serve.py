@@ -148,7 +148,7 @@ def app_on_two_networks(monkeypatch):
 def test_the_default_routes_link_comes_first(system, app_on_two_networks, monkeypatch):
     printed = CompletedProcess([], 0, ROUTING_TABLES[system])
     monkeypatch.setattr(links.subprocess, "run", lambda *_, **__: printed)
-    assert list(links.join_links_with_adapters(app_on_two_networks, "abc").items()) == [
+    assert list(links.join_links(app_on_two_networks, "abc").items()) == [
         ("http://10.0.0.7:80/?join=abc", "wifi0"),
         ("http://172.17.0.1:80/?join=abc", "docker0"),
     ]
@@ -156,5 +156,5 @@ def test_the_default_routes_link_comes_first(system, app_on_two_networks, monkey
 
 def test_without_a_routing_table_the_links_keep_the_systems_order(app_on_two_networks, monkeypatch):
     monkeypatch.setattr(links, "ROUTE_COMMAND", ["no-such-command"])
-    adapters = links.join_links_with_adapters(app_on_two_networks, "abc").values()
+    adapters = links.join_links(app_on_two_networks, "abc").values()
     assert list(adapters) == ["docker0", "wifi0"]

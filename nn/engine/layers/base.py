@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from nn.engine.arrays import Array, Shape, Size
-from nn.engine.kinds import Kinds
+from nn.engine.registry import Registry
 from nn.engine.settings import Settings
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
@@ -22,10 +22,10 @@ MAX_KERNEL_SIDE = 32  # It also bounds a pool, a stride and a padding.
 Side = Annotated[int | Size, msgspec.Meta(extra={"min": 1, "max": MAX_KERNEL_SIDE})]
 Padding = Annotated[int | Size, msgspec.Meta(extra={"min": 0, "max": MAX_KERNEL_SIDE})]
 
-LAYERS: "Kinds[Layer]" = Kinds(say("layer"))
+LAYERS: "Registry[Layer]" = Registry(say("layer"))
 
 
-class Layer(Settings, frozen=True, tag=Kinds.key, tag_field="kind"):
+class Layer(Settings, frozen=True, tag=Registry.key, tag_field="kind"):
     """The base of all layers. A layer has settings, such as its count of neurons, and arithmetic.
 
     A layer holds no arrays. The network owns them, and passes them in as `params`. So a list of

@@ -22,9 +22,9 @@ from nn.web.bodies import json_body
 from nn.web.lab.drawings import describe_data
 from nn.web.lab.form import TrainForm, data_title
 from nn.web.lab.runs import new_points
-from nn.web.links import join_links_with_adapters
+from nn.web.links import join_links
 from nn.web.replies import Json
-from nn.web.visitors import refuse, role, the_lab
+from nn.web.visitors import current_lab, refuse, role
 
 routes = Blueprint("class", __name__, url_prefix="/class")
 
@@ -55,7 +55,7 @@ class RoundRequest(msgspec.Struct, forbid_unknown_fields=True):
 
 def classroom() -> Classroom:
     """Return the server's class, or raise NotFound if it has none."""
-    if not (running := the_lab().classroom):
+    if not (running := current_lab().classroom):
         raise NotFound(say("No class is running. Start one with `digitlab serve --class`."))
     return running
 
@@ -95,7 +95,7 @@ def show_class() -> Json:
 def class_links() -> dict[str, str]:
     """Return each link by which students can join, with the name of its network adapter."""
     code = classroom().code
-    return join_links_with_adapters(current_app, code) if code else {}
+    return join_links(current_app, code) if code else {}
 
 
 def describe_student(student_id: str, student: Student, own: Workspace) -> Json:
@@ -172,7 +172,7 @@ def start_round() -> Json:
     is_shipped = recipe == RECIPES[body.form.recipe].replace(epochs=recipe.epochs)
     rules = Round(body.title.strip(), data, recipe.epochs, settings, free, is_shipped)
     classroom().start_round(rules)
-    if data == "pool" and (pool := the_lab().pool):
+    if data == "pool" and (pool := current_lab().pool):
         pool.save(is_open=False)  # More drawings would change the test from run to run.
     if body.fields:
         classroom().send_recipe(body.fields)

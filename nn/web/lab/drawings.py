@@ -18,7 +18,7 @@ from nn.text.messages import say
 from nn.web.bodies import from_base64, json_body, uploaded_file
 from nn.web.replies import Json
 from nn.web.resources import cpu_slot, resources
-from nn.web.visitors import browser_id, role, the_lab, workspace
+from nn.web.visitors import browser_id, current_lab, role, workspace
 
 routes = Blueprint("drawings", __name__, url_prefix="/sets/<any(own, pool):name>")
 
@@ -77,7 +77,7 @@ class Access(NamedTuple):
 
 def visitors_pool() -> Pool | None:
     """Return the class's collection, if there is a class and the visitor is part of it."""
-    return the_lab().pool if role() in ("owner", "student") else None
+    return current_lab().pool if role() in ("owner", "student") else None
 
 
 def access(name: str, *, to_add_to: bool = False) -> Access:
@@ -150,7 +150,7 @@ def show_set(name: SetName) -> Json:
 
 def writer_names() -> dict[str, str]:
     """Return what the teacher's screen calls each writer."""
-    classroom = the_lab().classroom
+    classroom = current_lab().classroom
     students = classroom.students() if classroom else []
     return {key: student.name for key, student, _ in students} | {TEACHER: say("The teacher")}
 
@@ -160,7 +160,7 @@ def name_classes(name: SetName) -> Json:
     """Add, rename and remove classes."""
     edits = json_body(Naming).classes
     drawn = access(name, to_add_to=True).managed()
-    if name == "pool" and (classroom := the_lab().classroom):
+    if name == "pool" and (classroom := current_lab().classroom):
         classroom.check_running()  # The start of the next class would delete the names.
     drawn.name_classes(edits)
     return {}

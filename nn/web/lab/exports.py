@@ -13,8 +13,8 @@ from flask import Blueprint, Response, request, send_file
 from nn.lab.homework import Homework
 from nn.lab.results import Facts
 from nn.lab.rounds import DATA
-from nn.store.registry import fit_name, fold_name
-from nn.text.messages import joined, say
+from nn.store.registry import fold_name, to_valid_name
+from nn.text.messages import join_messages, say
 from nn.web.lab.classroom import allow_only_teacher, classroom, rank_class, requested_round
 from nn.web.language import translated
 from nn.web.spreadsheet import csv_for_visitor
@@ -42,7 +42,12 @@ def export_ranking() -> Response:
     rows = [
         [
             *(run["rank"], run["name"], run["label"], round(run["accuracy"], 4), status_of(run)),
-            *(round(run["seconds"], 2), run["step"], data_of(run), joined(" · ", run["summary"])),
+            *(
+                round(run["seconds"], 2),
+                run["step"],
+                data_of(run),
+                join_messages(" · ", run["summary"]),
+            ),
         ]
         for run in rank_class(contest, only_best=request.args.get("ranked") == "best")
     ]
@@ -102,7 +107,7 @@ def export_work() -> Response:
 
 def free_folder(name: str, number: int, taken: set[str]) -> str:
     """Return a student's name as a folder that any system allows, and add it to those `taken`."""
-    folder = fit_name(translated(name), fallback=str(number))
+    folder = to_valid_name(translated(name), fallback=str(number))
     if fold_name(folder) in taken:
         folder = f"{folder} ({number})"  # No fitted name has brackets, so this one is free.
     taken.add(fold_name(folder))

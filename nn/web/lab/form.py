@@ -19,12 +19,12 @@ from nn.lab.trainer import RunRequest
 from nn.model.recipes import QUICK, RECIPES, Recipe
 from nn.store.limits import check_lab_recipe
 from nn.text.errors import DigitlabError
-from nn.text.messages import joined, say
+from nn.text.messages import join_messages, say
 from nn.web.access import is_at_this_machine
 from nn.web.bodies import json_body
 from nn.web.lab.drawings import access, describe_all_data, split_for, zip_name
 from nn.web.replies import Json
-from nn.web.visitors import role, the_lab
+from nn.web.visitors import current_lab, role
 
 routes = Blueprint("form", __name__)
 PREVIEW_VARIATIONS = 7
@@ -58,8 +58,8 @@ class TrainForm(msgspec.Struct, forbid_unknown_fields=True):
 
 def default_data() -> DatasetName:
     """Return the data for a form that names none. Those who share the machine start small."""
-    is_shared = role() != "owner" and (the_lab().classroom or not is_at_this_machine())
-    return "starter" if is_shared else the_lab().datasets.best()
+    is_shared = role() != "owner" and (current_lab().classroom or not is_at_this_machine())
+    return "starter" if is_shared else current_lab().datasets.best()
 
 
 def run_on_drawings(recipe: Recipe, data: DatasetName) -> tuple[str, RunRequest]:
@@ -73,14 +73,16 @@ def run_on_drawings(recipe: Recipe, data: DatasetName) -> tuple[str, RunRequest]
     usual = (
         suggest_recipe(len(split.training)) if recipe.name == QUICK.name else RECIPES[recipe.name]
     )
-    label = joined(", ", [name_run(fitted, fit_to_drawings(usual, len(split.classes))), title])
-    snapshot = the_lab().snapshots.take(access(data).set, split, title)
+    label = join_messages(
+        ", ", [name_run(fitted, fit_to_drawings(usual, len(split.classes))), title]
+    )
+    snapshot = current_lab().snapshots.take(access(data).set, split, title)
     return label, RunRequest(fitted, data, drawings=snapshot)
 
 
 def data_title(data: DatasetName) -> str:
     """Return the name that runs and models record for their data."""
-    return DRAWN_TITLES.get(data) or the_lab().datasets.get(data, "train").name
+    return DRAWN_TITLES.get(data) or current_lab().datasets.get(data, "train").name
 
 
 @routes.get("/recipes")
@@ -98,7 +100,7 @@ def preview() -> Json:
     """Return the size of the form's network, and an image as its training would vary it."""
     form, rng = json_body(TrainForm), np.random.default_rng()
     recipe = form.to_recipe()
-    digit = rng.choice(the_lab().datasets.get("starter", "train").images, 1)
+    digit = rng.choice(current_lab().datasets.get("starter", "train").images, 1)
     if form.data in DRAWN_TITLES and (visitor := access(form.data)).set.state.classes:
         recipe = fit_to_drawings(recipe, len(visitor.set.state.classes))
         if own := visitor.set.entries(visitor.writer):
@@ -112,8 +114,11 @@ def preview() -> Json:
 def data() -> Json:
     """Say which data the server has. A POST also starts the download of MNIST."""
     if request.method == "POST":
-        the_lab().datasets.fetch()
-    return the_lab().datasets.as_dict() | {"default": default_data(), "drawn": describe_all_data()}
+        current_lab().datasets.fetch()
+    return current_lab().datasets.as_dict() | {
+        "default": default_data(),
+        "drawn": describe_all_data(),
+    }
 
 
 @routes.post("/script")
@@ -129,5 +134,5 @@ def copy_as_python() -> Json:
                 )
             )
         return {"script": write_script(run_request, label, zip_name(run_request.data))}
-    _, held_back = the_lab().datasets.split(run_request.data)
+    _, held_back = current_lab().datasets.split(run_request.data)
     return {"script": write_script(run_request, label, len(held_back))}

@@ -79,8 +79,8 @@ def save_model(network: Network, name: str) -> None:
 def upload() -> Json:
     """Save an uploaded model under the file's own name, with a number added if that is taken."""
     file_name, content = uploaded_file()
-    network = modelfile.read(io.BytesIO(content), file_name or say("The upload"))
-    name = registry.fit_name(Path(file_name).stem)
+    network = modelfile.read_upload(io.BytesIO(content), file_name or say("The upload"))
+    name = registry.to_valid_name(Path(file_name).stem)
     own = workspace(to_add_to=True)
     is_taken = registry.is_taken(name, own.models) or name in catalogue().public
     return {"name": own.save_model(network, name, numbered=is_taken)}

@@ -7,14 +7,14 @@ from nn.exercises.texts import load_exercises
 from nn.lab.homework import CODE_FILE, Homework, encode_code
 from nn.lab.rounds import Round, best_first
 from nn.text.errors import DigitlabError, NotFound
-from nn.text.messages import joined, say
+from nn.text.messages import join_messages, say
 from nn.web.bodies import json_body
 from nn.web.catalogue import catalogue
 from nn.web.lab.classroom import allow_only_students, classroom, describe_round, personal_link
 from nn.web.language import language_code
 from nn.web.learn import lesson
 from nn.web.replies import Json
-from nn.web.visitors import browser_id, the_lab, workspace
+from nn.web.visitors import browser_id, current_lab, workspace
 
 routes = Blueprint("student", __name__, url_prefix="/class/me")
 routes.before_request(allow_only_students)
@@ -61,7 +61,7 @@ def me() -> Json:
         # A browser applies each id once. Someone who joins afresh has a new number, so gets it too.
         "recipe": recipe and {"fields": recipe.fields, "id": f"{recipe.id}-{student.number}"},
         "round": describe_standing(rounds[-1]) if rounds and not rounds[-1].ended else None,
-        "collection": bool((pool := the_lab().pool) and pool.is_open),
+        "collection": bool((pool := current_lab().pool) and pool.is_open),
     }
 
 
@@ -72,7 +72,7 @@ def describe_standing(contest: Round) -> Json:
     best = best_first(tries, contest)
     return describe_round(contest) | {
         "best": best[0]["accuracy"] if best else None,
-        "broken": joined(", ", contest.broken_rules(tries[-1]) if tries else []),
+        "broken": join_messages(", ", contest.broken_rules(tries[-1]) if tries else []),
     }
 
 

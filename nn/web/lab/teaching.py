@@ -77,7 +77,7 @@ def teach() -> Json:
     """Fine-tune a copy of a model on the examples. The job goes on if the browser leaves."""
     name, network = requested_digit_model()
     stem = "run" if name.startswith(RUN_PREFIX) else name.partition("-taught")[0]
-    return workspace().teach(network, name, f"{registry.fit_name(stem)}-taught")
+    return workspace().teach(network, name, f"{registry.to_valid_name(stem)}-taught")
 
 
 @routes.get("/teach")

@@ -1,5 +1,5 @@
 // The teacher's board: the ranking, and a card for each student.
-import { once } from "../lib/actions.js";
+import { ignoringRepeats } from "../lib/actions.js";
 import { $, el, setAria, setStyle, setText } from "../lib/dom.js";
 import { duration } from "../lib/format.js";
 import { seriesColour } from "../lib/plot.js";
@@ -69,7 +69,11 @@ function createRunParts({ id }, actions) {
   const label = el("span", { class: "label" });
   const accuracy = el("span", { class: "held-back" });
   const badge = el("span", { class: "badge" });
-  const stop = el("button", { class: "stop", onclick: once(() => actions.stop(id)) }, say("Stop"));
+  const stop = el(
+    "button",
+    { class: "stop", onclick: ignoringRepeats(() => actions.stop(id)) },
+    say("Stop"),
+  );
   const checkbox = el("input", { type: "checkbox", onchange: () => actions.toggleChart(id) });
   function update(run) {
     setText(label, run.choices ?? run.label);
@@ -110,8 +114,16 @@ function createRunItem(run, actions) {
 function createStudentCard(actions) {
   let student;
   const [name, presence, runs] = [el("bdi"), el("span", { class: "presence" }), el("ol")];
-  const remove = el("button", { onclick: once(() => actions.remove(student)) }, say("Remove"));
-  const link = el("button", { onclick: once(() => actions.giveLink(student)) }, say("Link"));
+  const remove = el(
+    "button",
+    { onclick: ignoringRepeats(() => actions.remove(student)) },
+    say("Remove"),
+  );
+  const link = el(
+    "button",
+    { onclick: ignoringRepeats(() => actions.giveLink(student)) },
+    say("Link"),
+  );
   const handedIn = el("p", { class: "note handed-in" });
   const noRuns = el("p", { class: "note" }, say("No runs yet."));
   const header = el("div", { class: "row" }, el("h3", {}, name), presence, link, remove);

@@ -1,5 +1,5 @@
 // The dialogs of a class: a student's personal link, and handing in.
-import { once } from "../lib/actions.js";
+import { ignoringRepeats } from "../lib/actions.js";
 import { get, post, remove } from "../lib/api.js";
 import { $, $$, el, setOptions, setText } from "../lib/dom.js";
 import { LANGUAGE, say } from "../lib/say.js";
@@ -27,7 +27,7 @@ export async function showPersonalLink(title, path, query) {
     if (document.execCommand("copy")) setText($("#copy-link"), say("Copied"));
   };
   if ($("#renew-link")) {
-    $("#renew-link").onclick = once(async () => {
+    $("#renew-link").onclick = ignoringRepeats(async () => {
       const question = say("Replace the link? The devices that came by the old one are shut out.");
       if (confirm(question)) show(await post(path, {}, query));
     });
@@ -37,7 +37,7 @@ export async function showPersonalLink(title, path, query) {
 
 /** Connect the dialog in which a student hands in a model, and takes a file back. */
 export function connectHandingIn() {
-  $("#open-hand-in").onclick = once(async () => {
+  $("#open-hand-in").onclick = ignoringRepeats(async () => {
     const [{ models }, { files }] = await Promise.all([get("lab/models"), get(FILES)]);
     const names = models.filter(({ fixed }) => !fixed).map(({ name }) => [name, name]);
     setOptions($("#model-to-hand-in"), names);
@@ -53,7 +53,7 @@ export function connectHandingIn() {
 
 /** Return a handler that sends a request. Its error goes in the dialog, which covers any toast. */
 function changingFiles(request) {
-  return once(async () => {
+  return ignoringRepeats(async () => {
     try {
       await request();
       showFiles((await get(FILES)).files);

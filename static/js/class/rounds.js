@@ -1,5 +1,5 @@
 // The teacher's rounds: starting one with its rules, ending it, and going back to an earlier one.
-import { once } from "../lib/actions.js";
+import { ignoringRepeats } from "../lib/actions.js";
 import { addressOf } from "../lib/address.js";
 import { get, post } from "../lib/api.js";
 import { $, $$, el, setOptions, setText } from "../lib/dom.js";
@@ -18,7 +18,7 @@ export function connectRounds(state, catalogue, choices, refresh) {
     const isLatest = target.value === String(state.now.board.rounds.length);
     state.set({ round: isLatest ? "" : target.value, chosen: null }, { asNewPage: true });
   };
-  $("#end-round").onclick = once(() => post("lab/class/rounds/end").finally(refresh));
+  $("#end-round").onclick = ignoringRepeats(() => post("lab/class/rounds/end").finally(refresh));
   connectForm(catalogue, choices, () => {
     state.set({ round: "", chosen: null });
     refresh();
@@ -74,7 +74,7 @@ function connectForm(catalogue, choices, onStart) {
   }
 
   inputs.data.onchange = suggestRecipe;
-  $("#new-round").onclick = once(async () => {
+  $("#new-round").onclick = ignoringRepeats(async () => {
     const { best, drawn } = await get("lab/data");
     pool = drawn.pool;
     const isHere = ([name]) => name === "starter" || name === best || Object.hasOwn(drawn, name);
@@ -84,7 +84,7 @@ function connectForm(catalogue, choices, onStart) {
     inputs.title.value = "";
     $("#round-dialog").showModal();
   });
-  $("#round-form").onsubmit = once(async () => {
+  $("#round-form").onsubmit = ignoringRepeats(async () => {
     const form = { ...baseForm(), data: inputs.data.value, epochs: inputs.epochs.value };
     try {
       await post("lab/class/rounds", {

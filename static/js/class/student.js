@@ -1,8 +1,8 @@
 // The strip above a student's views: the class code, their nickname, the teacher's recipe and the
 // open round.
-import { once } from "../lib/actions.js";
+import { ignoringRepeats } from "../lib/actions.js";
 import { currentView, openView, reloadWith } from "../lib/address.js";
-import { get, patiently, post, sleep } from "../lib/api.js";
+import { get, retryWhileOffline, post, sleep } from "../lib/api.js";
 import { IS_STUDENT, student } from "../lib/classroom.js";
 import { $, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
@@ -68,7 +68,7 @@ function showRound({ round }) {
 }
 
 function connectControls() {
-  $("#naming").onsubmit = once(async () => {
+  $("#naming").onsubmit = ignoringRepeats(async () => {
     try {
       const me = await post("lab/class/me", { nickname: $("#nickname").value });
       student.set({ ...me, isRenaming: false, error: "" });
@@ -83,7 +83,9 @@ function connectControls() {
     $("#nickname").value = student.now.nickname;
     $("#nickname").select();
   };
-  $("#my-link").onclick = once(() => showPersonalLink(say("My link"), "lab/class/me/link"));
+  $("#my-link").onclick = ignoringRepeats(() =>
+    showPersonalLink(say("My link"), "lab/class/me/link"),
+  );
   $("#teachers-recipe").onclick = () => {
     openView("train");
     student.set({ appliedRecipeId: null }); // Train then applies the recipe again.
@@ -95,7 +97,7 @@ async function pollMembership() {
   for (;;) {
     try {
       const nameBefore = student.now.name;
-      const me = await patiently(() => get("lab/class/me"));
+      const me = await retryWhileOffline(() => get("lab/class/me"));
       // A reply that crossed a change of nickname would bring the old one back.
       if (student.now.name === nameBefore) student.set({ ...me, isClosed: false });
     } catch (error) {

@@ -1,5 +1,5 @@
 // The Class view: the join link, the students' runs and progress, and the teacher's controls.
-import { once } from "../lib/actions.js";
+import { ignoringRepeats } from "../lib/actions.js";
 import { get, post, remove } from "../lib/api.js";
 import { sendRecipe } from "../lib/classroom.js";
 import { $, $$, el, setOptions, setText } from "../lib/dom.js";
@@ -139,15 +139,15 @@ function connectControls(state, refresh) {
   $("#ranked").onchange = ({ target }) => state.set({ ranked: target.value });
   $("#class-axis").onchange = ({ target }) => state.set({ against: target.value });
   $("#chart-leaders").onclick = () => state.set({ chosen: null });
-  $("#new-class").onclick = once(() => {
+  $("#new-class").onclick = ignoringRepeats(() => {
     state.set({ showsLink: true, chosen: null, part: "ranking" });
     return post("lab/class/code").finally(refresh);
   });
-  $("#change-code").onclick = once(async () => {
+  $("#change-code").onclick = ignoringRepeats(async () => {
     await post("lab/class/code").finally(refresh);
     toast(say("The old link no longer works. Those who have joined stay in."));
   });
-  $("#end-class").onclick = once(async () => {
+  $("#end-class").onclick = ignoringRepeats(async () => {
     const question = plural(
       "End the class? This deletes its rounds and all the work of {n} student, for good, even what was handed in.",
       "End the class? This deletes its rounds and all the work of {n} students, for good, even what was handed in.",
@@ -236,7 +236,7 @@ function connectRecipeSending(state, catalogue) {
     setOptions(select, [...shipped, ...runs.map((run) => [run.id, runName(run)])]);
   }
   state.watch(listRuns, ["chartedRuns"]);
-  $("#send-recipe").onclick = once(() => {
+  $("#send-recipe").onclick = ignoringRepeats(() => {
     const run = runs.find(({ id }) => id === select.value);
     return sendRecipe(catalogue.formOf(run ?? { recipe: catalogue.recipe(select.value) }));
   });

@@ -4,7 +4,7 @@ import { chart, swatch } from "../lib/chart.js";
 import { el } from "../lib/dom.js";
 import { fixed, signed } from "../lib/format.js";
 import { say } from "../lib/say.js";
-import { oneOf, paint } from "../lib/tiles.js";
+import { tileAt, paint } from "../lib/tiles.js";
 import { translate } from "./feedback.js";
 
 const DIGITS = [..."0123456789"];
@@ -39,7 +39,7 @@ function drawTiles(figure, { shape: [count, height, width], values, columns, lab
     return;
   }
   const cells = captions.map((caption, index) =>
-    el("div", {}, paint(canvas(), oneOf(tiles, index)), caption),
+    el("div", {}, paint(canvas(), tileAt(tiles, index)), caption),
   );
   figure.append(el("div", { class: "code-tiles", style: { "--columns": columns } }, cells));
 }

@@ -1,7 +1,7 @@
 // What the Code view adds for a student in a class: their progress goes to the teacher's board,
 // their code follows them to other devices, and they can hand it in.
-import { once } from "../lib/actions.js";
-import { newestWins, patiently, post } from "../lib/api.js";
+import { ignoringRepeats } from "../lib/actions.js";
+import { coalesceCalls, retryWhileOffline, post } from "../lib/api.js";
 import { reportProgress } from "../lib/classroom.js";
 import { $ } from "../lib/dom.js";
 import { say } from "../lib/say.js";
@@ -24,8 +24,8 @@ export function connectHomework(file, names) {
   file.addEventListener("edit", reportVerdicts);
   reportVerdicts();
 
-  $("#code-hand-in").onclick = once(async () => {
-    await patiently(() => post("lab/class/me/files", { code: file.source }));
+  $("#code-hand-in").onclick = ignoringRepeats(async () => {
+    await retryWhileOffline(() => post("lab/class/me/files", { code: file.source }));
     toast(say("Your code is handed in. If you change it, hand it in again."));
   });
   keepInSync(file);
@@ -41,7 +41,7 @@ function keepInSync(file) {
   let theirs; // The server's copy.
   let timer;
 
-  const sync = newestWins(async () => {
+  const sync = coalesceCalls(async () => {
     const { base = null, sent } = remembered();
     const source = base === null && file.source === file.blankSource ? null : file.source;
     remember({ sent: source });

@@ -1,8 +1,8 @@
 // The last step: train a network with the student's functions, race them, read the pad, and save.
-import { once } from "../lib/actions.js";
-import { newestWins, post } from "../lib/api.js";
+import { ignoringRepeats } from "../lib/actions.js";
+import { coalesceCalls, post } from "../lib/api.js";
 import { chart, swatch } from "../lib/chart.js";
-import { $, $$, el, fillTable, meter, row, setText } from "../lib/dom.js";
+import { $, $$, el, fillTable, meter, tableRow, setText } from "../lib/dom.js";
 import { count, duration, fixed, percent } from "../lib/format.js";
 import { download, downloadNote } from "../lib/saving.js";
 import { say } from "../lib/say.js";
@@ -105,7 +105,7 @@ export function connectNetwork(view, file, python, markLine) {
     setTimeout(() => state.now.job && state.now.isStopping && python.interrupt(), STOP_GRACE_MS);
   }
 
-  const read = newestWins(async () => {
+  const read = coalesceCalls(async () => {
     const { network } = state.now;
     const { digit, exercise } = view.now;
     if (exercise !== "network") return;
@@ -154,11 +154,11 @@ export function connectNetwork(view, file, python, markLine) {
     state.set({ savedAs: (await post("lab/models/upload", form)).name });
   }
 
-  const unlessBusy = (job) => once(() => state.now.job || job());
+  const unlessBusy = (job) => ignoringRepeats(() => state.now.job || job());
   $("#code-train").onclick = unlessBusy(train);
   $("#code-race").onclick = unlessBusy(race);
   $("#code-stop-training").onclick = $("#code-stop-race").onclick = stop;
-  $("#code-saving").onsubmit = once(save);
+  $("#code-saving").onsubmit = ignoringRepeats(save);
   $("#code-name").value = state.now.name;
   $("#code-name").oninput = ({ target }) => state.set({ name: target.value });
   for (const select of $$("#code-settings select")) {
@@ -257,7 +257,7 @@ function showRace(laps) {
       count(images),
       meter((images / most) * ((laps.length - 1) / RACE_LAPS)),
     );
-    return row([el("span", {}, swatch(series), name), seen, percent(accuracy)]);
+    return tableRow([el("span", {}, swatch(series), name), seen, percent(accuracy)]);
   });
   fillTable($("#code-standings"), ["", say("Images seen"), title], rows);
   setText($("#code-verdict"), laps.length > RACE_LAPS ? describeRace(standings) : "");

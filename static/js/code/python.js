@@ -1,6 +1,6 @@
 // Starts Python in a worker and sends it requests, one at a time. nn/exercises/browser.py answers.
 import { currentView } from "../lib/address.js";
-import { get, Offline, patiently, sleep } from "../lib/api.js";
+import { get, OfflineError, retryWhileOffline, sleep } from "../lib/api.js";
 import { say } from "../lib/say.js";
 
 const POLL_MS = 3000;
@@ -70,7 +70,7 @@ export class Python {
   async #launch() {
     this.#onStatus("starting");
     try {
-      this.#files ??= await patiently(() => this.#fetchFiles());
+      this.#files ??= await retryWhileOffline(() => this.#fetchFiles());
       this.#worker = new Worker("code/worker.js", { type: "module" });
       await new Promise((resolve, reject) => {
         this.#worker.onerror = ({ message }) => reject(new Error(message));
@@ -135,7 +135,7 @@ export class Python {
 
 /** Return a response's bytes. With a `body`, the request is a POST. */
 export async function fetchBlob(path, body) {
-  const offline = () => Promise.reject(new Offline(say("The server is not answering.")));
+  const offline = () => Promise.reject(new OfflineError(say("The server is not answering.")));
   const response = await fetch(path, body && { method: "POST", body }).catch(offline);
   if (!response.ok) throw new Error((await response.json().catch(offline)).error);
   return response.blob().catch(offline);

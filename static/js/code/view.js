@@ -1,7 +1,7 @@
 // The Code view: the student writes a network one function at a time, and sees each one at work.
 // Code runs only after the student has pressed Check or Train, and only in their browser.
-import { once, reporting } from "../lib/actions.js";
-import { get, newestWins, PATIENT, patiently, post } from "../lib/api.js";
+import { ignoringRepeats, showingErrors } from "../lib/actions.js";
+import { get, coalesceCalls, LONG_TIMEOUT, retryWhileOffline, post } from "../lib/api.js";
 import { IS_STUDENT } from "../lib/classroom.js";
 import { $, $$, el, setAria, setText } from "../lib/dom.js";
 import { Drawing } from "../lib/drawing.js";
@@ -47,7 +47,7 @@ export default function codeView() {
   const exercise = () => (step() === NETWORK ? null : step());
   const editor = new Editor($("#code-editor"), {
     onEdit: (text) => file.edit(exercise(), text),
-    onRun: reporting(check),
+    onRun: showingErrors(check),
   });
 
   /** Check the exercise on screen, or in the last step all of them. */
@@ -132,7 +132,7 @@ export default function codeView() {
     $("#code-feedback").replaceChildren(...(card ? [card] : []));
   }
 
-  const showFigure = newestWins(async () => {
+  const showFigure = coalesceCalls(async () => {
     const { results, checkedSource: source, digit, example } = state.now;
     const name = exercise();
     const result = results[name];
@@ -152,7 +152,7 @@ export default function codeView() {
     $("#code-figure").replaceChildren(el("p", { class: "note" }, note));
   });
 
-  $("#code-check").onclick = reporting(check);
+  $("#code-check").onclick = showingErrors(check);
   $("#code-undo").onclick = () => editor.undo();
   $("#code-reset").onclick = () => {
     const before = file.source;
@@ -231,7 +231,7 @@ function connectFiles(file) {
     if (downloadNote()) toast(downloadNote());
   };
   $("#code-upload").onclick = () => $("#code-file").click();
-  $("#code-file").onchange = reporting(async ({ target }) => {
+  $("#code-file").onchange = showingErrors(async ({ target }) => {
     const [chosen] = target.files;
     const text = chosen.size <= MAX_FILE_BYTES && (await chosen.text());
     target.value = ""; // The same file can then be chosen again.
@@ -249,10 +249,10 @@ function connectFiles(file) {
   });
   $("#code-fetch")?.addEventListener(
     "click",
-    once(async () => {
+    ignoringRepeats(async () => {
       setText($("#code-cause"), "");
       setText($("#code-python"), say("Fetching Python…"));
-      await post("lab/code/runtime", {}, null, PATIENT).catch(({ message }) => {
+      await post("lab/code/runtime", {}, null, LONG_TIMEOUT).catch(({ message }) => {
         setText($("#code-python"), "");
         setText($("#code-cause"), message);
       });
@@ -263,11 +263,11 @@ function connectFiles(file) {
 /** Keep `state.digit` as the pad's `{ pixels, label }`. An untouched pad shows an `example`. */
 async function connectPad(state) {
   const pad = mountPad($("#code-canvas"));
-  const example = await patiently(() => get(`learn/example/${CLEAR_EXAMPLE}`));
+  const example = await retryWhileOffline(() => get(`learn/example/${CLEAR_EXAMPLE}`));
   state.set({ example });
   const placeholder = new Drawing(sheetOfPixels(example.pixels));
   const isUntouched = () => state.now.drawing.isEmpty && !yourDrawing.canUndo;
-  const readPad = newestWins(async () => {
+  const readPad = coalesceCalls(async () => {
     const { drawing, isPenDown } = state.now;
     if (drawing.isPicture && isPenDown) return;
     const blank = isUntouched() ? example : null;

@@ -1,8 +1,8 @@
 // Asks the server to read the drawing whenever it or a choice changes, and stores the reply.
 import { withoutAnswer } from "../lib/answer.js";
-import { newestWins, post } from "../lib/api.js";
+import { coalesceCalls, post } from "../lib/api.js";
 import { boundingBox } from "../lib/drawing.js";
-import { within } from "../lib/moving.js";
+import { clamp } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 import { yourDrawing } from "../lib/your-drawing.js";
 import { NO_CHOICES } from "./inside/inside.js";
@@ -15,7 +15,7 @@ const MAX_ZOOM = 8;
 const MAX_ZOOMED_AREA = 0.6; // Zooming to more of a picture than this would gain little.
 
 /** Keep `reply` and `rival` in the state up to date. Return a function that asks once more. */
-export function keepAsking(state) {
+export function connectReading(state) {
   let asked;
   let lateTimer = null;
   let isAskedAgain = false;
@@ -56,7 +56,7 @@ export function keepAsking(state) {
     state.set({ ...changes, isLate: false });
   }
 
-  const ask = newestWins(read, handleError);
+  const ask = coalesceCalls(read, handleError);
   const askAgain = () => {
     // One click may change several fields, and they share one request.
     if (!isAskedAgain) queueMicrotask(ask);
@@ -94,8 +94,8 @@ function findWritingBox({ digits, tables, drawing }) {
   const [x, y, width, height] = drawing.relativeBox(boundingBox(boxes));
   const margin = ZOOM_MARGIN * Math.max(width * sheet.width, height * sheet.height);
   const addMargin = (start, length, side) => {
-    const longer = within(length + (2 * margin) / side, 1 / MAX_ZOOM, 1);
-    return [within(start + (length - longer) / 2, 0, 1 - longer), longer];
+    const longer = clamp(length + (2 * margin) / side, 1 / MAX_ZOOM, 1);
+    return [clamp(start + (length - longer) / 2, 0, 1 - longer), longer];
   };
   const [left, zoomWidth] = addMargin(x, width, sheet.width);
   const [top, zoomHeight] = addMargin(y, height, sheet.height);

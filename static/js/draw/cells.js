@@ -1,6 +1,6 @@
 // The cells of a reply's tables with the visitor's corrections, and their way into a spreadsheet.
-import { SURE } from "../lib/answer.js";
-import { PATIENT, post } from "../lib/api.js";
+import { MIN_OK_CONFIDENCE } from "../lib/answer.js";
+import { LONG_TIMEOUT, post } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { download } from "../lib/saving.js";
 import { say } from "../lib/say.js";
@@ -25,7 +25,7 @@ export function tablesOf({ tables = [], drawing }, corrections) {
         const typed = corrections[file?.key]?.[id];
         const text = typed ?? cell.text;
         const isTyped = typed !== undefined;
-        const needsCheck = !isTyped && cell.confidence < SURE;
+        const needsCheck = !isTyped && cell.confidence < MIN_OK_CONFIDENCE;
         const isWords = needsCheck && /^[? ]+$/.test(text);
         return { ...cell, id, table, row, column, text, isTyped, needsCheck, isWords };
       }),
@@ -68,7 +68,7 @@ export async function downloadTables({ reply, corrections, model }, drawingOf) {
     if (page !== shownPage) {
       toast(say("Reading page {page} of {pages}…", { page, pages: file.pages }));
       const drawing = await drawingOf(file, page);
-      pageReply = { ...(await post("predict", drawing.body, { model }, PATIENT)), drawing };
+      pageReply = { ...(await post("predict", drawing.body, { model }, LONG_TIMEOUT)), drawing };
     }
     for (const cells of tablesOf(pageReply, corrections).flat()) {
       const check = cells.filter((cell) => cell.needsCheck).map((cell) => cell.column + 1);

@@ -1,5 +1,5 @@
 // The buttons under the answer, which keep the drawing or one of its characters as an example.
-import { once } from "../lib/actions.js";
+import { ignoringRepeats } from "../lib/actions.js";
 import { post, remove } from "../lib/api.js";
 import { $, $$, setAria, setText } from "../lib/dom.js";
 import { boundingBox } from "../lib/drawing.js";
@@ -15,7 +15,7 @@ export function connectCorrection(state) {
     button.onclick = () => state.set({ scope: button.value });
   }
   for (const button of $$("#labels button")) {
-    button.onclick = once(() => keepExample(state.now, Number(button.value)));
+    button.onclick = ignoringRepeats(() => keepExample(state.now, Number(button.value)));
   }
   state.watch(showButtons, ["reply", "scope", "shape"]);
 }

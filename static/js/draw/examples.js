@@ -1,5 +1,5 @@
 // "Try an example" writes one of these drawings onto the pad, as a hand would.
-import { el, prefersStillness } from "../lib/dom.js";
+import { el, prefersReducedMotion } from "../lib/dom.js";
 import { Drawing } from "../lib/drawing.js";
 import { yourDrawing } from "../lib/your-drawing.js";
 
@@ -43,7 +43,7 @@ export async function playExample() {
   for (const path of EXAMPLES[playedCount++ % EXAMPLES.length]) {
     const [first, ...rest] = pointsAlong(path);
     drawing = drawing.with({ points: [first], size: PEN_SIZE });
-    for (const points of prefersStillness() ? [rest] : rest.map((point) => [point])) {
+    for (const points of prefersReducedMotion() ? [rest] : rest.map((point) => [point])) {
       drawing = drawing.continued(points);
       yourDrawing.amend(drawing);
       await new Promise(requestAnimationFrame);

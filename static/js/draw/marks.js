@@ -1,6 +1,6 @@
 // Marks each character of a number on the pad. Choosing one shows its bars and its activations.
 import { doubtfulNumbers } from "../lib/answer.js";
-import { $, $$, box, el } from "../lib/dom.js";
+import { $, $$, boxStyle, el } from "../lib/dom.js";
 import { say } from "../lib/say.js";
 import { contains, middleOf } from "./cells.js";
 
@@ -46,7 +46,7 @@ export function connectMarks(state) {
         const classes = ["outline", ...Object.keys(kinds).filter((kind) => kinds[kind])];
         return el(
           "div",
-          { class: classes.join(" "), style: box(...boxes[index]) },
+          { class: classes.join(" "), style: boxStyle(...boxes[index]) },
           el("button", button, hasTags ? character : ""),
         );
       });
@@ -63,7 +63,7 @@ function doubtMarks(reply) {
   return doubtfulNumbers(reply)
     .filter((number) => !reply.tables.some((table) => contains(table.box, middleOf(number.box))))
     .map((each) =>
-      el("div", { class: "doubt", style: box(...reply.drawing.relativeBox(each.box)) }),
+      el("div", { class: "doubt", style: boxStyle(...reply.drawing.relativeBox(each.box)) }),
     );
 }
 

@@ -1,5 +1,5 @@
 // The Model and Compare lists of the Draw view.
-import { get, newestWins } from "../lib/api.js";
+import { get, coalesceCalls } from "../lib/api.js";
 import { $, setOptions } from "../lib/dom.js";
 import { say } from "../lib/say.js";
 
@@ -12,7 +12,7 @@ export const titleOf = (model) => (isRun(model) ? say("your run") : model);
 
 /** Fill the two lists and follow their choices. Return a function that fetches the models again. */
 export function connectModels(state) {
-  const refresh = newestWins(async () => {
+  const refresh = coalesceCalls(async () => {
     state.set({ models: (await get("models")).models.map(({ name }) => name) });
   });
   for (const [selector, field] of [

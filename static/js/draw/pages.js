@@ -1,5 +1,5 @@
 // Steps through the pages of an uploaded PDF or TIFF.
-import { patiently } from "../lib/api.js";
+import { retryWhileOffline } from "../lib/api.js";
 import { $, setAria, setText } from "../lib/dom.js";
 import { Drawing } from "../lib/drawing.js";
 import { sheetOfPage } from "../lib/pictures.js";
@@ -24,7 +24,7 @@ export function connectPages(state) {
     const isWanted = () => state.now.openingFile === opening;
     state.set({ openingFile: opening, notice: "" });
     try {
-      const drawing = await patiently(() => isWanted() && drawingOf(file, page));
+      const drawing = await retryWhileOffline(() => isWanted() && drawingOf(file, page));
       if (isWanted() && drawing !== state.now.drawing) yourDrawing.push(drawing);
     } catch (error) {
       const notice = say("Page {page} was not opened. {why}", { page, why: error.message });

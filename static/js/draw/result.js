@@ -1,7 +1,7 @@
 // Shows the answer: on its card, in a small copy that stays in view, and beside a second model's.
-import { reporting } from "../lib/actions.js";
-import { Answer, heldBack, verdictOf } from "../lib/answer.js";
-import { isRefusal, quoted } from "../lib/classes.js";
+import { showingErrors } from "../lib/actions.js";
+import { Answer, hideEarlyRefusal, verdictOf } from "../lib/answer.js";
+import { isRefusal, quoteClass } from "../lib/classes.js";
 import { $, setAria, setText } from "../lib/dom.js";
 import { NetworkPicture } from "../lib/network-picture.js";
 import { say } from "../lib/say.js";
@@ -15,7 +15,7 @@ const MAX_STICKY_LINES = 2; // With a longer answer, the pad and the card scroll
 /** Keep everything that shows the answer in step with the state. */
 export function connectResult(state) {
   const answer = new Answer($("#result"), $("#bars"));
-  $("#copy").onclick = reporting(() => copyAnswer(state.now));
+  $("#copy").onclick = showingErrors(() => copyAnswer(state.now));
   new IntersectionObserver(
     (changes) => state.set({ isAnswerInView: changes.at(-1).intersectionRatio > 0.9 }),
     { threshold: [0, 0.9, 1], rootMargin: `${-$(".masthead").offsetHeight}px 0px 0px` },
@@ -23,7 +23,7 @@ export function connectResult(state) {
 
   state.watch(
     ({ reply, isWriting, isAnswerInView }) => {
-      const shown = heldBack(reply, isWriting);
+      const shown = hideEarlyRefusal(reply, isWriting);
       answer.show(shown);
       paintInput($("#seen"), reply);
       setText($("#bars-note"), barsNote(reply));
@@ -65,7 +65,7 @@ function connectComparison(state) {
         const title = index ? say("{model}, below", { model }) : say("{model}, above", { model });
         setText($("h3", sides[index]), title);
       });
-      picture.show(heldBack(rival, isWriting));
+      picture.show(hideEarlyRefusal(rival, isWriting));
     },
     ["reply", "rival", "compare", "isWriting"],
   );
@@ -76,7 +76,7 @@ function paintInput(canvas, { input, size }) {
 }
 
 /** Return the reason why a panel that looks into the network has nothing to show. */
-export function whyNothing({ status, digits, shape }) {
+export function explainEmptyPanel({ status, digits, shape }) {
   if (status === "pending") return say("Reading…");
   if (status === "failed") return say("There is nothing to show, since that could not be read.");
   if (!digits.length) return say("Draw something first.");
@@ -92,15 +92,15 @@ export function whyNothing({ status, digits, shape }) {
 
 function barsNote(reply) {
   const { digits, shares, outputs, answer, classes, tipped } = reply;
-  if (digits.length && !shares) return whyNothing(reply);
+  if (digits.length && !shares) return explainEmptyPanel(reply);
   if (tipped) {
     const own = outputs.indexOf(Math.max(...outputs));
     const doubt =
       own === answer
         ? say("Alone, the model would have refused it.")
-        : say("Alone, the model leans to {own}.", { own: quoted(reply, own) });
+        : say("Alone, the model leans to {own}.", { own: quoteClass(reply, own) });
     return say("The line network tipped the marked digit to {answer}. {doubt}", {
-      answer: quoted(reply, answer),
+      answer: quoteClass(reply, answer),
       doubt,
     });
   }

@@ -1,7 +1,17 @@
 // Shows an upload's tables as grids that can be typed over, and ties each cell to its place.
-import { once } from "../lib/actions.js";
-import { howSure } from "../lib/answer.js";
-import { $, $$, box, el, fillTable, setAria, setStyle, setText, sharpContext } from "../lib/dom.js";
+import { ignoringRepeats } from "../lib/actions.js";
+import { formatConfidence } from "../lib/answer.js";
+import {
+  $,
+  $$,
+  boxStyle,
+  el,
+  fillTable,
+  setAria,
+  setStyle,
+  setText,
+  sharpContext,
+} from "../lib/dom.js";
 import { ARROWS } from "../lib/moving.js";
 import { plural, say } from "../lib/say.js";
 import { requireCurrentAnswer } from "./asking.js";
@@ -74,11 +84,11 @@ export function connectTable(state, pages) {
     choose(index);
   });
   $("#next-doubt").onclick = goToNext;
-  $("#copy-table").onclick = once(() => {
+  $("#copy-table").onclick = ignoringRepeats(() => {
     requireCurrentAnswer(state.now);
     return copyTable(tables[cells[state.now.cell]?.table ?? 0]);
   });
-  $("#download-table").onclick = once(() => {
+  $("#download-table").onclick = ignoringRepeats(() => {
     requireCurrentAnswer(state.now);
     return downloadTables(state.now, pages.drawingOf);
   });
@@ -162,7 +172,7 @@ function showMarks(cells, chosen, { drawing }) {
   const marks = cells.map(({ needsCheck, isWords, box: place }, index) => {
     const kinds = [needsCheck && !isWords && "doubtful", index === chosen && "chosen"];
     const names = kinds.filter(Boolean).join(" ");
-    return names && el("div", { class: names, style: box(...drawing.relativeBox(place)) });
+    return names && el("div", { class: names, style: boxStyle(...drawing.relativeBox(place)) });
   });
   $("#cell-marks").replaceChildren(...marks.filter(Boolean));
 }
@@ -187,7 +197,7 @@ const placeOf = ({ row, column }) =>
 
 function describeCell(cell) {
   if (!cell) return say("Choose a cell here or in the picture. Enter accepts it and goes on.");
-  let verdict = howSure(cell.confidence);
+  let verdict = formatConfidence(cell.confidence);
   if (cell.isWords) verdict = say("Words are not read, so type them");
   if (cell.isTyped) verdict = say("Checked by you");
   return `${placeOf(cell)}. ${verdict}.`;

@@ -1,6 +1,6 @@
 // The buttons under the pad, and their keyboard shortcuts.
 import { $, setAria, setStyle } from "../lib/dom.js";
-import { within } from "../lib/moving.js";
+import { clamp } from "../lib/moving.js";
 import { yourDrawing } from "../lib/your-drawing.js";
 import { playExample } from "./examples.js";
 
@@ -73,7 +73,7 @@ function showPad(pad, { drawing, writingBox, isZoomed }) {
   const zoom = isZoomed ? writingBox : null;
   const [, , width, height] = zoom ?? [0, 0, 1, 1];
   const aspect = sheet.isPrepared ? MAX_ASPECT : (width * sheet.width) / (height * sheet.height);
-  setStyle($("#paper"), { "--aspect": within(aspect, MIN_ASPECT, MAX_ASPECT) });
+  setStyle($("#paper"), { "--aspect": clamp(aspect, MIN_ASPECT, MAX_ASPECT) });
   $("#paper").classList.toggle("picture", isPicture);
   pad.zoomTo(zoom);
 }

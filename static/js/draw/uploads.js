@@ -1,5 +1,5 @@
 // Opens pictures by upload, drop or paste. The drawing gives way only to a file that was decoded.
-import { patiently } from "../lib/api.js";
+import { retryWhileOffline } from "../lib/api.js";
 import { $ } from "../lib/dom.js";
 import { Drawing } from "../lib/drawing.js";
 import { sheetOfFile } from "../lib/pictures.js";
@@ -17,7 +17,7 @@ export function connectUploads(state) {
     // A newer file, or a stroke, takes the place of a file that is still on its way.
     const isWanted = () => state.now.openingFile === file;
     try {
-      const sheet = await patiently(() => isWanted() && sheetOfFile(file));
+      const sheet = await retryWhileOffline(() => isWanted() && sheetOfFile(file));
       if (isWanted()) yourDrawing.push(new Drawing(sheet));
     } catch (error) {
       const notice = say("{name} was not opened. {why}", { name: file.name, why: error.message });

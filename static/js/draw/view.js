@@ -3,7 +3,7 @@ import { withoutAnswer } from "../lib/answer.js";
 import { $ } from "../lib/dom.js";
 import { pick, State } from "../lib/state.js";
 import { followDrawing, mountPad } from "../lib/your-drawing.js";
-import { keepAsking } from "./asking.js";
+import { connectReading } from "./asking.js";
 import { connectCorrection } from "./correction.js";
 import { keepLookingCloser } from "./inside/closer.js";
 import { connectInside, NO_CHOICES } from "./inside/inside.js";
@@ -64,7 +64,7 @@ export default function drawView() {
   connectTable(state, connectPages(state));
   if ($("#correct")) connectCorrection(state);
   const refreshModels = connectModels(state);
-  const askAgain = keepAsking(state);
+  const askAgain = connectReading(state);
   keepLookingCloser(state);
 
   return {

@@ -1,5 +1,5 @@
 // Small pieces that Explore's parts share. `info` is always the model's description from view.js.
-import { howSure } from "../lib/answer.js";
+import { formatConfidence } from "../lib/answer.js";
 import { isRefusal } from "../lib/classes.js";
 import { $, el, setAria, setText } from "../lib/dom.js";
 import { count, percent } from "../lib/format.js";
@@ -52,7 +52,7 @@ export const shortName = (info, index) => (isRefusal(info, index) ? "?" : info.c
 export const describeAnswer = ({ classes }, { answer, shares }) => [
   el("b", {}, classes[answer]),
   " ",
-  el("span", {}, howSure(shares[answer])),
+  el("span", {}, formatConfidence(shares[answer])),
 ];
 
 export function layerName({ layers }, index) {

@@ -1,7 +1,7 @@
 // Fool it: shows a small change to the drawing that makes the model give another answer.
-import { PATIENT, post } from "../lib/api.js";
+import { LONG_TIMEOUT, post } from "../lib/api.js";
 import { showBars } from "../lib/bars.js";
-import { isRefusal, quoted } from "../lib/classes.js";
+import { isRefusal, quoteClass } from "../lib/classes.js";
 import { $, $$, el, setAria, setText } from "../lib/dom.js";
 import { fixed, sum } from "../lib/format.js";
 import { say } from "../lib/say.js";
@@ -26,7 +26,7 @@ export function connectFool(state) {
     retryAfter: "#fool-words",
     request({ model, target, input, isPenDown }) {
       if (!input || isPenDown) return; // The search takes too long to follow the pen.
-      return post("lab/explore/fool", input.body, { model, target }, PATIENT);
+      return post("lab/explore/fool", input.body, { model, target }, LONG_TIMEOUT);
     },
     show(reply, { info, target, isPenDown }, error) {
       if (isPenDown) return;
@@ -76,7 +76,7 @@ function showDifference({ size: [height, width] }, before, after) {
 }
 
 function explainFailure(info, { before, target }) {
-  const name = quoted(info, target);
+  const name = quoteClass(info, target);
   return before.answer === target
     ? say("It reads {name} already. Choose another answer.", { name })
     : say("The gradient found no way to {name}. Choose another answer.", { name });

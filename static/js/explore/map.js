@@ -1,9 +1,9 @@
 // Map: lays the test images out as one layer sees them, and finds the drawing's nearest neighbours.
-import { get, PATIENT, post } from "../lib/api.js";
+import { get, LONG_TIMEOUT, post } from "../lib/api.js";
 import { $, el, setStyle, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
 import { makePointable } from "../lib/interaction.js";
-import { within } from "../lib/moving.js";
+import { clamp } from "../lib/moving.js";
 import { saveMenu } from "../lib/saving.js";
 import { say } from "../lib/say.js";
 import {
@@ -20,7 +20,7 @@ import { classColour, dot, mapPicture, Scatter } from "./scatter.js";
 const MS_PER_LAYER = 1500;
 
 const lastLayer = (info) => info.layers.length - 1;
-const currentLayer = ({ info, layer }) => within(Math.round(layer), 0, lastLayer(info));
+const currentLayer = ({ info, layer }) => clamp(Math.round(layer), 0, lastLayer(info));
 const mapQuery = (now) => ({ model: now.info.model, layer: currentLayer(now) });
 const classesIn = ({ labels }) => [...new Set(labels)].sort((a, b) => a - b);
 
@@ -34,7 +34,7 @@ export function connectMap(state) {
     elements: "#atlas",
     fields: ["layer"],
     retryAfter: "#map-words",
-    request: (now) => now.info.sample && get("lab/explore/map", mapQuery(now), PATIENT),
+    request: (now) => now.info.sample && get("lab/explore/map", mapQuery(now), LONG_TIMEOUT),
     show(reply, requested, error) {
       const { info } = requested;
       shown = reply && { ...reply, info, layer: currentLayer(requested) };
@@ -56,7 +56,7 @@ export function connectMap(state) {
     fields: ["layer", "input"],
     request(now) {
       if (!now.info.sample || !now.input) return;
-      return post("lab/explore/map", now.input.body, mapQuery(now), PATIENT);
+      return post("lab/explore/map", now.input.body, mapQuery(now), LONG_TIMEOUT);
     },
     show(reply, { info }) {
       scatter.showDrawing(reply && { ...reply, sample: info.sample });
@@ -137,7 +137,7 @@ function connectPointer(state, scatter, shownInfo) {
       const { classes, sample } = shownInfo();
       tip.replaceChildren(el("b", {}, classes[sample.labels[pointed]]), " ", say("Look inside"));
       const [x, y] = scatter.positionOf(pointed);
-      const left = within(x - tip.offsetWidth / 2, 0, canvas.clientWidth - tip.offsetWidth);
+      const left = clamp(x - tip.offsetWidth / 2, 0, canvas.clientWidth - tip.offsetWidth);
       const top = y > 70 ? y - 28 - tip.offsetHeight : y + 28;
       setStyle(tip, { left: `${left}px`, top: `${top}px` });
     },

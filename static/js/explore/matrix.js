@@ -1,8 +1,8 @@
 // Draws the confusion matrix: as a table of buttons on the page, and as a picture to save.
-import { quoted, symbolsOf } from "../lib/classes.js";
-import { $, el, fillTable, row, setStyle, setText } from "../lib/dom.js";
+import { quoteClass, classSymbols } from "../lib/classes.js";
+import { $, el, fillTable, tableRow, setStyle, setText } from "../lib/dom.js";
 import { count, percent, sum } from "../lib/format.js";
-import { within } from "../lib/moving.js";
+import { clamp } from "../lib/moving.js";
 import { plural, say } from "../lib/say.js";
 import { shortName } from "./common.js";
 
@@ -13,7 +13,7 @@ const MAX_ROOMY_COLUMNS = 11; // A matrix with more columns gets smaller cells.
 export function prepareMatrix(info, confusion) {
   const counts = info.reads_digits ? confusion.slice(0, 10) : confusion;
   const maxErrors = Math.max(1, ...counts.flatMap((line, label) => line.toSpliced(label, 1)));
-  const hasShortNames = symbolsOf(info);
+  const hasShortNames = classSymbols(info);
   const columns = confusion.map((_, index) =>
     hasShortNames ? shortName(info, index) : String(index + 1),
   );
@@ -33,7 +33,7 @@ export function showMatrix({ info, counts, columns, rows, heat, hasShortNames },
       "{n} time, {label} was read as {answer}",
       "{n} times, {label} was read as {answer}",
       number,
-      { label: quoted(info, label), answer: quoted(info, answer) },
+      { label: quoteClass(info, label), answer: quoteClass(info, answer) },
     );
     if (!number) return el("button", { disabled: "", "aria-label": description });
     const explain = ({ target }) => showTip(target, description, number / sum(counts[label]));
@@ -56,7 +56,7 @@ export function showMatrix({ info, counts, columns, rows, heat, hasShortNames },
   };
   const table = $("#confusion");
   const lines = counts.map((line, label) =>
-    row([rows[label], ...line.map((number, answer) => button(number, label, answer))]),
+    tableRow([rows[label], ...line.map((number, answer) => button(number, label, answer))]),
   );
   hideTip();
   fillTable(table, ["", ...columns], lines);
@@ -74,7 +74,7 @@ function showTip(cell, words, share) {
   const [outer, { x, y, width }] = [$("#matrix"), cell].map((node) => node.getBoundingClientRect());
   const left = x + width / 2 - outer.x - tip.offsetWidth / 2;
   setStyle(tip, {
-    left: `${within(left, 0, outer.width - tip.offsetWidth)}px`,
+    left: `${clamp(left, 0, outer.width - tip.offsetWidth)}px`,
     top: `${y - outer.y - tip.offsetHeight - 4}px`,
   });
 }

@@ -1,6 +1,6 @@
 // Mistakes: a confusion matrix, and a gallery of the test images in its chosen cell.
-import { get, PATIENT } from "../lib/api.js";
-import { quoted } from "../lib/classes.js";
+import { get, LONG_TIMEOUT } from "../lib/api.js";
+import { quoteClass } from "../lib/classes.js";
 import { $, el, setText } from "../lib/dom.js";
 import { count, percent } from "../lib/format.js";
 import { saveMenu } from "../lib/saving.js";
@@ -27,7 +27,7 @@ export function connectMistakes(state) {
       if (!info.sample) return;
       if (info !== shown?.info) setText($("#mistakes-words"), TESTING);
       const query = { model: info.model, label, answer, count: pages * IMAGES_PER_PAGE };
-      return get("lab/mistakes", query, PATIENT);
+      return get("lab/mistakes", query, LONG_TIMEOUT);
     },
     show(reply, requested, error) {
       const { info } = requested;
@@ -61,7 +61,7 @@ const describeScore = (info, reply) =>
   });
 
 function showGallery({ images, matching }, { info, label, answer }) {
-  const name = (index) => (index in info.classes ? quoted(info, index) : index);
+  const name = (index) => (index in info.classes ? quoteClass(info, index) : index);
   const subject = label < 0 ? say("Errors") : readAs(name(label), name(answer));
   const total = count(matching);
   setText(

@@ -1,13 +1,13 @@
 // Pruning: charts accuracy against the fraction of weights removed, and reads the drawing with
 // the weights that are left.
-import { get, PATIENT, post } from "../lib/api.js";
+import { get, LONG_TIMEOUT, post } from "../lib/api.js";
 import { showBars } from "../lib/bars.js";
 import { chart } from "../lib/chart.js";
-import { $, fillTable, meter, row, setText } from "../lib/dom.js";
+import { $, fillTable, meter, tableRow, setText } from "../lib/dom.js";
 import { count, percent, sum } from "../lib/format.js";
-import { within } from "../lib/moving.js";
+import { clamp } from "../lib/moving.js";
 import { say } from "../lib/say.js";
-import { paint, unpack } from "../lib/tiles.js";
+import { paint, decodeTiles } from "../lib/tiles.js";
 import { keepUpdated } from "./requests.js";
 import {
   ACCURACY_AXIS,
@@ -24,7 +24,7 @@ const PERCENT_STEP = 5;
 
 /** Return the fraction of weights to remove. The address may hold any number. */
 const fractionRemoved = ({ removed }) =>
-  within(PERCENT_STEP * Math.round(removed / PERCENT_STEP), 0, 100 - PERCENT_STEP) / 100;
+  clamp(PERCENT_STEP * Math.round(removed / PERCENT_STEP), 0, 100 - PERCENT_STEP) / 100;
 
 export function connectPruning(state) {
   let curve = null;
@@ -58,7 +58,7 @@ export function connectPruning(state) {
     request({ info: { model, sample } }) {
       curve = null;
       setText($("#pruning-words"), TESTING);
-      return sample && get("lab/explore/pruning", { model }, PATIENT);
+      return sample && get("lab/explore/pruning", { model }, LONG_TIMEOUT);
     },
     show(reply, { info }, error) {
       curve = reply && { ...reply, info };
@@ -74,7 +74,7 @@ export function connectPruning(state) {
     fields: ["removed", "input"],
     request(now) {
       const query = { model: now.info.model, share: fractionRemoved(now) };
-      return post("lab/explore/pruning", now.input?.body, query, PATIENT);
+      return post("lab/explore/pruning", now.input?.body, query, LONG_TIMEOUT);
     },
     show(reply, { info }, error) {
       const reading = reply?.reading;
@@ -82,7 +82,7 @@ export function connectPruning(state) {
       showBars($("#pruned-bars"), { ...info, ...reading });
       if (!reply) return;
       showWeightsLeft(info, reply.left);
-      const weights = unpack(reply.weights);
+      const weights = decodeTiles(reply.weights);
       paint($("#pruned-weights"), weights, Math.ceil(Math.sqrt(2 * weights.count)));
     },
   });
@@ -94,7 +94,7 @@ export function connectPruning(state) {
 /** Fill the table from `layers`, which holds [weights left, all weights] for each layer. */
 function showWeightsLeft(info, layers) {
   const layerRow = (name, [left, all], attributes) =>
-    row([name, count(left), wholePercent(left / all), meter(left / all)], attributes);
+    tableRow([name, count(left), wholePercent(left / all), meter(left / all)], attributes);
   const totals = [0, 1].map((column) => sum(layers.map((layer) => layer[column])));
   fillTable(
     $("#weights-left"),

@@ -1,5 +1,5 @@
 // Keeps a figure of Explore up to date with the server, for as long as its part is shown.
-import { newestWins } from "../lib/api.js";
+import { coalesceCalls } from "../lib/api.js";
 import { $, $$, el, setAria } from "../lib/dom.js";
 import { say } from "../lib/say.js";
 
@@ -41,7 +41,7 @@ export function keepUpdated(state, options) {
     markBusy();
   }
 
-  const refresh = newestWins(
+  const refresh = coalesceCalls(
     async () => {
       requested = state.now;
       const isShown = requested.part === part && requested.info?.model === requested.model;

@@ -1,6 +1,6 @@
 // Robustness: charts the accuracy of up to three models as the test images are changed more and
 // more, and shows how each model reads the drawing after the same change.
-import { get, Offline, PATIENT, post } from "../lib/api.js";
+import { get, OfflineError, LONG_TIMEOUT, post } from "../lib/api.js";
 import { chart, swatch } from "../lib/chart.js";
 import { $, $$, el, setAria, setOptions, setText } from "../lib/dom.js";
 import { fixed, signed } from "../lib/format.js";
@@ -131,7 +131,7 @@ function connectChart(state) {
     hasFailures: (replies) => replies.some(({ error }) => error),
     request(now) {
       setText($("#robustness-words"), TESTING);
-      const test = (query) => get("lab/explore/robustness", query, PATIENT);
+      const test = (query) => get("lab/explore/robustness", query, LONG_TIMEOUT);
       const requests = now.info.sample ? requestForEachModel(now, test) : [];
       const arrived = [];
       // Each curve is drawn as it arrives, because the twins may have yet to be trained.
@@ -187,7 +187,7 @@ function connectChangedDrawing(state) {
     elements: "#beside-robustness",
     fields: [...FIELDS, "input"],
     request(now) {
-      const read = (query) => post("lab/explore/robustness", now.input.body, query, PATIENT);
+      const read = (query) => post("lab/explore/robustness", now.input.body, query, LONG_TIMEOUT);
       return Promise.all(now.input ? requestForEachModel(now, read) : []);
     },
     show(allReplies, requested) {
@@ -232,7 +232,7 @@ function requestForEachModel(now, send) {
     try {
       return { ...compared, ...(await send({ model: compared.model, change: changeKey(now) })) };
     } catch (error) {
-      if (error instanceof Offline) throw error;
+      if (error instanceof OfflineError) throw error;
       return { ...compared, error: error.message };
     }
   });

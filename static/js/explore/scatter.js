@@ -2,7 +2,7 @@
 import { el, sharpContext } from "../lib/dom.js";
 import { sum } from "../lib/format.js";
 import { Animator, interpolate } from "../lib/interaction.js";
-import { within } from "../lib/moving.js";
+import { clamp } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 
 const MOVE_MS = 900;
@@ -162,7 +162,7 @@ export class Scatter {
 function paintFlag(context, [x, y], canvasWidth) {
   Object.assign(context, { font: FONT, textAlign: "center", textBaseline: "middle" });
   const width = context.measureText(FLAG_TEXT).width + 18;
-  const [middle, side] = [within(x, width / 2, canvasWidth - width / 2), y > 50 ? -1 : 1];
+  const [middle, side] = [clamp(x, width / 2, canvasWidth - width / 2), y > 50 ? -1 : 1];
   context.fillStyle = "#fff";
   context.fill(new Path2D(`M${x} ${y + 9 * side}l-5 ${12 * side}h10z`));
   context.beginPath();

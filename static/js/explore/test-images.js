@@ -1,18 +1,18 @@
 // Uploads test images for a model that has the visitor's own classes or image size.
-import { once } from "../lib/actions.js";
-import { PATIENT, post, takeUpload } from "../lib/api.js";
+import { ignoringRepeats } from "../lib/actions.js";
+import { LONG_TIMEOUT, post, takeUpload } from "../lib/api.js";
 import { $, setText } from "../lib/dom.js";
 import { dataName } from "../lib/model-choice.js";
 import { say } from "../lib/say.js";
 
 /** Connect the upload's controls. `fetchInfo` fetches the model's description again afterwards. */
 export function connectTestImages(state, fetchInfo) {
-  $("#choose-images").onclick = once(() => $("#images-file").click());
+  $("#choose-images").onclick = ignoringRepeats(() => $("#images-file").click());
   $("#images-file").onchange = async ({ target }) => {
     const { model } = state.now;
     state.set({ upload: { isBusy: true } });
     try {
-      await post("lab/explore/images", takeUpload(target), { model }, PATIENT);
+      await post("lab/explore/images", takeUpload(target), { model }, LONG_TIMEOUT);
       await fetchInfo();
       state.set({ upload: {} });
     } catch ({ message }) {

@@ -1,6 +1,6 @@
 // The Explore view. This module holds the state and fetches the model's description. Each
 // experiment is a "part" with a module of its own, which requests the numbers that it shows.
-import { get, newestWins, PATIENT } from "../lib/api.js";
+import { get, coalesceCalls, LONG_TIMEOUT } from "../lib/api.js";
 import { $, $$, setText } from "../lib/dom.js";
 import { fetchChoices, modelChoice } from "../lib/model-choice.js";
 import { State } from "../lib/state.js";
@@ -47,10 +47,10 @@ export default async function exploreView() {
     },
   });
 
-  const fetchInfo = newestWins(
+  const fetchInfo = coalesceCalls(
     async () => {
       const { model } = state.now;
-      const info = await get("lab/explore/model", { model }, PATIENT);
+      const info = await get("lab/explore/model", { model }, LONG_TIMEOUT);
       const signature = JSON.stringify([model, info]);
       if (model !== state.now.model || signature === state.now.info?.signature) return;
       if (info.sample) info.sample.images = unpackImages(info.sample.pixels, info.size);
@@ -85,7 +85,7 @@ export default async function exploreView() {
 
   return {
     // Another view may have trained, added or deleted a model since this one was last shown.
-    show: newestWins(async () => {
+    show: coalesceCalls(async () => {
       state.set({ choices: await fetchChoices() });
       fetchInfo();
     }),

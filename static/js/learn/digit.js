@@ -1,7 +1,7 @@
 // Decides which digit the figures work on, and tells the reader. It is the page's drawing if that
 // shows one digit, and otherwise a digit borrowed from MNIST.
-import { reporting } from "../lib/actions.js";
-import { get, newestWins, post } from "../lib/api.js";
+import { showingErrors } from "../lib/actions.js";
+import { get, coalesceCalls, post } from "../lib/api.js";
 import { $, $$, setAria, setText } from "../lib/dom.js";
 import { Drawing } from "../lib/drawing.js";
 import { sheetOfPixels } from "../lib/pictures.js";
@@ -50,7 +50,7 @@ export function connectDigit(state, firstExample) {
       : say("The figures use your digit.");
   }
 
-  const readPad = newestWins(async () => {
+  const readPad = coalesceCalls(async () => {
     const { isPenDown } = state.now;
     const reading = await readDigit(state.now);
     if (isPenDown && reading.label === null) return; // Half of a digit is often no digit.
@@ -69,7 +69,7 @@ export function connectDigit(state, firstExample) {
     if (onPad) state.set({ [field]: { id: candidate().id, label: Number(target.value) } });
   };
   $("#digit-clear").onclick = () => yourDrawing.clear();
-  $("#digit-example").onclick = reporting(async () => {
+  $("#digit-example").onclick = showingErrors(async () => {
     state.set({ borrowed: state.now.borrowed + 1 });
     startVisit({ kind: "example", ...(await get(`learn/example/${state.now.borrowed}`)) });
   });

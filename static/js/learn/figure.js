@@ -1,5 +1,5 @@
 // What every figure has: saved settings, controls that change them, and requests to the server.
-import { newestWins, post } from "../lib/api.js";
+import { coalesceCalls, post } from "../lib/api.js";
 import { el, setAria, setText } from "../lib/dom.js";
 
 export class Figure {
@@ -16,7 +16,7 @@ export class Figure {
     this.#element = element;
     this.#state = state;
     const draw = build(this);
-    this.#update = newestWins(async () => {
+    this.#update = coalesceCalls(async () => {
       const refreshCount = this.#refreshCount;
       await draw(this.settings);
       setAria(element, { busy: refreshCount !== this.#refreshCount });

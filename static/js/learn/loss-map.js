@@ -2,7 +2,7 @@
 import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { Animator, interpolate, makePointable } from "../lib/interaction.js";
-import { within } from "../lib/moving.js";
+import { clamp } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 import { div } from "./widgets.js";
 
@@ -28,7 +28,7 @@ export class LossMap {
     const moveStart = (coordinateOn) => {
       if (!contours) return;
       const start = contours.limits.map((limit, axis) =>
-        within(coordinateOn(axis, limit), -MAX_START * limit, MAX_START * limit),
+        clamp(coordinateOn(axis, limit), -MAX_START * limit, MAX_START * limit),
       );
       figure.set({ start });
     };

@@ -1,8 +1,8 @@
 // The small pieces that the lesson's figures are built from.
-import { box, el, setStyle, setText } from "../lib/dom.js";
+import { boxStyle, el, setStyle, setText } from "../lib/dom.js";
 import { count, fixed } from "../lib/format.js";
 import { makePointable } from "../lib/interaction.js";
-import { within } from "../lib/moving.js";
+import { clamp } from "../lib/moving.js";
 import { LANGUAGE, say } from "../lib/say.js";
 import { colour, fromPixels, paint } from "../lib/tiles.js";
 
@@ -72,7 +72,7 @@ export class Magnifier {
   }
 
   moveTo(x, y) {
-    this.#figure.save({ corner: [x, y].map((value) => within(value, 0, IMAGE_SIDE - this.#size)) });
+    this.#figure.save({ corner: [x, y].map((value) => clamp(value, 0, IMAGE_SIDE - this.#size)) });
     this.#onMove();
   }
 
@@ -81,7 +81,7 @@ export class Magnifier {
     const { pixels } = this.#figure.digit;
     const [size, [x, y]] = [this.#size, this.corner];
     paint(this.#canvas, fromPixels(pixels));
-    setStyle(this.#frame, box(...[x, y, size, size].map((length) => length / IMAGE_SIDE)));
+    setStyle(this.#frame, boxStyle(...[x, y, size, size].map((length) => length / IMAGE_SIDE)));
     [...this.grid.children].forEach((cell, index) => {
       const grey = pixels[(y + Math.floor(index / size)) * IMAGE_SIDE + x + (index % size)];
       setText(cell, grey === 0 || grey === 255 ? count(grey / 255) : fixed(grey / 255, 2));

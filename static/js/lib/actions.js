@@ -6,7 +6,7 @@ let isSecondClick = false;
 addEventListener("click", ({ detail }) => (isSecondClick = detail > 1), { capture: true });
 
 /** Return a handler that calls `action`, and shows the visitor any error that it throws. */
-export const reporting = (action) => async (event) => {
+export const showingErrors = (action) => async (event) => {
   try {
     await action(event);
   } catch (error) {
@@ -15,7 +15,7 @@ export const reporting = (action) => async (event) => {
 };
 
 /** Return a click or submit handler that shows errors, and ignores repeats while `action` runs. */
-export function once(action) {
+export function ignoringRepeats(action) {
   let isBusy = false;
   return async (event) => {
     event.preventDefault();
@@ -23,7 +23,7 @@ export function once(action) {
     const button = event.submitter ?? event.currentTarget;
     isBusy = true;
     button.setAttribute("aria-disabled", true); // Unlike `disabled`, this lets it keep the focus.
-    await reporting(action)(event);
+    await showingErrors(action)(event);
     button.removeAttribute("aria-disabled");
     isBusy = false;
   };

@@ -5,7 +5,7 @@ import { percent } from "./format.js";
 import { plural, say } from "./say.js";
 import { showBars } from "./bars.js";
 
-export const SURE = 0.8; // A person should look at anything with a lower confidence.
+export const MIN_OK_CONFIDENCE = 0.8; // A person should look at anything with a lower confidence.
 const NO_MODEL = { classes: [..."0123456789"], reads_digits: true, size: [28, 28], layers: [] };
 
 /** Return a reply that only describes the model. `status` is "empty", "pending" or "failed". */
@@ -15,7 +15,7 @@ export function withoutAnswer(reply, status, error = "") {
 }
 
 /** Return the reply to show. Half a digit is often no digit, so a refusal waits for the pen. */
-export function heldBack(reply, isDrawing) {
+export function hideEarlyRefusal(reply, isDrawing) {
   if (!isDrawing || !["partial", "not_a_digit"].includes(reply.status)) return reply;
   const shares = isRefusal(reply, reply.answer) ? null : reply.shares;
   return { ...reply, status: "pending", text: "", shares };
@@ -32,7 +32,7 @@ export class Answer {
 
   /** Show a reply of /inspect. */
   show(reply, { isDrawing = false } = {}) {
-    const shown = (this.#reply = heldBack(reply, isDrawing));
+    const shown = (this.#reply = hideEarlyRefusal(reply, isDrawing));
     const lines = shown.text.split("\n");
     showText(this.text, shown);
     this.text.classList.toggle("unknown", shown.status === "unsure" && !shown.reads_digits);
@@ -53,7 +53,7 @@ export class Answer {
 
 /** Return the numbers that deserve a mark. A lone number needs none, and nor does a word. */
 export function doubtfulNumbers({ text, numbers = [] }) {
-  const isDoubtful = (number) => number.confidence < SURE && /\d/.test(number.text);
+  const isDoubtful = (number) => number.confidence < MIN_OK_CONFIDENCE && /\d/.test(number.text);
   return text && numbers.length > 1 ? numbers.filter(isDoubtful) : [];
 }
 
@@ -72,7 +72,7 @@ function showText(holder, reply) {
 }
 
 /** Return a probability in words. Rounding must never make it look like certainty. */
-export const howSure = (share) =>
+export const formatConfidence = (share) =>
   share < 0.9995
     ? say("{share} sure", { share: percent(share) })
     : say("Over {share} sure", { share: percent(0.999) });
@@ -97,7 +97,7 @@ export function verdictOf(reply) {
   };
   if (status in byStatus) return byStatus[status];
   const isSingleDigit = digits.length === 1 && shares;
-  const headline = howSure(isSingleDigit ? shares[answer] : confidence);
+  const headline = formatConfidence(isSingleDigit ? shares[answer] : confidence);
   if (status === "unsure" && reply.reads_digits === false) {
     return [
       say("It may be none of these"),

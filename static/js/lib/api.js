@@ -9,10 +9,10 @@ const RETRY_MS = 1000;
 let serverStart = null;
 
 /** Options for a request that may wait its turn behind a whole class, which is not an outage. */
-export const PATIENT = { timeoutMs: 600_000 };
+export const LONG_TIMEOUT = { timeoutMs: 600_000 };
 
 /** The error of a request that the server did not answer. */
-export class Offline extends Error {}
+export class OfflineError extends Error {}
 
 /** Return a promise that resolves after `ms` milliseconds. */
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -35,7 +35,7 @@ async function request(method, path, body, { timeoutMs = TIMEOUT_MS } = {}) {
     // A proxy answers in HTML, whether it lost the server or found the body too large.
     if (response?.status === 413) throw new Error(say("That is too large for this server."));
     $("#offline").hidden = false;
-    throw new Offline(say("The server is not answering."));
+    throw new OfflineError(say("The server is not answering."));
   }
   $("#offline").hidden = true;
   noticeRestart(response.headers.get("Digitlab-Start"));
@@ -68,12 +68,12 @@ export function takeUpload(input) {
 }
 
 /** Return the result of `work`, trying it again for as long as the server does not answer. */
-export async function patiently(work) {
+export async function retryWhileOffline(work) {
   for (;;) {
     try {
       return await work();
     } catch (error) {
-      if (!(error instanceof Offline)) throw error;
+      if (!(error instanceof OfflineError)) throw error;
       await sleep(RETRY_MS);
     }
   }
@@ -89,7 +89,7 @@ export function inOrder(work) {
  * Return a function that runs `work`, but never twice at once. Any calls during a run cause one more
  * run afterwards, so the last run always sees the newest state.
  */
-export function newestWins(work, onError = (error) => toast(error.message)) {
+export function coalesceCalls(work, onError = (error) => toast(error.message)) {
   let isWanted = false;
   let isBusy = false;
   return async () => {
@@ -97,7 +97,7 @@ export function newestWins(work, onError = (error) => toast(error.message)) {
     if (isBusy) return;
     isBusy = true;
     while (isWanted) {
-      await patiently(() => {
+      await retryWhileOffline(() => {
         isWanted = false;
         return work();
       }).catch(onError);

@@ -1,5 +1,5 @@
 // Shows probabilities as bars: upright for digits and letters, and as a list for longer names.
-import { isRefusal, leading, symbolsOf } from "./classes.js";
+import { isRefusal, topIndices, classSymbols } from "./classes.js";
 import { $, el, setStyle, setText } from "./dom.js";
 import { count, percent, roundTogether, sum } from "./format.js";
 import { say } from "./say.js";
@@ -9,9 +9,9 @@ const MAX_ROWS = 6;
 
 /** Fill a list with a bar for each class. If `reply.shares` is null, the bars are empty. */
 export function showBars(list, reply) {
-  const symbols = reply.classes.length <= MAX_COLUMNS && symbolsOf(reply);
+  const symbols = reply.classes.length <= MAX_COLUMNS && classSymbols(reply);
   const shares = reply.shares ?? reply.classes.map(() => 0);
-  const bars = leading(shares, symbols ? MAX_COLUMNS : MAX_ROWS).map((index) => ({
+  const bars = topIndices(shares, symbols ? MAX_COLUMNS : MAX_ROWS).map((index) => ({
     label: symbols ? symbols[index] : reply.classes[index],
     name: reply.classes[index],
     share: shares[index],

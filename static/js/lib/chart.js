@@ -1,7 +1,7 @@
 // A line chart on the page. It fits its container, shows its values in a tooltip, and can be saved.
 import { el, setAria, setStyle } from "./dom.js";
-import { inBrief } from "./format.js";
-import { within } from "./moving.js";
+import { compactNumber } from "./format.js";
+import { clamp } from "./moving.js";
 import { lineSample, plot, seriesColour, swatch } from "./plot.js";
 import { saveMenu } from "./saving.js";
 import { say } from "./say.js";
@@ -135,7 +135,7 @@ class Chart {
     if (event.key === "Escape") this.#pointAt(null);
     if (next === undefined || event.altKey || event.metaKey) return; // Alt with ← means Back.
     event.preventDefault();
-    this.#pointAt(this.#xValues[within(next, 0, last)]);
+    this.#pointAt(this.#xValues[clamp(next, 0, last)]);
   }
 
   #pointAt(x = null) {
@@ -153,7 +153,7 @@ class Chart {
 
   #showValues() {
     const { lines, xLabel, yLabel, xFormat, yFormat } = this.#spec;
-    const { xExact = xFormat ?? inBrief, yExact = yFormat ?? inBrief } = this.#spec;
+    const { xExact = xFormat ?? compactNumber, yExact = yFormat ?? compactNumber } = this.#spec;
     const x = this.#currentX();
     const heading = x === undefined ? "" : `${xLabel}: ${xExact(x)}`;
     // Lines need not have points at the same x, so each gives its nearest and says where that is.
@@ -177,7 +177,7 @@ class Chart {
   #drawCursor(x, entries) {
     const { toX, toY, top, bottom } = this.#plot;
     const dots = entries.map(({ point, series }) => {
-      const centre = { cx: toX(point[0]), cy: within(toY(point[1]), top, bottom) };
+      const centre = { cx: toX(point[0]), cy: clamp(toY(point[1]), top, bottom) };
       const style = { fill: seriesColour(series) };
       return el("svg:circle", { class: "dot", r: 4, ...centre, style });
     });
@@ -193,7 +193,7 @@ class Chart {
     const area = this.#slider.getBoundingClientRect();
     const { offsetWidth: width, offsetHeight: height } = this.#tooltip;
     const beside = toX(x) > area.width / 2 ? toX(x) - TOOLTIP_GAP - width : toX(x) + TOOLTIP_GAP;
-    const left = within(beside, 0, area.width - width);
+    const left = clamp(beside, 0, area.width - width);
     const linesAreHigh = entries.every(({ point }) => toY(point[1]) < (top + bottom) / 2);
     const awayFromLines = linesAreHigh ? Math.max(top, bottom - height) : top;
     const y = left === beside ? awayFromLines : top - height;

@@ -8,18 +8,18 @@ const MAX_SYMBOL_LETTERS = 2;
 export const isRefusal = ({ reads_digits: readsDigits }, index) => readsDigits && index in REFUSALS;
 
 /** Return a symbol for each class that fits under a bar, or null if some name is too long. */
-export function symbolsOf(reply) {
+export function classSymbols(reply) {
   const symbols = reply.classes.map((name, at) => (isRefusal(reply, at) ? REFUSALS[at] : name));
   return symbols.every((symbol) => [...symbol].length <= MAX_SYMBOL_LETTERS) ? symbols : null;
 }
 
 /** Return a class's name for use in a sentence: in quotation marks, unless it is a digit. */
-export function quoted({ classes }, index) {
+export function quoteClass({ classes }, index) {
   return /^\d$/.test(classes[index]) ? classes[index] : say("“{name}”", { name: classes[index] });
 }
 
 /** Return the indices of the `count` highest scores, in the classes' own order. */
-export function leading(scores, count) {
+export function topIndices(scores, count) {
   const best = [...scores.keys()].sort((a, b) => scores[b] - scores[a]).slice(0, count);
   return best.sort((a, b) => a - b);
 }

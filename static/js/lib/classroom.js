@@ -1,6 +1,6 @@
 // What the other views share with the class: a student's membership and progress, and the recipe
 // that a teacher sends.
-import { patiently, post } from "./api.js";
+import { retryWhileOffline, post } from "./api.js";
 import { $ } from "./dom.js";
 import { formIn } from "./recipes.js";
 import { say } from "./say.js";
@@ -40,5 +40,5 @@ export async function sendRecipe(form) {
 /** Tell the teacher's board of opened `chapters`, or of `exercises` as { name: hasPassed }. */
 export function reportProgress(progress) {
   // A student should not be interrupted in their reading because the board could not be told.
-  if (IS_STUDENT) patiently(() => post("lab/class/me/progress", progress)).catch(() => {});
+  if (IS_STUDENT) retryWhileOffline(() => post("lab/class/me/progress", progress)).catch(() => {});
 }

@@ -43,7 +43,7 @@ export function setOptions(select, pairs, chosen = select.value) {
 }
 
 /** Return a table row whose first cell is its heading. */
-export function row([heading, ...cells], attributes = {}) {
+export function tableRow([heading, ...cells], attributes = {}) {
   const rest = cells.map((cell) => el("td", {}, cell));
   return el("tr", attributes, el("th", { scope: "row" }, heading), rest);
 }
@@ -58,7 +58,7 @@ export function fillTable(table, headings, rows) {
 export const meter = (share) => el("span", { class: "meter", style: { "--share": share } });
 
 /** Return the CSS that places a box, given in fractions of its parent. */
-export const box = (x, y, width, height) => ({
+export const boxStyle = (x, y, width, height) => ({
   left: `${100 * x}%`,
   top: `${100 * y}%`,
   width: `${100 * width}%`,
@@ -90,4 +90,4 @@ export function blankContext(canvas, options) {
 }
 
 /** Return whether the visitor has asked for fewer animations. */
-export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+export const prefersReducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

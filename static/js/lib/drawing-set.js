@@ -1,6 +1,6 @@
 // What Teach and Class both show of a set of drawings: the form that names its classes, and the
 // buttons that manage it. Their markup is in templates/drawing-set.html.
-import { once } from "./actions.js";
+import { ignoringRepeats } from "./actions.js";
 import { get, post, remove } from "./api.js";
 import { $, $$, el, setText } from "./dom.js";
 import { count, sum } from "./format.js";
@@ -65,7 +65,7 @@ export function connectManagement(root, state, refresh, onStart = () => {}) {
     show(state.now);
   }
 
-  form.onsubmit = once(async () => {
+  form.onsubmit = ignoringRepeats(async () => {
     const [classes, { set }] = [editor.classes(), state.now];
     const dropped = set.classes.filter(({ name }) => !classes.some(({ was }) => was === name));
     if (!confirmDeletion(totalOf({ classes: dropped }))) return;
@@ -85,10 +85,10 @@ export function connectManagement(root, state, refresh, onStart = () => {}) {
     edit(state.now.set);
     $("input", form).focus();
   };
-  $(".open-or-close", root).onclick = once(() =>
+  $(".open-or-close", root).onclick = ignoringRepeats(() =>
     post(`${path()}/open`, { is_open: !state.now.set.is_open }).finally(refresh),
   );
-  $(".delete", root).onclick = once(async () => {
+  $(".delete", root).onclick = ignoringRepeats(async () => {
     if (confirmDeletion(totalOf(state.now.set))) await remove(path()).finally(refresh);
   });
   state.watch(show, ["set"]);

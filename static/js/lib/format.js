@@ -31,7 +31,7 @@ export function significant(number) {
 }
 
 /** Format a number of any size, with all of its whole part and only the decimals that matter. */
-export function inBrief(number) {
+export function compactNumber(number) {
   const size = Math.abs(number);
   if (size >= 1000 && size < 1e9) return count(number).replace("-", "−");
   return (number < 0 ? "−" : "") + significant(Number(size.toPrecision(size < 1 ? 3 : 4)));

@@ -1,6 +1,6 @@
 // Helpers for interactive figures: choosing a point on a picture, and running an animation.
-import { prefersStillness } from "./dom.js";
-import { ARROWS, within } from "./moving.js";
+import { prefersReducedMotion } from "./dom.js";
+import { ARROWS, clamp } from "./moving.js";
 
 const MIN_FINGER_DRAG = 24; // A shorter move, in CSS pixels, may yet turn into a scroll.
 
@@ -17,7 +17,7 @@ export function makePointable(element, label, { onPoint, onArrow, onHover = fals
 
   function point({ clientX, clientY }) {
     const { x, y, width, height } = element.getBoundingClientRect();
-    onPoint(within((clientX - x) / width, 0, 1), within((clientY - y) / height, 0, 1));
+    onPoint(clamp((clientX - x) / width, 0, 1), clamp((clientY - y) / height, 0, 1));
   }
 
   function isPointing({ pointerType, buttons, clientX, clientY }) {
@@ -48,7 +48,7 @@ export class Animator {
   /** Call `drawFrame(progress)` for each frame, with a progress that runs from 0 to exactly 1. */
   play(durationMs, drawFrame) {
     this.stop();
-    if (prefersStillness()) return drawFrame(1);
+    if (prefersReducedMotion()) return drawFrame(1);
     const start = performance.now();
     const tick = () => {
       const progress = Math.min((performance.now() - start) / durationMs, 1);

@@ -9,4 +9,4 @@ export const ARROWS = {
 };
 
 /** Return the number from `min` to `max` that is nearest to `value`. */
-export const within = (value, min, max) => Math.min(Math.max(value, min), max);
+export const clamp = (value, min, max) => Math.min(Math.max(value, min), max);

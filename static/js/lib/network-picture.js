@@ -1,8 +1,8 @@
 // Draws a whole network on a canvas, from the values and links that the server computed.
-import { isRefusal, symbolsOf } from "./classes.js";
+import { isRefusal, classSymbols } from "./classes.js";
 import { el, sharpContext } from "./dom.js";
 import { say } from "./say.js";
-import { colour, paint, unpack } from "./tiles.js";
+import { colour, paint, decodeTiles } from "./tiles.js";
 import { layOut, findUnit } from "./network-layout.js";
 
 const FONT = getComputedStyle(document.documentElement).fontFamily;
@@ -34,9 +34,9 @@ export class NetworkPicture {
   show(reply, { chosen = null, off = [] } = {}) {
     const isBlank = !reply.logits;
     this.stages = reply.layers.map(({ kind, values, links = [] }) => {
-      const tiles = unpack(values);
+      const tiles = decodeTiles(values);
       if (isBlank) tiles.values.fill(0);
-      const names = kind === "output" && !symbolsOf(reply) ? reply.classes : null;
+      const names = kind === "output" && !classSymbols(reply) ? reply.classes : null;
       return { kind, tiles, names, links: isBlank ? [] : links };
     });
     this.#reply = reply;
@@ -148,7 +148,7 @@ function paintNeurons(context, { values }, cells) {
 }
 
 function paintOutputs(context, reply, { cells, nameWidth, runsAcross }) {
-  const symbols = symbolsOf(reply);
+  const symbols = classSymbols(reply);
   cells.forEach(({ x, y, width: size }, unit) => {
     const share = reply.shares ? reply.outputs[unit] : 0;
     if (share > 0.05) {

@@ -1,6 +1,6 @@
 // This module draws a line chart as an SVG of any size. chart.js puts the drawing on the page.
 import { el } from "./dom.js";
-import { within } from "./moving.js";
+import { clamp } from "./moving.js";
 import { LANGUAGE } from "./say.js";
 
 // A printer may have no colours, so on paper even the first two lines differ in their dashes.
@@ -57,7 +57,7 @@ export function plot({ lines, ...options }, width, height, { withYLabel = false 
   const toX = (x) =>
     left + ((xScale(x) - xScale(xMin)) / (xScale(xMax) - xScale(xMin))) * (right - left);
   const toY = (y) =>
-    within(top + ((yMax - y) / (yMax - yMin)) * (bottom - top), -MAX_COORDINATE, MAX_COORDINATE);
+    clamp(top + ((yMax - y) / (yMax - yMin)) * (bottom - top), -MAX_COORDINATE, MAX_COORDINATE);
 
   const text = (x, y, anchor, content, attributes) =>
     el("svg:text", { x, y, "text-anchor": anchor, ...attributes }, content);

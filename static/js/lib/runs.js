@@ -1,8 +1,8 @@
 // Training runs as Train, Race and Class show them: their progress, curves and results.
-import { get, newestWins } from "./api.js";
+import { get, coalesceCalls } from "./api.js";
 import { chart, swatch } from "./chart.js";
-import { el, fillTable, row } from "./dom.js";
-import { count, duration, inBrief, percent } from "./format.js";
+import { el, fillTable, tableRow } from "./dom.js";
+import { count, duration, compactNumber, percent } from "./format.js";
 import { say } from "./say.js";
 import { toast } from "./toast.js";
 
@@ -99,7 +99,7 @@ export function createPoller(poll) {
     lastError = message;
     timer = setTimeout(refresh, RETRY_MS);
   }
-  const refresh = newestWins(pollAndWait, reportAndWait);
+  const refresh = coalesceCalls(pollAndWait, reportAndWait);
   addEventListener("serverrestart", refresh);
   return {
     refresh,
@@ -144,7 +144,7 @@ function lossChart(runs, batchLosses, smoothedLosses) {
   const peaks = smoothedLosses.map(peakOf).filter((peak) => peak > 0);
   const yMax = 1.15 * Math.max(1, ...peaks.filter((peak) => peak <= 2 * Math.min(...peaks)));
   function withRemark(line) {
-    const loss = inBrief(peakOf(line));
+    const loss = compactNumber(peakOf(line));
     if (peakOf(line) > yMax) return { ...line, remark: say("↑ up to {loss}", { loss }) };
     // The loss that ends a diverged run may be infinite, and then it has no point.
     return runs[line.series].state === "diverged" ? { ...line, remark: say("↑ diverged") } : line;
@@ -189,7 +189,7 @@ export function fillStandings(table, runs) {
     say("images a second"),
   ];
   const rows = runs.map((run, series) =>
-    row([
+    tableRow([
       el("span", { title: run.summary.join(" · ") }, swatch(series), run.label),
       accuracyText(run),
       statusText(run),

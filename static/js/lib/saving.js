@@ -3,7 +3,7 @@
 // A figure is { title, note, picture, legend, rows }. The picture is a detached <svg> with a width
 // and a height. The legend is [{ name, sample }], where a sample is a small shape around (0, 0).
 // The rows are those of the CSV file.
-import { once } from "./actions.js";
+import { ignoringRepeats } from "./actions.js";
 import { post } from "./api.js";
 import { $, $$, el } from "./dom.js";
 import { say } from "./say.js";
@@ -30,7 +30,7 @@ const measuringContext = el("canvas").getContext("2d");
 /** Return a download menu. `getFigure()` is called for the figure when a format is chosen. */
 export function saveMenu(getFigure) {
   const buttons = Object.entries(FORMATS).map(([suffix, [title, toBlob]]) => {
-    const onclick = once(async () => {
+    const onclick = ignoringRepeats(async () => {
       const figure = getFigure();
       download(await toBlob(figure), `${fileName(figure.title)}.${suffix}`);
     });

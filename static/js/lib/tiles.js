@@ -25,7 +25,7 @@ export const rgb = (value) => PALETTE[Math.round(value) + 127];
 export const colour = (value) => CSS_COLOURS[Math.round(value) + 127];
 
 /** Decode tiles from the server (see nn/inside/tiles.py) into `values` from -127 to 127. */
-export function unpack({ shape: [count, height, width], data, total, scale }) {
+export function decodeTiles({ shape: [count, height, width], data, total, scale }) {
   const text = atob(data);
   const values = new Int8Array(text.length);
   for (let index = 0; index < text.length; index++) values[index] = text.charCodeAt(index);
@@ -41,7 +41,7 @@ export const fromPixels = (pixels, [height, width] = [28, 28]) => ({
 });
 
 /** Return the tile at `index` by itself. */
-export function oneOf(tiles, index) {
+export function tileAt(tiles, index) {
   const size = tiles.width * tiles.height;
   return { ...tiles, count: 1, values: tiles.values.subarray(index * size, (index + 1) * size) };
 }

@@ -1,6 +1,6 @@
 // Shows the view that the address names, and follows the page's links without a reload.
 import { currentView, followLink } from "./address.js";
-import { patiently } from "./api.js";
+import { retryWhileOffline } from "./api.js";
 import { $, $$, setAria } from "./dom.js";
 import { dismissToast, toast } from "./toast.js";
 
@@ -44,7 +44,7 @@ export function startViews(setUps) {
     shownView = null;
     revealView(name);
     try {
-      const view = await (views[name] ??= patiently(setUps[name]));
+      const view = await (views[name] ??= retryWhileOffline(setUps[name]));
       if (name !== shownName || view === shownView) return;
       shownView = view;
       view?.show?.();

@@ -1,7 +1,7 @@
 // The Models view, where models are used, downloaded, uploaded and deleted.
-import { once } from "../lib/actions.js";
+import { ignoringRepeats } from "../lib/actions.js";
 import { openView } from "../lib/address.js";
-import { get, newestWins, post, remove, takeUpload } from "../lib/api.js";
+import { get, coalesceCalls, post, remove, takeUpload } from "../lib/api.js";
 import { chart } from "../lib/chart.js";
 import { $, el, setText } from "../lib/dom.js";
 import { count } from "../lib/format.js";
@@ -14,13 +14,13 @@ const MAX_CLASSES_SHOWN = 24;
 
 const showUploadError = (message) => setText($("#upload-error"), message);
 
-const refresh = newestWins(async () => {
+const refresh = coalesceCalls(async () => {
   const { models } = await get("lab/models");
   $("#shelf").replaceChildren(...models.map(modelCard));
 });
 
 export default function modelsView() {
-  $("#upload-model").onclick = once(() => $("#model-file").click());
+  $("#upload-model").onclick = ignoringRepeats(() => $("#model-file").click());
   $("#model-file").onchange = uploadModel;
   return { show: refresh, hide: () => showUploadError("") };
 }
@@ -40,7 +40,7 @@ function modelCard(model) {
   const { name, fixed: isReadOnly, error } = model;
   const path = `lab/models/${encodeURIComponent(name)}`;
   const use = () => openView("draw", { model: name });
-  const confirmAndDelete = once(async () => {
+  const confirmAndDelete = ignoringRepeats(async () => {
     if (!confirm(say("Delete {name}? This cannot be undone.", { name }))) return;
     showUploadError("");
     await remove(path).finally(refresh);

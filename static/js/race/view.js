@@ -1,5 +1,5 @@
 // The Race view: a one-click experiment, or the visitor's own runs, on the same charts.
-import { once } from "../lib/actions.js";
+import { ignoringRepeats } from "../lib/actions.js";
 import { get, post } from "../lib/api.js";
 import { $, $$, el, setAria, setText } from "../lib/dom.js";
 import { MAX_SERIES } from "../lib/plot.js";
@@ -60,10 +60,10 @@ export default async function raceView() {
 
   $("#experiments").replaceChildren(
     ...Object.entries(races).map(([name, { title }]) =>
-      el("button", { value: name, onclick: once(() => openRace(name)) }, title),
+      el("button", { value: name, onclick: ignoringRepeats(() => openRace(name)) }, title),
     ),
   );
-  $("#run-race").onclick = once(() => openRace(raceName(), { rerun: true }));
+  $("#run-race").onclick = ignoringRepeats(() => openRace(raceName(), { rerun: true }));
   $("#axis").onchange = ({ target }) => state.set({ axis: target.value });
   offerReport($("#print-race"), () => reportOf(races[raceName()], state.now));
 

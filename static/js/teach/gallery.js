@@ -1,5 +1,5 @@
 // A set's drawings, class by class. Choosing one offers to move it to another class or remove it.
-import { once, reporting } from "../lib/actions.js";
+import { ignoringRepeats, showingErrors } from "../lib/actions.js";
 import { post, remove } from "../lib/api.js";
 import { $, el, setOptions, setText } from "../lib/dom.js";
 import {
@@ -21,7 +21,7 @@ export function connectGallery(state, refresh) {
   $("#more-drawings").onclick = () =>
     state.set({ listedCount: MORE_FACTOR * state.now.listedCount });
   $("#whose").onchange = ({ target }) => state.set({ writer: target.value });
-  $("#remove-all").onclick = once(async () => {
+  $("#remove-all").onclick = ignoringRepeats(async () => {
     const { total, writer } = state.now.gallery;
     if (!confirmDeletion(total)) return;
     await remove(`${setPath("pool")}/drawings?${new URLSearchParams({ writer })}`).finally(refresh);
@@ -89,14 +89,16 @@ function showHeading(state) {
 
 /** Return the controls for the drawing that is selected. */
 function actionsFor({ label, writer }, set, path, refresh) {
-  const onchange = reporting(({ target }) => post(path, { label: target.value }).finally(refresh));
+  const onchange = showingErrors(({ target }) =>
+    post(path, { label: target.value }).finally(refresh),
+  );
   const select = el("select", { onchange, "data-key": "relabel" });
   setOptions(
     select,
     set.classes.map(({ name }) => [name, name]),
     label,
   );
-  const onclick = once(async () => {
+  const onclick = ignoringRepeats(async () => {
     await remove(path).finally(refresh);
     toast(say("Removed a drawing of “{name}”.", { name: label }), {
       undo: () => post(`${path}/restore`).then(refresh),

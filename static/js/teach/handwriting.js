@@ -1,7 +1,7 @@
 // The part of Teach that lists the visitor's examples and fine-tunes a copy of a model on them.
-import { once } from "../lib/actions.js";
+import { ignoringRepeats } from "../lib/actions.js";
 import { openView } from "../lib/address.js";
-import { get, newestWins, PATIENT, post, remove } from "../lib/api.js";
+import { get, coalesceCalls, LONG_TIMEOUT, post, remove } from "../lib/api.js";
 import { $, el, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
 import { fetchChoices, modelChoice } from "../lib/model-choice.js";
@@ -12,7 +12,7 @@ import { toast } from "../lib/toast.js";
 
 /** Connect the examples and the Learn button, and return their { show, hide }. */
 export function connectHandwriting(state) {
-  const refreshLists = newestWins(async () => state.set(await fetchLists()));
+  const refreshLists = coalesceCalls(async () => state.set(await fetchLists()));
 
   const poller = createPoller(async () => {
     const job = await get("lab/teach");
@@ -24,10 +24,10 @@ export function connectHandwriting(state) {
     return isLearning && SLOW_POLL_MS;
   });
 
-  $("#learn").onclick = once(async () => {
+  $("#learn").onclick = ignoringRepeats(async () => {
     state.set({ isLearning: true, isPosting: true, result: null, error: "" });
     try {
-      await post("lab/teach", {}, { model: state.now.model }, PATIENT);
+      await post("lab/teach", {}, { model: state.now.model }, LONG_TIMEOUT);
     } catch (error) {
       state.set({ isLearning: false, error: error.message });
     }
@@ -77,7 +77,7 @@ function showExamples({ examples, unreadable, result }, refresh) {
 
 /** Return an example's picture, with the taught model's `wrongAnswer` if it has one. */
 function exampleFigure({ id, label, pixels }, wrongAnswer, refresh) {
-  const onclick = once(async () => {
+  const onclick = ignoringRepeats(async () => {
     await remove(examplePath(id));
     toast(say("Removed that {label}.", { label }), {
       undo: () => post(`${examplePath(id)}/restore`).then(refresh),
@@ -99,7 +99,7 @@ function exampleFigure({ id, label, pixels }, wrongAnswer, refresh) {
 /** Return a line about an example's file that cannot be read, such as "4/17.png". */
 function damagedItem(file, refresh) {
   const id = file.slice(file.indexOf("/") + 1, file.lastIndexOf("."));
-  const onclick = once(async () => {
+  const onclick = ignoringRepeats(async () => {
     if (!confirm(say("Delete {name}? This cannot be undone.", { name: file }))) return;
     await remove(examplePath(id)).finally(refresh);
   });

@@ -1,5 +1,5 @@
 // Asks for one drawing after another: draw, Enter, next. The pad never waits for the server.
-import { patiently, post } from "../lib/api.js";
+import { retryWhileOffline, post } from "../lib/api.js";
 import { $, el, setAria, setText } from "../lib/dom.js";
 import { setPath } from "../lib/drawing-set.js";
 import { sum } from "../lib/format.js";
@@ -63,13 +63,13 @@ async function keep(state, refresh) {
   }
   try {
     const body = { ...drawing.body, label: sent.label };
-    await patiently(() => post(`${setPath(set.name)}/drawings`, body));
+    await retryWhileOffline(() => post(`${setPath(set.name)}/drawings`, body));
   } catch (error) {
     toast(error.message);
     if (yourDrawing.drawing.isEmpty) yourDrawing.push(drawing);
   }
   sent.hasArrived = true;
-  await patiently(refresh);
+  await retryWhileOffline(refresh);
 }
 
 function showPad({ drawing }) {

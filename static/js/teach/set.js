@@ -1,6 +1,6 @@
 // The part of Teach for a set of drawings, which is the visitor's own or the class's.
-import { once } from "../lib/actions.js";
-import { get, inOrder, PATIENT, post, takeUpload } from "../lib/api.js";
+import { ignoringRepeats } from "../lib/actions.js";
+import { get, inOrder, LONG_TIMEOUT, post, takeUpload } from "../lib/api.js";
 import { $, $$ } from "../lib/dom.js";
 import { connectManagement, drawingsText, fetchSet, setPath, totalOf } from "../lib/drawing-set.js";
 import { createPoller } from "../lib/runs.js";
@@ -65,12 +65,18 @@ async function fetchInto(state) {
 
 function connectImport(refresh) {
   const input = $("#set-file");
-  for (const button of $$("#drawing-set .import")) button.onclick = once(() => input.click());
+  for (const button of $$("#drawing-set .import"))
+    button.onclick = ignoringRepeats(() => input.click());
   input.onchange = async () => {
     const body = takeUpload(input);
     toast(say("Reading…"));
     try {
-      const { added, found } = await post(`${setPath("own")}/drawings.zip`, body, null, PATIENT);
+      const { added, found } = await post(
+        `${setPath("own")}/drawings.zip`,
+        body,
+        null,
+        LONG_TIMEOUT,
+      );
       const facts = { drawings: drawingsText(added), rest: found - added };
       toast(
         added === found

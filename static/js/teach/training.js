@@ -1,6 +1,6 @@
 // Trains on a set with one click. For the class's set that is the lesson: one model learns from the
 // visitor's drawings alone and one from everyone's, and both are tested on people they never saw.
-import { once } from "../lib/actions.js";
+import { ignoringRepeats } from "../lib/actions.js";
 import { openView } from "../lib/address.js";
 import { get, post } from "../lib/api.js";
 import { $, el, meter, setAria, setText } from "../lib/dom.js";
@@ -34,7 +34,7 @@ export function connectTraining(state) {
     return runs.some(isActive) && pollInterval(runs);
   });
 
-  $("#set-train").onclick = once(async () => {
+  $("#set-train").onclick = ignoringRepeats(async () => {
     if (state.now.runs.some(({ state }) => state === "running")) return;
     const set = await fetchSet(state.now.part);
     const started = [];
@@ -159,13 +159,13 @@ function buttonsFor(run, isPrimary, refresh) {
     button(say("Explore"), explore("map")),
     button(
       say("Curves"),
-      once(() => openInTrain(run)),
+      ignoringRepeats(() => openInTrain(run)),
     ),
     savedAs
       ? el("span", { class: "note" }, say("Saved as {name}.", { name: savedAs }))
       : button(
           say("Save"),
-          once(() => save(run).finally(refresh)),
+          ignoringRepeats(() => save(run).finally(refresh)),
         ),
   );
 }

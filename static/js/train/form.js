@@ -1,6 +1,6 @@
 // The Train form, which is drawn from the view's state and writes every edit back to it.
-import { once } from "../lib/actions.js";
-import { get, newestWins, post } from "../lib/api.js";
+import { ignoringRepeats } from "../lib/actions.js";
+import { get, coalesceCalls, post } from "../lib/api.js";
 import { sendRecipe, student } from "../lib/classroom.js";
 import { $, $$, setAria, setOptions, setText } from "../lib/dom.js";
 import { byPeopleText, drawingsText } from "../lib/drawing-set.js";
@@ -16,7 +16,7 @@ import {
 import { createPoller } from "../lib/runs.js";
 import { say } from "../lib/say.js";
 import { tabStorage } from "../lib/storage.js";
-import { paint, unpack } from "../lib/tiles.js";
+import { paint, decodeTiles } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
 import { LayerEditor } from "./layers.js";
 import { copyAsPython } from "./script.js";
@@ -126,9 +126,9 @@ function connectPreview(state, catalogue) {
     setText($("#parameters"), size);
     setText($("#recipe-error"), error);
     $("#preview").hidden = !images;
-    if (images) paint($("#preview"), unpack(images), 8);
+    if (images) paint($("#preview"), decodeTiles(images), 8);
   }
-  const refreshPreview = newestWins(
+  const refreshPreview = coalesceCalls(
     async () => {
       const drawn = Object.hasOwn(state.now.download.drawn, state.now.data) ? state.now.data : null;
       const request = catalogue.request({ ...state.now, data: drawn });
@@ -142,7 +142,7 @@ function connectPreview(state, catalogue) {
 function connectButtons(state, catalogue, onStart) {
   // The handler goes to the first wrong input, if there is one, and else calls `action`.
   const ifValid = (action) =>
-    once(async () => {
+    ignoringRepeats(async () => {
       const wrongInput = firstInvalidInput() ?? (dataError(state.now) && inputs.data);
       if (wrongInput) {
         if ($("#more").contains(wrongInput)) $("#more").open = true;
@@ -182,7 +182,7 @@ function connectData(state, catalogue) {
     editForm(state, { ...changes, data }, { asNewPage: Boolean(changes) });
     if (changes) toast(say("The settings now suit this data. The browser's Back undoes that."));
   };
-  $("#fetch").onclick = once(() => post("lab/data").then(poller.refresh));
+  $("#fetch").onclick = ignoringRepeats(() => post("lab/data").then(poller.refresh));
   // The address always names the data, since the best data on another server may differ.
   state.watch(({ data, download }) => state.set({ data: data ?? download.default }), ["data"]);
   state.watch(showData, ["data", "download"]);

@@ -1,5 +1,5 @@
 // The editor for a network's layers. The kinds of layer and their fields come from the engine.
-import { once } from "../lib/actions.js";
+import { ignoringRepeats } from "../lib/actions.js";
 import { $, $$, el, setOptions } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { say } from "../lib/say.js";
@@ -148,7 +148,7 @@ export class LayerEditor {
 function iconButton(symbol, label, action, isDisabled = false) {
   const attributes = { type: "button", class: "quiet", title: label, "aria-label": label };
   const disabled = isDisabled ? "" : undefined;
-  return el("button", { ...attributes, disabled, onclick: once(action) }, symbol);
+  return el("button", { ...attributes, disabled, onclick: ignoringRepeats(action) }, symbol);
 }
 
 /** Return the message that the form shows under a layer while this field is invalid. */

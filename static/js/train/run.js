@@ -1,8 +1,8 @@
 // The run that is chosen in Train: its charts and weights, its controls, and a pad to try it on.
-import { once, reporting } from "../lib/actions.js";
+import { ignoringRepeats, showingErrors } from "../lib/actions.js";
 import { openView } from "../lib/address.js";
 import { Answer } from "../lib/answer.js";
-import { get, newestWins, PATIENT, post, remove } from "../lib/api.js";
+import { get, coalesceCalls, LONG_TIMEOUT, post, remove } from "../lib/api.js";
 import { $, el, setOptions, setText } from "../lib/dom.js";
 import { count, duration } from "../lib/format.js";
 import { offerReport } from "../lib/report.js";
@@ -15,7 +15,7 @@ import {
   statusText,
 } from "../lib/runs.js";
 import { say } from "../lib/say.js";
-import { paint, unpack } from "../lib/tiles.js";
+import { paint, decodeTiles } from "../lib/tiles.js";
 import { toast } from "../lib/toast.js";
 import { followDrawing, mountPad, yourDrawing } from "../lib/your-drawing.js";
 import { copyAsPython } from "./script.js";
@@ -47,7 +47,7 @@ function connectSettings(state, catalogue) {
     if (state.now.chosenRun) choose(state.now.chosenRun);
     $("#start").focus();
   };
-  $("#run-as-python").onclick = once(() => {
+  $("#run-as-python").onclick = ignoringRepeats(() => {
     const { chosenRun } = state.now;
     return chosenRun && copyAsPython(catalogue.request(catalogue.formOf(chosenRun)));
   });
@@ -56,19 +56,19 @@ function connectSettings(state, catalogue) {
 
 function connectCommands(state, refresh) {
   const path = () => `lab/runs/${state.now.chosenRunId}`;
-  const send = (command) => post(`${path()}/${command}`, {}, null, PATIENT).finally(refresh);
-  $("#pause").onclick = once(() => send("pause"));
-  $("#stop").onclick = once(() => send("stop"));
-  $("#resume").onclick = once(async () => {
+  const send = (command) => post(`${path()}/${command}`, {}, null, LONG_TIMEOUT).finally(refresh);
+  $("#pause").onclick = ignoringRepeats(() => send("pause"));
+  $("#stop").onclick = ignoringRepeats(() => send("stop"));
+  $("#resume").onclick = ignoringRepeats(async () => {
     await send("resume");
     state.set({ update: null });
   });
-  $("#step").onclick = reporting(async () => {
+  $("#step").onclick = showingErrors(async () => {
     const { chosenRunId } = state.now;
     const update = await send("step");
     if (chosenRunId === state.now.chosenRunId) state.set({ update });
   });
-  $("#remove-run").onclick = once(async () => {
+  $("#remove-run").onclick = ignoringRepeats(async () => {
     const { saved_as: savedAs, error, has_network: hasNetwork } = await get(path());
     const wouldBeLost = hasNetwork && !savedAs && !error;
     if (wouldBeLost && !confirm(say("Remove this run? As it is now, it is not saved."))) return;
@@ -82,7 +82,7 @@ function connectSaving(state, refresh) {
   input.value = state.now.modelName;
   input.oninput = () => state.set({ modelName: input.value, saveError: "" });
   state.watch(({ saveError }) => setText($("#save-error"), saveError), ["saveError"]);
-  $("#save").onsubmit = once(async () => {
+  $("#save").onsubmit = ignoringRepeats(async () => {
     try {
       const { name } = await post("lab/models", { run: state.now.chosenRunId, name: input.value });
       state.set({ saveError: "" });
@@ -98,7 +98,7 @@ function connectSaving(state, refresh) {
 /** Have the run read the visitor's drawing, and read it again whenever either of them changes. */
 function connectPad(state) {
   const answer = new Answer($("#try-result"), $("#try-bars"));
-  const read = newestWins(
+  const read = coalesceCalls(
     async () => {
       const { chosenRun, drawing } = state.now;
       if (!chosenRun?.has_network || chosenRun.error) return;
@@ -164,7 +164,7 @@ function showRun(run) {
   showFacts(run);
   drawCharts([$("#loss-chart"), $("#accuracy-chart")], chartsOf(run));
   if (!run.weights) return;
-  const weights = unpack(run.weights);
+  const weights = decodeTiles(run.weights);
   const columns = Math.ceil(Math.sqrt(1.6 * weights.count)); // The grid is wider than it is high.
   paint($("#weights"), weights, columns);
 }

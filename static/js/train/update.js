@@ -1,8 +1,8 @@
 // The update that "Step one batch" made: its forward pass, backward pass and mean gradient.
-import { $, el, fillTable, meter, row, setText } from "../lib/dom.js";
+import { $, el, fillTable, meter, tableRow, setText } from "../lib/dom.js";
 import { className, fixed, significant } from "../lib/format.js";
 import { say } from "../lib/say.js";
-import { figure, oneOf, tile, unpack } from "../lib/tiles.js";
+import { figure, tileAt, tile, decodeTiles } from "../lib/tiles.js";
 import { layerName } from "./layers.js";
 
 const PARAMETER_NAMES = { weights: say("weights"), bias: say("bias"), gain: say("gain") };
@@ -25,13 +25,13 @@ function showForwardPass({ step, size, loss, images, labels, predictions, losses
       ? say("Update {step}: a batch of {size}, the first {shown} shown, mean loss {loss}", facts)
       : say("Update {step}: a batch of {size}, mean loss {loss}", facts),
   );
-  const tiles = unpack(images);
+  const tiles = decodeTiles(images);
   $("#update-images").replaceChildren(
     ...labels.map((label, index) =>
       el(
         "div",
         { class: label === predictions[index] ? undefined : "wrong" },
-        tile(oneOf(tiles, index)),
+        tile(tileAt(tiles, index)),
         `${nameOf(label)} → ${nameOf(predictions[index])}`,
         el("small", {}, fixed(losses[index], 2)),
       ),
@@ -59,7 +59,7 @@ function showBackwardPass({ layers }, catalogue) {
       fixed(norm),
       meter(norm / largestNorm),
     ];
-    return row(cells, { style: { "--index": index } }); // The rows appear one after another.
+    return tableRow(cells, { style: { "--index": index } }); // The rows appear one after another.
   });
   fillTable($("#update-layers"), headings, rows);
 }
@@ -76,8 +76,8 @@ function showMeanGradient({ size, unit, learning_rate: rate, moved, singles, mea
   );
   $("#update-gradients").replaceChildren(
     ...singles.map((gradient, index) =>
-      figure(tile(unpack(gradient)), say("Image {n} alone", { n: index + 1 })),
+      figure(tile(decodeTiles(gradient)), say("Image {n} alone", { n: index + 1 })),
     ),
-    figure(tile(unpack(mean)), el("strong", {}, say("Mean of all {size}", { size }))),
+    figure(tile(decodeTiles(mean)), el("strong", {}, say("Mean of all {size}", { size }))),
   );
 }

@@ -1,6 +1,6 @@
 // Fetches the open neuron or heat map in a request of its own. That way the network's picture never
 // waits for it, and choosing another neuron does not send the drawing again.
-import { newestWins, post, sleep } from "../../lib/api.js";
+import { coalesceCalls, post, sleep } from "../../lib/api.js";
 import { LATE_MS } from "../asking.js";
 
 const PAUSE_MS = 80; // While the pen moves, pausing between requests lets the reading go first.
@@ -30,7 +30,7 @@ export function keepLookingCloser(state) {
     state.set({ closer, isCloserBusy: hasChanged, isCloserLate: false });
   }
 
-  const ask = newestWins(fetchCloser, ({ message }) => finish({ failure: message }));
+  const ask = coalesceCalls(fetchCloser, ({ message }) => finish({ failure: message }));
   state.watch(() => {
     if (!currentQuestion(state.now)) return finish(null);
     state.set({ isCloserBusy: true });

@@ -1,11 +1,11 @@
 // The inside view: the picture of the network, and the panel that is open under it.
-import { heldBack } from "../../lib/answer.js";
-import { $, $$, prefersStillness, setAria, setText } from "../../lib/dom.js";
-import { ARROWS, within } from "../../lib/moving.js";
+import { hideEarlyRefusal } from "../../lib/answer.js";
+import { $, $$, prefersReducedMotion, setAria, setText } from "../../lib/dom.js";
+import { ARROWS, clamp } from "../../lib/moving.js";
 import { NetworkPicture } from "../../lib/network-picture.js";
 import { say } from "../../lib/say.js";
 import { titleOf } from "../models.js";
-import { whyNothing } from "../result.js";
+import { explainEmptyPanel } from "../result.js";
 import { showNeuron } from "./neuron.js";
 import { showPreparation } from "./preparation.js";
 import { showSoftmax } from "./softmax.js";
@@ -41,7 +41,7 @@ const isCurrent = ({ reply, model }) => reply.model === model;
 function drawNetwork(state, picture) {
   state.watch(
     ({ reply, isWriting, chosen, off }) => {
-      picture.show(heldBack(reply, isWriting), { chosen, off });
+      picture.show(hideEarlyRefusal(reply, isWriting), { chosen, off });
       $("#restore").hidden = !off.length;
       setText($("#restore"), say("Switch {n} back on", { n: off.length }));
     },
@@ -64,7 +64,7 @@ function connectChoosing(state, picture) {
   function scrollWhenReady() {
     const neuron = state.now.closer?.neuron;
     if (!scrollTarget || (state.now.reply.input && !neuron)) return;
-    const behavior = prefersStillness() ? "auto" : "smooth";
+    const behavior = prefersReducedMotion() ? "auto" : "smooth";
     $(neuron ? scrollTarget : "#nothing").scrollIntoView({ block: "nearest", behavior });
     scrollTarget = null;
   }
@@ -114,7 +114,7 @@ function mostActiveUnit({ values, width, height }) {
 
 /** Return the unit that an arrow key leads to: across to another stage, or down within one. */
 function neighbour([stage, index], [across, down], stages) {
-  const newStage = within(stage + across, 1, stages.length - 1);
+  const newStage = clamp(stage + across, 1, stages.length - 1);
   const { count } = stages[newStage].tiles;
   return [newStage, (Math.min(index, count - 1) + down + count) % count];
 }
@@ -164,7 +164,7 @@ function revealOpenPanel(now) {
 
   $("#nothing").hidden = !isOpen || isShown;
   const waiting = closer?.failure ?? say("Working it out…");
-  setText($("#nothing"), reply.input ? waiting : whyNothing(reply));
+  setText($("#nothing"), reply.input ? waiting : explainEmptyPanel(reply));
 
   $("#detail-model").hidden = !isShown || !compare || compare === model;
   const titles = { model: titleOf(reply.model ?? model), rival: titleOf(compare) };

@@ -1,10 +1,10 @@
 // The "One neuron" panel: what a neuron looks for, and its arithmetic.
-import { quoted } from "../../lib/classes.js";
-import { $, box, el, fillTable, row, setText } from "../../lib/dom.js";
+import { quoteClass } from "../../lib/classes.js";
+import { $, boxStyle, el, fillTable, tableRow, setText } from "../../lib/dom.js";
 import { count, fixed, roundTogether, sum } from "../../lib/format.js";
-import { ARROWS, within } from "../../lib/moving.js";
+import { ARROWS, clamp } from "../../lib/moving.js";
 import { say } from "../../lib/say.js";
-import { figure, fromPixels, oneOf, tile, unpack } from "../../lib/tiles.js";
+import { figure, fromPixels, tileAt, tile, decodeTiles } from "../../lib/tiles.js";
 import { titleOf } from "../models.js";
 
 const DECIMALS = 3;
@@ -31,16 +31,16 @@ export function showNeuron(state) {
   const weightsCaption = kind === "conv" ? say("× its kernel") : say("× its weights");
   $("#neuron-pictures").replaceChildren(
     ...(kind === "conv" ? placeFigures(reply, (place) => state.set({ place })) : []),
-    figure(tile(unpack(neuron.inputs)), say("Its inputs")),
-    figure(tile(unpack(neuron.weights)), weightsCaption),
-    figure(tile(unpack(neuron.products)), say("= the products")),
+    figure(tile(decodeTiles(neuron.inputs)), say("Its inputs")),
+    figure(tile(decodeTiles(neuron.weights)), weightsCaption),
+    figure(tile(decodeTiles(neuron.products)), say("= the products")),
   );
   showArithmetic(neuron);
 }
 
 function neuronName(reply, kind) {
   const { stage, unit, place } = reply.neuron;
-  if (kind === "output") return say("The output for {name}", { name: quoted(reply, unit) });
+  if (kind === "output") return say("The output for {name}", { name: quoteClass(reply, unit) });
   const where = { layer: stage, unit: unit + 1, row: place[0] + 1, column: place[1] + 1 };
   return kind === "conv"
     ? say("Layer {layer}, map {unit}, at row {row} and column {column}", where)
@@ -49,9 +49,9 @@ function neuronName(reply, kind) {
 
 /** Return two figures that show where a convolution's neuron is: in its map, and in the input. */
 function placeFigures({ neuron, layers, input, size }, onPlace) {
-  const map = oneOf(unpack(layers[neuron.stage].values), neuron.unit);
+  const map = tileAt(decodeTiles(layers[neuron.stage].values), neuron.unit);
   const [[x, y, width, height], [rows, columns]] = [neuron.field, size];
-  const field = box(x / columns, y / rows, width / columns, height / rows);
+  const field = boxStyle(x / columns, y / rows, width / columns, height / rows);
   return [
     figure(placePicker(map, neuron.place, onPlace), say("Its map: choose a spot")),
     figure(tileWithOutline(fromPixels(input, size), field), say("Its patch of the input")),
@@ -77,10 +77,14 @@ function showArithmetic({ terms, silent, rest, bias, chain: [total, ...steps], i
     [say("Largest first"), say("input"), say("× weight"), say("= value")],
     [
       ...terms.map(([input, weight], index) =>
-        row([index + 1, fixed(input), fixed(weight), fixed(products[index])], { class: "term" }),
+        tableRow([index + 1, fixed(input), fixed(weight), fixed(products[index])], {
+          class: "term",
+        }),
       ),
       ...silent.map((weight) =>
-        row([say("Switched off"), fixed(0), fixed(weight), fixed(0)], { class: "term silent" }),
+        tableRow([say("Switched off"), fixed(0), fixed(weight), fixed(0)], {
+          class: "term silent",
+        }),
       ),
       rest.count > 0 && wideRow(restLabel, roundedRest, "term"),
       bias !== null && wideRow(say("Its bias"), roundedBias, "term"),
@@ -115,9 +119,9 @@ function tileWithOutline(tiles, outlineStyle, attributes = {}) {
 /** Return a feature map in which the pointer or the arrow keys choose a place. */
 function placePicker(map, [y, x], onPlace) {
   const { width, height } = map;
-  const toCell = (position, side) => within(Math.floor(position), 0, side - 1);
+  const toCell = (position, side) => clamp(Math.floor(position), 0, side - 1);
   const choose = (newY, newX) => onPlace([toCell(newY, height), toCell(newX, width)]);
-  return tileWithOutline(map, box(x / width, y / height, 1 / width, 1 / height), {
+  return tileWithOutline(map, boxStyle(x / width, y / height, 1 / width, 1 / height), {
     tabindex: 0,
     role: "application",
     "aria-label": say("The map. Arrow keys move to another of its neurons."),

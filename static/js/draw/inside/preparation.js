@@ -2,7 +2,7 @@
 // from the ink to the network's input.
 import { $, el, setStyle } from "../../lib/dom.js";
 import { say } from "../../lib/say.js";
-import { figure, fromPixels, paint, tile, unpack } from "../../lib/tiles.js";
+import { figure, fromPixels, paint, tile, decodeTiles } from "../../lib/tiles.js";
 
 const STEP_CAPTIONS = {
   ink: say("Find the ink"),
@@ -18,7 +18,7 @@ export function showPreparation(state) {
   if (preparation.line) showLine(state);
 
   const steps = Object.entries(preparation.steps).map(([name, tiles]) => [
-    unpack(tiles),
+    decodeTiles(tiles),
     STEP_CAPTIONS[name],
   ]);
   const lastCaption = steps.length ? say("The input") : say("The whole picture is the input");
@@ -31,7 +31,7 @@ export function showPreparation(state) {
 
 function showLine(state) {
   const { preparation, digits, shape: chosen } = state.now.reply;
-  const strip = unpack(preparation.line.strip);
+  const strip = decodeTiles(preparation.line.strip);
   paint($("#line-strip"), strip);
   setStyle($("#line"), { "--aspect": strip.width / strip.height });
   const characterButton = ({ shape, along }) => {

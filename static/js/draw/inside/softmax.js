@@ -1,6 +1,6 @@
 // The "Softmax" panel: from the network's logits to its probabilities, step by step.
-import { leading } from "../../lib/classes.js";
-import { $, fillTable, meter, row, setText } from "../../lib/dom.js";
+import { topIndices } from "../../lib/classes.js";
+import { $, fillTable, meter, tableRow, setText } from "../../lib/dom.js";
 import { count, fixed, percent, roundTogether, significant, sum } from "../../lib/format.js";
 import { say } from "../../lib/say.js";
 
@@ -20,7 +20,7 @@ export function showSoftmax({ now: { reply, temperature } }) {
   const powers = logits.map((logit) => Math.exp((logit - offset) / temperature));
   const total = sum(powers);
 
-  const listed = leading(logits, MAX_ROWS);
+  const listed = topIndices(logits, MAX_ROWS);
   const outputs = listed.map((i) => ({
     name: classes[i],
     logit: fixed(logits[i]),
@@ -42,7 +42,7 @@ export function showSoftmax({ now: { reply, temperature } }) {
     const percents = percentColumns.map((column) => column[index]);
     const bar = meter(shareColumns.at(-1)[index]);
     const className = index === answerRow ? "top" : undefined;
-    return row([name, logit, significant(power), ...percents, bar], { class: className });
+    return tableRow([name, logit, significant(power), ...percents, bar], { class: className });
   });
 
   const formula = offset ? say("e^((logit − largest) ÷ T)") : "e^(logit ÷ T)";
@@ -51,7 +51,7 @@ export function showSoftmax({ now: { reply, temperature } }) {
   fillTable(
     $("#softmax"),
     [say("Output"), "logit", formula, say("÷ the sum"), ...voteHeading, ""],
-    [...rows, row(totals, { class: "total" })],
+    [...rows, tableRow(totals, { class: "total" })],
   );
 }
 

@@ -1,9 +1,9 @@
 // The "Why this digit" panel: a class's head start, and the ink that is for and against it.
-import { leading, quoted, symbolsOf } from "../../lib/classes.js";
-import { $, $$, el, resize, row, setAria, setText } from "../../lib/dom.js";
+import { topIndices, quoteClass, classSymbols } from "../../lib/classes.js";
+import { $, $$, el, resize, tableRow, setAria, setText } from "../../lib/dom.js";
 import { fixed, roundTogether, signed, sum } from "../../lib/format.js";
 import { say } from "../../lib/say.js";
-import { fromPixels, rgb, unpack } from "../../lib/tiles.js";
+import { fromPixels, rgb, decodeTiles } from "../../lib/tiles.js";
 
 const NEUTRAL_INK = [92, 99, 134];
 const MAX_CHOICES = 12;
@@ -30,7 +30,7 @@ export function showWhy(state) {
 /** Show a button for each class. Unchanged buttons are kept, so no click is cut short. */
 function showChoices(reply, choose) {
   const { classes, logits } = reply;
-  const [symbols, indices] = [symbolsOf(reply) ?? classes, leading(logits, MAX_CHOICES)];
+  const [symbols, indices] = [classSymbols(reply) ?? classes, topIndices(logits, MAX_CHOICES)];
   const choices = JSON.stringify(indices.map((index) => [index, classes[index], symbols[index]]));
   if (choices === shownChoices) return;
   shownChoices = choices;
@@ -49,7 +49,7 @@ function showChoices(reply, choose) {
 
 function showLead(reply) {
   const { why } = reply;
-  const [subject, rival] = [why.subject, why.rival].map((index) => quoted(reply, index));
+  const [subject, rival] = [why.subject, why.rival].map((index) => quoteClass(reply, index));
   const parts = roundTogether([why.head_start, why.for, why.against], 1);
   const [lead, headStart] = [sum(parts), parts[0]];
   const magnitude = (number) => fixed(Math.abs(number), 1);
@@ -63,7 +63,7 @@ function showLead(reply) {
     lead: magnitude(headStart),
   });
   const vote = say("The line network's vote then tipped the answer to {answer}.", {
-    answer: quoted(reply, reply.answer),
+    answer: quoteClass(reply, reply.answer),
   });
   setText(
     $("#why-words"),
@@ -75,15 +75,15 @@ function showLead(reply) {
     say("Blue ink, for {rival}", values),
   ];
   $("#why-sum").replaceChildren(
-    ...labels.map((label, index) => row([label, signed(parts[index], 1)], { class: "term" })),
-    row([say("Lead of {subject} over {rival}", values), signed(lead, 1)], { class: "total" }),
+    ...labels.map((label, index) => tableRow([label, signed(parts[index], 1)], { class: "term" })),
+    tableRow([say("Lead of {subject} over {rival}", values), signed(lead, 1)], { class: "total" }),
   );
 }
 
 /** Colour the ink by each pixel's share. The shares are scaled up to the ink's finer pixels. */
 function paintHeatMap({ why, fine_input: fine, input, size }) {
-  const { width, height, values: ink } = fine ? unpack(fine) : fromPixels(input, size);
-  const shares = unpack(why.shares);
+  const { width, height, values: ink } = fine ? decodeTiles(fine) : fromPixels(input, size);
+  const shares = decodeTiles(why.shares);
   const zoom = shares.width / width;
   const image = new ImageData(width, height);
   for (let index = 0; index < ink.length; index++) {

@@ -4,9 +4,9 @@ import {
   el,
   fillTable,
   meter,
-  prefersStillness,
+  prefersReducedMotion,
   resize,
-  row,
+  tableRow,
   setAria,
   setStyle,
   setText,
@@ -14,7 +14,7 @@ import {
 import { count, fixed, signed } from "../../lib/format.js";
 import { NetworkPicture } from "../../lib/network-picture.js";
 import { say } from "../../lib/say.js";
-import { paint, unpack } from "../../lib/tiles.js";
+import { paint, decodeTiles } from "../../lib/tiles.js";
 import {
   barList,
   div,
@@ -74,7 +74,9 @@ export function backpropagation(figure) {
     const rows = reply.classes.map((name, index) => {
       const target = Number(index === label);
       const cells = [fixed(shares[index], 2), count(target), signed(dlogits[index], 2)];
-      return row([name, ...cells, signed(biases[index], 4)], { class: target ? "top" : undefined });
+      return tableRow([name, ...cells, signed(biases[index], 4)], {
+        class: target ? "top" : undefined,
+      });
     });
     fillTable(table, [say("Digit"), "p", say("target"), say("blame"), say("bias")], rows);
   };
@@ -96,7 +98,7 @@ function withBlame(reply, stage) {
 
 /** Cover the canvas with its present picture, and wipe that away in the direction of the flow. */
 function wipe(canvas, cover, isBackwards) {
-  if (prefersStillness()) return;
+  if (prefersReducedMotion()) return;
   resize(cover, canvas.width, canvas.height);
   const context = cover.getContext("2d");
   context.clearRect(0, 0, cover.width, cover.height);
@@ -146,12 +148,12 @@ export function product(figure) {
     const columns = Math.min(size, size > 32 ? 16 : 8);
     setStyle(equation, { "--size": size });
     setStyle(terms, { "--columns": columns, "--rows": size / columns });
-    paint(terms, unpack(reply.terms), columns);
-    paint(total, unpack(reply.sum));
+    paint(terms, decodeTiles(reply.terms), columns);
+    paint(total, decodeTiles(reply.sum));
 
     const slowest = Math.max(reply.loop_seconds, reply.product_seconds);
     const timing = (name, seconds) =>
-      row([name, `${fixed(1000 * seconds, 2)} ms`, meter(seconds / slowest)]);
+      tableRow([name, `${fixed(1000 * seconds, 2)} ms`, meter(seconds / slowest)]);
     fillTable(
       timings,
       [say("Timed just now"), "", ""],
@@ -171,7 +173,7 @@ function matrixPanel(caption) {
   return {
     element: div("matrix", div("holder", canvas), name, sides, el("small", {}, caption)),
     show(symbol, values, shape) {
-      paint(canvas, unpack(values));
+      paint(canvas, decodeTiles(values));
       setText(name, symbol);
       setText(sides, shape.map(count).join(" × "));
     },

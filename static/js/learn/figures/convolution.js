@@ -1,10 +1,10 @@
 // The figures of chapter 9: a kernel that the reader edits, and some kernels that training found.
-import { box, el, prefersStillness, setStyle, setText } from "../../lib/dom.js";
+import { boxStyle, el, prefersReducedMotion, setStyle, setText } from "../../lib/dom.js";
 import { fixed } from "../../lib/format.js";
 import { Animator } from "../../lib/interaction.js";
-import { within } from "../../lib/moving.js";
+import { clamp } from "../../lib/moving.js";
 import { say } from "../../lib/say.js";
-import { colour, paint, tile, unpack } from "../../lib/tiles.js";
+import { colour, paint, tile, decodeTiles } from "../../lib/tiles.js";
 import { div, imageCanvas, Magnifier, operator, panel, range } from "../widgets.js";
 
 const KERNEL_SIZE = 3;
@@ -65,10 +65,10 @@ export function convolution(figure) {
   /** Slide the kernel over the digit. With reduced motion, each press moves it by one pixel. */
   function slide() {
     if (!reply) return;
-    const map = unpack(reply.map);
+    const map = decodeTiles(reply.map);
     const moveTo = (index) => magnifier.moveTo(index % map.width, Math.floor(index / map.width));
     const [x, y] = magnifier.corner;
-    if (prefersStillness()) return moveTo((y * map.width + x + 1) % map.values.length);
+    if (prefersReducedMotion()) return moveTo((y * map.width + x + 1) % map.values.length);
     animator.play(SLIDE_MS, (progress) => {
       const reached = Math.round(progress * (map.values.length - 1));
       paint(featureMap, { ...map, values: map.values.slice().fill(0, reached + 1) });
@@ -78,14 +78,14 @@ export function convolution(figure) {
 
   function stopSliding() {
     animator.stop();
-    if (reply) paint(featureMap, unpack(reply.map));
+    if (reply) paint(featureMap, decodeTiles(reply.map));
   }
 
   function showPatch() {
     if (!reply) return;
     const [side, [x, y]] = [reply.sums.length, magnifier.corner];
     magnifier.show();
-    setStyle(marker, box(x / side, y / side, 1 / side, 1 / side));
+    setStyle(marker, boxStyle(x / side, y / side, 1 / side, 1 / side));
     setText(total, fixed(reply.sums[y][x], 2));
   }
 
@@ -100,12 +100,12 @@ export function convolution(figure) {
     showKernel();
     reply = await figure.request("convolution");
     stopSliding();
-    paint(pooled, unpack(reply.pooled));
+    paint(pooled, decodeTiles(reply.pooled));
     showPatch();
   };
 }
 
-const readWeight = (input) => within(input.valueAsNumber || 0, -MAX_WEIGHT, MAX_WEIGHT);
+const readWeight = (input) => clamp(input.valueAsNumber || 0, -MAX_WEIGHT, MAX_WEIGHT);
 
 /** Show some kernels of the default model, and what each finds in the digit. */
 export function kernels(figure) {
@@ -117,7 +117,7 @@ export function kernels(figure) {
   return async () => {
     const reply = await figure.request("kernels");
     for (const [name, strip] of Object.entries(strips)) {
-      strip.replaceChildren(...reply[name].map((values) => tile(unpack(values))));
+      strip.replaceChildren(...reply[name].map((values) => tile(decodeTiles(values))));
     }
   };
 }

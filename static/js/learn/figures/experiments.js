@@ -4,7 +4,7 @@ import { chart } from "../../lib/chart.js";
 import { el, meter, setText } from "../../lib/dom.js";
 import { count, percent } from "../../lib/format.js";
 import { say } from "../../lib/say.js";
-import { oneOf, tile, unpack } from "../../lib/tiles.js";
+import { tileAt, tile, decodeTiles } from "../../lib/tiles.js";
 import { div, legend, panel, range, statistics, statusLine, withoutExponent } from "../widgets.js";
 
 const wholePercent = (fraction) => percent(fraction, 0);
@@ -19,14 +19,14 @@ export function initialisation(figure) {
     // Both networks share one colour scale, or the fading signal would look as bright as the other.
     const scale = Math.max(reply.he.layers.scale, reply.small.layers.scale);
     for (const [scheme, strip] of Object.entries(strips)) {
-      const layers = unpack(reply[scheme].layers);
+      const layers = decodeTiles(reply[scheme].layers);
       layers.values = layers.values.map((value) => Math.round((value * layers.scale) / scale));
       const [inputSize, ...sizes] = reply[scheme].sizes;
       const panels = sizes.map((size, index) => {
         const ratio = size / inputSize;
         return div(
           "panel",
-          tile(oneOf(layers, index)),
+          tile(tileAt(layers, index)),
           el("small", {}, say("layer {number}", { number: index + 1 })),
           el("b", {}, ratio < 0.01 ? withoutExponent(ratio, 1, "percent") : wholePercent(ratio)),
         );
@@ -57,13 +57,13 @@ export function augmentation(figure) {
     const { label } = figure.digit;
     const reply = await figure.request("augmentation");
     const { rotate, shift } = reply;
-    const variations = unpack(reply.images);
+    const variations = decodeTiles(reply.images);
     setText(
       amounts,
       say("Turned by up to {rotate}°, and shifted by up to {shift} px.", { rotate, shift }),
     );
     images.replaceChildren(
-      ...range(variations.count).map((index) => tile(oneOf(variations, index))),
+      ...range(variations.count).map((index) => tile(tileAt(variations, index))),
     );
     reply.twins.forEach(({ answers, accuracy }, index) => {
       const marked = answers.map((answer) => el(answer === label ? "b" : "s", {}, String(answer)));

@@ -1,11 +1,11 @@
 // The figures of chapters 1 to 4, which follow the digit from its pixels to its loss.
 import { showBars } from "../../lib/bars.js";
 import { chart } from "../../lib/chart.js";
-import { box, el, fillTable, meter, row, setAria, setStyle } from "../../lib/dom.js";
+import { boxStyle, el, fillTable, meter, tableRow, setAria, setStyle } from "../../lib/dom.js";
 import { count, fixed, percent, roundTogether, signed, sum } from "../../lib/format.js";
 import { NetworkPicture } from "../../lib/network-picture.js";
 import { say } from "../../lib/say.js";
-import { fromPixels, paint, unpack } from "../../lib/tiles.js";
+import { fromPixels, paint, decodeTiles } from "../../lib/tiles.js";
 import { setPadOpen } from "../digit.js";
 import {
   barList,
@@ -55,7 +55,7 @@ export function pixels(figure) {
     paint(flattened, fromPixels(greys, [1, greys.length]));
     ticks.forEach((tick, rowIndex) => {
       const start = (y + rowIndex) * IMAGE_SIDE + x;
-      setStyle(tick, box(start / greys.length, 1.1, WINDOW_SIZE / greys.length, 0.2));
+      setStyle(tick, boxStyle(start / greys.length, 1.1, WINDOW_SIZE / greys.length, 0.2));
     });
     counts.show(count(greys.length), percent(blank, 0), percent(1 - blank, 0));
   }
@@ -96,19 +96,19 @@ export function neuron(figure) {
   return async ({ choice }) => {
     const reply = await figure.request("neuron");
     thumbnails.forEach((canvas, index) => {
-      paint(canvas, unpack(reply.weights[index]));
+      paint(canvas, decodeTiles(reply.weights[index]));
       setAria(canvas, { label: say("Neuron {number}", { number: reply.numbers[index] + 1 }) });
     });
     paint(input, fromPixels(figure.digit.pixels));
-    paint(weights, unpack(reply.weights[choice]));
-    paint(products, unpack(reply.products));
+    paint(weights, decodeTiles(reply.weights[choice]));
+    paint(products, decodeTiles(reply.products));
     const terms = roundTogether([reply.for, reply.against, reply.bias], 2);
     arithmetic.replaceChildren(
-      row([say("Ink on amber weights"), signed(terms[0], 2)]),
-      row([say("Ink on blue weights"), signed(terms[1], 2)]),
-      row([say("The bias"), signed(terms[2], 2)]),
-      row([say("The sum, z"), signed(sum(terms), 2)], { class: "total" }),
-      row([say("The output, h"), fixed(reply.output)], { class: "top" }),
+      tableRow([say("Ink on amber weights"), signed(terms[0], 2)]),
+      tableRow([say("Ink on blue weights"), signed(terms[1], 2)]),
+      tableRow([say("The bias"), signed(terms[2], 2)]),
+      tableRow([say("The sum, z"), signed(sum(terms), 2)], { class: "total" }),
+      tableRow([say("The output, h"), fixed(reply.output)], { class: "top" }),
     );
     const [minZ] = reply.curve[0];
     chart(curve, [{ points: reply.curve, series: 1 }], {
@@ -143,7 +143,7 @@ export function layers(figure) {
     const rows = probabilities.map((probability, index) => {
       const [score, power] = [fixed(logits[index], 2), withoutExponent(powers[index], 3)];
       const cells = [classes[index], score, power, percent(probability), meter(probability)];
-      return row(cells, { class: index === answer ? "top" : undefined });
+      return tableRow(cells, { class: index === answer ? "top" : undefined });
     });
     const total = [
       say("Sum"),
@@ -155,7 +155,7 @@ export function layers(figure) {
     fillTable(
       table,
       [say("Digit"), say("score"), say("e to the score"), say("÷ the sum"), ""],
-      [...rows, row(total, { class: "total" })],
+      [...rows, tableRow(total, { class: "total" })],
     );
   };
 }

@@ -15,7 +15,7 @@ class UnknownKind(DigitlabError):
     """No class of that name has been defined."""
 
 
-class Kinds(Generic[Base]):
+class Registry(Generic[Base]):
     """The known subclasses of one base class, by their names in lower case."""
 
     def __init__(self, noun: str) -> None:

@@ -23,13 +23,13 @@ MOVE_MOUSE_THROUGH = """(canvas, points) => {
 }"""
 
 
-def on_screen(page, text, canvas="#canvas"):
+def strokes_on_screen(page, text, canvas="#canvas"):
     """Return the strokes of `text` in the window's pixels, in the middle of the canvas."""
     page.locator(canvas).scroll_into_view_if_needed()
-    return fitted_to(page.locator(canvas).bounding_box(), text)
+    return fit_strokes(page.locator(canvas).bounding_box(), text)
 
 
-def fitted_to(box, strokes):
+def fit_strokes(box, strokes):
     """Return some strokes, or those of a text, scaled to the middle of a box."""
     strokes = write(strokes) if isinstance(strokes, str) else list(map(np.array, strokes))
     points = np.concatenate(strokes)
@@ -45,7 +45,7 @@ def draw(page, text, canvas="#canvas", lift=True):
     A real mouse move costs a frame and a reading, so the moves of a stroke are sent from a script,
     all at once. Use `drag` where the moves themselves matter.
     """
-    strokes = on_screen(page, text, canvas)
+    strokes = strokes_on_screen(page, text, canvas)
     for stroke in strokes:
         page.mouse.move(*stroke[0])
         page.mouse.down()
@@ -77,10 +77,10 @@ def draw_and_wait(page, text):
     """Write `text` in the Draw view, and wait until it has been read."""
     draw(page, text)
     expect(page.locator("#answer")).to_have_text(text)
-    settle(page)
+    wait_for_answer(page)
 
 
-def settle(page):
+def wait_for_answer(page):
     """Wait until the Draw view has its newest answer, and has painted it."""
     page.wait_for_function(
         """() => ["#result", ".details"].every(
@@ -142,19 +142,19 @@ class HeldRequests(list):
             route.continue_()
 
 
-def hold(page, pattern):
+def hold_requests(page, pattern):
     """Make the server seem to hang on every request that matches, until they are released."""
     held = HeldRequests()
     page.route(pattern, lambda route: held.take(route))
     return held
 
 
-def pixels(page, canvas):
+def canvas_content(page, canvas):
     """Return a canvas's content, as a text that can be compared."""
     return page.locator(canvas).evaluate("canvas => canvas.toDataURL()")
 
 
-def numbers(page, selector):
+def shown_numbers(page, selector):
     """Return the number that each matching element shows."""
     texts = page.locator(selector).all_text_contents()
     return [float(text.replace("−", "-").rstrip("%")) for text in texts]
