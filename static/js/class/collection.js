@@ -34,4 +34,5 @@ function showCounts(set) {
       el("b", {}, count(each.count)),
     );
   $("#collection-counts").replaceChildren(...set.classes.map(bar));
+  $("#collection-counts").classList.toggle("many", set.classes.length > 6);
 }
