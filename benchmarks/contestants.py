@@ -63,12 +63,12 @@ def pytorch(job: Job) -> Job:
 
 def ours_lines(job: Job) -> Job:
     from nn import train
-    from nn.synthesis.lines.training import LINES, build_line_network, line_loss
+    from nn.synthesis.lines.training import LINES, line_loss
 
     with np.load(job["strips"]) as file:
         (strips, labels), recipe, few = file.values(), LINES.replace(epochs=1), LINES.batch_size
-    list(train(build_line_network(), strips[:few], labels[:few], recipe, loss=line_loss))
-    updates = train(build_line_network(), strips, labels, recipe, loss=line_loss)
+    list(train(LINES.build(strips.shape[1:]), strips[:few], labels[:few], recipe, loss=line_loss))
+    updates = train(LINES.build(strips.shape[1:]), strips, labels, recipe, loss=line_loss)
     return {"seconds": timed(lambda: sum(1 for _ in updates))}
 
 
@@ -161,6 +161,7 @@ def switched_off(trick: str | None) -> AbstractContextManager[object]:
         "threads": ("nn.speed.threads.MAX_THREADS", 1),
         "blas_limit": ("nn.speed.threads.limit_blas", nullcontext),
         "kept_memory": ("nn.speed.threads.keep_freed_memory", lambda: None),
+        "prefetching": ("nn.training.fitting.prefetch", lambda batches, _: batches),
         "chunks": ("nn.engine.batches.CHUNK_PIXELS", 1),
     }[trick]
     from unittest.mock import patch  # It is slow to import, and some races count the imports.

@@ -17,8 +17,9 @@ TRIALS = [
     ("threads in training", "threads", CNN_EPOCH),
     ("threads in prediction", "threads", PREDICTION),
     ("one thread for BLAS", "blas_limit", QUICK_EPOCH),
-    ("keeping freed memory", "kept_memory", PREDICTION),
+    ("keeping freed memory", "kept_memory", QUICK_EPOCH),
     ("augmenting in chunks", "chunks", CLASSIC_EPOCH),
+    ("preparing the next batches on a thread", "prefetching", CLASSIC_EPOCH),
 ]
 
 

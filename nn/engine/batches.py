@@ -46,8 +46,7 @@ class AugmentedImages:
 
     def __init__(self, images: Array, order: Array, recipe: Hyperparameters, epoch: int) -> None:
         self.images, self.order, self.recipe, self.epoch = images, order, recipe, epoch
-        batch_pixels = recipe.batch_size * images[0].size
-        self.chunk_size = recipe.batch_size * ceil(CHUNK_PIXELS / batch_pixels)
+        self.chunk_size = recipe.batch_size * batches_per_chunk(images, recipe)
         self.chunk_start: int | None = None
 
     def __getitem__(self, batch: slice) -> Array:
@@ -57,3 +56,8 @@ class AugmentedImages:
             rng = self.recipe.augmentation_rng(self.epoch, start)
             self.chunk, self.chunk_start = self.recipe.augmentation.apply(originals, rng), start
         return self.chunk[batch.start - start : batch.stop - start]
+
+
+def batches_per_chunk(images: Array, recipe: Hyperparameters) -> int:
+    """Return how many batches are augmented at once."""
+    return ceil(CHUNK_PIXELS / (recipe.batch_size * images[0].size))

@@ -46,7 +46,7 @@ def run_epochs(
     """Train the network in place, and yield a record of each update.
 
     `compute_gradient` may be a parallel wrapper of `loss_and_gradient`, and `mini_batches` a
-    wrapper that adds to each batch. A run that was stopped goes on from its `state`.
+    wrapper of the one in batches.py. A run that was stopped goes on from its `state`.
     """
     state = state or TrainingState(network, recipe)
     state.start(recipe, steps=recipe.epochs * ceil(len(images) / recipe.batch_size))

@@ -10,15 +10,17 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from itertools import islice
 from math import ceil, prod
 from threading import RLock
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 Array = NDArray[Any]
+Item = TypeVar("Item")
 
 MAX_THREADS = 4  # More would mostly wait for the interpreter lock.
 # The batches of `map_batches` fit the cache if they can, and always fit the memory.
@@ -60,6 +62,21 @@ def map_batches(
     batches = [images[start : start + size] for start in range(0, len(images), size)]
     with thread_pool(default_threads()) as pool:
         return np.concatenate(list(pool.map(function, batches)))
+
+
+def prefetch(generator: Callable[..., Iterator[Item]], count: int) -> Callable[..., Iterator[Item]]:
+    """Wrap a generator so that another thread makes its next `count` items while these are used."""
+
+    def prefetching(*args: Any, **kwargs: Any) -> Iterator[Item]:
+        items = generator(*args, **kwargs)
+        with ThreadPoolExecutor(1) as pool:
+            ready = list(islice(items, count))
+            while ready:
+                coming = pool.submit(list, islice(items, count))
+                yield from ready
+                ready = coming.result()
+
+    return prefetching
 
 
 def tune_for_serving() -> None:

@@ -1,7 +1,7 @@
 """From a recipe and data to a trained model: the checks before the loop, and the work around it."""
 
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from math import ceil
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nn.engine.arrays import Array, as_float
-from nn.engine.batches import mini_batches
+from nn.engine.batches import Batch, batches_per_chunk, mini_batches
 from nn.engine.gradcheck import check_layers
 from nn.engine.losses import Loss, softmax
 from nn.engine.progress import Progress, TrainingState
@@ -18,6 +18,7 @@ from nn.model.digits import CLASS_NAMES
 from nn.model.network import Network
 from nn.model.recipes import RECIPES, Recipe
 from nn.speed.data_parallel import data_parallel
+from nn.speed.threads import prefetch
 from nn.text.errors import DigitlabError
 from nn.training.calibration import WARM_UP_STEPS, calibrate, warm_up_statistics
 from nn.training.fingerprints import record_fingerprints
@@ -109,7 +110,9 @@ def train(
         from nn.training.outliers import Outliers  # It needs Pillow, which arrays alone do not.
 
         outliers = Outliers(pixels, targets, recipe)
-    batches = outliers.mini_batches if outliers else mini_batches
+    batches: Callable[..., Iterator[Batch]] = outliers.mini_batches if outliers else mini_batches
+    if threads != 1:
+        batches = prefetch(batches, batches_per_chunk(pixels, recipe))
 
     state = state or TrainingState(network, recipe)
     if state.step == 0 and data.images.dtype == np.uint8:

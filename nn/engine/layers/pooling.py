@@ -70,7 +70,8 @@ def window_max_backward(dy: Array, x: Array, largest: Array, window: Window) -> 
     """Pass each gradient to the largest value in its window. On a tie, the first one gets it."""
     if len(window) == 1:
         return dy
-    dx = np.zeros_like(x, dy.dtype)
+    drops_values = x.size > dy.size * len(window)
+    dx = np.zeros(x.shape, dy.dtype) if drops_values else np.empty(x.shape, dy.dtype)
     for index in window[:-1]:
         taken = np.multiply(dy, x[index] == largest, out=dx[index])
         dy = np.subtract(dy, taken, out=dx[window[-1]])  # The last gets what no other has taken.
