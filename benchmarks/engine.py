@@ -51,12 +51,16 @@ def from_the_command(folder: Path) -> tuple[Job, Job]:
     return medians(ours), medians(theirs)
 
 
-def race_the_large_networks(folder: Path) -> None:
+def line_epoch(folder: Path) -> Job:
     rng, typefaces = np.random.default_rng(0), load_typefaces(None)
     made = line_batches(collect_samples(load("starter"), typefaces, rng), typefaces, STRIPS, rng)
     ink, labels = next(made)
     np.savez(folder / "strips.npz", (255 * ink).astype(np.uint8), labels)
-    lines = {"recipe": LINES.replace(epochs=1).as_dict(), "strips": str(folder / "strips.npz")}
+    return {"recipe": LINES.replace(epochs=1).as_dict(), "strips": str(folder / "strips.npz")}
+
+
+def race_the_large_networks(folder: Path) -> None:
+    lines = line_epoch(folder)
     cnn = epoch("cnn", augmentation=RECIPES["quick"].augmentation) | {"count": CNN_IMAGES}
     for cores, words in ((1, "one core"), (2, "two cores")):
         both = race("ours", "pytorch", cnn | {"cores": cores})

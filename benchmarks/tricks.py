@@ -1,6 +1,9 @@
 """What each speed trick saves: the same work with the trick, and with it switched off."""
 
-from benchmarks.engine import epoch
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.engine import STRIPS, epoch, line_epoch
 from benchmarks.race import ROUNDS, measure, medians
 from benchmarks.report import duration, row, table
 
@@ -12,20 +15,21 @@ PREDICTION = (
     "ours_reading",
     {"model": "cnn", "images": 10_000, "repeats": 3},
 )
-TRIALS = [
-    ("Winograd's algorithm", "winograd", CNN_EPOCH),
-    ("threads in training", "threads", CNN_EPOCH),
-    ("threads in prediction", "threads", PREDICTION),
-    ("one thread for BLAS", "blas_limit", QUICK_EPOCH),
-    ("keeping freed memory", "kept_memory", QUICK_EPOCH),
-    ("augmenting in chunks", "chunks", CLASSIC_EPOCH),
-    ("preparing the next batches on a thread", "prefetching", CLASSIC_EPOCH),
-]
 
 
-def main() -> None:
+def main(folder: Path) -> None:
+    lines = f"the line network, {STRIPS} strips", "ours_lines", line_epoch(folder)
+    trials = [
+        ("Winograd's algorithm", "winograd", CNN_EPOCH),
+        ("threads in training", "threads", CNN_EPOCH),
+        ("threads in prediction", "threads", PREDICTION),
+        ("one thread for BLAS", "blas_limit", QUICK_EPOCH),
+        ("keeping freed memory", "kept_memory", lines),
+        ("augmenting in chunks", "chunks", CLASSIC_EPOCH),
+        ("preparing the next batches on a thread", "prefetching", CLASSIC_EPOCH),
+    ]
     table("Speed tricks", "trick", "work", "with it", "without it", "switching it off costs")
-    for title, trick, (work, contestant, job) in TRIALS:
+    for title, trick, (work, contestant, job) in trials:
         rounds = [
             (measure(contestant, job), measure(contestant, job | {"without": trick}))
             for _ in range(ROUNDS)
@@ -35,4 +39,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with TemporaryDirectory() as temporary:
+        main(Path(temporary))

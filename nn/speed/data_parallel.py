@@ -25,7 +25,7 @@ ComputeGradient = Callable[..., tuple[float, Array, Any]]
 SHARD_MULTIPLICATIONS = 50e6
 ACTIVATION_COST = 30  # One activation takes about as long as so many multiplications.
 MIN_SHARD_IMAGES = 32  # BatchNorm needs a fair sample.
-MIN_FULLY_CONVOLUTIONAL_IMAGES = 4  # There, each place in an image adds to the sample.
+MIN_FULLY_CONVOLUTIONAL_IMAGES = 8  # There, each place in an image adds to the sample.
 
 
 class Costs(Protocol):
