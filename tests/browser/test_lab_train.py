@@ -27,6 +27,7 @@ WRONG_INPUTS = (
 )
 CURVE_HEIGHTS = """(chart) => [...document.querySelectorAll(`${chart} polyline:not(.faint)`)]
     .map((line) => line.getBoundingClientRect().height)"""
+ANY_DIGIT = re.compile(r"^\d$")
 
 
 @pytest.fixture
@@ -193,7 +194,8 @@ def test_a_run_is_tried_paused_stepped_saved_stopped_and_removed(page, server):
     page.reload()
     expect(state).to_have_text("paused")
     expect(update).to_have_count(8)
-    expect(page.locator("#try-result .answer")).to_have_text("0")
+    # The run was paused at no fixed step, and a half-trained network may misread the 0 there.
+    expect(page.locator("#try-result .answer")).to_have_text(ANY_DIGIT)
     page.get_by_role("button", name="Save").dblclick()
     expect(page.locator("#saved")).to_have_text("Saved as halfway.")
     expect(page.locator("#save-error")).to_be_empty()
@@ -206,7 +208,7 @@ def test_a_run_is_tried_paused_stepped_saved_stopped_and_removed(page, server):
 
     page.click("#look")
     expect(page.locator("#model")).to_have_value(re.compile("^run:"))
-    expect(page.locator("#answer")).to_have_text("0")
+    expect(page.locator("#answer")).to_have_text(ANY_DIGIT)
     open_view(page, "train")
     # The run trained on after it was saved, so removing it would lose something.
     for yes, runs_left in ((False, 1), (True, 0)):
