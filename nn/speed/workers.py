@@ -1,4 +1,4 @@
-"""Worker processes: the one way in which digitlab runs a function outside its own process.
+"""Worker processes, for the lab, `/predict`, long lists of files and checking exercises.
 
 Threads share Python's interpreter lock, so work that is made of many short numpy calls needs
 processes to use several cores. loky starts them, on Windows too, and without running the user's

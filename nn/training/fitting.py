@@ -161,11 +161,9 @@ def training_arrays(
     network: Network, data: LabelledImages, loss: Loss | None
 ) -> tuple[Array, Array]:
     """Return the images that the network can learn from, and the targets for its loss."""
-    if (
-        data.dataset is not None
-        and (kept := drop_unlearnable(data.dataset, network)) is not data.dataset
-    ):
-        data = as_labelled(kept, None)
+    if data.dataset is not None:
+        kept = drop_unlearnable(data.dataset, network)
+        data = data if kept is data.dataset else as_labelled(kept, None)
     return data.images, data.targets(network, for_own_loss=bool(loss))
 
 
@@ -181,9 +179,9 @@ def validation_arrays(network: Network, given: Any, loss: Loss | None) -> tuple[
 def drop_unlearnable(data: "Dataset", network: Network) -> "Dataset":
     """Return the dataset, without its non-digits if a model of digits has no output for them."""
     are_digits = data.classes == CLASS_NAMES[: len(data.classes)]
-    return (
-        keep_first_classes(data, network.outputs) if are_digits and network.reads_digits else data
-    )
+    if are_digits and network.reads_digits:
+        return keep_first_classes(data, network.outputs)
+    return data
 
 
 def keep_first_classes(data: "Dataset", classes: int) -> "Dataset":
@@ -203,9 +201,9 @@ def add_synthetic_digits(
         grey = np.rint(as_float(images).clip(0, 1) * 255).astype(np.uint8)
         data = Dataset.anonymous("", grey, labels)
     data, held = hold_back(data, rng)
-    return keep_first_classes(enrich(data, rng), outputs), keep_first_classes(
-        concatenate_datasets([held, redraw_strokes(held, rng)]), outputs
-    )
+    enriched = enrich(data, rng)
+    held = concatenate_datasets([held, redraw_strokes(held, rng)])
+    return keep_first_classes(enriched, outputs), keep_first_classes(held, outputs)
 
 
 def validate(network: Network, images: Array, labels: Array, loss: Loss) -> dict[str, float]:
