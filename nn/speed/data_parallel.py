@@ -56,13 +56,13 @@ def data_parallel(
             loss, gradient, forward = context.copy().run(loss_and_gradient, *arguments)
             weight = len(images[shard]) / len(images)
             gradient *= weight
-            # The first shard's forward pass is sample enough for the running statistics.
-            return loss * weight, gradient, forward if shard.start == 0 else None
+            # One shard is sample enough for the running statistics. The others free their arrays.
+            return loss * weight, gradient, forward if shard == shards[-1] else None
 
         results = (pool.map if threads > 1 else map)(run, shards, rng.spawn(len(shards)))
         loss, gradient, forward = next(results)
-        for shard_loss, shard_gradient, _ in results:
-            loss += shard_loss
+        for shard_loss, shard_gradient, shard_forward in results:
+            loss, forward = loss + shard_loss, shard_forward
             gradient += shard_gradient
         return loss, gradient, forward
 
