@@ -67,6 +67,8 @@ def test_it_goes_on_past_a_bad_file_and_then_fails(predict, tmp_path):
 
 def test_a_long_list_is_shared_among_processes_and_keeps_its_order(predict, monkeypatch):
     words = "scans", "bad.png", "scans", "gone.png", "scans", "--csv"
+    monkeypatch.setattr("nn.cli.inputs.BATCH_SIZE", 2)
+    monkeypatch.setattr("nn.cli.inputs.default_threads", lambda: 1)
     alone, shares = predict(*words), []
 
     class PatientPool(WorkerPool):
@@ -78,7 +80,6 @@ def test_a_long_list_is_shared_among_processes_and_keeps_its_order(predict, monk
             job.result()
             return job
 
-    monkeypatch.setattr("nn.cli.inputs.BATCH_SIZE", 2)
     monkeypatch.setattr("nn.cli.inputs.default_threads", lambda: 2)
     monkeypatch.setattr("nn.cli.inputs.WorkerPool", PatientPool)
     shared = predict(*words)

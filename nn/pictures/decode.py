@@ -21,6 +21,7 @@ Source = str | PathLike[str] | bytes | Page | Image.Image | Array
 WORKING_PIXELS = 1_500_000  # This is enough to read a page, and no picture is scaled below it.
 MAX_PICTURE_PIXELS = 4 * WORKING_PIXELS
 BAND_PIXELS = 250_000  # A large image is converted this many pixels at a time.
+THUMBNAIL_PIXELS = 250_000
 
 UNDO_ORIENTATION = {  # by the number in the EXIF tag
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -39,6 +40,11 @@ class Picture(NamedTuple):
 
     image: Image.Image  # grey or RGB, of at most MAX_PICTURE_PIXELS
     size: tuple[int, int]  # the upright original's width and height
+
+    def thumbnail(self) -> "Picture":
+        """Return a small grey copy, for a notebook to show beside a reading."""
+        factor = ceil(sqrt(self.image.width * self.image.height / THUMBNAIL_PIXELS))
+        return Picture(self.image.reduce(factor).convert("L"), self.size)
 
 
 def decode(source: Source) -> Picture:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from math import ceil, prod, sqrt
+from math import prod
 from typing import Any, Literal
 
 from nn.engine.arrays import Array
@@ -16,7 +16,6 @@ from nn.text.reprs import Displayed, one_line
 Status = Literal["ok", "unsure", "partial", "not_a_digit", "empty"]
 
 MIN_OK_CONFIDENCE = 0.8  # A reading with at least this confidence has the status "ok".
-THUMBNAIL_PIXELS = 250_000
 API_FIELDS = ("character", "prediction", "confidence", "probabilities", "not_a_digit", "box")
 
 
@@ -116,12 +115,6 @@ class Reading(Displayed):
         share = certainty ** (1 / max(len(self.runs), 1))
         runs = [replace(run, certainty=run.certainty * share) for run in self.runs]
         return replace(self, runs=runs)
-
-    def with_picture(self, picture: Picture) -> "Reading":
-        """Return this reading with a thumbnail of its picture, for a notebook to show."""
-        factor = ceil(sqrt(prod(picture.image.size) / THUMBNAIL_PIXELS))
-        thumbnail = picture.image.reduce(factor).convert("L")
-        return replace(self, picture=picture._replace(image=thumbnail))
 
     def with_characters(self, change: Callable[[Character], Character]) -> "Reading":
         """Return this reading with each of its characters changed."""

@@ -85,7 +85,12 @@ def read_upright(
     """Read the components as one shape or as lines of text. `original` is as for `read_picture`."""
     if not components:
         return Reading([])
-    whole = OneShape(ink, components, network)
+    return read_shape(OneShape(ink, components, network), original)
+
+
+def read_shape(whole: OneShape, original: Network | None = None) -> Reading:
+    """Read ink that may turn out to be one shape, lines of text, or only stationery."""
+    ink, components, network = whole.ink, whole.components, whole.network
     if not network.reads_digits:
         return Reading.of(whole.character)
     if all(each.is_dot for each in components) and not whole.character.is_unknown:

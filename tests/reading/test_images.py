@@ -7,6 +7,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from nn import DigitlabError
 from nn.pictures.decode import UNDO_ORIENTATION
 from nn.reading import read, read_many
+from nn.store.registry import open_model
 from nn.text.errors import TooLarge, UnsupportedFormat
 from tests.drawings import encode, mask, on_white, png
 
@@ -75,6 +76,20 @@ WAYS_TO_SAVE = {
 def test_every_form_gives_the_same_answer(form, model):
     readings = read_many([WAYS_TO_SAVE[form](digit) for digit in "01234578"], model)
     assert [reading.text for reading in readings] == list("01234578")
+
+
+def test_drawings_go_through_the_network_together_and_read_as_they_do_alone(monkeypatch):
+    files, network, batches = [*map(png, "7★25"), b"text"], open_model().copy(), []
+    alone = [read(file) for file in files[:-1]]
+    logits = network.logits
+    monkeypatch.setattr(
+        network, "logits", lambda batch: batches.append(len(batch)) or logits(batch)
+    )
+    *together, error = read_many(files, network)
+    assert (batches, type(error)) == ([4], UnsupportedFormat)
+    for one, other in zip(alone, together, strict=True):
+        assert (one.text, one.digits[0].box) == (other.text, other.digits[0].box)
+        assert one.probabilities == pytest.approx(other.probabilities, abs=1e-5)
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF", "HEIF"])
