@@ -1,6 +1,7 @@
 """Find MNIST: a local copy, a download, or the starter sample that ships with digitlab."""
 
 import os
+from errno import EACCES
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -39,8 +40,9 @@ class NotDownloaded(DigitlabError):
 
     def __str__(self) -> str:
         return (
-            f"{self.args[0]} Try again, or work offline with `--data starter`, or name a folder "
-            "that holds MNIST with `--data FOLDER` or DIGITLAB_MNIST."
+            f"{self.args[0]} It was to be saved in {home() / 'mnist'}. Try again, or work offline "
+            "with `--data starter`, or name a folder that holds MNIST with `--data FOLDER` or "
+            "DIGITLAB_MNIST."
         )
 
 
@@ -71,7 +73,7 @@ def download(progress: Any = True) -> Path:
 
 
 def describe_failure(error: Exception, host: str) -> str:
-    """Say why a download failed. The libraries' own messages may quote a proxy's password."""
+    """Say why a download failed. The libraries' own messages may hold a password or a path."""
     from requests import exceptions
 
     match error:
@@ -99,8 +101,7 @@ def describe_failure(error: Exception, host: str) -> str:
             return say(
                 "the proxy's address is malformed or of an unsupported kind (see HTTPS_PROXY)"
             )
-        case OSError(errno=int()):
-            return say(
-                "it cannot be saved in {folder} ({cause})", folder=home(), cause=error.strerror
-            )
-    return str(error)
+        case exceptions.RequestException():
+            return str(error)
+    cause = getattr(error, "strerror", None) or os.strerror(EACCES)  # pooch's own error has none.
+    return say("it cannot be saved in digitlab's folder ({cause})", cause=cause)
