@@ -6,14 +6,17 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from nn import languages
 from nn.cli.output import echo
-from nn.exercises.checker import Result
 from nn.exercises.program import EXERCISES, MAX_SECONDS
 from nn.text.messages import say
+
+if TYPE_CHECKING:
+    from nn.exercises.checker import Result
 
 MARKS = {"passed": "✓", "failed": "✗", "unwritten": "·"}
 WATCH_SECONDS = 0.3
@@ -106,14 +109,14 @@ def file_versions(path: Path) -> dict[Path, tuple[int, int]]:
     return versions
 
 
-def describe(result: Result, lang: str) -> str:
+def describe(result: "Result", lang: str) -> str:
     """Return a result's message and details as plain text."""
     translate = languages.get_language(lang).translate
     details = [f"{translate(heading)}:\n{indent(text, 2)}" for heading, text in result.details]
     return "\n".join([translate(result.message), *details])
 
 
-def as_reply(results: dict[str, Result], lang: str) -> dict[str, dict[str, object]]:
+def as_reply(results: dict[str, "Result"], lang: str) -> dict[str, dict[str, object]]:
     """Return one file's results as `--json` prints them."""
     return {
         name: {"passed": result.passed, "message": describe(result, lang)}
@@ -122,7 +125,7 @@ def as_reply(results: dict[str, Result], lang: str) -> dict[str, dict[str, objec
     }
 
 
-def print_report(results: dict[str, Result], printed: str, lang: str, hints: bool) -> None:
+def print_report(results: dict[str, "Result"], printed: str, lang: str, hints: bool) -> None:
     """Print one file's results, with the feedback on each exercise that needs any."""
     from nn.exercises.texts import SOLUTION, load_exercises
 
@@ -148,7 +151,7 @@ def print_report(results: dict[str, Result], printed: str, lang: str, hints: boo
     echo("\n".join(lines), keep="\n\t")
 
 
-def print_table(table: dict[str, dict[str, Result]], lang: str) -> None:
+def print_table(table: dict[str, dict[str, "Result"]], lang: str) -> None:
     """Print a row for each file, and a column for each exercise."""
     width, numbers = max(map(len, table)), range(1, len(EXERCISES) + 1)
     echo(" " * width + "".join(f"{number:3}" for number in numbers))

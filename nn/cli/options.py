@@ -10,10 +10,9 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-def import_files(
-    _context: click.Context, _option: click.Parameter, paths: tuple[Path, ...]
-) -> None:
+def import_files(context: click.Context, _option: click.Parameter, paths: tuple[Path, ...]) -> None:
     """Run the user's Python files, here and in any worker process that starts later."""
+    context.meta["imports"] = paths
     if not paths:
         return
     from nn.speed.workers import import_user_file

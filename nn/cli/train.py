@@ -236,13 +236,11 @@ def rescue_model(network: Network, stem: str, problem: str) -> Path | None:
 
 def suggest_command(model: str, sources: tuple[str, ...]) -> str:
     """Return a command with which the user can try a model that was trained on these sources."""
-    from nn.speed.workers import USER_FILES
-
     if sources in (("mnist",), ("starter",)):
         words = ["evaluate", model, *(["--data", "starter"] if "starter" in sources else [])]
     else:  # Other data may have no test part to evaluate on.
         words = ["predict", "IMAGE", "--model", model]
-    for path in USER_FILES:
+    for path in click.get_current_context().meta["imports"]:
         words += ["--import", str(path)]
     return f"digitlab {shlex.join(words)}"
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -22,6 +23,11 @@ def are_digits(names: Iterable[str]) -> bool:
     return all(name.lower() in DIGIT_LABELS for name in names)
 
 
+def clean_name(name: str) -> str:
+    """Return a name without invisible characters, and with é as one character, unlike on macOS."""
+    return unicodedata.normalize("NFC", name).translate(INVISIBLE).strip()
+
+
 def clean_names(
     names: Iterable[str],
     place_of: Callable[[int], str],
@@ -33,8 +39,7 @@ def clean_names(
     `place_of(index)` tells the user where an example is, as in "Row 4". A name that the source has
     `listed` as a class is no mistake, however rare it is.
     """
-    # macOS writes é as a letter and an accent, and other systems write it as one character.
-    cleaned = [unicodedata.normalize("NFC", name).translate(INVISIBLE).strip() for name in names]
+    cleaned = list(map(cache(clean_name), names))
     counts = Counter(cleaned)
 
     def error(name: str, problem: str) -> DigitlabError:

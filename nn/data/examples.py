@@ -14,9 +14,6 @@ from nn.engine.arrays import Array, Size
 from nn.model.digits import SIDE
 from nn.model.inputs import as_pixels
 from nn.pictures.decode import decode
-from nn.reading.components import crop_to_ink
-from nn.reading.prepare import prepare
-from nn.reading.single import as_input, resize_whole_picture
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
@@ -111,19 +108,21 @@ def prepare_images(
     for index, image in enumerate(with_progress(images)):
         with prefix_errors(f"image {index + 1}"):
             try:
-                pixels[index] = (
-                    resize_whole_picture(decode(image), size)
-                    if whole
-                    else prepare_drawing(image, size)
-                )
+                pixels[index] = prepare_image(image, size, whole)
             except DigitlabError:
                 if not allow_blank:
                     raise
     return Images(pixels, whole)
 
 
-def prepare_drawing(image: Array, size: Size) -> Array:
-    """Return one drawing cropped to its ink, bright on black, scaled and centred."""
+def prepare_image(image: Array, size: Size, whole: bool) -> Array:
+    """Return one image scaled `whole`, or else cropped to its ink, bright on black and centred."""
+    from nn.reading.components import crop_to_ink
+    from nn.reading.prepare import prepare
+    from nn.reading.single import as_input, resize_whole_picture
+
+    if whole:
+        return resize_whole_picture(decode(image), size)
     height, width = image.shape[:2]
     if max(height, width) > MAX_TINY_SIDE:
         return as_input(image, size)
@@ -151,7 +150,7 @@ def are_in_mnist_form(images: Array) -> bool:
 
 def are_drawings(images: Array) -> bool:
     """Return whether the images are strokes or solid ink, and not broad areas of many shades."""
-    from scipy.ndimage import minimum_filter  # It is slow to import, and MNIST never gets here.
+    from scipy.ndimage import minimum_filter
 
     ink = np.abs(images - fit_backgrounds(images))
     ink /= ink.max(axis=(1, 2), keepdims=True) + 1

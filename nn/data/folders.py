@@ -14,7 +14,6 @@ from nn.data.files import File, describe_skipped, prefix_errors
 from nn.data.parts import PART_NAME, part_in_name
 from nn.engine.arrays import Array, Size
 from nn.pictures.formats import open_image
-from nn.reading.single import as_input
 from nn.store.registry import fold_name, to_valid_name
 from nn.text.errors import DigitlabError
 
@@ -73,6 +72,8 @@ def read_image_files(folders: dict[File, Folders], class_lists: Sequence[File]) 
 
 def prepare_file(content: bytes, size: Size) -> Array:
     """Return an image file as a network's input. Preparing an example again would blur it."""
+    from nn.reading.single import as_input
+
     image = open_image(content)
     if EXAMPLE_KEY in image.info and image.size == size[::-1]:
         return np.asarray(image.convert("L"))

@@ -23,9 +23,7 @@ from nn.data.files import (
     prefix_errors,
 )
 from nn.data.folders import CLASS_LIST, find_parts, read_image_files
-from nn.data.fonts import read_font
 from nn.data.parts import Part, part_in_name, split_parts
-from nn.data.strokes import read_strokes
 from nn.data.table import read_csv, read_csv_pixels
 from nn.engine.arrays import Array, Size
 from nn.model.digits import SIDE
@@ -33,6 +31,8 @@ from nn.pictures.formats import SUFFIXES
 from nn.text.errors import DigitlabError
 
 STARTER_NAME = "the MNIST starter sample"
+CSV_SUFFIXES = (".csv", ".tsv")
+STROKE_SUFFIXES = (".jsonl", ".ndjson")
 FONT_SUFFIXES = (".ttf", ".otf")
 
 
@@ -133,25 +133,21 @@ def read_source(files: list[File], path: Path, part: Part, label: str | None) ->
 
 def detect_format(files: list[File], part: Part, label: str | None, source_name: str) -> Format:
     """Return the first format that is present: IDX, class folders, or self-contained files."""
-    readers: dict[str, Callable[[File], Examples]] = {
-        **dict.fromkeys((".csv", ".tsv"), lambda file: read_csv(file, label)),
-        ".npz": lambda file: arrays.read_npz(file, part),
-    }
+    suffixes = [".npz", *CSV_SUFFIXES]
     if files and not files[0].limits.is_set:  # The cost of drawing these cannot be told beforehand.
-        readers |= dict.fromkeys((".jsonl", ".ndjson"), read_strokes)
-        readers |= dict.fromkeys(FONT_SUFFIXES, read_font)
+        suffixes += STROKE_SUFFIXES + FONT_SUFFIXES
 
-    def read_file(file: File) -> Examples:
+    def read_with_place(file: File) -> Examples:
         place = "" if str(file.path) == source_name else str(file.path)
         with prefix_errors(place):
-            return replace(readers[file.suffix](file), place=place)
+            return replace(read_file(file, part, label), place=place)
 
     if idx_files := [file for file in files if arrays.IDX_IMAGES.search(file.path.name)]:
         parts = {file: part_in_name(file.path) for file in idx_files}
         return Format(parts, lambda chosen: [arrays.read_idx(chosen, files)])
 
     images = [file for file in files if file.suffix in SUFFIXES]
-    others = [file for file in files if file.suffix in readers]
+    others = [file for file in files if file.suffix in suffixes]
     names = {file.path.parent.name for file in images} - {""}
     # One folder of plots beside a CSV is not a dataset of images.
     if images and (not others or len(names) > 1 or (names and are_digits(names))):
@@ -160,7 +156,7 @@ def detect_format(files: list[File], part: Part, label: str | None, source_name:
         return Format(parts, lambda some: [read_image_files({f: folders[f] for f in some}, lists)])
     if others:
         parts = {f: None if f.suffix in FONT_SUFFIXES else part_in_name(f.path) for f in others}
-        return Format(parts, lambda chosen: [read_file(file) for file in chosen])
+        return Format(parts, lambda chosen: [read_with_place(file) for file in chosen])
 
     if in_icloud := [file.path for file in files if is_icloud_placeholder(file.path.name)]:
         raise DigitlabError(
@@ -170,6 +166,18 @@ def detect_format(files: list[File], part: Part, label: str | None, source_name:
         "It holds no data that digitlab reads: IDX files, an .npz, a .csv, a .jsonl of "
         "strokes, fonts, or images in one sub-folder for each class."
     )
+
+
+def read_file(file: File, part: Part, label: str | None) -> Examples:
+    """Return the examples in a file that holds both images and labels."""
+    if file.suffix == ".npz":
+        return arrays.read_npz(file, part)
+    if file.suffix in CSV_SUFFIXES:
+        return read_csv(file, label)
+    from nn.data.fonts import read_font
+    from nn.data.strokes import read_strokes
+
+    return read_font(file) if file.suffix in FONT_SUFFIXES else read_strokes(file)
 
 
 def class_lists(files: list[File]) -> list[File]:

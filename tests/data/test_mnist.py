@@ -3,6 +3,8 @@
 import hashlib
 import os
 import re
+import subprocess
+import sys
 from contextlib import contextmanager
 from functools import partial
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -112,7 +114,17 @@ def test_a_proxy_that_wants_a_password_is_blamed(scheme, monkeypatch):
 
 def test_a_folder_that_cannot_be_written_is_blamed(mirror, home):
     home.write_text("a file in the folder's place")
-    assert f"cannot be saved in {home}" in failure()
+    assert re.search(f"cannot be saved in digitlab's folder.*{re.escape(str(home))}", failure())
+
+
+def test_a_failure_that_guests_may_see_names_no_path(home):
+    for error in PermissionError(f"Cannot write to {home}"), OSError(28, "Disk full", str(home)):
+        assert str(home) not in mnist.describe_failure(error, "mirror")
+
+
+def test_loading_mnist_does_not_wait_for_scipy():
+    program = "import sys, nn.cli, nn.data; nn.data.load('starter'); exit('scipy' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_the_lab_reports_a_failed_download_and_can_try_again(mirror, lab):

@@ -167,7 +167,7 @@ def test_a_zip_is_closed_so_that_windows_can_delete_it(content, tmp_path, monkey
 
 
 def test_an_upload_is_refused_before_the_work_that_would_pass_a_limit(tmp_path, monkeypatch):
-    monkeypatch.delattr("nn.data.folders.as_input")  # No image may be decoded.
+    monkeypatch.delattr("nn.data.folders.prepare_file")  # No image may be decoded.
     limits = Limits(max_bytes=2**20, max_images=50, max_pixels=2 * 10**6)
     megapixel, half = encode(Image.new("1", (1000, 1000)), "PNG"), bytes(2**19)
     np.savez_compressed(tmp_path / "large.npz", x=np.zeros(2**20))
