@@ -55,6 +55,7 @@ def map_batches(
 
     `shapes` are those of one image's activations, which decide how large a batch is.
     """
+    keep_freed_memory()
     activations = sum(map(prod, shapes))
     size = min(max(CACHED_ACTIVATIONS // activations, 32), 512, ceil(MAX_ACTIVATIONS / activations))
     if len(images) <= size:
@@ -85,6 +86,7 @@ def tune_for_serving() -> None:
     keep_freed_memory()
 
 
+@cache
 def keep_freed_memory() -> None:
     """Stop glibc from handing each batch's arrays back to the system, only to ask for them again.
 

@@ -1,7 +1,6 @@
 """The convolutional layer, computed as a matrix product by way of im2col."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
 from nn.engine.arrays import Array, Shape, Size
@@ -23,21 +22,37 @@ from nn.text.messages import say
 Geometry = tuple[Size, Size, Size]  # a kernel's size, padding and stride
 
 
+def pad(x: Array, padding: Size) -> Array:
+    """Return the maps inside a border of zeros, in one block of memory."""
+    if padding == (0, 0):
+        return np.ascontiguousarray(x)
+    height, channels, width, batch = x.shape
+    padded = np.zeros((height + 2 * padding[0], channels, width + 2 * padding[1], batch), x.dtype)
+    padded[padding[0] : padding[0] + height, :, padding[1] : padding[1] + width] = x
+    return padded
+
+
+def sliding_windows(x: Array, axis: int, size: int, stride: int) -> Array:
+    """Return a view in which `axis` has become two: the window, and the place in that window.
+
+    numpy's `sliding_window_view` does the same, but its checks take as long as a small convolution.
+    """
+    count = (x.shape[axis] - size) // stride + 1
+    shape = (*x.shape[:axis], count, size, *x.shape[axis + 1 :])
+    strides = (*x.strides[:axis], stride * x.strides[axis], *x.strides[axis:])
+    return np.ndarray(shape, x.dtype, buffer=x, strides=strides)
+
+
 def im2col(x: Array, size: Size, padding: Size, stride: Size) -> Array:
     """Lay out each patch that the kernel covers as a column, in one matrix for each output row.
 
     The result is (output rows, values in a patch, output columns · batch).
     """
-    height, channels, width, batch = x.shape
-    padded = np.zeros((height + 2 * padding[0], channels, width + 2 * padding[1], batch), x.dtype)
-    padded[padding[0] : padding[0] + height, :, padding[1] : padding[1] + width] = x
-
     # Slide the kernel across, and then down. Only the first needs a copy: the patches of one output
     # row are a run of whole rows in that copy, so the matrices can overlap in memory.
-    across = sliding_window_view(padded, size[1], axis=2)[:, :, :: stride[1]]
-    across = np.ascontiguousarray(across.transpose(0, 1, 4, 2, 3))
-    patches = sliding_window_view(across, size[0], axis=0)[:: stride[0]].transpose(0, 5, 1, 2, 3, 4)
-    return patches.reshape(len(patches), size[0] * channels * size[1], -1)
+    across = sliding_windows(pad(x, padding), 2, size[1], stride[1]).swapaxes(2, 3).copy()
+    patches = sliding_windows(across, 0, size[0], stride[0])
+    return patches.reshape(len(patches), size[0] * x.shape[1] * size[1], -1)
 
 
 def col2im(columns: Array, shape: Shape, size: Size, padding: Size, stride: Size) -> Array:
