@@ -13,6 +13,7 @@ from nn.text.messages import Message
 FOLDER = Path(__file__).parent
 ENGLISH = "en"
 CODES = (ENGLISH, *sorted(path.stem for path in FOLDER.glob("*.po")))
+RUN_IN_BROWSER = ("static/", "nn/exercises/")
 
 
 class Language(Formatter):
@@ -28,11 +29,18 @@ class Language(Formatter):
                 catalogue = pofile.read_po(file, locale)
         self.code, self.name = code, str(locale.display_name).capitalize()
         self.plural_form = gettext.c2py(catalogue.plural_expr)
-        self.translations: dict[str, Any] = {  # text, or one text for each plural form
-            english: entry.string
+        entries = {
+            english: entry
             for entry in catalogue
             if entry.id and entry.string and all(entry.string) and not entry.fuzzy
             for english in ([entry.id] if isinstance(entry.id, str) else entry.id)
+        }
+        # A translation is a text, or one text for each plural form.
+        self.translations: dict[str, Any] = {key: entry.string for key, entry in entries.items()}
+        self.script_translations = {  # The page carries only the texts that its scripts use.
+            english: text
+            for english, text in self.translations.items()
+            if any(file.startswith(RUN_IN_BROWSER) for file, _ in entries[english].locations)
         }
         self.symbols = {
             ".": numbers.get_decimal_symbol(locale),
