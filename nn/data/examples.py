@@ -12,7 +12,7 @@ from nn.data.dataset import Strokes
 from nn.data.files import prefix_errors
 from nn.engine.arrays import Array, Size
 from nn.model.digits import SIDE
-from nn.model.inputs import as_pixels
+from nn.model.inputs import MAX_PIXEL, as_pixels
 from nn.pictures.decode import decode
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
@@ -20,6 +20,7 @@ from nn.text.messages import say
 Item = TypeVar("Item")
 
 SAMPLE_SIZE = 200  # images by which the kind of all the images is judged
+CHUNK_PIXELS = 2**18
 MAX_SHORT_SCALE = 100  # Pixels that stop at or below this, as at 16, are on a scale of their own.
 MAX_TINY_SIDE, TINY_ZOOM = 12, 8
 TINY_EDGE = 0.2, 0.7  # Paper turns into full ink between these shares of the strongest ink.
@@ -75,18 +76,30 @@ def to_uint8_images(images: Array) -> Array:
         images = images.reshape(len(images), side, side)
     if images.ndim < 3 or images.shape[3:] not in ((), (3,), (4,)):
         raise DigitlabError(f"An array in the shape {images.shape} is no grey or colour images.")
-    if 2 <= (brightest := images.max()) <= MAX_SHORT_SCALE and images.min() >= 0:
-        images = np.divide(images, brightest, dtype=np.float32)
+    white = find_white(images)
+    if images.dtype == np.uint8 and white == 255:
+        return images
+    pixels = np.empty(images.shape, np.uint8)
+    step = 1 + CHUNK_PIXELS // images[0].size  # All at once, the floats would take much memory.
+    for start in range(0, len(images), step):
+        shares = np.divide(images[start : start + step], white, dtype=np.float32)
+        pixels[start : start + step] = np.rint(255 * shares.clip(0, 1))
+    return pixels
+
+
+def find_white(images: Array) -> float:
+    """Return the value that stands for full brightness, and refuse values that are no pixels."""
+    low, high = images.min(), images.max()
     try:
-        pixels = as_pixels(images)
+        as_pixels(np.array([low, high]))
     except DigitlabError:  # Find the first image at fault, to name it.
         for index, image in enumerate(images):
             with prefix_errors(f"image {index + 1}"):
                 as_pixels(image)
         raise
-    if pixels.dtype.kind == "f":
-        pixels = np.rint(255 * pixels.clip(0, 1))
-    return pixels.astype(np.uint8, copy=False)
+    if high <= MAX_PIXEL:
+        return 1
+    return float(high) if 2 <= high <= MAX_SHORT_SCALE else 255
 
 
 def prepare_images(

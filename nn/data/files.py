@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from io import BytesIO, FileIO
+from io import BufferedReader, BytesIO, RawIOBase, TextIOWrapper
 from pathlib import Path, PurePosixPath
+from shutil import copyfileobj
 from sys import maxsize
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, Any
 
 from nn.data.dataset import format_count
 from nn.store.limits import check_archive
@@ -23,7 +24,6 @@ from nn.text.errors import DigitlabError, TooLarge
 from nn.text.messages import say
 
 MAX_FILE_BYTES = 2 * 2**30  # unpacked
-CHUNK_BYTES = 2**18
 HIDDEN = re.compile(r"(^|/)(\.[^/]|__MACOSX)")
 ICLOUD_PLACEHOLDER = re.compile(r"\..+\.icloud")  # macOS leaves .a.png.icloud in place of a.png.
 ZIP_UTF8_FLAG = 0x800
@@ -76,43 +76,69 @@ class Limits:
             )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class File:
     """One file of a source. `path` is relative to the source."""
 
     path: PurePosixPath
     open: Callable[[], IO[bytes]]
     limits: Limits
+    bytes_counted: int = 0  # A file that is read twice counts towards the limits once.
 
     @property
     def suffix(self) -> str:
         """Return the suffix that tells the format: ".csv" for both a.CSV and a.csv.gz."""
         return format_suffix(self.path.name)
 
+    @contextmanager
+    def open_unpacked(self) -> Iterator[IO[bytes]]:
+        """Yield a stream of the file's bytes, unpacked if it is gzipped."""
+        with self.open() as stream:
+            is_gzipped = self.path.suffix.lower() == ".gz"
+            yield BufferedReader(GzipStream(self, stream)) if is_gzipped else stream
+
     def read(self) -> bytes:
         """Return the file's bytes, unpacked if it is gzipped."""
-        data, is_gzipped = BytesIO(), self.path.suffix.lower() == ".gz"
-        with self.open() as file:
-            stream = gzip.GzipFile(fileobj=file) if is_gzipped else file
-            # A gzipped file does not reliably state its size, so it is checked chunk by chunk.
-            while chunk := stream.read(CHUNK_BYTES):
-                data.write(chunk)
-                check_file_size(data.tell())
-                if is_gzipped:
-                    self.limits.add_bytes(len(chunk))
+        with self.open_unpacked() as stream:
+            copyfileobj(stream, data := BytesIO())  # stream.read() could take twice the memory.
         return data.getvalue()
 
-    def read_lines(self) -> list[Line]:
-        """Return the lines that are not blank, from text in UTF-8, UTF-16 or UTF-32.
+    def read_lines(self) -> Iterator[Line]:
+        """Yield the lines that are not blank, from text in UTF-8, UTF-16 or UTF-32.
 
         An older encoding cannot be told from a few labels, so its letters beyond ASCII become the
         replacement character. That does no harm in a title, and `clean_names` refuses it in labels.
         """
-        data = self.read()
-        text = data.decode(json.detect_encoding(data), errors="replace")
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-        self.limits.check_images(text.count("\n") - 1)
-        return [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+        with self.open_unpacked() as stream:
+            encoding = json.detect_encoding(stream.read(4))
+        with self.open_unpacked() as stream, TextIOWrapper(stream, encoding, "replace") as text:
+            for number, line in enumerate(text, 1):
+                self.limits.check_images(number - 1)
+                if not line.isspace():
+                    yield number, line.removesuffix("\n")
+
+
+class GzipStream(RawIOBase):
+    """Unpacks a gzipped file and checks its size on the way, as the stated size may be false."""
+
+    def __init__(self, file: File, packed: IO[bytes]) -> None:
+        self.file, self.unpacked = file, gzip.GzipFile(fileobj=packed)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self.unpacked.readinto(buffer)
+        check_file_size(size := self.unpacked.tell())
+        self.file.limits.add_bytes(max(size - self.file.bytes_counted, 0))
+        self.file.bytes_counted = max(size, self.file.bytes_counted)
+        return count
+
+
+def open_on_disk(path: Path) -> IO[bytes]:
+    """Open a file, unless it is too large."""
+    check_file_size(path.stat().st_size)
+    return path.open("rb")
 
 
 def format_suffix(name: str) -> str:
@@ -121,7 +147,7 @@ def format_suffix(name: str) -> str:
 
 
 def check_file_size(size: int) -> None:
-    """Raise TooLarge if one file is too large to hold in memory."""
+    """Raise TooLarge if one file is past the limit."""
     if size > MAX_FILE_BYTES:
         raise TooLarge(f"It is past the limit of {MAX_FILE_BYTES >> 30} GB. Split it.")
 
@@ -149,7 +175,7 @@ def open_source(source: Path, limits: Limits) -> Iterator[list[File]]:
         with zipfile.ZipFile(source) as archive:
             yield visible(zip_files(archive, limits))
     else:
-        yield [File(PurePosixPath(source.name), partial(FileIO, source), limits)]
+        yield [File(PurePosixPath(source.name), partial(open_on_disk, source), limits)]
 
 
 @contextmanager
@@ -179,7 +205,7 @@ def folder_files(folder: Path, limits: Limits) -> Iterator[File]:
         name = path.relative_to(folder).as_posix()
         if path.is_file() or not path.exists():  # A dangling link is listed, so that it is named.
             name = name.encode(errors="surrogateescape").decode(errors="replace")
-            yield File(PurePosixPath(name), partial(FileIO, path), limits)
+            yield File(PurePosixPath(name), partial(open_on_disk, path), limits)
         elif path.is_dir() and not HIDDEN.search(name) and not can_list(path):
             raise DigitlabError(f"{path} cannot be read: Permission denied.")
 

@@ -32,9 +32,8 @@ class Drawing(msgspec.Struct):
 
 def read_strokes(file: File) -> Examples:
     """Return the examples in a .jsonl file."""
-    lines = file.read_lines()
-    names, writers, drawings = [], [], []
-    for number, line in lines:
+    numbers, names, writers, drawings = [], [], [], []
+    for number, line in file.read_lines():
         try:
             drawing = msgspec.json.decode(line, type=Drawing)
         except msgspec.DecodeError as error:
@@ -42,12 +41,13 @@ def read_strokes(file: File) -> Examples:
                 f'line {number}: {error}. Each line is one drawing, such as {{"label": "7", '
                 '"strokes": [[[0, 0], [6, 0], [2, 9]]]}.'
             ) from None
+        numbers.append(number)
         names.append(str(drawing.label))
         writers.append("" if drawing.writer is None else str(drawing.writer))
         drawings.append([np.array(stroke, np.float32) for stroke in drawing.strokes])
     if not drawings:
         raise DigitlabError("It has no drawings.")
-    names = clean_names(names, lambda index: f"line {lines[index][0]}", "Save the file as UTF-8.")
+    names = clean_names(names, lambda index: f"line {numbers[index]}", "Save the file as UTF-8.")
 
     def load_images(size: Size) -> Images:
         # As in /predict, a digit keeps all its ink, and any other shape loses its stray dots.

@@ -123,6 +123,8 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 10**6)
     with pytest.raises(DigitlabError, match="past the limit"):
         load(put(tmp_path / "huge.csv.gz", gzip.compress(bytes(10**6 + 1))))
+    with pytest.raises(DigitlabError, match="past the limit"):
+        load(put(tmp_path / "huge.csv", bytes(10**6 + 1)))
 
 
 def test_a_decomposed_accent_is_the_same_class_in_every_format(few, tmp_path):

@@ -1,10 +1,13 @@
 """CSV files."""
 
+import gzip
+import tracemalloc
+
 import numpy as np
 import pytest
 
 from nn import DigitlabError
-from nn.data import load
+from nn.data import Limits, load, table
 from nn.reading.single import as_input
 from tests.data.samples import HEADER, PIXEL_NAMES, assert_same, csv, names_in, put, rows_of
 from tests.drawings import png
@@ -174,3 +177,42 @@ def test_a_class_may_be_called_sum(few, tmp_path):
 def test_a_long_run_of_digits_is_only_a_label(few, tmp_path):
     names = ["1" * 100_000 + "x", "star"] * 6
     assert names_in(load(put(tmp_path / "a.csv", labelled_csv(few.images, names)))) == names
+
+
+def test_a_csv_takes_little_more_memory_than_its_images(few, tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "CHUNK_CHARACTERS", 2**15)
+    monkeypatch.setattr(table, "MAX_SAMPLE_CELLS", 1)
+    path = put(tmp_path / "a.csv", csv(rows_of(few)) * 300)
+    tracemalloc.start()
+    data, peak = load(path), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert np.array_equal(data.images, np.tile(few.images, (300, 1, 1)))
+    assert peak < 2 * data.images.nbytes
+
+
+def test_the_scale_is_that_of_the_whole_file_and_not_of_a_chunk(few, tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "CHUNK_CHARACTERS", 1)
+    monkeypatch.setattr("nn.data.examples.CHUNK_PIXELS", 1)
+    rows = rows_of(few)
+    rows[0][1:] = np.sign(rows[0][1:])  # Alone, this row would run from 0 to 1.
+    rows[5][1] = 0.25
+    images = load(put(tmp_path / "a.csv", csv(rows)), label="1").images
+    assert np.array_equal(images.reshape(12, -1), np.rint(rows)[:, 1:])
+
+
+def test_a_gzipped_csv_counts_once_towards_an_uploads_limit(few, tmp_path):
+    text = csv([HEADER, *rows_of(few), HEADER]).encode()
+    path = put(tmp_path / "a.csv.gz", gzip.compress(text))
+    assert_same(load(path, limits=Limits(max_bytes=len(text))), few)
+
+
+@pytest.mark.parametrize("row", [[3, 0, 0], [3, 999, *[0] * 783], [0.5, *[0] * 784]])
+def test_a_refused_csv_is_closed_so_that_windows_can_delete_it(row, few, tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "CHUNK_CHARACTERS", 1)
+    path, opened = put(tmp_path / "a.csv", csv([HEADER, row, *rows_of(few)])), []
+    monkeypatch.setattr(
+        "nn.data.files.open_on_disk", lambda path: opened.append(path.open("rb")) or opened[-1]
+    )
+    with pytest.raises(DigitlabError) as refusal:
+        load(path)
+    assert "Row 2" in str(refusal.value) and all(file.closed for file in opened)
