@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import click
 
@@ -14,12 +14,11 @@ from nn.data.sources import load_unlabelled
 from nn.model.network import Network
 from nn.pictures.formats import MAX_BYTES, SUFFIXES, Page, SeveralPages, pages, read_file
 from nn.reading import read_many
+from nn.reading.result import Reply, as_reply
 from nn.reading.single import read_prepared
 from nn.speed.threads import default_threads
 from nn.speed.workers import WorkerPool, WorkerStopped, result_of
 from nn.text.errors import DigitlabError
-
-Reply = dict[str, Any] | DigitlabError  # what POST /predict would answer
 
 STANDARD_INPUT = "-"
 BATCH_SIZE = 64  # images that one process reads at a time
@@ -61,8 +60,10 @@ def read_rows(
     except DigitlabError as error:
         yield Input(name, path), error
         return
-    for row, image in enumerate(images, start=1):
-        yield Input(name, path, row=row), read_prepared(image, network).as_dict(model_name)
+    for start in range(0, len(images), BATCH_SIZE):
+        readings = read_prepared(images[start : start + BATCH_SIZE], network)
+        for row, reading in enumerate(readings, start + 1):
+            yield Input(name, path, row=row), reading.as_dict(model_name)
 
 
 def find_images(names: Iterable[str]) -> Iterator[Input]:
@@ -115,16 +116,16 @@ def read_images(
         while batch := list(islice(items, BATCH_SIZE)):
             # Each page carries the whole of its file, which is too much to send to a worker.
             if pool.size and not warm_up and len(batch) == BATCH_SIZE and not batch[0].page:
-                warm_up = pool.submit(read_batch, [], network, model_name)
+                warm_up = pool.submit(read_inputs, [], network, model_name)
             ready_workers = pool.size if warm_up and warm_up.done() else 0
             shares = [list(islice(items, BATCH_SIZE)) for _ in range(ready_workers)]
-            jobs = [pool.submit(read_batch, share, network, model_name) for share in shares]
-            replies = read_batch(batch, network, model_name)
+            jobs = [pool.submit(read_inputs, share, network, model_name) for share in shares]
+            replies = read_inputs(batch, network, model_name)
             for share, job in zip(shares, jobs, strict=True):
                 try:
                     replies += result_of(job)
                 except WorkerStopped:
-                    replies += read_batch(share, network, model_name)
+                    replies += read_inputs(share, network, model_name)
             for item, reply in zip(sum(shares, batch), replies, strict=True):
                 if isinstance(reply, SeveralPages):
                     yield from read_images(split_pages(item), network, model_name)
@@ -134,7 +135,7 @@ def read_images(
         pool.stop()
 
 
-def read_batch(items: Sequence[Input], network: Network, model_name: str) -> list[Reply]:
+def read_inputs(items: Sequence[Input], network: Network, model_name: str) -> list[Reply]:
     """Return the reply, or the error, for each input."""
     readings = read_many([item.source for item in items], network)
-    return [r if isinstance(r, DigitlabError) else r.as_dict(model_name) for r in readings]
+    return [as_reply(reading, model_name) for reading in readings]

@@ -65,7 +65,7 @@ def remove_transparency(image: Image.Image) -> Image.Image:
     box = alpha.getbbox()
     if box is None:
         return alpha
-    if alpha.getextrema()[0] == 255:
+    if box == (0, 0, *image.size) and alpha.getextrema()[0] == 255:
         return image.convert(mode)
 
     visible, mask = image.crop(box), alpha.crop(box)

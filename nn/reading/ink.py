@@ -38,13 +38,15 @@ class Ink(NamedTuple):
     @property
     def threshold(self) -> int:
         """The strength up to which a pixel is not taken for ink."""
-        return int(np.clip(255 * self.noise / self.contrast, INK_THRESHOLD, MAX_THRESHOLD))
+        return int(min(max(255 * self.noise / self.contrast, INK_THRESHOLD), MAX_THRESHOLD))
 
     @property
     def margins(self) -> Array:
         """The room between `strength` and the picture's edges: (above, below), (left, right)."""
-        before, whole = np.divide([self.origin[::-1], self.picture_size[::-1]], self.scale)
-        return np.column_stack([before, whole - before - self.strength.shape]).clip(0)
+        (rows, columns), (width, height) = self.strength.shape, self.picture_size
+        left, top = self.origin[0] / self.scale, self.origin[1] / self.scale
+        right, bottom = width / self.scale - left - columns, height / self.scale - top - rows
+        return np.maximum([[top, bottom], [left, right]], 0)
 
     @property
     def is_drawing(self) -> bool:

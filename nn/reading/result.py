@@ -11,9 +11,11 @@ from nn.pictures.decode import Picture
 from nn.reading.components import Component
 from nn.reading.ink import Box
 from nn.reading.line_network import UNKNOWN, Detection
+from nn.text.errors import DigitlabError
 from nn.text.reprs import Displayed, one_line
 
 Status = Literal["ok", "unsure", "partial", "not_a_digit", "empty"]
+Reply = dict[str, Any] | DigitlabError  # what `POST /predict` answers
 
 MIN_OK_CONFIDENCE = 0.8  # A reading with at least this confidence has the status "ok".
 API_FIELDS = ("character", "prediction", "confidence", "probabilities", "not_a_digit", "box")
@@ -188,3 +190,8 @@ class Reading(Displayed):
             "rotation": self.rotation,
             "tables": list(map(asdict, self.tables)),
         }
+
+
+def as_reply(reading: Reading | DigitlabError, model: str) -> Reply:
+    """Return a reading in the API's form. An error stays as it is."""
+    return reading if isinstance(reading, DigitlabError) else reading.as_dict(model)

@@ -29,6 +29,8 @@ def as_input(source: Source, size: Size = (SIDE, SIDE)) -> Array:
 
 def merge_into_shape(components: list[Component]) -> Component:
     """Merge the components into one shape, leaving out stray dots and smudges."""
+    if len(components) == 1:
+        return components[0]
     main = max(components, key=lambda component: component.ink.sum())
     strokes = [each for each in components if not each.is_paler_than(main)]
     body = merge([each for each in strokes if each.size > MAX_STRAY_SIZE * main.size])
@@ -46,9 +48,10 @@ def read_whole(picture: Picture, network: Network) -> Reading:
     return Reading.of(*classify_images(image[None], [Component(image, 0, 0)], [box], network))
 
 
-def read_prepared(image: Array, network: Network) -> Reading:
-    """Classify an image that already is a network's input, such as one from a test set."""
-    if (shape := crop_to_ink(image)) is None:
-        return Reading([])
-    box = shape.left, shape.top, shape.width, shape.height
-    return Reading.of(*classify_images(image[None], [shape], [box], network))
+def read_prepared(images: Array, network: Network) -> list[Reading]:
+    """Classify images that already are a network's inputs, such as those of a test set."""
+    inks = list(map(crop_to_ink, images))
+    shapes = [ink or Component(image, 0, 0) for ink, image in zip(inks, images, strict=True)]
+    boxes = [(each.left, each.top, each.width, each.height) for each in shapes]
+    answers = zip(classify_images(images, shapes, boxes, network), inks, strict=True)
+    return [Reading.of(answer) if ink else Reading([]) for answer, ink in answers]

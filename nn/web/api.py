@@ -1,6 +1,7 @@
 """The public routes, which docs/api.md and openapi.json describe."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,13 @@ from nn.store.registry import DEFAULT, SHIPPED_NAMES
 from nn.text.errors import DigitlabError
 from nn.web.bodies import batch_images, one_image
 from nn.web.catalogue import catalogue, requested_model
-from nn.web.readers import readers
+from nn.web.readers import fits_batch, readers
 from nn.web.replies import encode_json, stream_json_list
 from nn.web.resources import cpu_slot
 
 routes = Blueprint("api", __name__)
 
-BATCH_THREADS = 4  # enough to keep the reader processes busy
+BATCH_THREADS = 2  # This keeps the workers busy, and leaves a CPU slot for other requests.
 
 
 @routes.post("/predict")
@@ -27,28 +28,35 @@ def predict() -> dict[str, Any]:
     name, network = requested_model()
     with cpu_slot():
         source = one_image()
-    return readers().reply(source, name, network)
+    (reply,) = readers().replies([source], name, network)
+    if isinstance(reply, DigitlabError):
+        raise reply
+    return reply
 
 
 @routes.post("/predict/batch")
 def predict_batch() -> Response:
-    """Read several images. Each waits for a CPU slot, so other requests are served in between."""
+    """Read several images, a part at a time, so that other requests are served in between."""
     name, network = requested_model()
     with cpu_slot():
         entries = batch_images()
+    parts: list[list[Source | DigitlabError]] = []
+    for entry in entries:
+        if parts and fits_batch([*parts[-1], entry]):
+            parts[-1].append(entry)
+        else:
+            parts.append([entry])
     app_context = current_app.app_context
 
-    def read_entry(entry: Source | DigitlabError) -> bytes:
-        if isinstance(entry, DigitlabError):
-            return encode_json({"error": str(entry)})
-        try:
-            with app_context():
-                return encode_json(readers().reply(entry, name, network))
-        except DigitlabError as error:
-            return encode_json({"error": str(error)})
+    def read_part(part: list[Source | DigitlabError]) -> list[bytes]:
+        with app_context():
+            sources = [entry for entry in part if not isinstance(entry, DigitlabError)]
+            replies = iter(readers().replies(sources, name, network))
+            results = (each if isinstance(each, DigitlabError) else next(replies) for each in part)
+            return [encode_json(r if isinstance(r, dict) else {"error": str(r)}) for r in results]
 
     with ThreadPoolExecutor(BATCH_THREADS) as pool:
-        return stream_json_list("results", pool.map(read_entry, entries))
+        return stream_json_list("results", chain.from_iterable(pool.map(read_part, parts)))
 
 
 @routes.get("/models")

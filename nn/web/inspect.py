@@ -74,7 +74,7 @@ def inspect() -> dict[str, Any]:
     body = json_body(InspectRequest) if is_json() else InspectRequest()
     ablated = switch_off(network, body.off)
     if (prepared := body.prepared_input(network)) is not None:
-        reading = read_prepared(prepared, ablated)
+        (reading,) = read_prepared(prepared[None], ablated)
     else:
         picture = decode(body.source() if is_json() else one_image())
         reading = read_picture(picture, ablated, original=network)

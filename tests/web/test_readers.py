@@ -3,6 +3,7 @@
 import errno
 import os
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import psutil
 import pytest
@@ -12,6 +13,7 @@ from nn.web import readers as module
 from nn.web.readers import Readers
 from tests.drawings import encode, on_white, png
 from tests.server import eventually
+from tests.web.test_predict import assert_same_answer
 
 FILES = [png("7"), png("2027"), png("3.14"), png("7")[:200], b"%PDF"]
 
@@ -36,13 +38,13 @@ def app(readers):
 @pytest.fixture
 def read_in_server(monkeypatch):
     """The images that the server has read itself. The worker has its own, unpatched function."""
-    sources, read_image = [], module.read_image
+    sources, read_batch = [], module.read_batch
 
-    def record(source, *rest):
-        sources.append(source)
-        return read_image(source, *rest)
+    def record(batch, network):
+        sources.extend(batch)
+        return read_batch(batch, network)
 
-    monkeypatch.setattr(module, "read_image", record)
+    monkeypatch.setattr(module, "read_batch", record)
     return sources
 
 
@@ -56,14 +58,33 @@ def test_each_request_gets_the_answer_that_it_would_get_alone(app, read_in_serve
     alone = [predict(without_workers, file) for file in FILES]
     read_in_server.clear()
     with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(lambda file: predict(app, file), FILES * 10)) == alone * 10
+        together = list(pool.map(lambda file: predict(app, file), FILES * 10))
+    for (status, reply), (lone_status, lone_reply) in zip(together, alone * 10, strict=True):
+        assert (status, reply.keys()) == (lone_status, lone_reply.keys())
+        assert_same_answer(reply, lone_reply)
     assert read_in_server == []
+
+
+def test_requests_that_wait_for_a_worker_go_together_unless_their_models_differ(app, monkeypatch):
+    readers, batches = app.extensions["readers"], []
+    submit, go_on = readers.pool.submit, Event()
+    monkeypatch.setattr(readers.pool, "submit", lambda *job: batches.append(job) or submit(*job))
+    readers.senders.submit(go_on.wait)
+    with ThreadPoolExecutor(4) as pool:
+        asked = []
+        for digit, model in zip("7254", ["cnn", "cnn", "cnn", "classic"], strict=True):
+            post = app.test_client().post
+            asked.append(pool.submit(post, f"/predict?model={model}", data=png(digit)))
+            eventually(lambda: len(readers.waiting) == len(asked))
+        go_on.set()
+    assert [each.result().json["text"] for each in asked] == list("7254")
+    assert [(len(sources), name) for _, sources, name in batches] == [(3, "cnn"), (1, "classic")]
 
 
 def test_a_large_image_is_left_to_the_server(app, read_in_server):
     small, many_pixels = (encode(on_white("5").resize((side, side))) for side in (300, 900))
-    many_bytes = small + bytes(module.MAX_WORKER_BYTES)
-    assert len(many_pixels) < module.MAX_WORKER_BYTES
+    many_bytes = small + bytes(module.MAX_SMALL_BYTES)
+    assert len(many_pixels) < module.MAX_SMALL_BYTES
     for file in (small, many_pixels, many_bytes):
         assert predict(app, file)[1]["text"] == "5"
     assert read_in_server == [many_pixels, many_bytes]
