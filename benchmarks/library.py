@@ -1,4 +1,4 @@
-"""The library and the lab on small and large inputs, through Python, HTTP and the command line.
+"""Data formats, model files, commands, Explore and Learn, on small and large inputs.
 
 A large input is ten times its small one, so a time that grows much more than that is a fault.
 The small ones go first, so over HTTP they pay for whatever the server does only once.
@@ -11,7 +11,6 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from http.cookiejar import CookieJar
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -26,14 +25,20 @@ import nn
 from benchmarks.report import duration, row, table, timed
 from benchmarks.servers import drawings, started
 from nn.data import Dataset, load
+from nn.exercises.texts import SOLUTION
+from nn.store.limits import work_per_image
 from nn.store.onnx_export import to_onnx
 from nn.synthesis import sketches
 from tests.data.samples import HEADER, csv, idx, put, rows_of
 from tests.drawings import encode
 
 FEW = 1000  # images. Whatever is prepared one image at a time gets a fifth as many.
-FEW_EXAMPLES, FEW_MODELS = 30, 5
+FEW_STUDENTS = 3
 LETTERS = tuple("abcdefghij")
+LEARN_FIGURES = (
+    *("neuron", "layers", "loss", "downhill", "backpropagation", "paths", "arrows", "product"),
+    *("epoch", "initialisation", "augmentation", "convolution", "kernels"),
+)
 
 Ways = dict[str, Callable[[], object]]
 Case = tuple[str, int, Ways]  # what is done, to how many, and by which ways
@@ -134,11 +139,8 @@ def learning(data: Dataset, folder: Path) -> Iterator[Case]:
 
 
 def files(times: int, folder: Path, guest: Guest) -> Iterator[Case]:
-    network, path = (
-        nn.Network([nn.Dense(1000 * times), nn.ReLU(), nn.Dense(10)]),
-        folder / "wide.npz",
-    )
-    size = network.vector.size
+    network = nn.Network([nn.Dense(500 * times), nn.ReLU(), nn.Dense(10)])
+    path, size = folder / "wide.npz", network.vector.size
     yield "save: parameters", size, {"Python": partial(nn.save, network, path)}
     upload = partial(guest.upload, "/lab/models/upload", path)
     yield "load, or upload: parameters", size, {"Python": partial(nn.load, path), "HTTP": upload}
@@ -151,37 +153,46 @@ def files(times: int, folder: Path, guest: Guest) -> Iterator[Case]:
     yield "display a network: epochs", len(network.history), {"Python": network._repr_html_}
 
 
-def lab(times: int, data: Dataset, folder: Path, guest: Guest) -> Iterator[Case]:
-    examples, numbers = drawings(FEW_EXAMPLES * times + 1), count()
+def commands(times: int, folder: Path) -> Iterator[Case]:
+    yield "`--help`", 1, {"command line": command("--help")}
+    yield "`exercises`", 1, {"command line": command("exercises", folder / "mine.py")}
+    yield "`check` a file", 1, {"command line": command("check", SOLUTION)}
+    for student in range(students := FEW_STUDENTS * times):
+        put(folder / f"class/{student}.py", SOLUTION.read_bytes())
+    yield "`check` a folder: files", students, {"command line": command("check", folder / "class")}
 
-    def keep() -> None:
-        number = next(numbers)
-        guest.post("/lab/examples", image=examples[number], label=number % 10)
 
-    for _ in examples[1:]:
-        keep()
-    kept = len(examples) - 1
-    yield "keep one more example: examples", kept, {"HTTP": keep}
-    yield "list them: examples", kept, {"HTTP": partial(guest.send, "/lab/examples")}
-    for model in ("classic", "cnn"):
-        teach = partial(guest.post, f"/lab/teach?model={model}")
-        yield f"teach `{model}`: examples", kept, {"HTTP": teach}
+def explore(times: int, folder: Path, guest: Guest) -> Iterator[Case]:
+    """Each request is the first of its kind, since the server keeps the results."""
+    width, (drawing,) = round(56 * times**0.5), drawings(1)
+    block = nn.ReLU(), nn.MaxPool()
+    network = nn.Network([nn.Conv(width), *block, nn.Conv(2 * width), *block, nn.Dense(10)])
+    nn.save(network, folder / "explored.npz")
+    guest.upload("/lab/models/upload", folder / "explored.npz")
+    for work, route in {
+        "open": "explore/model?",
+        "map of a layer": "explore/map?layer=2&",
+        "robustness": "explore/robustness?change=pen&",
+        "pruning": "explore/pruning?",
+        "mistakes": "mistakes?",
+        "a drawing on the map": "explore/map?layer=2&",
+        "a drawing turned": "explore/robustness?change=rotation&",
+        "a drawing, pruned": "explore/pruning?share=0.5&",
+        "a drawing that fools": "explore/fool?",
+    }.items():
+        body = json.dumps({"image": drawing}).encode() if "drawing" in work else None
+        send = partial(guest.send, f"/lab/{route}model=explored", body)
+        yield f"Explore, {work}: multiplications", work_per_image(network), {"HTTP": send}
 
-    nn.save(nn.RECIPES["quick"].build(), path := folder / "small.npz")
-    for _ in range(FEW_MODELS * times):
-        guest.upload("/lab/models/upload", path)
-    yield "list models: models", FEW_MODELS * times, {"HTTP": partial(guest.send, "/lab/models")}
 
-    layers = [{"kind": "dense", "neurons": 10}] * 3 * times
-    asked = {"recipe": "classic", "data": "starter", "settings": {"layers": layers, "epochs": 1}}
-    yield (
-        "copy as Python: layers",
-        len(layers),
-        {"HTTP": partial(guest.post, "/lab/script", **asked)},
-    )
-    points = np.random.default_rng(0).random((len(data), 13)).tolist()
-    chart = partial(guest.send, "/spreadsheet", json.dumps(points).encode())
-    yield "a chart as CSV: rows", len(points), {"HTTP": chart}
+def learn(data: Dataset, guest: Guest) -> Iterator[Case]:
+    """A figure has one size, so its two times are those of the first learner and of the next."""
+    digit = {"pixels": data.images[0].ravel().tolist(), "label": int(data.labels[0])}
+    settings = digit | {"start": [2, 1], "size": 32, "steps": 20, "kernel": [1] * 9}
+    for route in "contours", "overfitting":
+        yield f"Learn, {route}", 1, {"HTTP": partial(guest.send, f"/learn/{route}")}
+    for route in LEARN_FIGURES:
+        yield f"Learn, {route}", 1, {"HTTP": partial(guest.post, f"/learn/{route}", **settings)}
 
 
 def measured(times: int, port: int) -> Iterator[tuple[str, int, dict[str, float]]]:
@@ -192,7 +203,9 @@ def measured(times: int, port: int) -> Iterator[tuple[str, int, dict[str, float]
             formats(data, folder, Guest(port)),
             learning(data, folder),
             files(times, folder, Guest(port)),
-            lab(times, data, folder, Guest(port)),
+            commands(times, folder),
+            explore(times, folder, Guest(port)),
+            learn(data, Guest(port)),
         ):
             for what, size, ways in cases:
                 yield what, size, {way: timed(work, WAYS[way]) for way, work in ways.items()}
@@ -201,11 +214,11 @@ def measured(times: int, port: int) -> Iterator[tuple[str, int, dict[str, float]
 def main() -> None:
     with started() as server:
         small, large = [list(measured(times, server.port)) for times in (1, 10)]
-    table("The library and the lab, small / large", "work", "of", *WAYS)
+    table("The library, small / large", "work", "of", *WAYS)
     for (what, few, quick), (_, many, slow) in zip(small, large, strict=True):
-        work, unit = what.split(": ")
+        work, _, unit = what.partition(": ")
         times = (f"{duration(quick[w])} / {duration(slow[w])}" if w in quick else "" for w in WAYS)
-        row(work, f"{few:,} / {many:,} {unit}", *times)
+        row(work, f"{few:,} / {many:,} {unit}" if unit else "", *times)
 
 
 if __name__ == "__main__":
