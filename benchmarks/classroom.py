@@ -5,25 +5,16 @@ Every trial has a fresh `digitlab serve --class` on loopback, so its workers sta
 
 import argparse
 import io
-import os
-import re
-import subprocess
-import sys
 import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache, partial
+from contextlib import AbstractContextManager
+from functools import cache
 from tempfile import TemporaryDirectory
-from threading import Event, Thread
 from time import perf_counter
 from typing import Any
 
-import numpy as np
-import psutil
-
 from benchmarks.report import duration, row, table
 from benchmarks.servers import drawings
-from benchmarks.students import BOARD_POLL, MEMBERSHIP_POLL, Browser, Over
+from benchmarks.students import Browser, Lesson, start_lesson
 from nn import RECIPES, Conv, Dense, MaxPool, ReLU
 from nn.lab.runs import MAX_ACTIVE, MAX_KEPT
 
@@ -52,98 +43,19 @@ MAX_ACTIVATIONS = settings(layers=RECIPES["cnn"].layers, batch_size=1000, epochs
 TINY = settings(layers=[Dense(10)], augmentation={}, epochs=1)
 
 
-class Lesson:
-    """A teacher who watches the board, and students who have joined."""
-
-    def __init__(self, server: psutil.Popen, count: int, deadline: float) -> None:
-        self.server, self.deadline, self.over = server, deadline, Event()
-        self.errors: list[Exception] = []
-        self.latencies: list[float] = []
-        self.most_memory = 0
-        printed = "".join(server.stdout.readline() for _ in range(3))
-        (port, key_link), (_, join_link) = re.findall(r":(\d+)(/\?\S+)", printed)
-        self.joined = partial(Browser, int(port), join_link, self.over)
-        self.students = [self.joined() for _ in range(count)]
-        self.teacher = Browser(int(port), key_link, self.over)
-        self.meanwhile(self.teacher.keep_asking, "/lab/class", BOARD_POLL)
-        for student in self.students:
-            self.meanwhile(student.keep_asking, "/lab/class/me", MEMBERSHIP_POLL)
-
-    def meanwhile(self, work: Callable[..., object], *args: Any) -> Thread:
-        def guarded() -> None:
-            try:
-                work(*args)
-            except Exception as error:
-                if not (isinstance(error, Over) or self.over.is_set()):
-                    self.errors.append(error)
-
-        thread = Thread(target=guarded, daemon=True)
-        thread.start()
-        return thread
-
-    def everyone(self, work: Callable[[Browser, int], object]) -> float:
-        """`work(student, number)` for all at once. Returns the seconds until the last is done."""
-        self.began = perf_counter()
-        threads = [self.meanwhile(work, each, n) for n, each in enumerate(self.students)]
-        self.wait_for(threads)
-        return perf_counter() - self.began
-
-    def wait_for(self, threads: list[Thread]) -> None:
-        for thread in threads:
-            thread.join(max(self.deadline - perf_counter(), 0))
-        if self.errors:
-            raise RuntimeError(f"{len(self.errors)} errors, the first: {self.errors[0]}")
-        if any(thread.is_alive() for thread in threads):
-            raise TimeoutError(f"not done after {duration(perf_counter() - self.began)}")
-
-    def a_third_draw(self) -> None:
-        images = drawings(20)
-        for seed, student in enumerate(self.students[::3]):
-            self.meanwhile(student.draw, images, self.latencies, seed)
-
-    def watch_memory(self) -> None:
-        while not self.over.wait(0.05):
-            with suppress(psutil.NoSuchProcess):
-                family = [self.server, *self.server.children(recursive=True)]
-                self.most_memory = max(self.most_memory, sum(p.memory_info().rss for p in family))
-
-    def times(self, seconds: float) -> str:
-        first = max(student.first_point or np.inf for student in self.students) - self.began
-        return f"last first point after {duration(first)}; all done in {duration(seconds)}"
-
-    def p95(self) -> str:
-        return f"{duration(np.percentile(self.latencies, 95))} of {len(self.latencies):,} requests"
-
-
 class Trials:
     def __init__(self, students: int, many: int, seconds: float) -> None:
         self.count, self.many, self.deadline = students, many, perf_counter() + seconds
         self.racing, self.short_runs = cache(self.racing), cache(self.short_runs)
 
-    @contextmanager
-    def lesson(self, count: int, home: str | None = None) -> Iterator[Lesson]:
+    def lesson(self, count: int, home: str | None = None) -> AbstractContextManager[Lesson]:
         if perf_counter() > self.deadline:
             raise TimeoutError("no time was left for it")
-        command = [sys.executable, "-m", "nn", "serve", "--class", "--host=127.0.0.1", "--port=0"]
-        with TemporaryDirectory() as fresh_home:
-            environment = os.environ | {"DIGITLAB_HOME": home or fresh_home}
-            server = psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
-            lesson = None
-            try:
-                yield (lesson := Lesson(server, count, self.deadline))
-            finally:
-                if lesson:
-                    lesson.over.set()
-                server.terminate()
-                server.communicate()
+        return start_lesson(count, self.deadline - perf_counter(), home)
 
     def classic(self) -> str:
         with self.lesson(self.count) as lesson:
             return lesson.times(lesson.everyone(lambda each, _: each.follow(each.start())))
-
-    def own_seeds(self) -> str:
-        with self.lesson(self.count) as lesson:
-            return lesson.times(lesson.everyone(lambda each, n: each.follow(each.start(seed=n))))
 
     def racing(self) -> tuple[float, str]:
         with self.lesson(self.count) as lesson:
@@ -264,7 +176,7 @@ class Trials:
             return f"{lesson.most_memory / 1e9:.2f} GB at the peak"
 
 
-# name: (what, reach). They run in this order, so a slow machine loses the extra row first.
+# name: (what, reach).
 ROWS = {
     "classic": (
         "all start `classic` on the starter sample at once",
@@ -276,7 +188,6 @@ ROWS = {
     "memory": ("memory, all processes, with every limit reached", "under 2 GB"),
     "scale": ("{many} students", "no error, and time grows in proportion"),
     "course": ("all draw, train on the pool and hand in; then `kill -9`", "nothing is lost"),
-    "own_seeds": ("the first row, but each with a seed of their own, so nothing is shared", ""),
 }
 
 

@@ -1,12 +1,25 @@
 """Clients that ask what the page asks, as often as it does. static/js/lib/runs.js has the pace."""
 
 import json
+import os
 import random
-from collections.abc import Callable
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from http.client import HTTPConnection
-from threading import Event, local
+from tempfile import TemporaryDirectory
+from threading import Event, Thread, local
 from time import perf_counter
 from typing import Any
+
+import numpy as np
+import psutil
+
+from benchmarks.report import duration
+from benchmarks.servers import drawings
 
 POLL, CALM_POLL, MEMBERSHIP_POLL, BOARD_POLL = 0.25, 1, 3, 1
 FRAME = 1 / 60
@@ -60,8 +73,13 @@ class Browser:
         if self.over.wait(seconds):
             raise Over
 
-    def start(self, data: str = "starter", **settings: Any) -> str:
-        asked = {"recipe": "classic", "data": data, "settings": settings}
+    def open_form(self, data: str = "starter") -> None:
+        self.get("/lab/recipes")
+        self.get("/lab/data")
+        self.post("/lab/preview", {"recipe": "classic", "data": data})
+
+    def start(self, data: str = "starter", recipe: str = "classic", **settings: Any) -> str:
+        asked = {"recipe": recipe, "data": data, "settings": settings}
         return self.post("/lab/runs", asked)["id"]
 
     def fetch(self, run_id: str, known: Run | None, query: str = "") -> Run:
@@ -81,8 +99,9 @@ class Browser:
         run = self.fetch(run_id, None, "&weights=change")
         self.get("/lab/runs")
         while run["state"] == "running" and not until(run):
-            self.wait(pace_for([run]))
-            run = self.fetch(run_id, run, f"&weights=change&weights_at={run['step']}")
+            self.wait(pace_for([run]) if run["waiting"] else 0.001)
+            query = "&weights=change&weights_at={step}&after={step}".format(**run)
+            run = self.fetch(run_id, run, query)
         self.get("/lab/runs")
 
     def race(self, name: str) -> None:
@@ -122,3 +141,83 @@ class Browser:
 def pace_for(runs: list[Run]) -> float:
     moving = sum(r["state"] == "running" and not (r["waiting"] and r["step"]) for r in runs)
     return min(POLL * moving, CALM_POLL) or CALM_POLL
+
+
+class Lesson:
+    """A teacher who watches the board, and students who have joined."""
+
+    def __init__(self, server: psutil.Popen, count: int, deadline: float) -> None:
+        self.server, self.deadline, self.over = server, deadline, Event()
+        self.errors: list[Exception] = []
+        self.latencies: list[float] = []
+        self.most_memory = 0
+        printed = "".join(server.stdout.readline() for _ in range(3))
+        (port, key_link), (_, join_link) = re.findall(r":(\d+)(/\?\S+)", printed)
+        self.joined = partial(Browser, int(port), join_link, self.over)
+        self.students = [self.joined() for _ in range(count)]
+        self.teacher = Browser(int(port), key_link, self.over)
+        self.meanwhile(self.teacher.keep_asking, "/lab/class", BOARD_POLL)
+        for student in self.students:
+            self.meanwhile(student.keep_asking, "/lab/class/me", MEMBERSHIP_POLL)
+
+    def meanwhile(self, work: Callable[..., object], *args: Any) -> Thread:
+        def guarded() -> None:
+            try:
+                work(*args)
+            except Exception as error:
+                if not (isinstance(error, Over) or self.over.is_set()):
+                    self.errors.append(error)
+
+        thread = Thread(target=guarded, daemon=True)
+        thread.start()
+        return thread
+
+    def everyone(self, work: Callable[[Browser, int], object]) -> float:
+        """`work(student, number)` for all at once. Returns the seconds until the last is done."""
+        self.began = perf_counter()
+        threads = [self.meanwhile(work, each, n) for n, each in enumerate(self.students)]
+        self.wait_for(threads)
+        return perf_counter() - self.began
+
+    def wait_for(self, threads: list[Thread]) -> None:
+        for thread in threads:
+            thread.join(max(self.deadline - perf_counter(), 0))
+        if self.errors:
+            raise RuntimeError(f"{len(self.errors)} errors, the first: {self.errors[0]}")
+        if any(thread.is_alive() for thread in threads):
+            raise TimeoutError(f"not done after {duration(perf_counter() - self.began)}")
+
+    def a_third_draw(self) -> None:
+        images = drawings(20)
+        for seed, student in enumerate(self.students[::3]):
+            self.meanwhile(student.draw, images, self.latencies, seed)
+
+    def watch_memory(self) -> None:
+        while not self.over.wait(0.05):
+            with suppress(psutil.NoSuchProcess):
+                family = [self.server, *self.server.children(recursive=True)]
+                self.most_memory = max(self.most_memory, sum(p.memory_info().rss for p in family))
+
+    def times(self, seconds: float) -> str:
+        first = max(student.first_point or np.inf for student in self.students) - self.began
+        return f"last first point after {duration(first)}; all done in {duration(seconds)}"
+
+    def p95(self) -> str:
+        return f"{duration(np.percentile(self.latencies, 95))} of {len(self.latencies):,} requests"
+
+
+@contextmanager
+def start_lesson(students: int, seconds: float = 300, home: str | None = None) -> Iterator[Lesson]:
+    """Run a fresh `digitlab serve --class` on loopback, for a lesson of at most so many seconds."""
+    command = [sys.executable, "-m", "nn", "serve", "--class", "--host=127.0.0.1", "--port=0"]
+    with TemporaryDirectory() as fresh_home:
+        environment = os.environ | {"DIGITLAB_HOME": home or fresh_home}
+        server = psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+        lesson = None
+        try:
+            yield (lesson := Lesson(server, students, perf_counter() + seconds))
+        finally:
+            if lesson:
+                lesson.over.set()
+            server.terminate()
+            server.communicate()

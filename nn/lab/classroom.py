@@ -18,7 +18,7 @@ from nn.lab.database import Database
 from nn.lab.nicknames import clean_nickname, look_alike
 from nn.lab.register import SentRecipe, Student, as_json, create_register, new_code, new_secret
 from nn.lab.results import Results
-from nn.lab.rounds import MAX_ROUNDS, Round, worth_keeping
+from nn.lab.rounds import MAX_ROUNDS, Round, best_first, worth_keeping
 from nn.lab.workspace import Workspace
 from nn.store.files import atomic_write
 from nn.text.errors import DigitlabError, NotFound, TooLarge
@@ -193,6 +193,23 @@ class Classroom:
                 sql = "UPDATE students SET entry = ? WHERE id = ?"
                 self.database.write((sql, [as_json(student), student_id]))
                 self.entries[student_id] = student
+
+    def hand_over(self, student_id: str, target: Workspace) -> None:
+        """Move a student's own work to another workspace, if there is such a student.
+
+        What they have given the class stays under their name: their homework, their drawings in
+        the collection, and their results in rounds. A student who leaves nothing is removed.
+        """
+        with self.lock:
+            if not (own := self.workspaces.get(student_id)):
+                return
+            target.take_over(own)
+            results = [result.as_dict() for result in own.runs.history().values()]
+            is_ranked = any(best_first(results, contest) for contest in self.rounds)
+            if is_ranked or any(path.is_file() for path in own.folder.rglob("*")):
+                self._seat(student_id, self.entries[student_id])
+            else:
+                self.remove(student_id)
 
     def send_recipe(self, fields: dict[str, str | None]) -> None:
         """Offer the teacher's Train form to every student."""

@@ -1,5 +1,6 @@
 """The lab's data: the starter sample at once, and all of MNIST when it has been fetched."""
 
+import logging
 from threading import Lock, Thread
 from typing import Any, Literal
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from nn.data import Dataset, load, mnist
 from nn.data.parts import Part
+from nn.data.sources import STARTER_NAME
 from nn.text.errors import DigitlabError
 from nn.text.messages import Message, say
 
@@ -23,6 +25,15 @@ MNIST_BYTES = 11_594_722
 HELD_BACK = {"starter": 1000, "mnist": 2000}
 
 
+def data_title(name: DatasetName) -> str:
+    """Return the name that runs and models record for their data. Missing data is refused."""
+    if name == "mnist" and not mnist.local_copy():
+        raise DigitlabError(
+            say("MNIST has not been fetched yet. Fetch it, or use the starter sample.")
+        )
+    return DRAWN_TITLES.get(name) or ("MNIST" if name == "mnist" else STARTER_NAME)
+
+
 class Datasets:
     """Loads each dataset once, and fetches MNIST on request."""
 
@@ -37,13 +48,19 @@ class Datasets:
 
     def get(self, name: DatasetName, part: Part) -> Dataset:
         """Return the training part or the test part of a dataset."""
-        if name == "mnist" and not mnist.local_copy():
-            raise DigitlabError(
-                say("MNIST has not been fetched yet. Fetch it, or use the starter sample.")
-            )
+        title = data_title(name)
         with self.lock:
             if (name, part) not in self.loaded:
-                self.loaded[name, part] = load(name, part=part)
+                try:
+                    self.loaded[name, part] = load(name, part=part)
+                except DigitlabError as error:  # It names paths, which visitors must not see.
+                    logging.getLogger(__name__).warning("%s", error)
+                    raise DigitlabError(
+                        say(
+                            "The server cannot read {data}. Its terminal shows the cause.",
+                            data=title,
+                        )
+                    ) from error
             return self.loaded[name, part]
 
     def split(self, name: DatasetName) -> tuple[Dataset, Dataset]:

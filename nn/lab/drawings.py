@@ -303,12 +303,13 @@ class OwnSet(DrawingSet):
         return len(new)
 
     def take_over(self, other: "OwnSet") -> None:
-        """Copy another set's drawings here, even past the limits, so that none is lost."""
+        """Move another set's drawings here, even past the limits, so that none is lost."""
         if other.state.classes and not self.state.classes:
             self.save(classes=other.state.classes, keys=other.state.keys)
         if entries := sorted(other.entries(), key=lambda entry: entry.example.id):
             drawings = [(e.name, e.example.image, e.example.is_held_back) for e in entries]
             self.merge(drawings, is_limited=False)
+        other.delete()
 
 
 def new_id() -> str:

@@ -48,7 +48,7 @@ class Run(ScheduledRun):
         self.stepping = Lock()
         self.started = time()
         self.results: Results | None = None  # A guest's results are not kept.
-        self.result_due = 0.0  # when to keep the next one
+        self.result_due = monotonic() + 1  # A shorter run is written to disk only as it ends.
 
     @property
     def state(self) -> Mode | Outcome:
@@ -267,6 +267,8 @@ class Runs:
                     run.keep_result(run.record)
                 elif self.results:
                     self.by_id[run.id] = self.results.keep(run.as_dict(), run.curves())
+                if other.results:
+                    other.results.mark_removed(run.id)
                 saves = run.saved_steps.items()
                 run.saved_steps = {new_names.get(name, name): step for name, step in saves}
 

@@ -11,12 +11,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from queue import SimpleQueue
-from threading import Lock, RLock, Thread
+from threading import Condition, Lock, Thread
 from time import process_time
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from nn.engine.shapes import shapes_through
+from nn.lab.datasets import DatasetName
 from nn.lab.temporary import TemporaryFile, TemporaryFolder, remove_folders
 from nn.lab.trainer import (
     RunRecord,
@@ -24,6 +25,7 @@ from nn.lab.trainer import (
     synthesise_handwriting,
     train_one_batch,
     train_time_slice,
+    warm_up,
 )
 from nn.speed.concurrency import Cache
 from nn.speed.threads import usable_cores
@@ -35,6 +37,7 @@ MAX_WORKERS = 8
 SLICE_SECONDS = 0.25
 CROWDED_SLICE_SECONDS = 0.5  # Longer slices spend less of the time on checkpoints.
 MAX_SECONDS_TO_JOIN = 1
+MAX_SECONDS_TO_WAIT = 0.5  # A request that waits holds one of the server's threads.
 MAX_CACHED_NETWORK_BYTES = 64 * 2**20
 
 
@@ -150,8 +153,13 @@ class Scheduler:
         self.synthesis_locks: WeakValueDictionary[object, Lock] = WeakValueDictionary()
         self.networks = Cache(MAX_CACHED_NETWORK_BYTES)  # those read from checkpoints
         self.is_closed = False
-        self.lock = RLock()
+        self.lock = Condition()  # It is notified when a run moves on, or stops training.
         atexit.register(self.close)
+
+    def warm_up(self, data: DatasetName) -> None:
+        """Have the worker that is next in line start and load a dataset. This does not wait."""
+        for worker in self.slices.idle[-1:]:
+            worker.process.submit(warm_up, data)
 
     def start(self, run: ScheduledRun) -> None:
         """Start or resume a run. A new run shares the training of an identical one if it can."""
@@ -168,6 +176,7 @@ class Scheduler:
         """Stop training the run now, and discard the time slice in progress."""
         with self.lock:
             self.running.discard(run)
+            self.lock.notify_all()
 
     def step(
         self, run: ScheduledRun, is_wanted: Callable[[], bool]
@@ -190,6 +199,15 @@ class Scheduler:
         """Return whether the run would be training now, were it not for other people."""
         owner = self.charged_to.get(run.record) if run in self.running else None
         return owner is not None and self.slices.is_waiting(owner)
+
+    def wait_past(self, run: ScheduledRun, step: int) -> None:
+        """Wait a moment for a run that is training to get past this step, or to stop."""
+
+        def has_news() -> bool:
+            return run.record.step != step or run not in self.running or self.is_waiting(run)
+
+        with self.lock:
+            self.lock.wait_for(has_news, MAX_SECONDS_TO_WAIT)
 
     def close(self) -> None:
         """Stop every run and every worker, and delete the temporary files."""
@@ -219,6 +237,7 @@ class Scheduler:
                 del self.charged_to[record]
                 for run in runs:
                     run.advance(after)
+                self.lock.notify_all()
                 if after.outcome or not runs:
                     self.running.difference_update(runs)
                     return

@@ -4,8 +4,8 @@ A time slice loads the run's checkpoint, takes some updates from the ordinary tr
 saves a new checkpoint. The caches in this file fill only in workers, never in the server.
 """
 
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from math import ceil
@@ -26,13 +26,14 @@ from nn.lab.temporary import TemporaryFile, read_pickles, write_pickles
 from nn.lab.update import explain_update
 from nn.model.digits import DIGITS
 from nn.model.network import Network
-from nn.model.recipes import Recipe
+from nn.model.recipes import CLASSIC, Recipe
 from nn.text.errors import Diverged
 from nn.training.fitting import Synthesised, add_synthetic_digits, train
 
 MAX_LOSSES = 1200  # A longer run charts only every nth batch's loss.
 FIRST_LOSSES = 30  # These are always charted, since a run may diverge within a few updates.
-VALIDATION_TIME_FRACTION = 0.05
+VALIDATION_TIME_FRACTION = 0.03
+EARLY_VALIDATIONS = (4, 16, 64)  # The accuracy rises fastest in the first updates.
 VALIDATIONS_PER_RACE = 30
 MAX_WEIGHT_PICTURES = 32
 
@@ -41,6 +42,7 @@ LOSS_POINT = np.dtype([*X_AXES, ("loss", float), ("smoothed", float)])
 ACCURACY_POINT = np.dtype([*X_AXES, ("accuracy", float)])
 
 Outcome = Literal["done", "diverged", "failed"]
+Updates = Iterator[Progress]
 
 
 class RunRequest(NamedTuple):
@@ -97,17 +99,25 @@ class Trainer:
     """Trains one run, and records the points for its charts. A checkpoint is a pickled trainer."""
 
     def __init__(self, request: RunRequest) -> None:
-        self.request, self.record = request, RunRecord(request)
-        self.network = request.build()
+        self.request, self.network = request, request.build()
         self.state = TrainingState(self.network, request.recipe)
         self.first_weights = weight_pictures(self.network)
-        self.loss = self.smoothed_loss = 0.0
+        self.step = self.steps = self.epoch = self.images = 0
+        self.seconds = self.loss = self.smoothed_loss = 0.0
+        self.losses: dict[int, tuple[float, ...]] = {}  # the charts' points, by step
+        self.accuracies: dict[int, tuple[float, ...]] = {}
+        self.ending: dict[str, Any] = {}  # the outcome, with its error or its measurements
         self.next_validation = 0.0  # in seconds of training
         self.validate()
 
-    def updates(
-        self, handwriting: Path | None, threads: int | None = None
-    ) -> Generator[Progress, None, None]:
+    def record(self) -> RunRecord:
+        """Return how far the run has come."""
+        counts = self.step, self.steps or None, self.epoch, self.images
+        losses = np.array(list(self.losses.values()), LOSS_POINT)
+        accuracies = np.array(list(self.accuracies.values()), ACCURACY_POINT)
+        return RunRecord(self.request, *counts, self.seconds, losses, accuracies, **self.ending)
+
+    def updates(self, handwriting: Path | None, threads: int | None) -> Updates:
         """Go on with the training, and yield after each update."""
         recipe, data_name, race, drawings = self.request
         data = (load_drawings(drawings.path) if drawings else load_split(data_name))[0]
@@ -117,104 +127,105 @@ class Trainer:
         )
         try:
             for progress in loop:
-                self.record_update(progress)
-                if progress.step == progress.steps:
+                self.note_update(progress)
+                if self.step == self.steps:
                     measured = EXPERIMENTS[race].measure(self.network, data) if race else {}
-                    self.record = replace(self.record, outcome="done", measurements=measured)
+                    self.ending = {"outcome": "done", "measurements": measured}
                 yield progress
         except Diverged as error:
-            self.chart_loss()
-            self.record = replace(self.record, outcome="diverged", error=str(error))
+            if self.step:
+                self.chart_loss()
+            self.ending = {"outcome": "diverged", "error": str(error)}
 
-    def record_update(self, progress: Progress) -> None:
-        """Bring the record up to date after an update."""
-        step, steps = progress.step, progress.steps
-        self.record = replace(
-            self.record,
-            step=step,
-            steps=steps,
-            epoch=progress.epoch,
-            images=progress.images_seen,
-            seconds=progress.seconds,
-        )
+    def note_update(self, progress: Progress) -> None:
+        """Count an update, and add the points that are due to the charts."""
+        step, steps = self.step, self.steps = progress.step, progress.steps
+        self.epoch, self.images = progress.epoch, progress.images_seen
+        self.seconds, self.loss = progress.seconds, progress.loss
         # The moving average starts short, so that it follows the loss's steep early fall.
         window = 1 if step == 1 else min(1 + step / 8, max(steps / 100, 8))
-        self.loss = progress.loss
         self.smoothed_loss += (self.loss - self.smoothed_loss) / window
         if step <= FIRST_LOSSES or (step - 1) % ceil(steps / MAX_LOSSES) == 0 or step == steps:
             self.chart_loss()
-        if step == steps or self.is_validation_due(progress):
+        if step == steps or self.is_validation_due():
             self.validate()
 
-    def is_validation_due(self, progress: Progress) -> bool:
+    def is_validation_due(self) -> bool:
         """Return whether to measure the accuracy after this update."""
         if self.request.race:  # Evenly spaced points make the runs of a race comparable.
-            return progress.step % ceil(progress.steps / VALIDATIONS_PER_RACE) == 0
-        is_power_of_two = progress.step > 2 and progress.step.bit_count() == 1
-        return is_power_of_two or progress.seconds > self.next_validation
+            return self.step % ceil(self.steps / VALIDATIONS_PER_RACE) == 0
+        return self.step in EARLY_VALIDATIONS or self.seconds > self.next_validation
 
     def chart_loss(self) -> None:
-        """Add the latest update's loss to the chart, unless it is there already."""
-        record = self.record
-        if record.step and record.step not in record.losses["step"]:
-            point = (record.step, record.images, record.seconds, self.loss, self.smoothed_loss)
-            losses = np.append(record.losses, np.array(point, LOSS_POINT))
-            self.record = replace(record, losses=losses)
+        """Add the latest update's loss to the chart."""
+        self.losses[self.step] = self.step, self.images, self.seconds, self.loss, self.smoothed_loss
 
     def validate(self) -> None:
-        """Add the accuracy on the held-back images to the chart, unless it is there already."""
-        record = self.record
-        if record.step in record.accuracies["step"]:
-            return
+        """Add the accuracy on the held-back images to the chart."""
         _, data_name, race, drawings = self.request
         data = load_drawings(drawings.path)[1] if drawings else load_validation(data_name, race)
         start = perf_counter()
         with np.errstate(all="ignore"):  # The network may be about to diverge.
             accuracy = self.network.accuracy(data.images, data.labels)
-        point = np.array((record.step, record.images, record.seconds, accuracy), ACCURACY_POINT)
-        self.record = replace(record, accuracies=np.append(record.accuracies, point))
-        self.next_validation = record.seconds + (perf_counter() - start) / VALIDATION_TIME_FRACTION
+        self.accuracies[self.step] = self.step, self.images, self.seconds, accuracy
+        self.next_validation = self.seconds + (perf_counter() - start) / VALIDATION_TIME_FRACTION
+
+
+# A worker's last time slice leaves its training loop open here, by its checkpoint and its number
+# of threads. A run that has the worker to itself then goes on without setting the loop up again.
+open_loop: dict[tuple[Path | None, int | None], tuple[Trainer, Updates]] = {}
+
+
+@contextmanager
+def resume(
+    request: RunRequest, files: SliceFiles, threads: int | None
+) -> Iterator[tuple[Trainer, Updates]]:
+    """Give a run's trainer and its updates from the old checkpoint on, and then save a new one."""
+    old = files.old_checkpoint
+    kept = open_loop.pop((old, threads), None)
+    open_loop.clear()
+    if kept:
+        trainer, updates = kept
+    else:
+        trainer = read_pickles(old, 2)[1] if old else Trainer(request)
+        updates = trainer.updates(files.handwriting, threads)
+    yield trainer, updates
+    # The network goes first, so that the server need not read the rest.
+    rest = None if trainer.ending else trainer
+    write_pickles(files.new_checkpoint, (trainer.network, trainer.first_weights), rest)
+    if not trainer.ending:
+        open_loop[files.new_checkpoint, threads] = trainer, updates
 
 
 def train_time_slice(
     request: RunRequest, files: SliceFiles, seconds: float, threads: int | None
 ) -> RunRecord:
     """Train for about so many seconds, and for one update at least."""
-    trainer = load_checkpoint(request, files.old_checkpoint)
-    deadline = perf_counter() + seconds
-    with closing(trainer.updates(files.handwriting, threads)) as updates:
+    with resume(request, files, threads) as (trainer, updates):
+        deadline = perf_counter() + seconds
         for _ in updates:
             if perf_counter() >= deadline:
                 break
-    save_checkpoint(trainer, files.new_checkpoint)
-    return trainer.record
+    return trainer.record()
 
 
 def train_one_batch(
     request: RunRequest, files: SliceFiles
 ) -> tuple[RunRecord, dict[str, Any] | None]:
     """Make one update. Return the new record, and the update explained unless it diverged."""
-    trainer = load_checkpoint(request, files.old_checkpoint)
-    before, explanation = trainer.network.copy(), None
-    with closing(trainer.updates(files.handwriting)) as updates:
-        progress = next(updates, None)
-    if progress:
-        trainer.validate()
-        explanation = explain_update(before, trainer.network, progress, request.recipe)
-        explanation["classes"] = request.drawings and request.drawings.classes
-    save_checkpoint(trainer, files.new_checkpoint)
-    return trainer.record, explanation
+    with resume(request, files, threads=1) as (trainer, updates):
+        before, explanation = trainer.network.copy(), None
+        if progress := next(updates, None):
+            trainer.validate()
+            explanation = explain_update(before, trainer.network, progress, request.recipe)
+            explanation["classes"] = request.drawings and request.drawings.classes
+    return trainer.record(), explanation
 
 
-def save_checkpoint(trainer: Trainer, path: Path) -> None:
-    """Write a checkpoint. The network goes first, so that the server need not read the rest."""
-    rest = None if trainer.record.outcome else trainer
-    write_pickles(path, (trainer.network, trainer.first_weights), rest)
-
-
-def load_checkpoint(request: RunRequest, path: Path | None) -> Trainer:
-    """Return the trainer in a checkpoint, or a new one if there is no checkpoint yet."""
-    return read_pickles(path, 2)[1] if path else Trainer(request)
+@cache
+def warm_up(name: DatasetName) -> None:
+    """Load a dataset and make one update, so that a new worker's first run starts at once."""
+    next(Trainer(RunRequest(CLASSIC, name)).updates(None, threads=1))
 
 
 def load_network(path: Path) -> tuple[Network, Array]:

@@ -146,7 +146,10 @@ class Workspace:
         )
 
     def take_over(self, other: "Workspace") -> None:
-        """Move another workspace's contents here. A model whose name is taken gets a number."""
+        """Move another workspace's runs, models, examples and own drawings here, and close it.
+
+        A model whose name is taken gets a number.
+        """
         self.own_set.take_over(other.own_set)
         with self.lock, other.lock:
             new_names = {}

@@ -196,15 +196,13 @@ def become_owner(key: str) -> None:
         raise DigitlabError(
             say("That is not this server's key. Open the whole link that it printed as it started.")
         )
-    if "link" in session:  # This browser has only borrowed a student's place, so it takes nothing.
-        session.clear()
-    lab, browser = current_lab(), browser_id()
-    lab.guests.hand_over(browser, lab.owner)
-    if lab.classroom and (as_student := student_workspace()):
-        lab.owner.take_over(as_student)
-        lab.classroom.remove(browser)
+    if "link" not in session:  # A browser that has only borrowed a student's place takes nothing.
+        lab = current_lab()
+        lab.guests.hand_over(browser_id(), lab.owner)
+        if lab.classroom:
+            lab.classroom.hand_over(browser_id(), lab.owner)
+    session.clear()  # The old id may still be a student's.
     session["is_owner"] = True
-    session.pop("code", None)
 
 
 def start_joining(code: str) -> None:

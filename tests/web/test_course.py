@@ -14,10 +14,11 @@ import pytest
 from itsdangerous import TimestampSigner
 
 from nn import DigitlabError
+from nn.data import mnist
 from nn.lab import homework, rounds, runs
 from nn.lab.database import Database
 from nn.lab.workspace import Workspace
-from tests.server import eventually, with_key
+from tests.server import eventually, key, with_key
 from tests.web.lab_helpers import (
     ELSEWHERE,
     FIXTURES,
@@ -33,6 +34,7 @@ from tests.web.lab_helpers import (
 from tests.web.lab_helpers import shared_workers as shared_workers
 from tests.web.test_class import class_view, join, names
 from tests.web.test_class import teacher as teacher
+from tests.web.test_drawings import POOL, add, counts, listed, name_classes
 
 QUICK = {"layers": ONE_LAYER, "augmentation": {}, "batch_size": 512, "epochs": 1}
 SPANISH = {"Accept-Language": "es"}
@@ -254,6 +256,32 @@ def test_handing_in_has_limits_and_reaches_only_ones_own_files(teacher, monkeypa
     assert other.get("/lab/class/me/files").json == {"files": []}
 
 
+@pytest.mark.parametrize("gift", ["homework", "drawing", "result"])
+def test_what_a_student_gave_the_class_stays_when_they_open_the_key(gift, teacher, restart):
+    student = join(teacher, "otter")
+    name_classes(teacher, "ab", POOL), name_classes(student, "cd"), add(student, "c")
+    upload(student, MODEL, "mine.npz"), start_round(teacher)
+    link = student.get("/lab/class/me/link").json["link"]
+    {
+        "homework": lambda: hand_in(student, model="mine"),
+        "drawing": lambda: add(student, "a", path=POOL),
+        "result": lambda: train(student),
+    }[gift]()
+
+    def in_class():
+        archive = zipfile.ZipFile(io.BytesIO(teacher.get("/lab/class/work.zip").data))
+        return archive.namelist(), listed(teacher, POOL), ranked_ids(teacher), names(teacher)
+
+    before = in_class()
+    student.get(f"/?key={key()}")
+    assert (own_models(teacher), counts(teacher)) == (["mine"], {"c": 1, "d": 0})
+    assert in_class() == before
+    upload(at_home := browser(teacher.application, link, ELSEWHERE), MODEL, "later.npz")
+    student.get(f"/?key={key()}")
+    restart(teacher, at_home)
+    assert (in_class(), own_models(at_home)) == (before, ["later"])
+
+
 def test_a_personal_link_brings_the_work_along_until_the_teacher_replaces_it(teacher):
     student = join(teacher, "otter")
     upload(student, MODEL, "mine.npz")
@@ -340,6 +368,15 @@ def test_a_model_that_cannot_be_read_does_not_show_the_servers_paths(teacher, ho
     ):
         error = student.get("/lab/models").json["models"][-1]["error"]
     assert "Bad sector" in error and str(home) not in error
+
+
+def test_mnist_that_cannot_be_read_does_not_show_the_servers_paths(teacher, home, caplog):
+    (home / "mnist").mkdir()
+    for name in mnist.SHA256:
+        (home / "mnist" / name).write_text("damaged")
+    error = join(teacher).get("/lab/mistakes?model=classic").json["error"]
+    assert "cannot read MNIST" in error and str(home) not in error
+    assert str(home) in caplog.text
 
 
 def test_an_end_that_is_interrupted_is_finished_at_the_next_start(teacher, serve, home):

@@ -137,6 +137,13 @@ def test_a_worker_that_dies_fails_one_run(serve):
     assert get_run(lab, other["id"])["state"] == "running"
 
 
+def test_the_form_starts_the_worker_that_its_run_will_use(lab):
+    (worker,) = lab.application.extensions["lab"].scheduler.slices.workers
+    assert worker.process.executor is None
+    lab.post("/lab/preview", json={"recipe": "classic"})
+    assert worker.process.executor is not None
+
+
 def checkpoints_in(folder):
     return [path for path in folder.glob("*/*") if path.name != "lock"]
 

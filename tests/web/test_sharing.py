@@ -1,6 +1,7 @@
 """Many people and few workers: fair shares of time, and identical runs that train once."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -68,6 +69,19 @@ def test_a_run_waits_only_for_other_people_and_says_so(app):
     assert {each["state"] for each in ada.get("/lab/runs").json["runs"]} == {"running"}
 
 
+def test_a_poll_waits_for_news_unless_the_run_is_waiting_or_paused(app, monkeypatch):
+    monkeypatch.setattr("nn.lab.scheduler.MAX_SECONDS_TO_WAIT", None)
+    ada = browser(app)
+    with app.extensions["lab"].scheduler.slices.borrow(Person()):
+        run = start_run(ada, **ENDLESS)
+        eventually(lambda: get_run(ada, run)["waiting"])
+        assert ada.get(f"/lab/runs/{run}?after=0").json["step"] == 0
+    step = ada.get(f"/lab/runs/{run}?after=0").json["step"]
+    assert ada.get(f"/lab/runs/{run}?after={step}").json["step"] > step > 0
+    step = ada.post(f"/lab/runs/{run}/pause").json["step"]
+    assert ada.get(f"/lab/runs/{run}?after={step}").json["step"] == step
+
+
 def test_identical_runs_share_their_training_and_nothing_else(app):
     people = [browser(app) for _ in range(4)]
     with app.extensions["lab"].scheduler.slices.borrow(Person()):
@@ -110,7 +124,8 @@ def test_synthesised_handwriting_trains_as_it_does_anywhere_else(tmp_path, monke
     trainer.synthesise_handwriting("starter", 10, recipe.seed, handwriting)
     request = trainer.RunRequest(recipe, "starter")
     files = trainer.SliceFiles(None, checkpoint, handwriting)
-    while not trainer.train_time_slice(request, files, 0, 1).outcome:
+    threads = cycle([1, 1, 2])  # A change makes the next slice start from its checkpoint.
+    while not trainer.train_time_slice(request, files, 0, next(threads)).outcome:
         files = files._replace(old_checkpoint=checkpoint)
     network = recipe.build()
     list(train(network, data, recipe=recipe))

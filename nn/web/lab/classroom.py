@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Forbidden
 
 from nn.lab.classroom import Classroom
+from nn.lab.datasets import data_title
 from nn.lab.homework import Homework
 from nn.lab.register import Student
 from nn.lab.results import Facts
@@ -20,7 +21,7 @@ from nn.text.errors import DigitlabError, NotFound
 from nn.text.messages import say
 from nn.web.bodies import json_body
 from nn.web.lab.drawings import describe_data
-from nn.web.lab.form import TrainForm, data_title
+from nn.web.lab.form import TrainForm
 from nn.web.lab.runs import new_points
 from nn.web.links import join_links
 from nn.web.replies import Json

@@ -80,11 +80,6 @@ def run_on_drawings(recipe: Recipe, data: DatasetName) -> tuple[str, RunRequest]
     return label, RunRequest(fitted, data, drawings=snapshot)
 
 
-def data_title(data: DatasetName) -> str:
-    """Return the name that runs and models record for their data."""
-    return DRAWN_TITLES.get(data) or current_lab().datasets.get(data, "train").name
-
-
 @routes.get("/recipes")
 def list_choices() -> Json:
     """List the recipes, the experiments, and all that the Train form offers."""
@@ -100,6 +95,8 @@ def preview() -> Json:
     """Return the size of the form's network, and an image as its training would vary it."""
     form, rng = json_body(TrainForm), np.random.default_rng()
     recipe = form.to_recipe()
+    data = "starter" if form.data in DRAWN_TITLES else form.data or default_data()
+    current_lab().scheduler.warm_up(data)  # Whoever looks at the form will soon press Start.
     digit = rng.choice(current_lab().datasets.get("starter", "train").images, 1)
     if form.data in DRAWN_TITLES and (visitor := access(form.data)).set.state.classes:
         recipe = fit_to_drawings(recipe, len(visitor.set.state.classes))

@@ -6,14 +6,14 @@ from flask import Blueprint, request
 
 from nn.engine.arrays import Array
 from nn.inside.tiles import tiles
-from nn.lab.datasets import DatasetName
+from nn.lab.datasets import DatasetName, data_title
 from nn.lab.experiments import EXPERIMENTS
 from nn.lab.results import Result
 from nn.lab.runs import Command, Run
 from nn.lab.trainer import RunRequest
 from nn.text.errors import DigitlabError, NotFound
 from nn.web.bodies import json_body
-from nn.web.lab.form import TrainForm, data_title
+from nn.web.lab.form import TrainForm
 from nn.web.replies import Json
 from nn.web.visitors import workspace
 
@@ -54,8 +54,11 @@ def show_run(run_id: str) -> Json:
     """Return a run, with the points and the weights that the page does not have yet.
 
     The page says what it has: so many `losses` and `accuracies`, and the `weights_at` a step.
+    With `after` a step, the reply waits a moment until a run that is training has moved on.
     """
     run = workspace().runs.get(run_id)
+    if isinstance(run, Run) and (step := request.args.get("after", type=int)) is not None:
+        run.scheduler.wait_past(run, step)
     reply = run.as_dict()  # This goes first, so that a run that is done comes with its last points.
     reply |= new_points(run)
     wanted = request.args.get("weights")
