@@ -28,6 +28,18 @@ def sheet(rows=STOCK, widths=(190, 150, 220), size=(700, 480), top=TOP, page=Non
     return ImageChops.darker(page, writing)
 
 
+def stock_list(seed=0):
+    """Return 60 cells: printed words along the top and the left, and numbers or blanks."""
+    counts = np.random.default_rng(seed).integers(-100, 1000, (11, 4)).tolist()
+    rows = [["Nails", *(str(count) if count >= 0 else "" for count in row)] for row in counts]
+    return [["Item", "Monday", "Tuesday", "Friday", "Sunday"], *rows]
+
+
+def a4_sheet(rows):
+    """Draw a table of five columns on A4, at 150 dots to the inch."""
+    return sheet(rows, [220] * 5, (1240, 1754), top=200)
+
+
 def photograph(page):
     """Return a page as a phone sees it: askew, in perspective, bent, in shadow and on a desk."""
     y, x = np.mgrid[-0.6 : 0.6 : page.height * 1.2j, -0.6 : 0.6 : page.width * 1.2j]

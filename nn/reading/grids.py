@@ -13,6 +13,7 @@ from PIL import Image, ImageOps
 from scipy import ndimage
 
 from nn.engine.arrays import Array
+from nn.reading.morphology import closing, dilation, opening
 
 WORKING_PIXELS = 700_000  # Rules are looked for at this size, and the lengths below are in it.
 MAX_RULE_WIDTH = 9
@@ -64,7 +65,7 @@ def overlap(grid: Array, other: Array) -> bool:
 def has_light_lines(grey: Image.Image) -> bool:
     """Return whether the finest detail is light on dark. A dark desk around a page has none."""
     sample = np.asarray(grey, np.float32)[::3, ::3]
-    light, dark = ndimage.white_tophat(sample, (3, 3)), ndimage.black_tophat(sample, (3, 3))
+    light, dark = sample - opening(sample, (3, 3)), closing(sample, (3, 3)) - sample
     return bool(np.square(light).sum() > 1.5 * np.square(dark).sum())
 
 
@@ -83,7 +84,7 @@ def find_ridges(grey: Array) -> Array:
     """Return a mask of the centres of thin, dark, level lines, by a black top-hat transform."""
     smooth = ndimage.uniform_filter1d(grey, 7, axis=1)
     smooth = ndimage.correlate1d(smooth, [0.25, 0.5, 0.25], axis=0)
-    paper = ndimage.grey_closing(smooth, (MAX_RULE_WIDTH, 1))
+    paper = closing(smooth, (MAX_RULE_WIDTH, 1))
     ridges = paper - smooth
     is_crest = ridges >= np.maximum(np.roll(ridges, 1, axis=0), np.roll(ridges, -1, axis=0))
     noise = NOISE_FACTOR * np.quantile(ridges[::7, ::7], 0.7)
@@ -92,14 +93,13 @@ def find_ridges(grey: Array) -> Array:
 
 def find_segments(ridges: Array, length: int = MIN_SEGMENT_LENGTH) -> Array:
     """Return a mask of the ridges that run on for long enough to be parts of rules."""
-    thick = ndimage.maximum_filter1d(ridges, TOLERANCE, axis=0)
-    return ndimage.grey_opening(thick, (1, length))
+    return opening(dilation(ridges, (TOLERANCE, 1)), (1, length))
 
 
 def dewarp_webs(across: Array, down: Array) -> Iterator[Array]:
     """Yield each web of crossing lines as a straightened array of flat indices into the picture."""
     horizontal, vertical = find_segments(across), find_segments(down.T).T
-    webs, count = ndimage.label(ndimage.maximum_filter(horizontal | vertical, TOLERANCE))
+    webs, count = ndimage.label(dilation(horizontal | vertical, (TOLERANCE, TOLERANCE)))
     crossings = np.bincount(webs[horizontal & vertical], minlength=count + 1)
     boxes, indices = ndimage.find_objects(webs), np.arange(webs.size).reshape(webs.shape)
     segments = ndimage.label(horizontal)[0] * across, ndimage.label(vertical)[0] * down
@@ -185,7 +185,7 @@ def snap(ridges: Array, rules: Array, crossings: Array) -> Array:
 def profile_peaks(ridges: Array, mask: Array) -> Array:
     """Return the rows that may be rules: the peaks of the projection profile."""
     profile = ndimage.gaussian_filter1d(ridges.mean(axis=1), 1)
-    is_peak = profile == ndimage.maximum_filter1d(profile, MIN_CELL_SIDE + 1)
+    is_peak = profile == dilation(profile, (MIN_CELL_SIDE + 1,))
     return np.flatnonzero(is_peak & (mask.mean(axis=1) > MIN_COVERAGE / 2))
 
 
@@ -221,7 +221,7 @@ def score_rules(masks: list[Array], rules: list[Array], axis: int) -> Array:
 
 def measure_overhangs(lines: Array, crossings: Array) -> list[int]:
     """Return how far most of the lines go on before their first crossing, and after their last."""
-    is_ruled = ndimage.grey_closing(lines.mean(axis=0), (MAX_RULE_WIDTH,)) > MIN_COVERAGE
+    is_ruled = closing(lines.mean(axis=0), (MAX_RULE_WIDTH,)) > MIN_COVERAGE
     ends = is_ruled[: crossings[0]][::-1], is_ruled[crossings[-1] + 1 :]
     return [int(np.cumprod(end).sum()) for end in ends]
 

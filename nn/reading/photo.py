@@ -8,9 +8,9 @@ from functools import reduce
 
 import numpy as np
 from PIL import Image, ImageChops, ImageFilter, ImageOps
-from scipy import ndimage
 
 from nn.engine.arrays import Array
+from nn.reading.morphology import closing, erosion
 
 BACKGROUND_SIDE = 400  # Light changes slowly, so the paper is estimated on a copy of this size.
 MIN_WINDOW_GAIN = 1.15  # A wider window must gain this much, as it also takes shadows for ink.
@@ -75,26 +75,25 @@ def estimate_background(image: Image.Image) -> Image.Image:
         return int(np.partition((paper - pixels).astype(np.int32), -5, axis=None)[-5])
 
     window = max(round((thumbnail.width * thumbnail.height) ** 0.5 / 24), 7) | 1
-    paper = closing(pixels, window)
+    paper = paint_over(pixels, window)
     while window < min(thumbnail.size) / 4:
         window = 2 * window + 1
-        wider = closing(pixels, window)
+        wider = paint_over(pixels, window)
         if ink_contrast(wider) < MIN_WINDOW_GAIN * ink_contrast(paper):
             break
         paper = wider
     if factor > 1:  # Take the darker side of a shadow's edge, or the edge would look like a line.
-        paper = ndimage.minimum_filter(paper, (3, 3, 1))
+        paper = erosion(paper, (3, 3))
     small = Image.frombytes(image.mode, thumbnail.size, paper.tobytes())
     covered = 0, 0, image.width / factor, image.height / factor
     return small.resize(image.size, Image.Resampling.BILINEAR, covered)
 
 
-def closing(pixels: Array, window: int) -> Array:
+def paint_over(pixels: Array, window: int) -> Array:
     """Paint over all that is dark and narrower than the window, in each channel."""
     margin = window // 2  # Extending the edges keeps a shadow at the border from looking narrow.
     padded = np.pad(pixels, ((margin, margin), (margin, margin), (0, 0)), mode="edge")
-    closed: Array = ndimage.grey_closing(padded, (window, window, 1), mode="nearest")
-    return closed[margin:-margin, margin:-margin]
+    return closing(padded, (window, window))[margin:-margin, margin:-margin]
 
 
 def is_light_on_dark(grey: Image.Image) -> bool:
@@ -106,7 +105,7 @@ def is_light_on_dark(grey: Image.Image) -> bool:
     small = np.asarray(grey.reduce(factor))
     both_ways, evidence = np.dstack([~small, small]), np.zeros(2)
     for window in {max(round(small.size**0.5 / parts), 3) | 1 for parts in (70, 30, 12, 5)}:
-        top_hat = closing(both_ways, window) - both_ways
+        top_hat = paint_over(both_ways, window) - both_ways
         thin = top_hat.reshape(-1, 2).T.astype(np.float32, order="C")
         evidence += np.vecdot(thin * thin, thin) / window**4
     for_light, for_dark = evidence.tolist()
