@@ -31,10 +31,8 @@ def recorded_fingerprints(network: Network) -> Array:
 
 def record_fingerprints(network: Network, images: Array) -> None:
     """Record in the network that it is trained on these images, beside any earlier ones."""
-    smallest = np.union1d(recorded_fingerprints(network), fingerprints_of(images))[
-        :MAX_FINGERPRINTS
-    ]
-    network.about["fingerprints"] = smallest.astype(FINGERPRINT_TYPE).tobytes().hex()
+    both = np.union1d(recorded_fingerprints(network), fingerprints_of(images))
+    network.about["fingerprints"] = both[:MAX_FINGERPRINTS].astype(FINGERPRINT_TYPE).tobytes().hex()
 
 
 def share_trained_on(network: Network, images: Array) -> float | None:

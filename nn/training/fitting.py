@@ -2,10 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import partial
 from math import ceil
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.random import default_rng
 from numpy.typing import ArrayLike
 
 from nn.engine.arrays import Array, as_float
@@ -32,6 +34,15 @@ Validation: TypeAlias = "tuple[ArrayLike, ArrayLike] | Dataset | None"
 Synthesised: TypeAlias = "tuple[Dataset, Dataset]"  # to train on, and held back to calibrate on
 
 MIN_UPDATES = 120
+
+
+class Examples(NamedTuple):
+    """What a network learns from, how that is cut into batches, and what calibrates it after."""
+
+    images: Array
+    labels: Array
+    mini_batches: Callable[..., Iterator[Batch]] = mini_batches
+    calibrate: Callable[[Network], object] = lambda network: None
 
 
 def fit(
@@ -93,45 +104,36 @@ def train(
     pixels, targets = training_arrays(network, data, loss)
     held_out = None if validation is None else validation_arrays(network, validation, loss)
     check_layers(network, pixels)
-    if data.dataset is not None:
-        record_data(network, data.dataset)
-
-    for_calibration = None
-    if recipe.real_handwriting and network.reads_digits and not loss:
-        rng = np.random.default_rng(recipe.seed)
-        dataset = data.dataset and drop_unlearnable(data.dataset, network)
-        made = synthesised or add_synthetic_digits(dataset, pixels, targets, network.outputs, rng)
-        pixels, targets, for_calibration = made[0].images, made[0].labels, made[1]
-    else:  # Only digits can be synthesised, and the model records what was really done.
+    if loss or not network.reads_digits:  # The model records only what was really done.
         recipe = recipe.replace(real_handwriting=False)
-
-    outliers = None
-    if data.dataset is not None and not (loss or network.reads_digits or network.whole_pictures):
-        from nn.training.outliers import Outliers  # It needs Pillow, which arrays alone do not.
-
-        outliers = Outliers(pixels, targets, recipe)
-    batches: Callable[..., Iterator[Batch]] = outliers.mini_batches if outliers else mini_batches
-    if threads != 1:
-        batches = prefetch(batches, batches_per_chunk(pixels, recipe))
+    examples = Examples(pixels, targets)
+    if not loss:
+        examples = add_made_up_examples(examples, data.dataset, network, recipe, synthesised)
 
     state = state or TrainingState(network, recipe)
-    if state.step == 0 and data.images.dtype == np.uint8:
-        record_fingerprints(network, data.images)
+    if state.step == 0:
+        record_data(network, data)
+    for progress in run_on_threads(state, examples, recipe, loss, threads):
+        if progress.step == progress.steps:
+            if state.began_untrained and progress.steps < WARM_UP_STEPS:
+                warm_up_statistics(network, examples.images, default_rng(recipe.seed))
+            examples.calibrate(network)
+        if progress.epoch_done and held_out:
+            network.history[-1] |= validate(network, *held_out, loss or recipe.loss_function)
+        yield progress
+
+
+def run_on_threads(
+    state: TrainingState, examples: Examples, recipe: Recipe, loss: Loss | None, threads: int | None
+) -> Iterator[Progress]:
+    """Run the engine's loop, with threads for a batch's shards and one for the next batches."""
+    images, labels, batches = examples.images, examples.labels, examples.mini_batches
+    if threads != 1:
+        batches = prefetch(batches, batches_per_chunk(images, recipe))
     with data_parallel(loss_and_gradient, threads) as compute_gradient:
-        updates = run_epochs(
-            network, pixels, targets, recipe, loss, compute_gradient, state, batches
+        yield from run_epochs(
+            state.network, images, labels, recipe, loss, compute_gradient, state, batches
         )
-        for progress in updates:
-            is_last = progress.step == progress.steps
-            if is_last and state.began_untrained and progress.steps < WARM_UP_STEPS:
-                warm_up_statistics(network, pixels, np.random.default_rng(recipe.seed))
-            if is_last and for_calibration is not None:
-                calibrate(network, for_calibration.images, for_calibration.labels)
-            if is_last and outliers:
-                outliers.calibrate(network)
-            if progress.epoch_done and held_out:
-                network.history[-1] |= validate(network, *held_out, loss or recipe.loss_function)
-            yield progress
 
 
 def named_recipe(name: str, count: int, **settings: Any) -> Recipe:
@@ -150,11 +152,15 @@ def recorded_recipe(network: Network) -> Recipe:
     return Recipe(network.layers).replace(**network.about["recipe"] | {"layers": network.layers})
 
 
-def record_data(network: Network, data: "Dataset") -> None:
-    """Add the dataset's name to the network's record of what it was trained on."""
-    earlier = network.about.get("data", data.name)
-    is_same = earlier.split(", then ")[-1] == data.name
-    network.about["data"] = earlier if is_same else f"{earlier}, then {data.name}"
+def record_data(network: Network, data: LabelledImages) -> None:
+    """Add the data's name and fingerprints to the network's record of what it was trained on."""
+    if data.dataset is not None:
+        name = data.dataset.name
+        earlier = network.about.get("data", name)
+        is_same = earlier.split(", then ")[-1] == name
+        network.about["data"] = earlier if is_same else f"{earlier}, then {name}"
+    if data.images.dtype == np.uint8:
+        record_fingerprints(network, data.images)
 
 
 def training_arrays(
@@ -188,6 +194,29 @@ def keep_first_classes(data: "Dataset", classes: int) -> "Dataset":
     """Return the part of the dataset that belongs to its first so many classes."""
     is_kept = data.labels < classes
     return data if is_kept.all() else data.subset(is_kept)
+
+
+def add_made_up_examples(
+    real: Examples,
+    dataset: "Dataset | None",
+    network: Network,
+    recipe: Recipe,
+    synthesised: "Synthesised | None",
+) -> Examples:
+    """Add synthesised handwriting to digits if the recipe asks, and scribbles to other drawings."""
+    if recipe.real_handwriting:
+        dataset, rng = dataset and drop_unlearnable(dataset, network), default_rng(recipe.seed)
+        enriched, held = synthesised or add_synthetic_digits(
+            dataset, real.images, real.labels, network.outputs, rng
+        )
+        on_held_back = partial(calibrate, images=held.images, labels=held.labels)
+        return Examples(enriched.images, enriched.labels, calibrate=on_held_back)
+    if dataset is not None and not (network.reads_digits or network.whole_pictures):
+        from nn.training.outliers import Outliers  # It needs Pillow, which arrays alone do not.
+
+        outliers = Outliers(real.images, real.labels, recipe)
+        return Examples(real.images, real.labels, outliers.mini_batches, outliers.calibrate)
+    return real
 
 
 def add_synthetic_digits(
