@@ -10,12 +10,7 @@ from numpy.random import Generator
 from nn.engine.arrays import Array, Size, as_float, batch_last
 from nn.engine.layers import Arrays, Layer
 from nn.engine.layers.base import Initialisation
-from nn.engine.shapes import (
-    count_activations,
-    count_multiplications,
-    count_parameters,
-    shapes_through,
-)
+from nn.engine.shapes import count_parameters, estimate_work, shapes_through
 
 
 class ForwardPass(NamedTuple):
@@ -41,8 +36,7 @@ class Sequential:
         self.layers, self.size = tuple(layers), size
         self.shapes = shapes_through(layers, size)  # at the input, and after each layer
         self.is_fully_convolutional = len(self.shapes[-1]) == 3
-        self.activations = count_activations(layers, size)
-        self.multiplications = count_multiplications(layers, size)
+        self.work_per_image = estimate_work(layers, size)
         self.about: dict[str, Any] = {}  # how it was trained: the recipe, the data and the history
 
         with_inputs = list(zip(layers, self.shapes, strict=False))

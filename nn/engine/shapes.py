@@ -6,6 +6,8 @@ from math import prod
 from nn.engine.arrays import DEFAULT_SIZE, Shape, Size
 from nn.engine.layers import Layer
 
+ACTIVATION_COST = 40  # Storing an activation takes about as long as so many multiplications.
+
 
 def shapes_through(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> list[Shape]:
     """Return one image's shape at the input and after each layer. Fail if a layer does not fit."""
@@ -37,3 +39,11 @@ def count_multiplications(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) ->
         for layer, before, after in zip(layers, shapes, shapes[1:], strict=False)
         if (weights := layer.parameter_shapes(before).get("weights"))
     )
+
+
+def estimate_work(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> int:
+    """Estimate the time that one image takes, counted in multiplications.
+
+    The multiplications alone would miss the time spent in layers that have no weights.
+    """
+    return count_multiplications(layers, size) + ACTIVATION_COST * count_activations(layers, size)

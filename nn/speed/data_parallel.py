@@ -22,17 +22,15 @@ Array = NDArray[Any]
 ComputeGradient = Callable[..., tuple[float, Array, Any]]
 
 # A shard has enough work to be worth a thread, and few enough activations to stay in the cache.
-SHARD_MULTIPLICATIONS = 50e6
-ACTIVATION_COST = 30  # One activation takes about as long as so many multiplications.
+SHARD_WORK = 50e6  # in multiplications
 MIN_SHARD_IMAGES = 32  # BatchNorm needs a fair sample.
 MIN_FULLY_CONVOLUTIONAL_IMAGES = 8  # There, each place in an image adds to the sample.
 
 
 class Costs(Protocol):
-    """What this module needs to know of a network. The counts are for one image."""
+    """What this module needs to know of a network."""
 
-    multiplications: int
-    activations: int
+    work_per_image: int
     is_fully_convolutional: bool
 
 
@@ -72,8 +70,8 @@ def data_parallel(
 
 def training_shards(network: Costs, count: int) -> list[slice]:
     """Return the slices that a batch of `count` images is cut into."""
-    work = network.multiplications + ACTIVATION_COST * network.activations
     fewest = MIN_FULLY_CONVOLUTIONAL_IMAGES if network.is_fully_convolutional else MIN_SHARD_IMAGES
-    size = 2 ** round(log2(max(SHARD_MULTIPLICATIONS / work, fewest)))  # It divides most batches.
+    best = max(SHARD_WORK / network.work_per_image, fewest)
+    size = 2 ** round(log2(best))  # A power of two divides most batches.
     shards = max(round(count / size), 1)
     return [slice(*ends) for ends in pairwise(count * i // shards for i in range(shards + 1))]

@@ -90,8 +90,6 @@ TEST_FILE_MAX_BYTES = 64 * MB  # unpacked
 TEST_FILE_MAX_IMAGES = 70_000
 TEST_FILE_MAX_PIXELS = 100_000_000  # in all, both as stored and at the model's size
 
-WORK_PER_VALUE = 40  # Storing a value takes about as long as this many multiplications.
-
 
 def measure_cost(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> Cost:
     """Return what a network of these layers would cost, without building it."""
@@ -113,12 +111,8 @@ def measure_cost(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> Cost:
 
 
 def work_per_image(network: Network) -> int:
-    """Return the time that one image takes to go through the network, counted in multiplications.
-
-    Divide a budget by this to bound a job. Multiplications alone would miss the time spent in
-    layers that have no weights.
-    """
-    return network.multiplications + WORK_PER_VALUE * network.activations
+    """Return the time that one image takes, in multiplications. A job's budget is divided by it."""
+    return network.work_per_image
 
 
 def check_size(
