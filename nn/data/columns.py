@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from math import isqrt
+from operator import ne
 from typing import NamedTuple
 
 import numpy as np
@@ -81,6 +82,11 @@ def is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell.strip()))
 
 
+def cell_value(cell: str) -> float | str:
+    """Return the number that a cell holds, or else its text."""
+    return float(cell.replace(",", ".")) if is_number(cell) else cell
+
+
 def is_square(pixels: int) -> bool:
     """Return whether so many pixels make a square image that is large enough."""
     return pixels >= MIN_PIXELS and isqrt(pixels) ** 2 == pixels
@@ -96,7 +102,7 @@ def check_square(pixels: int) -> None:
 
 def is_header(cells: Cells) -> bool:
     """Return whether a row is mostly words, or numbers that count up as pandas's headings do."""
-    numbers = [float(cell.replace(",", ".")) for cell in cells if is_number(cell)]
+    numbers = [value for value in map(cell_value, cells) if isinstance(value, float)]
     return len(numbers) < len(cells) / 2 or bool(np.mean(np.diff(numbers) == 1) > 0.9)
 
 
@@ -125,15 +131,16 @@ def likely_label_ends(used: list[int], rows: list[Cells]) -> list[int]:
     """Return which of the first and the last column could be the label, and not a corner pixel."""
     first, last = used[0], used[-1]
     neighbour = {first: used[1], last: used[-2]}
+    values = {column: [cell_value(row[column]) for row in rows] for column in used[:2] + used[-2:]}
 
     def has_words(end: int) -> bool:
-        return sum(not is_number(row[end]) for row in rows) > len(rows) / 2
+        return sum(isinstance(value, str) for value in values[end]) > len(rows) / 2
 
     def stands_out(end: int) -> bool:  # A corner is mostly background, like the pixel beside it.
-        return sum(row[end] != row[neighbour[end]] for row in rows) > len(rows) / 2
+        return sum(map(ne, values[end], values[neighbour[end]])) > len(rows) / 2
 
     def varies(end: int) -> bool:
-        return len({row[end] for row in rows}) > 1
+        return len(set(values[end])) > 1
 
     for looks_like_label in (has_words, stands_out, varies):
         if ends := [end for end in (first, last) if looks_like_label(end)]:

@@ -11,7 +11,15 @@ import numpy as np
 
 from nn.data.arrays import examples_from_arrays
 from nn.data.classes import clean_names
-from nn.data.columns import MIN_PIXELS, Cells, Columns, find_columns, is_header, is_number
+from nn.data.columns import (
+    MIN_PIXELS,
+    Cells,
+    Columns,
+    cell_value,
+    find_columns,
+    is_header,
+    is_number,
+)
 from nn.data.dataset import format_count
 from nn.data.examples import Examples
 from nn.data.files import File, Line, first_few
@@ -63,9 +71,8 @@ def read_csv_pixels(file: File, label: str | None) -> Array:
 
 def label_name(cell: str, line_number: int) -> str:
     """Return the class that a cell names. A spreadsheet may have turned 7 into 7.0."""
-    if not is_number(cell):
-        return cell
-    value = float(cell.replace(",", "."))
+    if isinstance(value := cell_value(cell), str):
+        return value
     if not value.is_integer():
         raise DigitlabError(f"Row {line_number}: its label, {cell.strip()}, names no class.")
     return str(int(value))
@@ -203,12 +210,12 @@ class Table:
 
     def parse_rows(self, rows: list[Line], columns: list[int]) -> Array:
         """Return these columns of some rows as numbers. Integers parse twice as fast as floats."""
-        lines = [line for _, line in rows]
+        lines = [line if self.separator == "," else line.replace(",", ".") for _, line in rows]
         kind = np.float32 if any("." in line for line in lines) else np.int32
         separator = None if self.separator == " " else self.separator
         with suppress(ValueError):
             return np.loadtxt(lines, kind, None, separator, usecols=columns, ndmin=2, quotechar='"')
-        # The slow way copes with decimal commas, and names a broken cell.
+        # The slow way copes with decimal commas in quotes, and names a broken cell.
         return np.array([self.parse_row(number, line, columns) for number, line in rows])
 
     def parse_row(self, number: int, line: str, columns: list[int]) -> Array:

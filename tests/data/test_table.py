@@ -23,6 +23,9 @@ CSV_FORMS = {
     "quoted": lambda rows: csv([[f'"{cell}"' for cell in row] for row in [HEADER, *rows]]).encode(),
     "label last": lambda rows: csv([[*row[1:], row[0]] for row in [HEADER, *rows]]).encode(),
     "label last, no header": lambda rows: csv([[*row[1:], row[0]] for row in rows]).encode(),
+    "label last, no header, and 0 in two spellings": lambda rows: csv(
+        [["0.0E+00", *row[2:], row[0]] for row in rows]
+    ).encode(),
     "an index": lambda rows: csv(
         [["", *HEADER], *([i, *row] for i, row in enumerate(rows))]
     ).encode(),
