@@ -1,5 +1,6 @@
 """Clients that ask what the page asks, as often as it does. static/js/lib/runs.js has the pace."""
 
+import io
 import json
 import os
 import random
@@ -17,11 +18,14 @@ from typing import Any
 
 import numpy as np
 import psutil
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import encode_multipart
 
 from benchmarks.report import duration
 from benchmarks.servers import drawings
 
 POLL, CALM_POLL, MEMBERSHIP_POLL, BOARD_POLL = 0.25, 1, 3, 1
+JSON = "application/json"
 FRAME = 1 / 60
 PEN_DOWN, PEN_UP = (0.5, 1.5), (1, 3)  # seconds, to write a digit and to look at the answer
 
@@ -40,21 +44,23 @@ class Browser:
         self.first_point: float | None = None  # when it first had a loss to chart
         self.send("GET", link)
         self.send("GET", "/")
+        self.own.connection.close()  # It opens again if this thread asks for more.
 
-    def send(self, method: str, path: str, body: object = None) -> bytes:
+    def send(self, method: str, path: str, body: object = None, kind: str = JSON) -> bytes:
         if self.over.is_set():
             raise Over
-        headers = {"Cookie": self.cookie, "Content-Type": "application/json"}
+        headers = {"Cookie": self.cookie, "Content-Type": kind}
+        content = json.dumps(body).encode() if body and kind == JSON else body
         is_reused = hasattr(self.own, "connection")
         if not is_reused:
             self.own.connection = HTTPConnection("127.0.0.1", self.port, timeout=120)
         try:
-            self.own.connection.request(method, path, body and json.dumps(body).encode(), headers)
+            self.own.connection.request(method, path, content, headers)
             response = self.own.connection.getresponse()
         except ConnectionError:
             del self.own.connection
             if is_reused:  # The server had closed it. A browser opens another without a word.
-                return self.send(method, path, body)
+                return self.send(method, path, body, kind)
             raise
         reply = response.read()
         if cookie := response.getheader("Set-Cookie"):
@@ -68,6 +74,10 @@ class Browser:
 
     def post(self, path: str, body: object = None) -> Any:
         return json.loads(self.send("POST", path, body))
+
+    def upload(self, path: str, name: str, content: bytes) -> None:
+        boundary, body = encode_multipart({"file": FileStorage(io.BytesIO(content), name)})
+        self.send("POST", path, body, f'multipart/form-data; boundary="{boundary}"')
 
     def wait(self, seconds: float) -> None:
         if self.over.wait(seconds):
@@ -156,6 +166,8 @@ class Lesson:
         self.joined = partial(Browser, int(port), join_link, self.over)
         self.students = [self.joined() for _ in range(count)]
         self.teacher = Browser(int(port), key_link, self.over)
+
+    def keep_pages_open(self) -> None:
         self.meanwhile(self.teacher.keep_asking, "/lab/class", BOARD_POLL)
         for student in self.students:
             self.meanwhile(student.keep_asking, "/lab/class/me", MEMBERSHIP_POLL)
@@ -207,7 +219,9 @@ class Lesson:
 
 
 @contextmanager
-def start_lesson(students: int, seconds: float = 300, home: str | None = None) -> Iterator[Lesson]:
+def start_lesson(
+    students: int, seconds: float = 600, home: str | None = None, polling: bool = True
+) -> Iterator[Lesson]:
     """Run a fresh `digitlab serve --class` on loopback, for a lesson of at most so many seconds."""
     command = [sys.executable, "-m", "nn", "serve", "--class", "--host=127.0.0.1", "--port=0"]
     with TemporaryDirectory() as fresh_home:
@@ -215,7 +229,10 @@ def start_lesson(students: int, seconds: float = 300, home: str | None = None) -
         server = psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
         lesson = None
         try:
-            yield (lesson := Lesson(server, students, perf_counter() + seconds))
+            lesson = Lesson(server, students, perf_counter() + seconds)
+            if polling:
+                lesson.keep_pages_open()
+            yield lesson
         finally:
             if lesson:
                 lesson.over.set()

@@ -1,4 +1,7 @@
-"""A class: its code, its students and its rounds. Each change is on disk before it takes effect."""
+"""A class: its code, its students, its rounds and its collection of drawings.
+
+Each change is on disk before it takes effect.
+"""
 
 import re
 import secrets
@@ -15,7 +18,9 @@ from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
 from nn.lab.database import Database
+from nn.lab.drawings import Drawings
 from nn.lab.nicknames import clean_nickname, look_alike
+from nn.lab.pool import TEACHER, Pool
 from nn.lab.register import SentRecipe, Student, as_json, create_register, new_code, new_secret
 from nn.lab.results import Results
 from nn.lab.rounds import MAX_ROUNDS, Round, best_first, worth_keeping
@@ -30,12 +35,13 @@ MAX_STUDENTS = 120
 class Classroom:
     """The class that is kept in a folder. Only one server at a time may have it open."""
 
-    def __init__(self, folder: Path, open_workspace: Callable[[Path], Workspace]) -> None:
-        self.folder, self.open_workspace = folder, open_workspace
+    def __init__(
+        self, folder: Path, open_workspace: Callable[[Path], Workspace], teacher: Workspace
+    ) -> None:
+        self.folder, self.open_workspace, self.teacher = folder, open_workspace, teacher
         self.database, self.address_file = Database(folder / "class.sqlite"), folder / "address"
         self.folder_lock = FileLock(folder / "lock", thread_local=False)
         self.lock = RLock()
-        self.on_end: list[Callable[[], None]] = []
         self.entries: dict[str, Student] = {}
         self.workspaces: dict[str, Workspace] = {}
         self.leaving: dict[str, Workspace] = {}  # of removed students, until all is deleted
@@ -77,6 +83,7 @@ class Classroom:
                 self.workspaces[student_id].last_seen = float("-inf")  # Nobody is here yet.
             else:
                 self.leaving[student_id] = self.open_workspace(self.folder / student_id)
+        self.pool = Pool(self.folder / "collection", self._list_writers)
         with suppress(OSError):  # What cannot be deleted now is tried again with the next removal.
             self._delete_leavers()
         if not self.code:
@@ -90,6 +97,10 @@ class Classroom:
             Results(self.database, student_id, lambda runs: worth_keeping(runs, self.rounds))
         )
         self.entries[student_id], self.workspaces[student_id] = student, own
+
+    def _list_writers(self) -> dict[str, Drawings]:
+        """Return the drawings that each student and the teacher have made for the class."""
+        return {key: own.pooled for key, own in (self.workspaces | {TEACHER: self.teacher}).items()}
 
     def announce(self, url: str) -> None:
         """Record this server's address, so that a second server can say where it is."""
@@ -229,6 +240,8 @@ class Classroom:
             new = replace(rules, number=len(self.rounds) + 1, started=time())
             self.database.write(("INSERT INTO rounds VALUES (?, ?)", [new.number, as_json(new)]))
             self.rounds = [*self.rounds, new]
+            if new.data == "pool":  # More drawings would change the test from run to run.
+                self.pool.save(is_open=False)
 
     def end_round(self) -> None:
         """End the open round, if there is one. Its runs that are under way still count."""
@@ -267,8 +280,6 @@ class Classroom:
             self.code, self.joined, self.recipe, self.rounds = None, 0, None, []
             for student_id in list(self.entries):
                 self._unseat(student_id)
-            for notify in self.on_end:
-                notify()
             self._delete_class()
 
     def _unseat(self, student_id: str) -> None:
@@ -287,6 +298,7 @@ class Classroom:
 
     def _delete_class(self) -> None:
         """Delete all that an ended class has left, its collection of drawings included."""
+        self.pool.delete()
         self._delete_leavers()
         with suppress(FileNotFoundError):
             shutil.rmtree(self.folder / "collection")

@@ -8,7 +8,6 @@ import numpy as np
 
 from nn.data import Dataset, load, mnist
 from nn.data.parts import Part
-from nn.data.sources import STARTER_NAME
 from nn.text.errors import DigitlabError
 from nn.text.messages import Message, say
 
@@ -21,17 +20,18 @@ DRAWN_TITLES: dict[DatasetName, Message] = {
     "pool-mine": say("my drawings alone"),
     "pool-with-me": say("everyone's drawings"),
 }
+TITLES: dict[str, str] = {"starter": say("the MNIST starter sample"), "mnist": "MNIST"}
 MNIST_BYTES = 11_594_722
 HELD_BACK = {"starter": 1000, "mnist": 2000}
 
 
 def data_title(name: DatasetName) -> str:
-    """Return the name that runs and models record for their data. Missing data is refused."""
+    """Return what a run calls its data, or raise an error if that data is not here."""
     if name == "mnist" and not mnist.local_copy():
         raise DigitlabError(
             say("MNIST has not been fetched yet. Fetch it, or use the starter sample.")
         )
-    return DRAWN_TITLES.get(name) or ("MNIST" if name == "mnist" else STARTER_NAME)
+    return DRAWN_TITLES.get(name) or TITLES[name]
 
 
 class Datasets:

@@ -1,8 +1,8 @@
 """A run in words: its name, a summary of its recipe, and why it did not learn."""
 
-from collections.abc import Sequence
 from typing import Any
 
+from nn.engine.arrays import Array
 from nn.engine.layers import Dense, Dropout, Sigmoid
 from nn.lab.form import is_activation
 from nn.model.recipes import Recipe
@@ -132,7 +132,7 @@ def swapped_activation(recipe: Recipe, original: Recipe) -> str | None:
     return None
 
 
-def diagnose(recipe: Recipe, accuracy: float, losses: Sequence[float], classes: int) -> str | None:
+def diagnose(recipe: Recipe, accuracy: float, losses: Array, classes: int) -> str | None:
     """Return why a finished run did not learn, or None if it did. `losses` are smoothed."""
     guessing = 1 / classes
     if accuracy >= round(guessing + MIN_LEARNED * (1 - guessing), 6):
@@ -145,10 +145,10 @@ def diagnose(recipe: Recipe, accuracy: float, losses: Sequence[float], classes: 
     )
 
 
-def likely_cause(recipe: Recipe, losses: Sequence[float]) -> str:
+def likely_cause(recipe: Recipe, losses: Array) -> str:
     """Return the likeliest reason that a run did not learn, and what to try next."""
     rate, hidden = recipe.learning_rate, recipe.layers[:-1]
-    if max(losses) > OVERSHOOT_FACTOR * losses[0]:
+    if losses.max() > OVERSHOOT_FACTOR * losses[0]:
         return say(
             "The loss shot up, so the learning rate of {rate:g} is likely too high: steps that "
             "large leave the neurons stuck. Try one ten times smaller.",

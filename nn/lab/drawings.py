@@ -21,7 +21,7 @@ import msgspec
 
 from nn.data.classes import MISSING_LABEL, natural_sort_key, spelling_key
 from nn.engine.arrays import Array
-from nn.lab.examples import MAX_EXAMPLES, Example, Examples, Reserve, load_example
+from nn.lab.examples import MAX_EXAMPLES, Example, Examples, Reserve
 from nn.store.files import atomic_write
 from nn.text.errors import DigitlabError, NotFound, TooLarge
 from nn.text.messages import say
@@ -34,35 +34,15 @@ ME = "me"  # the only writer of a person's own set
 
 
 class Drawings(Examples):
-    """One writer's drawings in one set. They are small and often counted, so they stay loaded."""
+    """One writer's drawings in one set. A set may have more than ten classes."""
 
     pattern = "[0-9]*/*.png"
-
-    def __init__(self, folder: Path, reserve: Reserve, max_examples: int) -> None:
-        super().__init__(folder, reserve, max_examples)
-        loaded = {path: load_example(path) for path in self.paths().values()}
-        self.by_path = {path: example for path, example in loaded.items() if example}
-
-    def all(self) -> list[Example]:
-        """Return the drawings, in no particular order."""
-        return list(self.by_path.values())
-
-    def load_all(self) -> tuple[list[Example], list[str]]:
-        return self.all(), []
-
-    def write(self, example: Example) -> None:
-        super().write(example)
-        self.by_path[self.path_of(example)] = example
-
-    def erase(self, path: Path) -> None:
-        super().erase(path)
-        self.by_path.pop(path, None)
 
     def keep_only(self, labels: Iterable[int]) -> None:
         """Delete the drawings of every other class, for good."""
         kept = set(map(str, labels))
         with self.lock:
-            self.by_path = {p: each for p, each in self.by_path.items() if p.parent.name in kept}
+            self.files = {key: f for key, f in self.files.items() if f.path.parent.name in kept}
             self.removed = {key: e for key, e in self.removed.items() if str(e.label) in kept}
             for folder in self.folder.glob("[0-9]*/"):
                 if folder.name not in kept:
@@ -180,9 +160,11 @@ class DrawingSet:
 
     def find(self, example_id: str, writer: str | None) -> Entry:
         """Return one of a writer's drawings, or of anyone's."""
-        for entry in self.entries(writer):
-            if entry.example.id == example_id:
-                return entry
+        classes = self.state.classes
+        for each, drawings in self.writers().items():
+            example = (file := drawings.files.get(example_id)) and file.example
+            if example and writer in (None, each) and example.label in classes:
+                return Entry(each, classes[example.label], example)
         raise NotFound(say("That drawing is no longer there."))
 
     def relabel(self, entry: Entry, name: str) -> None:

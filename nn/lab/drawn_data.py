@@ -4,12 +4,9 @@ import io
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from hashlib import sha256
 from math import ceil
 from pathlib import Path
-from threading import Lock
-from weakref import WeakValueDictionary
 from zipfile import ZipFile
 
 import numpy as np
@@ -21,7 +18,8 @@ from nn.engine.arrays import Array
 from nn.engine.augmentation import Augmentation
 from nn.lab.drawings import ME, DrawingSet, Entry, OwnSet, Split, clean_class_name
 from nn.lab.examples import MAX_EXAMPLES, example_png
-from nn.lab.temporary import TemporaryFile, TemporaryFolder, write_pickles
+from nn.lab.temporary import TemporaryFolder, write_pickles
+from nn.lab.trainer import Snapshot
 from nn.model.digits import CLASS_NAMES, DIGITS
 from nn.model.recipes import QUICK, Recipe
 from nn.store.limits import LAB_MAX_EPOCHS, TEST_FILE_MAX_BYTES, TEST_FILE_MAX_PIXELS
@@ -34,36 +32,20 @@ SUGGESTED_UPDATES = 400
 SUGGESTED_AUGMENTATION = Augmentation(rotate=12, shift=1.2, scale=0.12, shear=0.15)
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    """The drawings that a run was started on, in a temporary file that its workers read."""
+def take_snapshot(
+    source: DrawingSet, split: Split, title: Message, folder: TemporaryFolder
+) -> Snapshot:
+    """Return a snapshot of a split. Runs on the same drawings get the same, and so may share."""
+    parts = split.training, split.held_back
 
-    path: Path  # the pickled pair of Datasets: to train on, and held back
-    classes: tuple[str, ...]
-    held_back_keys: tuple[str, ...]
-    file: TemporaryFile = field(compare=False)  # Holding on to this keeps the file on disk.
+    def write(path: Path) -> None:
+        write_pickles(path, tuple(to_dataset(title.template, split.classes, p) for p in parts))
 
-
-class Snapshots:
-    """Makes snapshots. Runs on the same drawings share one, and so may share their training."""
-
-    def __init__(self, folder: TemporaryFolder) -> None:
-        self.folder = folder
-        self.files: WeakValueDictionary[str, TemporaryFile] = WeakValueDictionary()
-        self.lock = Lock()
-
-    def take(self, source: DrawingSet, split: Split, title: Message) -> Snapshot:
-        """Return a snapshot of a split, whose Datasets are named `title`."""
-        parts = [[(entry.example.id, entry.name) for entry in part] for part in split[1:]]
-        digest = sha256(repr((title, split.classes, parts)).encode()).hexdigest()
-        with self.lock:
-            file = self.files.get(digest)
-            if not (file and file.path.exists()):
-                file = self.files[digest] = self.folder.new_file()
-                data = [to_dataset(title.template, split.classes, part) for part in split[1:]]
-                write_pickles(file.path, tuple(data))
-        keys = {source.state.keys.get(entry.writer, "") for entry in split.held_back}
-        return Snapshot(file.path, split.classes, tuple(sorted(keys)), file)
+    contents = [[(entry.example.id, entry.name) for entry in part] for part in parts]
+    digest = sha256(repr((title, split.classes, contents)).encode()).digest()
+    file = folder.shared_file(digest, write)
+    keys = {source.state.keys.get(entry.writer, "") for entry in split.held_back}
+    return Snapshot(file, split.classes, tuple(sorted(keys)))
 
 
 def find_problem(split: Split, *, is_own: bool) -> str | None:

@@ -8,11 +8,13 @@ judged by reading that drawing again.
 import io
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from operator import attrgetter
 from pathlib import Path
 from threading import Lock
 from time import time_ns
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from PIL import Image
@@ -80,6 +82,10 @@ class Example:
         image = self.image.astype(int)
         return min(reading.digits, key=lambda shape: np.abs(shape.image - image).sum())
 
+    def hashed(self) -> "Example":
+        """Return a copy with a hash in place of the drawing. It is small, and compares the same."""
+        return replace(self, drawing=self.drawing and sha256(self.drawing).digest())
+
     def replaces(self, other: "Example") -> bool:
         """Return whether this example takes the place of another.
 
@@ -87,7 +93,21 @@ class Example:
         """
         is_same_drawing = self.drawing is not None and self.drawing == other.drawing
         are_two_parts = self.is_part and other.is_part
-        return np.array_equal(self.image, other.image) or (is_same_drawing and not are_two_parts)
+        is_same_ink = self.image.tobytes() == other.image.tobytes()
+        return is_same_ink or (is_same_drawing and not are_two_parts)
+
+
+class ExampleFile(NamedTuple):
+    """What stays in memory of an example's file, so that adding one need not read the others."""
+
+    path: Path
+    size: int = 0
+    example: Example | None = None  # hashed, or None if the file cannot be read
+
+    @classmethod
+    def of(cls, path: Path, example: Example | None) -> Self:
+        """Describe the file that holds this example."""
+        return cls(path, example.size, example.hashed()) if example else cls(path)
 
 
 class Examples:
@@ -98,36 +118,46 @@ class Examples:
     def __init__(self, folder: Path, reserve: Reserve, max_examples: int | None = None) -> None:
         self.folder, self.reserve = folder, reserve
         self.max_examples = max_examples or MAX_EXAMPLES
+        self.files: dict[str, ExampleFile] = {}  # by id
         self.removed: dict[str, Example] = {}  # kept in memory only, for Undo
         self.lock = Lock()
-
-    def paths(self) -> dict[str, Path]:
-        """Return each example's file by its id, oldest first."""
-        found = self.folder.glob(self.pattern)
-        return {path.stem: path for path in sorted(found, key=lambda path: path.name)}
+        self.load_all()
 
     def load_all(self) -> tuple[list[Example], list[str]]:
-        """Return the examples, oldest first, and the names of any files that cannot be read."""
-        loaded = {path: load_example(path) for path in self.paths().values()}
+        """Read the folder. Return its examples, oldest first, and the names of damaged files."""
+        with self.lock:
+            paths = sorted(self.folder.glob(self.pattern), key=lambda path: path.name)
+            loaded = {path: load_example(path) for path in paths}
+            self.files = {path.stem: ExampleFile.of(path, each) for path, each in loaded.items()}
         unreadable = [f"{p.parent.name}/{p.name}" for p, example in loaded.items() if not example]
         return [example for example in loaded.values() if example], unreadable
+
+    def all(self) -> list[Example]:
+        """Return the examples that are in memory, which are hashed."""
+        return [file.example for file in self.files.copy().values() if file.example]
+
+    def used_bytes(self) -> int:
+        """Return about how much disk space the examples take."""
+        return sum(file.size for file in self.files.copy().values())
 
     def keep(self, new: Example) -> tuple[Example, list[Example]]:
         """Store an example. Return it, or its stored twin, and the examples that it replaced."""
         if not new.image.any():
             raise DigitlabError(say("There is no drawing to keep."))
+        hashed = new.hashed()
         with self.lock:
-            stored, unreadable = self.load_all()
-            replaced = [old for old in stored if new.replaces(old)]
+            replaced = list(filter(hashed.replaces, self.all()))
+            content = attrgetter("label", "drawing", "is_part")
             for old in replaced:
-                if (old.label, old.drawing, old.is_part) == (new.label, new.drawing, new.is_part):
+                if content(old) == content(hashed):
                     return old, []
             if not replaced:
-                self.check_count(len(stored) + len(unreadable) + 1)
+                self.check_count(len(self.files) + 1)
+            old_files = [self.files[old.id] for old in replaced]
             with self.reserve(new.size):
                 self.write(new)
-            for old in replaced:
-                self.erase(self.path_of(old))
+            for file in old_files:
+                self._delete(file)
         return new, replaced
 
     def check_count(self, count: int) -> None:
@@ -135,25 +165,24 @@ class Examples:
         if count > (most := self.max_examples):
             raise TooLarge(say("At most {most:,} examples are kept. Remove some first.", most=most))
 
-    def path_of(self, example: Example) -> Path:
-        """Return where an example's file belongs."""
-        return self.folder / str(example.label) / f"{example.id}.png"
-
     def write(self, example: Example) -> None:
         """Write an example's file."""
-        with atomic_write(self.path_of(example)) as file:
+        path = self.folder / str(example.label) / f"{example.id}.png"
+        with atomic_write(path) as file:
             file.write(example_png(example))
+        self.files[example.id] = ExampleFile.of(path, example)
 
-    def erase(self, path: Path) -> None:
-        """Delete an example's file."""
-        path.unlink(missing_ok=True)
+    def _delete(self, file: ExampleFile) -> None:
+        file.path.unlink(missing_ok=True)
+        if self.files[file.path.stem] is file:  # A relabelled example has a new file by now.
+            del self.files[file.path.stem]
 
     def remove(self, example_id: str) -> None:
         """Delete an example's file. Unless the file was damaged, `restore` can bring it back."""
         with self.lock:
-            if path := self.paths().get(example_id):
-                example = load_example(path)
-                self.erase(path)
+            if file := self.files.get(example_id):
+                example = load_example(file.path)
+                self._delete(file)
                 while sum(old.size for old in self.removed.values()) > MAX_UNDO_BYTES:
                     del self.removed[next(iter(self.removed))]
                 if example:

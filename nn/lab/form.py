@@ -63,7 +63,7 @@ def form_choices() -> dict[str, Any]:
         "initialisations": [
             {"value": name, "name": label(name)} for name in get_args(Initialisation)
         ],
-        "layers": [describe_layer(kind, layer) for kind, layer in LAYERS.classes.items()],
+        "layers": [layer_choice(kind, layer) for kind, layer in LAYERS.classes.items()],
     }
 
 
@@ -72,9 +72,9 @@ def label(name: str) -> str:
     return LABELS.get(name) or name[0].upper() + name[1:].replace("_", " ")
 
 
-def describe_layer(kind: str, layer: type[Layer]) -> dict[str, Any]:
+def layer_choice(kind: str, layer: type[Layer]) -> dict[str, Any]:
     """Return what the form needs to know in order to add and edit a layer of this class."""
-    fields = [each for field in msgspec.structs.fields(layer) if (each := describe_field(field))]
+    fields = [each for field in msgspec.structs.fields(layer) if (each := field_input(field))]
     return {
         "kind": kind,
         "name": label(layer.__name__),
@@ -84,7 +84,7 @@ def describe_layer(kind: str, layer: type[Layer]) -> dict[str, Any]:
     }
 
 
-def describe_field(field: msgspec.structs.FieldInfo) -> dict[str, Any] | None:
+def field_input(field: msgspec.structs.FieldInfo) -> dict[str, Any] | None:
     """Return a field's type, default and bounds, or None if it is no number and no switch."""
     info = type_info(field.type)
     extra: dict[str, Any] = {}

@@ -1,6 +1,7 @@
 """Students' nicknames, which must be visible and must not be mistaken for each other."""
 
 import unicodedata
+from functools import lru_cache
 
 from confusable_homoglyphs.confusables import confusables_data
 
@@ -42,6 +43,7 @@ def look_alike(first: str, second: str) -> bool:
     return not forms(first).isdisjoint(forms(second))
 
 
+@lru_cache(maxsize=1024, typed=True)  # Each newcomer is compared with everyone in the class.
 def forms(name: str) -> set[tuple[str, str]]:
     """Return the skeletons of a name in each language, as it is written and in lower case."""
     texts = {str.__str__(languages.get_language(code).translate(name)) for code in languages.CODES}

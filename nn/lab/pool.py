@@ -39,7 +39,7 @@ class Pool(DrawingSet):
     def check_room(self) -> None:
         if not self.is_open:
             raise DigitlabError(say("The collection is closed, so it takes no more drawings."))
-        if sum(len(drawings.by_path) for drawings in self.writers().values()) >= MAX_DRAWINGS:
+        if sum(len(drawings.files) for drawings in self.writers().values()) >= MAX_DRAWINGS:
             raise TooLarge(
                 say("The collection is full, with {most:,} drawings.", most=MAX_DRAWINGS)
             )

@@ -12,6 +12,7 @@ import numpy as np
 from nn.engine.arrays import Array
 from nn.lab.database import Database, Statement
 from nn.lab.trainer import ACCURACY_POINT, LOSS_POINT
+from nn.model.recipes import Recipe
 from nn.text.errors import DigitlabError
 from nn.text.messages import Message, say
 
@@ -125,6 +126,11 @@ class Results:
         curves = [curve.tobytes() for curve in result.unsaved_curves]
         values = [result_id, self.owner, result.is_removed, encode(result.facts), *curves]
         return "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", values
+
+
+def as_stored(recipe: Recipe) -> dict[str, Any]:
+    """Return a recipe as it comes back from JSON, with lists for tuples, so that two compare."""
+    return msgspec.json.decode(msgspec.json.encode(recipe))
 
 
 def encode(facts: Facts) -> str:

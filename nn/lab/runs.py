@@ -8,12 +8,11 @@ from time import monotonic, time
 from typing import Any, Literal
 from uuid import uuid4
 
-import msgspec
-
 from nn.engine.arrays import Array
 from nn.engine.shapes import count_parameters
+from nn.lab.datasets import data_title
 from nn.lab.descriptions import diagnose, summarise
-from nn.lab.results import Result, Results
+from nn.lab.results import Facts, Result, Results, as_stored
 from nn.lab.scheduler import ScheduledRun, Scheduler
 from nn.lab.trainer import Outcome, RunRecord, RunRequest, load_network, weight_pictures
 from nn.model.network import Network
@@ -33,20 +32,26 @@ MODE_AFTER: dict[Command, Mode] = {"pause": "paused", "resume": "running", "stop
 class Run(ScheduledRun):
     """One training run. Another thread replaces its `record`, so read that once for each use."""
 
-    def __init__(
-        self, scheduler: Scheduler, request: RunRequest, label: str, data_title: str
-    ) -> None:
+    def __init__(self, scheduler: Scheduler, request: RunRequest, label: str) -> None:
         super().__init__(RunRecord(request))
-        self.scheduler, self.label, self.data_title = scheduler, label, data_title
-        self.id = uuid4().hex[:12]
+        self.scheduler, self.id, self.label = scheduler, uuid4().hex[:12], label
         self.request = request  # Unlike a worker's copy, this keeps its drawings on disk.
         self.recipe, self.race = request.recipe, request.race
-        self.summary = summarise(self.recipe)
         self.parameters = count_parameters(self.recipe.layers)
+        self.fixed_facts = {
+            "id": self.id,
+            "label": label,
+            "race": self.race,
+            "request": {"recipe": self.recipe.name, "data": request.data},
+            "recipe": as_stored(self.recipe),
+            "summary": summarise(self.recipe),
+            "data": data_title(request.data),
+            "started": time(),
+            "has_network": True,
+        }
         self.mode: Mode = "running"  # what its owner last asked for
         self.saved_steps: dict[str, int] = {}  # for each model that was saved from it
         self.stepping = Lock()
-        self.started = time()
         self.results: Results | None = None  # A guest's results are not kept.
         self.result_due = monotonic() + 1  # A shorter run is written to disk only as it ends.
 
@@ -112,34 +117,26 @@ class Run(ScheduledRun):
         record = self.record
         return record.losses, record.accuracies
 
-    def as_dict(self, record: RunRecord | None = None) -> dict[str, Any]:
+    def as_dict(self, record: RunRecord | None = None) -> Facts:
         """Return what the page shows of the run, apart from its charts."""
         record = record or self.record
         accuracy = float(record.accuracies["accuracy"][-1]) if len(record.accuracies) else None
         diagnosis = speed = seconds_left = None
         if record.outcome == "done" and accuracy is not None:
-            diagnosis = diagnose(
-                self.recipe, accuracy, record.losses["smoothed"].tolist(), self.request.class_count
-            )
+            losses = record.losses["smoothed"]
+            diagnosis = diagnose(self.recipe, accuracy, losses, self.request.class_count)
         if record.steps:
             speed = record.images / record.seconds
-            seconds_alone = record.seconds * (record.steps / record.step - 1)
-            seconds_left = seconds_alone * self.scheduler.slices.owners_per_worker()
+            seconds_left = record.seconds * (record.steps / record.step - 1)
+            if self.state == "running":
+                seconds_left *= self.scheduler.slices.owners_per_worker()
         return {
-            "id": self.id,
-            "label": self.label,
-            "race": self.race,
+            **self.fixed_facts,
             "state": record.outcome or self.mode,
             "waiting": self.scheduler.is_waiting(self),
             "error": record.error,
             "saved_as": self.saved_as,
             "diagnosis": diagnosis,
-            "request": {"recipe": self.recipe.name, "data": record.request.data},
-            "recipe": msgspec.json.decode(msgspec.json.encode(self.recipe)),  # as a result has it
-            "started": self.started,
-            "has_network": True,
-            "summary": self.summary,
-            "data": self.data_title,
             "step": record.step,
             "steps": record.steps,
             "epoch": record.epoch,
@@ -147,7 +144,8 @@ class Run(ScheduledRun):
             "images_per_second": speed,
             "seconds_left": seconds_left,
             "accuracy": accuracy,
-        } | record.measurements
+            **record.measurements,
+        }
 
 
 class Runs:
@@ -185,12 +183,12 @@ class Runs:
             raise NotFound(say("There is no such run."))
         return run
 
-    def start(self, requests: dict[str, RunRequest], data_title: str) -> list[Run]:
+    def start(self, requests: dict[str, RunRequest]) -> list[Run]:
         """Start a run for each label and request, or none if they do not all fit.
 
         A new race takes the place of the last one.
         """
-        new = [Run(self.scheduler, requests[label], label, data_title) for label in requests]
+        new = [Run(self.scheduler, request, label) for label, request in requests.items()]
         with self.lock:
             staying = [run for run in self.all() if not (run.race and new[0].race)]
             if sum(run.is_active for run in staying) + len(new) > MAX_ACTIVE:

@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Condition, Lock, Thread
-from time import process_time
+from time import perf_counter
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from weakref import WeakKeyDictionary
 
 from nn.engine.shapes import shapes_through
-from nn.lab.datasets import DatasetName
 from nn.lab.temporary import TemporaryFile, TemporaryFolder, remove_folders
 from nn.lab.trainer import (
     RunRecord,
@@ -25,11 +25,10 @@ from nn.lab.trainer import (
     synthesise_handwriting,
     train_one_batch,
     train_time_slice,
-    warm_up,
 )
 from nn.speed.concurrency import Cache
 from nn.speed.threads import usable_cores
-from nn.speed.workers import JobCancelled, Result, WorkerPool
+from nn.speed.workers import JobCancelled, WorkerPool
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
@@ -41,78 +40,63 @@ MAX_SECONDS_TO_WAIT = 0.5  # A request that waits holds one of the server's thre
 MAX_CACHED_NETWORK_BYTES = 64 * 2**20
 
 
-class Worker:
-    """One worker process, and the CPU time that its jobs have taken."""
-
-    def __init__(self, cleanup: Callable[[], object] | None) -> None:
-        self.process = WorkerPool(1, cleanup)
-        self.cpu_seconds = 0.0
-
-    def call(self, function: Callable[..., Result], *args: Any, **options: Any) -> Result:
-        """Do the same as `WorkerPool.call`, and count the CPU time."""
-        result, seconds = self.process.call(call_and_time, function, *args, **options)
-        self.cpu_seconds += seconds
-        return result
-
-
-def call_and_time(function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
-    """Return `function(*args)` and the CPU time that it took."""
-    start = process_time()
-    return function(*args), process_time() - start
-
-
 class Ticket(NamedTuple):
     """An owner's place in the queue for a worker."""
 
     owner: object
-    worker: SimpleQueue[Worker]  # The worker is handed over through this.
+    worker: SimpleQueue[WorkerPool]  # The worker is handed over through this.
 
 
 class FairPool:
-    """Lends each free worker to the waiting owner who has used the least CPU time.
+    """Lends each free worker to the waiting owner who has had workers for the least time.
 
     An owner is any object that stands for one person. Each has one worker at a time.
     """
 
     def __init__(self, size: int, cleanup: Callable[[], object] | None = None) -> None:
-        self.workers = [Worker(cleanup) for _ in range(size)]
+        self.workers = [WorkerPool(1, cleanup) for _ in range(size)]  # of one process each
         self.idle = self.workers.copy()  # a stack, so that one person starts only one process
         self.queue: list[Ticket] = []
         self.served: set[object] = set()  # the owners who have a worker now
-        self.cpu_seconds: WeakKeyDictionary[object, float] = WeakKeyDictionary()
-        self.baseline = 0.0  # the CPU time of the owner who was served last
+        self.seconds: WeakKeyDictionary[object, float] = WeakKeyDictionary()
+        self.baseline = 0.0  # the seconds of the owner who was served last
         self.lock = Lock()
 
     @contextmanager
-    def borrow(self, owner: object, *, is_urgent: bool = False) -> Iterator[Worker]:
+    def borrow(self, owner: object, *, is_urgent: bool = False) -> Iterator[WorkerPool]:
         """Wait for a worker. An urgent job goes before the owner's other jobs, not others' jobs."""
         ticket = Ticket(owner, SimpleQueue())
         with self.lock:
-            self.cpu_seconds[owner] = self.used_by(owner)
+            self.seconds[owner] = self.used_by(owner)
             self.queue.insert(0 if is_urgent else len(self.queue), ticket)
             self._assign_workers()
         worker = ticket.worker.get()
-        before = worker.cpu_seconds
+        start = perf_counter()
         try:
             yield worker
         finally:
             with self.lock:
-                self.cpu_seconds[owner] += worker.cpu_seconds - before
+                self.seconds[owner] += perf_counter() - start
                 self.served.remove(owner)
                 self.idle.append(worker)
                 self._assign_workers()
 
+    def warm_up(self, function: Callable[..., object], *args: object) -> None:
+        """Have the idle worker that is next in line start and call a function. Do not wait."""
+        for worker in self.idle[-1:]:
+            worker.submit(function, *args)
+
     def _assign_workers(self) -> None:
         while self.idle and (ready := [t for t in self.queue if t.owner not in self.served]):
-            ticket = min(ready, key=lambda each: self.cpu_seconds[each.owner])
+            ticket = min(ready, key=lambda each: self.seconds[each.owner])
             self.queue.remove(ticket)
             self.served.add(ticket.owner)
             self.baseline = self.used_by(ticket.owner)
             ticket.worker.put(self.idle.pop())
 
     def used_by(self, owner: object) -> float:
-        """Return an owner's CPU time. It is at least the baseline, so idle time earns no credit."""
-        return max(self.cpu_seconds.get(owner, 0), self.baseline)
+        """Return an owner's seconds, and at least the baseline, so idle time earns no credit."""
+        return max(self.seconds.get(owner, 0), self.baseline)
 
     def is_waiting(self, owner: object) -> bool:
         """Return whether the owner is waiting because other people have all the workers."""
@@ -149,17 +133,10 @@ class Scheduler:
         self.long_jobs = FairPool(max(cores // 2, 1), cleanup)
         self.running: set[ScheduledRun] = set()
         self.charged_to: dict[RunRecord, object] = {}  # the owner of each record that has a thread
-        self.handwriting: WeakValueDictionary[object, TemporaryFile] = WeakValueDictionary()
-        self.synthesis_locks: WeakValueDictionary[object, Lock] = WeakValueDictionary()
         self.networks = Cache(MAX_CACHED_NETWORK_BYTES)  # those read from checkpoints
         self.is_closed = False
         self.lock = Condition()  # It is notified when a run moves on, or stops training.
         atexit.register(self.close)
-
-    def warm_up(self, data: DatasetName) -> None:
-        """Have the worker that is next in line start and load a dataset. This does not wait."""
-        for worker in self.slices.idle[-1:]:
-            worker.process.submit(warm_up, data)
 
     def start(self, run: ScheduledRun) -> None:
         """Start or resume a run. A new run shares the training of an identical one if it can."""
@@ -216,7 +193,7 @@ class Scheduler:
             self.is_closed = True
             self.running.clear()
         for worker in (*self.slices.workers, *self.long_jobs.workers):
-            worker.process.stop()
+            worker.stop()
         self.folder.remove()
 
     def _runs_at(self, record: RunRecord) -> list[ScheduledRun]:
@@ -268,16 +245,12 @@ class Scheduler:
         if not recipe.real_handwriting:
             return None
         settings = data, shapes_through(recipe.layers)[-1][0], recipe.seed
-        with self.lock:
-            synthesising = self.synthesis_locks.setdefault(settings, Lock())
-        with synthesising:
-            file = self.handwriting.get(settings)
-            if not (file and file.path.exists()):
-                with self.long_jobs.borrow(owner) as worker:
-                    file = self.folder.new_file()
-                    worker.call(synthesise_handwriting, *settings, file.path, is_wanted=is_wanted)
-                self.handwriting[settings] = file
-            return file
+
+        def synthesise(path: Path) -> None:
+            with self.long_jobs.borrow(owner) as worker:
+                worker.call(synthesise_handwriting, *settings, path, is_wanted=is_wanted)
+
+        return self.folder.shared_file(settings, synthesise)
 
 
 def can_join(new: RunRecord, other: RunRecord) -> bool:

@@ -80,6 +80,11 @@ def familiar_images(outputs: int) -> Dataset:
     return keep_first_classes(enriched, outputs)
 
 
+def warm_up() -> None:
+    """Synthesise the familiar images ahead of a worker's first teaching."""
+    familiar_images(len(CLASS_NAMES))
+
+
 def teach(original: Network, images: Array, labels: Array) -> Network:
     """Return a copy of a network that is fine-tuned on a few images.
 

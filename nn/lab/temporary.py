@@ -6,14 +6,15 @@ killed before it can tidy up. None of these must harm a later run.
 
 import pickle
 import shutil
-import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import gettempdir, mkdtemp
 from threading import Lock
 from typing import Any
 from uuid import uuid4
+from weakref import WeakValueDictionary, finalize
 
 from filelock import BaseFileLock, FileLock
 
@@ -23,12 +24,17 @@ from nn.text.messages import say
 PREFIX = "digitlab-lab-"
 
 
+@dataclass(frozen=True)
 class TemporaryFile:
-    """A path whose file is deleted as soon as nothing refers to this object."""
+    """A path whose file is deleted as soon as nothing refers to this object.
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / uuid4().hex
-        weakref.finalize(self, self.path.unlink, missing_ok=True)
+    A copy that is sent to a worker is equal to it, but neither keeps the file nor deletes it.
+    """
+
+    path: Path
+
+    def __post_init__(self) -> None:
+        finalize(self, self.path.unlink, missing_ok=True)
 
 
 class TemporaryFolder:
@@ -37,6 +43,8 @@ class TemporaryFolder:
     def __init__(self) -> None:
         self.prefix = f"{PREFIX}{uuid4().hex[:8]}-"
         self.in_use: BaseFileLock | None = None
+        self.shared: WeakValueDictionary[Hashable, TemporaryFile] = WeakValueDictionary()
+        self.writing: WeakValueDictionary[Hashable, Lock] = WeakValueDictionary()
         self.lock = Lock()
         remove_abandoned_folders()
 
@@ -50,7 +58,18 @@ class TemporaryFolder:
                     Path(mkdtemp(prefix=self.prefix), "lock"), thread_local=False
                 )
                 self.in_use.acquire()
-            return TemporaryFile(Path(self.in_use.lock_file).parent)
+            return TemporaryFile(Path(self.in_use.lock_file).with_name(uuid4().hex))
+
+    def shared_file(self, key: Hashable, write: Callable[[Path], object]) -> TemporaryFile:
+        """Return the file that somebody holds under this key, or else have `write` make it."""
+        with self.lock:
+            writing = self.writing.setdefault(key, Lock())
+        with writing:
+            file = self.shared.get(key)
+            if not (file and file.path.exists()):
+                write((file := self.new_file()).path)
+                self.shared[key] = file
+            return file
 
     def remove(self) -> None:
         """Delete the folder and everything in it."""

@@ -19,12 +19,11 @@ from nn.data import Dataset
 from nn.engine.arrays import Array
 from nn.engine.progress import Progress, TrainingState
 from nn.inside.stages import split_into_stages, weights_by_unit
-from nn.lab.datasets import DatasetName, Datasets
-from nn.lab.drawn_data import Snapshot
+from nn.lab.datasets import DRAWN_TITLES, DatasetName, Datasets
 from nn.lab.experiments import EXPERIMENTS
 from nn.lab.temporary import TemporaryFile, read_pickles, write_pickles
 from nn.lab.update import explain_update
-from nn.model.digits import DIGITS
+from nn.model.digits import DIGITS, SIDE
 from nn.model.network import Network
 from nn.model.recipes import CLASSIC, Recipe
 from nn.text.errors import Diverged
@@ -43,6 +42,14 @@ ACCURACY_POINT = np.dtype([*X_AXES, ("accuracy", float)])
 
 Outcome = Literal["done", "diverged", "failed"]
 Updates = Iterator[Progress]
+
+
+class Snapshot(NamedTuple):
+    """The drawings that a run was started on, in a temporary file that its workers read."""
+
+    file: TemporaryFile  # the pickled pair of Datasets: to train on, and held back
+    classes: tuple[str, ...]
+    held_back_keys: tuple[str, ...]
 
 
 class RunRequest(NamedTuple):
@@ -120,7 +127,7 @@ class Trainer:
     def updates(self, handwriting: Path | None, threads: int | None) -> Updates:
         """Go on with the training, and yield after each update."""
         recipe, data_name, race, drawings = self.request
-        data = (load_drawings(drawings.path) if drawings else load_split(data_name))[0]
+        data = (load_drawings(drawings.file) if drawings else load_split(data_name))[0]
         synthesised = load_handwriting(handwriting) if handwriting else None
         loop = train(
             self.network, data, None, recipe, threads, state=self.state, synthesised=synthesised
@@ -163,7 +170,7 @@ class Trainer:
     def validate(self) -> None:
         """Add the accuracy on the held-back images to the chart."""
         _, data_name, race, drawings = self.request
-        data = load_drawings(drawings.path)[1] if drawings else load_validation(data_name, race)
+        data = load_drawings(drawings.file)[1] if drawings else load_validation(data_name, race)
         start = perf_counter()
         with np.errstate(all="ignore"):  # The network may be about to diverge.
             accuracy = self.network.accuracy(data.images, data.labels)
@@ -224,8 +231,13 @@ def train_one_batch(
 
 @cache
 def warm_up(name: DatasetName) -> None:
-    """Load a dataset and make one update, so that a new worker's first run starts at once."""
-    next(Trainer(RunRequest(CLASSIC, name)).updates(None, threads=1))
+    """Do what is slow in a worker's first run on some data, so that the run starts at once."""
+    if name in DRAWN_TITLES:
+        from nn.training.outliers import draw_scribbles  # Digits need none of its imports.
+
+        draw_scribbles((SIDE, SIDE))
+    else:
+        next(Trainer(RunRequest(CLASSIC, name)).updates(None, threads=1))
 
 
 def load_network(path: Path) -> tuple[Network, Array]:
@@ -254,9 +266,9 @@ def load_handwriting(path: Path) -> Synthesised:
 
 
 @lru_cache(maxsize=4)
-def load_drawings(path: Path) -> tuple[Dataset, Dataset]:
+def load_drawings(file: TemporaryFile) -> tuple[Dataset, Dataset]:
     """Return a snapshot's training images and its held-back images."""
-    return read_pickles(path, 1)[0]
+    return read_pickles(file.path, 1)[0]
 
 
 @cache

@@ -72,8 +72,9 @@ class Workspace:
 
     def used_bytes(self) -> int:
         """Return the disk space that the models, the examples and the drawings take."""
-        used = sum(drawing.size for drawing in self.own_set.drawings.all() + self.pooled.all())
-        for path in [*registry.model_files(self.models), *self.examples.paths().values()]:
+        folders = self.examples, self.own_set.drawings, self.pooled
+        used = sum(each.used_bytes() for each in folders)
+        for path in registry.model_files(self.models):
             with suppress(FileNotFoundError):  # The file has just been deleted.
                 used += path.stat().st_size
         return used
@@ -159,7 +160,7 @@ class Workspace:
                     name = registry.next_free_name(registry.to_valid_name(name), self.models)
                 move_file(path, self.models / f"{name}.npz")
                 new_names[path.stem] = name
-            for path in other.examples.paths().values():
+            for path in list(other.examples.folder.glob(Examples.pattern)):
                 move_file(path, self.folder / path.relative_to(other.folder))
             self.runs.take_over(other.runs, new_names)
             if result := other.teaching.result:
@@ -167,6 +168,7 @@ class Workspace:
             if other.teaching.state != "idle" and self.teaching.state != "running":
                 self.teaching = other.teaching
             other.moved_to, other.is_deleted = self, True
+        self.examples.load_all()
 
     def delete(self) -> None:
         """Delete everything in the workspace, and end its runs and its teaching."""

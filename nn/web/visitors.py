@@ -16,8 +16,8 @@ from flask import Flask, Response, current_app, g, request, session
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Forbidden, TooManyRequests
 
-from nn.lab import Lab
 from nn.lab.classroom import Classroom, wrong_code_error
+from nn.lab.lab import Lab
 from nn.lab.workspace import Workspace
 from nn.model.network import Network
 from nn.store import registry

@@ -116,7 +116,8 @@ def test_a_round_with_impossible_rules_or_past_the_limit_is_refused(teacher, mon
 
 def test_a_round_on_the_pool_closes_it_and_allows_for_its_number_of_classes(teacher):
     teacher.post("/lab/sets/pool/classes", json={"classes": [{"name": "a"}, {"name": "b"}]})
-    pool, students = teacher.application.extensions["lab"].pool, [join(teacher), join(teacher)]
+    pool = teacher.application.extensions["lab"].classroom.pool
+    students = [join(teacher), join(teacher)]
     for student, (shade, label) in product(class_view(teacher)["students"], enumerate("abab")):
         pool.add(student["id"], label, np.full((28, 28), 50 * shade + 50, np.uint8))
     start_round(teacher, data="pool")

@@ -123,13 +123,13 @@ def test_a_worker_that_dies_fails_one_run(serve):
     lab, (worker,) = browser(app), app.extensions["lab"].scheduler.slices.workers
     runs = [start_tiny_run(lab, seed=seed, **ENDLESS) for seed in range(2)]
     eventually(lambda: all(get_run(lab, run)["step"] for run in runs))
-    submit = worker.process.submit
+    submit = worker.submit
 
     def die_once(*_):
-        worker.process.submit = submit
+        worker.submit = submit
         return submit(os._exit, 1)
 
-    worker.process.submit = die_once
+    worker.submit = die_once
     eventually(lambda: "failed" in [get_run(lab, run)["state"] for run in runs])
     failed, other = sorted((get_run(lab, run) for run in runs), key=lambda run: run["state"])
     assert "ended unexpectedly" in failed["error"]
@@ -139,9 +139,9 @@ def test_a_worker_that_dies_fails_one_run(serve):
 
 def test_the_form_starts_the_worker_that_its_run_will_use(lab):
     (worker,) = lab.application.extensions["lab"].scheduler.slices.workers
-    assert worker.process.executor is None
+    assert worker.executor is None
     lab.post("/lab/preview", json={"recipe": "classic"})
-    assert worker.process.executor is not None
+    assert worker.executor is not None
 
 
 def checkpoints_in(folder):

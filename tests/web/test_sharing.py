@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -30,15 +31,19 @@ def app(serve, monkeypatch):
 
 
 def served_in_order(pool, costs):
-    """Queue `(owner, CPU seconds)` jobs behind a busy worker, and return who is served when."""
+    """Queue `(owner, seconds)` jobs behind a busy worker, and return who is served when."""
     order = []
 
     def ask(owner, seconds):
-        with pool.borrow(owner) as worker:
+        with pool.borrow(owner):
             order.append(owner)
-            worker.cpu_seconds += seconds
+            clock.return_value += seconds
 
-    with ThreadPoolExecutor(len(costs)) as threads, pool.borrow(Person()):
+    with (
+        mock.patch("nn.lab.scheduler.perf_counter", return_value=0) as clock,
+        ThreadPoolExecutor(len(costs)) as threads,
+        pool.borrow(Person()),
+    ):
         for queued, cost in enumerate(costs, 1):
             threads.submit(ask, *cost)
             eventually(lambda queued=queued: len(pool.queue) == queued)

@@ -135,7 +135,7 @@ def test_a_run_knows_the_new_name_of_a_model_that_came_along_with_the_key(serve)
 
 
 def test_a_models_header_counts_against_the_quota(serve, monkeypatch, tmp_path):
-    monkeypatch.setattr("nn.lab.MAX_BYTES", 60_000)
+    monkeypatch.setattr("nn.lab.lab.MAX_BYTES", 60_000)
     guest, network = browser(serve()), Network([Dense(10)])
     network.about["data"] = "x" * 40_000
     assert network.vector.nbytes < 60_000

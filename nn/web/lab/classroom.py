@@ -13,7 +13,7 @@ from nn.lab.classroom import Classroom
 from nn.lab.datasets import data_title
 from nn.lab.homework import Homework
 from nn.lab.register import Student
-from nn.lab.results import Facts
+from nn.lab.results import Facts, as_stored
 from nn.lab.rounds import DATA, MAX_TITLE_LENGTH, SETTINGS, Round, rank
 from nn.lab.workspace import Workspace
 from nn.model.recipes import RECIPES
@@ -77,7 +77,7 @@ def allow_only_teacher() -> None:
 def show_class() -> Json:
     """Return the class's code, its links, its students, its rounds and one ranking."""
     links, contest, students = class_links(), requested_round(), classroom().students()
-    ranking = rank_class(contest, only_best=request.args.get("ranked") == "best")
+    ranking = requested_ranking(contest)
     return {
         "code": classroom().code,
         "links": list(links),
@@ -138,16 +138,18 @@ def requested_round() -> Round | None:
     return contest
 
 
-def rank_class(contest: Round | None, *, only_best: bool) -> list[Facts]:
-    """Return a round's ranking, in which each run has its student's name and id."""
-    runs_by_student = (
-        [
-            run.as_dict() | {"name": student.name, "student": key}
-            for run in own.runs.history().values()
-        ]
-        for key, student, own in classroom().students()
-    )
-    return rank(runs_by_student, contest, only_best)
+def runs_by_student() -> list[list[Facts]]:
+    """Return each student's runs and results, each with the student's name and id."""
+    by_student = []
+    for key, student, own in classroom().students():
+        whose = {"name": student.name, "student": key}
+        by_student.append([run.as_dict() | whose for run in own.runs.history().values()])
+    return by_student
+
+
+def requested_ranking(contest: Round | None) -> list[Facts]:
+    """Return a round's ranking: of every run, or with `?ranked=best` of each student's best."""
+    return rank(runs_by_student(), contest, only_best=request.args.get("ranked") == "best")
 
 
 @routes.get("/rounds/choices")
@@ -168,13 +170,10 @@ def start_round() -> Json:
     data_title(data)  # This refuses MNIST if it is not here yet.
     if data == "pool" and (problem := describe_data(data)["problem"]):
         raise DigitlabError(problem)
-    settings = msgspec.json.decode(msgspec.json.encode(recipe))
     free = [name for name in SETTINGS if name in body.free]
     is_shipped = recipe == RECIPES[body.form.recipe].replace(epochs=recipe.epochs)
-    rules = Round(body.title.strip(), data, recipe.epochs, settings, free, is_shipped)
+    rules = Round(body.title.strip(), data, recipe.epochs, as_stored(recipe), free, is_shipped)
     classroom().start_round(rules)
-    if data == "pool" and (pool := current_lab().pool):
-        pool.save(is_open=False)  # More drawings would change the test from run to run.
     if body.fields:
         classroom().send_recipe(body.fields)
     return describe_round(classroom().rounds[-1])

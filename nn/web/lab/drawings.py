@@ -12,6 +12,7 @@ from nn.lab.drawings import MAX_CLASSES, MAX_NAME_LENGTH, ME, ClassEdit, Entry, 
 from nn.lab.drawn_data import export_zip, find_problem, import_zip, suggest_recipe
 from nn.lab.examples import example_png
 from nn.lab.pool import TEACHER, Pool
+from nn.lab.trainer import warm_up
 from nn.reading.single import as_input
 from nn.text.errors import NotFound
 from nn.text.messages import say
@@ -77,7 +78,8 @@ class Access(NamedTuple):
 
 def visitors_pool() -> Pool | None:
     """Return the class's collection, if there is a class and the visitor is part of it."""
-    return current_lab().pool if role() in ("owner", "student") else None
+    classroom = current_lab().classroom
+    return classroom.pool if classroom and role() in ("owner", "student") else None
 
 
 def access(name: str, *, to_add_to: bool = False) -> Access:
@@ -205,6 +207,7 @@ def add_drawing(name: SetName) -> Json:
     with cpu_slot():
         image = as_input(from_base64(body.image))
     drawn, writer, _ = access(name)
+    current_lab().scheduler.slices.warm_up(warm_up, name)  # Training comes next.
     return {"id": drawn.add(writer, body.label, image).id}
 
 

@@ -8,14 +8,20 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, Response, request, send_file
+from flask import Blueprint, Response, send_file
 
 from nn.lab.homework import Homework
 from nn.lab.results import Facts
-from nn.lab.rounds import DATA
+from nn.lab.rounds import rank
 from nn.store.registry import fold_name, to_valid_name
 from nn.text.messages import join_messages, say
-from nn.web.lab.classroom import allow_only_teacher, classroom, rank_class, requested_round
+from nn.web.lab.classroom import (
+    allow_only_teacher,
+    classroom,
+    requested_ranking,
+    requested_round,
+    runs_by_student,
+)
 from nn.web.language import translated
 from nn.web.spreadsheet import csv_for_visitor
 
@@ -42,14 +48,10 @@ def export_ranking() -> Response:
     rows = [
         [
             *(run["rank"], run["name"], run["label"], round(run["accuracy"], 4), status_of(run)),
-            *(
-                round(run["seconds"], 2),
-                run["step"],
-                data_of(run),
-                join_messages(" · ", run["summary"]),
-            ),
+            *(round(run["seconds"], 2), run["step"], run["data"]),
+            join_messages(" · ", run["summary"]),
         ]
-        for run in rank_class(contest, only_best=request.args.get("ranked") == "best")
+        for run in requested_ranking(contest)
     ]
     name = f"digitlab-round-{contest.number}.csv" if contest else "digitlab-class.csv"
     file = io.BytesIO(as_csv([headings, *rows]))
@@ -63,11 +65,6 @@ def status_of(run: Facts) -> str:
     return say("waiting for its turn") if run["waiting"] else STATES[run["state"]]
 
 
-def data_of(run: Facts) -> str:
-    """Return the name of a run's data. The starter sample's is stored in English."""
-    return DATA["starter"] if run["request"]["data"] == "starter" else run["data"]
-
-
 def as_csv(rows: Iterable[Iterable[Any]]) -> bytes:
     """Return a CSV file in the visitor's language."""
     cells = ([translated(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
@@ -77,9 +74,9 @@ def as_csv(rows: Iterable[Iterable[Any]]) -> bytes:
 @routes.get("/work.zip")
 def export_work() -> Response:
     """Send each student's files in a folder of their name, and a CSV with a row for each."""
-    rounds = classroom().rounds
+    rounds, runs = classroom().rounds, runs_by_student()
     best = [
-        {run["student"]: round(run["accuracy"], 4) for run in rank_class(each, only_best=True)}
+        {run["student"]: round(run["accuracy"], 4) for run in rank(runs, each, only_best=True)}
         for each in rounds
     ]
     rows: list[list[Any]] = [
@@ -109,7 +106,7 @@ def free_folder(name: str, number: int, taken: set[str]) -> str:
     """Return a student's name as a folder that any system allows, and add it to those `taken`."""
     folder = to_valid_name(translated(name), fallback=str(number))
     if fold_name(folder) in taken:
-        folder = f"{folder} ({number})"  # No fitted name has brackets, so this one is free.
+        folder = f"{folder} ({number})"  # A valid name has no brackets, so this one is free.
     taken.add(fold_name(folder))
     return folder
 

@@ -11,11 +11,11 @@ from nn.engine.shapes import count_parameters
 from nn.inside.tiles import tiles
 from nn.lab.datasets import DRAWN_TITLES, DatasetName
 from nn.lab.descriptions import name_run
-from nn.lab.drawn_data import find_problem, suggest_recipe
+from nn.lab.drawn_data import find_problem, suggest_recipe, take_snapshot
 from nn.lab.experiments import EXPERIMENTS
 from nn.lab.form import check_recipe, fit_to_drawings, form_choices
 from nn.lab.script import write_script
-from nn.lab.trainer import RunRequest
+from nn.lab.trainer import RunRequest, warm_up
 from nn.model.recipes import QUICK, RECIPES, Recipe
 from nn.store.limits import check_lab_recipe
 from nn.text.errors import DigitlabError
@@ -76,7 +76,7 @@ def run_on_drawings(recipe: Recipe, data: DatasetName) -> tuple[str, RunRequest]
     label = join_messages(
         ", ", [name_run(fitted, fit_to_drawings(usual, len(split.classes))), title]
     )
-    snapshot = current_lab().snapshots.take(access(data).set, split, title)
+    snapshot = take_snapshot(access(data).set, split, title, current_lab().scheduler.folder)
     return label, RunRequest(fitted, data, drawings=snapshot)
 
 
@@ -95,8 +95,8 @@ def preview() -> Json:
     """Return the size of the form's network, and an image as its training would vary it."""
     form, rng = json_body(TrainForm), np.random.default_rng()
     recipe = form.to_recipe()
-    data = "starter" if form.data in DRAWN_TITLES else form.data or default_data()
-    current_lab().scheduler.warm_up(data)  # Whoever looks at the form will soon press Start.
+    # Whoever looks at the form will soon press Start.
+    current_lab().scheduler.slices.warm_up(warm_up, form.data or default_data())
     digit = rng.choice(current_lab().datasets.get("starter", "train").images, 1)
     if form.data in DRAWN_TITLES and (visitor := access(form.data)).set.state.classes:
         recipe = fit_to_drawings(recipe, len(visitor.set.state.classes))

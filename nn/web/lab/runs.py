@@ -6,7 +6,6 @@ from flask import Blueprint, request
 
 from nn.engine.arrays import Array
 from nn.inside.tiles import tiles
-from nn.lab.datasets import DatasetName, data_title
 from nn.lab.experiments import EXPERIMENTS
 from nn.lab.results import Result
 from nn.lab.runs import Command, Run
@@ -24,7 +23,7 @@ routes = Blueprint("runs", __name__)
 def start_run() -> Json:
     """Start the run that the form asks for."""
     label, run_request = json_body(TrainForm).to_run()
-    return start_runs({label: run_request}, run_request.data)[0]
+    return start_runs({label: run_request})[0]
 
 
 @routes.post("/experiments/<name>")
@@ -34,13 +33,12 @@ def start_experiment(name: str) -> Json:
         raise NotFound(f"The experiment is one of {', '.join(EXPERIMENTS)}.")
     recipes = EXPERIMENTS[name].runs
     requests = {label: RunRequest(recipe, "starter", name) for label, recipe in recipes.items()}
-    return {"runs": start_runs(requests, "starter")}
+    return {"runs": start_runs(requests)}
 
 
-def start_runs(requests: dict[str, RunRequest], data: DatasetName) -> list[Json]:
+def start_runs(requests: dict[str, RunRequest]) -> list[Json]:
     """Start a run for each label and request, and return what the page shows of them."""
-    title = data_title(data)
-    return [run.as_dict() for run in workspace(to_add_to=True).runs.start(requests, title)]
+    return [run.as_dict() for run in workspace(to_add_to=True).runs.start(requests)]
 
 
 @routes.get("/runs")

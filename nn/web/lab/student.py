@@ -14,7 +14,7 @@ from nn.web.lab.classroom import allow_only_students, classroom, describe_round,
 from nn.web.language import language_code
 from nn.web.learn import lesson
 from nn.web.replies import Json
-from nn.web.visitors import browser_id, current_lab, workspace
+from nn.web.visitors import browser_id, workspace
 
 routes = Blueprint("student", __name__, url_prefix="/class/me")
 routes.before_request(allow_only_students)
@@ -61,7 +61,7 @@ def me() -> Json:
         # A browser applies each id once. Someone who joins afresh has a new number, so gets it too.
         "recipe": recipe and {"fields": recipe.fields, "id": f"{recipe.id}-{student.number}"},
         "round": describe_standing(rounds[-1]) if rounds and not rounds[-1].ended else None,
-        "collection": bool((pool := current_lab().pool) and pool.is_open),
+        "collection": classroom().pool.is_open,
     }
 
 

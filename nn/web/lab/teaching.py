@@ -7,6 +7,7 @@ import numpy as np
 from flask import Blueprint
 
 from nn.lab.examples import Example
+from nn.lab.teaching import warm_up
 from nn.model.digits import DIGITS, SIDE
 from nn.store import registry
 from nn.text.errors import DigitlabError
@@ -14,7 +15,7 @@ from nn.web.bodies import from_base64, json_body
 from nn.web.catalogue import RUN_PREFIX, requested_digit_model, requested_model
 from nn.web.replies import Json
 from nn.web.resources import cpu_slot
-from nn.web.visitors import workspace
+from nn.web.visitors import current_lab, workspace
 
 routes = Blueprint("teaching", __name__)
 Byte = Annotated[int, msgspec.Meta(ge=0, le=255)]
@@ -83,4 +84,6 @@ def teach() -> Json:
 @routes.get("/teach")
 def show_teaching() -> Json:
     """Say how the visitor's latest teaching is going, or how it ended."""
+    if workspace().examples.files:  # Teach is open, and has something to learn from.
+        current_lab().scheduler.long_jobs.warm_up(warm_up)
     return vars(workspace().teaching)
