@@ -26,7 +26,7 @@ from benchmarks.report import duration, row, table, timed
 from benchmarks.servers import drawings, started
 from nn.data import Dataset, load
 from nn.exercises.texts import SOLUTION
-from nn.store.limits import work_per_image
+from nn.explore.robustness import TWINS
 from nn.store.onnx_export import to_onnx
 from nn.synthesis import sketches
 from tests.data.samples import HEADER, csv, idx, put, rows_of
@@ -182,7 +182,10 @@ def explore(times: int, folder: Path, guest: Guest) -> Iterator[Case]:
     }.items():
         body = json.dumps({"image": drawing}).encode() if "drawing" in work else None
         send = partial(guest.send, f"/lab/{route}model=explored", body)
-        yield f"Explore, {work}: multiplications", work_per_image(network), {"HTTP": send}
+        yield f"Explore, {work}: multiplications", network.work_per_image, {"HTTP": send}
+    for twin in TWINS:
+        send = partial(guest.send, f"/lab/explore/robustness?change=rotation&model={twin}")
+        yield f"Explore, robustness of `{twin}`", 1, {"HTTP": send}
 
 
 def learn(data: Dataset, guest: Guest) -> Iterator[Case]:

@@ -48,7 +48,7 @@ def exercises(file: Path, lang: str) -> None:
     echo(languages.get_language(lang).translate(done))
 
 
-@click.command()
+@click.command(short_help="Check your answers to the exercises.")
 @click.argument("path", metavar="FILE_OR_FOLDER", type=click.Path(exists=True, path_type=Path))
 @click.option("--watch", is_flag=True, help="Check again whenever a file is saved.")
 @click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
@@ -57,6 +57,7 @@ def exercises(file: Path, lang: str) -> None:
     "--seconds",
     type=click.FloatRange(0, 3600, min_open=True),
     default=MAX_SECONDS,
+    metavar="N",
     help="How long one call of a function may take.",
 )
 @language_option

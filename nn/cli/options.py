@@ -42,10 +42,14 @@ label_option = click.option(
     "--label", metavar="COLUMN", help="A CSV's label column: its name, or its number from 1."
 )
 learning_rate_option = click.option(
-    "--lr", "learning_rate", type=click.FloatRange(min=0, min_open=True), help="The learning rate."
+    "--lr",
+    "learning_rate",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="X",
+    help="The learning rate.",
 )
 threads_option = click.option(
-    "--threads", type=click.IntRange(1, 64), help="Without it, one for each core, up to 4."
+    "--threads", type=click.IntRange(1, 64), metavar="N", help="Without it, one a core, up to 4."
 )
 force_option = click.option("--force", is_flag=True, help="Replace the file if it exists.")
 

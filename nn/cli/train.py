@@ -1,7 +1,5 @@
 """`digitlab train` and `digitlab train-lines`: train a network, and save it whatever happens."""
 
-import csv
-import io
 import re
 import shlex
 import shutil
@@ -30,9 +28,10 @@ from nn.engine.arrays import DEFAULT_SIZE, Size
 from nn.model.network import Network
 from nn.model.recipes import RECIPES
 from nn.store import modelfile, registry
-from nn.store.files import atomic_write, check_writable, home
+from nn.store.files import atomic_write, check_writable
 from nn.store.limits import check_size
 from nn.text.errors import DigitlabError, NotFound
+from nn.text.spreadsheet import csv_line
 from nn.training import fitting
 from nn.training.labels import build_network
 from nn.training.progress_bar import run_with_progress_bar
@@ -48,19 +47,19 @@ def parse_size(text: str) -> Size:
     return int(found[1]), int(found[2] or found[1])
 
 
-@click.command()
+@click.command(short_help="Train a model, and save it.")
 @click.argument("name", metavar="RECIPE|MODEL")
 @data_option
 @label_option
-@click.option("--size", type=parse_size, metavar="HxW", help="Of the images. Without it, 28x28.")
+@click.option("--size", type=parse_size, metavar="HxW", help="The images' size, if not 28x28.")
 @click.option("--from", "start", metavar="MODEL", help="Start RECIPE from this model's weights.")
 @click.option("--validation", metavar="SOURCE", help="Measure each epoch on its test part.")
 @click.option("--out", type=FILE, help="Where to save. Without it, a fresh name in your folder.")
 @click.option("--history", type=FILE, help="Also write each epoch's figures to this CSV file.")
-@click.option("--epochs", type=click.IntRange(min=1), help="Passes through the data.")
-@click.option("--batch-size", type=click.IntRange(min=1), help="Images for each update.")
+@click.option("--epochs", type=click.IntRange(min=1), metavar="N", help="Passes through the data.")
+@click.option("--batch-size", type=click.IntRange(min=1), metavar="N", help="Images per update.")
 @learning_rate_option
-@click.option("--seed", type=click.IntRange(min=0), help="The same seed gives the same model.")
+@click.option("--seed", type=click.IntRange(min=0), metavar="N", help="For the random numbers.")
 @threads_option
 @force_option
 @import_option
@@ -180,7 +179,7 @@ def load_starting_model(name: str, start: str | None, size: Size | None) -> Netw
 
 def model_folder(out: Path | None) -> Path:
     """Return the folder that the model is to be saved in."""
-    return out.parent if out else home() / "models"
+    return registry.models_folder(out.parent if out else None)
 
 
 def check_destinations(out: Path | None, history: Path | None, force: bool) -> None:
@@ -248,8 +247,6 @@ def suggest_command(model: str, sources: tuple[str, ...]) -> str:
 def write_history(network: Network, path: Path, force: bool) -> None:
     """Write each epoch's figures as a CSV file."""
     columns = [name for name in HISTORY_COLUMNS if any(name in epoch for epoch in network.history)]
-    writer = csv.DictWriter(text := io.StringIO(), columns, extrasaction="ignore")
-    writer.writeheader()
-    writer.writerows(network.history)
+    rows = [columns, *([epoch.get(name) for name in columns] for epoch in network.history)]
     with atomic_write(path, replace=force) as file:
-        file.write(text.getvalue().encode())
+        file.writelines(f"{csv_line(row)}\r\n".encode() for row in rows)

@@ -19,7 +19,7 @@ INVISIBLE = dict.fromkeys(map(ord, "\0\N{ZERO WIDTH SPACE}\N{BYTE ORDER MARK}"))
 
 
 def are_digits(names: Iterable[str]) -> bool:
-    """Return whether every name is a digit, or the name for what is no digit."""
+    """Return whether every name is a digit, or the name for what is not a digit."""
     return all(name.lower() in DIGIT_LABELS for name in names)
 
 
@@ -37,7 +37,7 @@ def clean_names(
     """Return the examples' names in one spelling, and refuse any that is likely to be a mistake.
 
     `place_of(index)` tells the user where an example is, as in "Row 4". A name that the source has
-    `listed` as a class is no mistake, however rare it is.
+    `listed` as a class is not a mistake, however rare it is.
     """
     cleaned = list(map(cache(clean_name), names))
     counts = Counter(cleaned)

@@ -72,7 +72,7 @@ class Dataset(Displayed):
             found[MAX_CLASSES_LISTED - 2 : -1] = ["..."]
         lines = [f"Found {total} in {self.name}: {', '.join(found)}."]
         if self.whole_pictures:
-            lines.append("They are no drawings, so each picture is used whole.")
+            lines.append("They are not drawings, so each picture is used whole.")
         return "\n".join(lines + [f"Passed over {what}." for what in self.passed_over])
 
 

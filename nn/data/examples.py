@@ -62,7 +62,7 @@ def with_progress(items: Iterable[Item]) -> Iterable[Item]:
 def to_uint8_images(images: Array) -> Array:
     """Return images of any layout and scale as bytes, shaped (count, height, width[, colours])."""
     if images.ndim < 2 or not images.size or images.dtype.kind not in "buif":
-        raise DigitlabError(f"An array of {images.dtype} in the shape {images.shape} is no images.")
+        raise DigitlabError(f"{images.dtype} values in the shape {images.shape} are not images.")
     if images.ndim == 4 and images.shape[1] in (1, 3):  # PyTorch has the channels first.
         images = np.moveaxis(images, 1, -1)
     images = images.reshape(len(images), *(length for length in images.shape[1:] if length > 1))
@@ -75,7 +75,7 @@ def to_uint8_images(images: Array) -> Array:
             )
         images = images.reshape(len(images), side, side)
     if images.ndim < 3 or images.shape[3:] not in ((), (3,), (4,)):
-        raise DigitlabError(f"An array in the shape {images.shape} is no grey or colour images.")
+        raise DigitlabError(f"An array in the shape {images.shape} holds no grey or colour images.")
     white = find_white(images)
     if images.dtype == np.uint8 and white == 255:
         return images

@@ -193,7 +193,7 @@ class Table:
         return cells[column]
 
     def read_pixels(self, columns: list[int]) -> Array:
-        """Return these columns of every row as an array, and refuse a value that is no pixel."""
+        """Return these columns of every row as an array, and refuse any outside 0 to 255."""
         pixels: Array = np.zeros((len(self.row_numbers), len(columns)), np.uint8)
         start = 0
         for rows in in_chunks(self.read_rows()):

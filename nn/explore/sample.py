@@ -14,7 +14,6 @@ from nn.store.limits import (
     TEST_FILE_MAX_BYTES,
     TEST_FILE_MAX_IMAGES,
     TEST_FILE_MAX_PIXELS,
-    work_per_image,
 )
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
@@ -29,7 +28,7 @@ MAX_UPLOADED_PIXELS_KEPT = 4_000_000
 
 def images_per_step(network: Network) -> int:
     """Return how many images the network can read without keeping other visitors waiting."""
-    return max(int(WORK_PER_STEP / work_per_image(network)), MIN_IMAGES)
+    return max(int(WORK_PER_STEP / network.work_per_image), MIN_IMAGES)
 
 
 def sample_for(network: Network, data: Dataset) -> Dataset:

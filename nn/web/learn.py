@@ -27,6 +27,7 @@ MIN_EPOCH_BATCH_SIZE = 4  # This bounds the number of steps in one request.
 KERNEL_WEIGHTS = forward.KERNEL_SIZE**2
 
 Pixel = Annotated[int, Meta(ge=0, le=255)]
+Pixels = Annotated[list[Pixel], Meta(min_length=SIDE**2, max_length=SIDE**2)]
 Amount = Annotated[float, Meta(ge=-20, le=20)]
 Seed = Annotated[int, Meta(ge=0, lt=2**32)]
 
@@ -34,7 +35,7 @@ Seed = Annotated[int, Meta(ge=0, lt=2**32)]
 class Digit(Struct, kw_only=True):
     """The learner's digit, which the page sends with the settings of every figure."""
 
-    pixels: Annotated[list[Pixel], Meta(min_length=SIDE**2, max_length=SIDE**2)]
+    pixels: Pixels
     label: Annotated[int, Meta(ge=0, lt=DIGITS)]
 
     @property
