@@ -7,7 +7,7 @@ from collections.abc import Callable
 from time import perf_counter, sleep
 
 import numpy as np
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import CDPSession, Page, sync_playwright
 
 from benchmarks import waits
 from benchmarks.report import duration, row, table, timed
@@ -17,6 +17,29 @@ from nn.data import load
 from nn.lab.experiments import EXPERIMENTS
 from tests.browser.helpers import strokes_on_screen
 
+SCHOOL_WIFI = {
+    "offline": False,
+    "latency": 100,
+    "downloadThroughput": 2_000_000 / 8,
+    "uploadThroughput": 2_000_000 / 8,
+}
+# Draws a 1 in the first frame in which the pad works, and waits until it has been read.
+DRAW_AT_ONCE = """window.answered = (async () => {
+    const until = async (test) => {
+        while (!test()) await new Promise(requestAnimationFrame);
+        return performance.now();
+    };
+    sessionStorage.clear();
+    const ready = await until(() => document.querySelector("#canvas.pad-canvas"));
+    const canvas = document.querySelector("#canvas");
+    const { x, y, width, height } = canvas.getBoundingClientRect();
+    for (const [type, down] of [["down", 0.2], ["move", 0.5], ["move", 0.8], ["up", 0.8]]) {
+        const at = { clientX: x + width / 2, clientY: y + down * height, pointerId: 1 };
+        const options = { ...at, buttons: Number(type !== "up"), isPrimary: true, bubbles: true };
+        canvas.dispatchEvent(new PointerEvent(`pointer${type}`, options));
+    }
+    return [ready, await until(() => document.querySelector("#answer").textContent === "1")];
+})().catch(String)"""
 # Each move is timed to the painting of the first reply that includes it, and to the next frame.
 # The heat map is asked for with the input of the reply last painted, so it includes those moves.
 STOPWATCH = """() => {
@@ -47,6 +70,34 @@ STOPWATCH = """() => {
     });
     after("#heat", "putImageData", () => queueMicrotask(since(heat.answered.splice(0), explained)));
 }"""
+
+
+def first_page(page: Page, url: str) -> None:
+    table(
+        "The first page at 2 Mbit/s and 100 ms",
+        *("page", "visit", "until one can draw", "until a stroke is answered", "requests", "kB"),
+    )
+    for name, query in (("English", ""), ("Spanish", "?lang=es")):
+        with page.context.browser.new_page(viewport=page.viewport_size) as fresh:
+            fresh.add_init_script(DRAW_AT_ONCE)
+            device, sizes = throttle(fresh), []
+            device.on(
+                "Network.loadingFinished", lambda e, to=sizes: to.append(e["encodedDataLength"])
+            )
+            for visit in ("first", "second"):
+                fresh.goto("about:blank")
+                sizes.clear()
+                fresh.goto(f"{url}/{query}", wait_until="commit")
+                times = [duration(ms / 1000) for ms in fresh.evaluate("window.answered")]
+                sent = [size for size in sizes if size]  # What the cache answered has no size.
+                row(name, visit, *times, len(sent), round(sum(sent) / 1000))
+
+
+def throttle(page: Page) -> CDPSession:
+    device = page.context.new_cdp_session(page)
+    device.send("Network.enable")
+    device.send("Network.emulateNetworkConditions", SCHOOL_WIFI)
+    return device
 
 
 def pointer_to_paint(page: Page, url: str, model: str, detail: str | None) -> None:
@@ -143,7 +194,7 @@ def races(page: Page, url: str) -> None:
 
 TABLES: dict[str, Callable[[Page, str], None]] = {
     each.__name__: each
-    for each in (pointer, waits.inside, waits.explore, waits.lesson, training, races)
+    for each in (first_page, pointer, waits.inside, waits.explore, waits.lesson, training, races)
 }
 
 

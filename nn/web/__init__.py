@@ -13,6 +13,7 @@ from nn.store.files import ASSETS
 from nn.web import (
     access,
     api,
+    assets,
     exercises,
     inspect,
     language,
@@ -40,13 +41,14 @@ def create_app(
     beside the shipped models. With `with_class`, students can join by a link. `url` is the
     address at which a proxy offers the server.
     """
-    app = Flask(__name__, static_folder=ASSETS / "static", template_folder=ASSETS / "templates")
+    app = Flask(__name__, static_folder=assets.STATIC, template_folder=ASSETS / "templates")
     tune_for_serving()
     share_one_heap()
     flask_run = access.flask_run_options()
     access.install(app, flask_run.get("host", host), with_class, url and links.public_url(url))
     replies.install(app)
     language.install(app)
+    assets.install(app)
     page.install(app, allowed_origins=list_from_environment("DIGITLAB_ORIGINS"))
     for module in (api, exercises, inspect, learn, spreadsheet):
         app.register_blueprint(module.routes)

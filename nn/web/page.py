@@ -1,14 +1,15 @@
 """Serve the page, and tell browsers what it and other sites' pages may do."""
 
-import mimetypes
+import gzip
 import re
 from urllib.parse import urlencode, urlsplit
 
-from flask import Flask, Response, g, redirect, render_template, request, url_for
+from flask import Flask, Response, g, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from nn.text.errors import DigitlabError
 from nn.web.access import is_at_this_machine
+from nn.web.assets import TYPES, read_assets
 
 SECRET_ARGUMENTS = {"key", "join", "me"}
 SECURITY_HEADERS = {
@@ -19,8 +20,8 @@ SECURITY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
-# Python asks Windows's registry, where .js is often text/plain. Browsers refuse such a module.
-STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+COMPRESSED_TYPES = {"text/html", "application/json", *TYPES.values()}
+MIN_COMPRESSED_BYTES = 1400  # A smaller reply fits into one packet as it is.
 # What an allowed origin may ask for. `<digit-pad>` needs the static files.
 CORS_PATHS = {r"/predict(/batch)?\Z": {"methods": ["POST"]}, r"/static/.*": {"methods": ["GET"]}}
 DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -28,10 +29,9 @@ DEFAULT_PORTS = {"http": 80, "https": 443}
 
 def install(app: Flask, allowed_origins: list[str]) -> None:
     """Add the page to the app, and the headers of every reply."""
-    for suffix, mimetype in STATIC_TYPES.items():
-        mimetypes.add_type(mimetype, suffix)
     app.add_url_rule("/", view_func=page)
     app.after_request(add_security_headers)
+    app.after_request(compress)
     if allowed_origins:
         from flask_cors import CORS
 
@@ -52,13 +52,16 @@ def page() -> ResponseReturnValue:
     if SECRET_ARGUMENTS & request.args.keys():
         rest = [pair for pair in request.args.items(multi=True) if pair[0] not in SECRET_ARGUMENTS]
         return redirect(url_for("page") + (f"?{urlencode(rest)}" if rest else ""), 303)
-    return render_page(), {"Cache-Control": "private, no-cache"}
+    response = make_response(render_page(), {"Cache-Control": "private, no-cache"})
+    response.add_etag(weak=True)  # A browser that has this very page is not sent it again.
+    return response.make_conditional(request)
 
 
 def render_page(turned_away: str | None = None) -> str:
     """Render the page for this visitor. `turned_away` says why their link did not let them in."""
     return render_template(
         "index.html",
+        assets=read_assets(),
         lab=bool(g.get("role")),
         role=g.get("role"),
         has_class=g.get("has_class", False),
@@ -71,6 +74,18 @@ def add_security_headers(response: Response) -> Response:
     """Add the headers that the route has not set itself, as Code's worker does its policy."""
     for name, value in SECURITY_HEADERS.items():
         response.headers.setdefault(name, value)
+    return response
+
+
+def compress(response: Response) -> Response:
+    """Compress a reply of text, if the client can read gzip. A file or a stream goes as it is."""
+    is_text = response.mimetype in COMPRESSED_TYPES and not response.is_streamed
+    if is_text and len(response.data) >= MIN_COMPRESSED_BYTES:
+        response.vary.add("Accept-Encoding")
+        if request.accept_encodings["gzip"]:
+            # JSON is made for each request, such as each move of the pen, so it must be quick.
+            response.data = gzip.compress(response.data, 1 if response.is_json else 6)
+            response.content_encoding = "gzip"
     return response
 
 

@@ -12,7 +12,7 @@ PHONE = {"width": 360, "height": 640, "has_touch": True, "is_mobile": True}
 
 # Whatever still awaits an answer in the view, the chapter or the part of Explore on screen.
 BUSY = (
-    ".view:not([hidden]) [aria-busy=true]"
+    ".view[aria-busy=true]:not([hidden]), .view:not([hidden]) [aria-busy=true]"
     ":not(.chapter[hidden] *, [hidden][data-part], [hidden][data-part] *)"
 )
 MOVE_MOUSE_THROUGH = """(canvas, points) => {

@@ -186,14 +186,6 @@ def test_a_guests_model_is_saved_renamed_downloaded_uploaded_and_deleted(
     expect(page.locator("#model")).to_have_value("copy")
 
 
-# This is true once the page has fetched each view's module, and all that those import.
-HAS_ALL_MODULES = """async () => {
-    const links = [...document.querySelectorAll("a[data-module]")];
-    const urls = links.map((link) => new URL(link.dataset.module, location).href);
-    if (urls.some((url) => !performance.getEntriesByName(url).length)) return false;
-    await Promise.all(urls.map((url) => import(url)));
-    return true;
-}"""
 # This font is wider than any real one.
 USE_WIDE_FONT = (
     "document.body.style.font = '15px monospace'; document.body.style.letterSpacing = '1px'"
@@ -212,7 +204,6 @@ def test_each_view_fills_in_after_an_outage_and_fits_a_wide_font(visit, server, 
     add_example(server, "7", 7)
     run = start_paused_run(server, optimiser="momentum", schedule="cosine", initialisation="small")
     page = visit(server, has_touch=True)
-    eventually(lambda: page.evaluate(HAS_ALL_MODULES))
     page.evaluate(USE_WIDE_FONT)
     page.evaluate(HURRY_TIMERS)
 

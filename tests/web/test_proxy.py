@@ -72,7 +72,9 @@ def test_homework_behind_nginx_outlasts_a_killed_server(tmp_path):
         session.trust_env, session.verify = False, str(tmp_path / "fullchain.pem")
         session.headers.update({"Origin": origin, "Connection": "close"})
         page = session.get(link)
-        assert page.url == f"{url}/" and 'src="/lab-3b/static/js/main.js"' in page.text
+        assert page.url == f"{url}/"
+        script = re.search(r'src="(/lab-3b/assets/\w+/js/main.js)"', page.text)[1]
+        assert session.get(origin + script).text == session.get(f"{url}/static/js/main.js").text
         return session
 
     with nginx(tmp_path, port, upstream_port):

@@ -1,10 +1,10 @@
 // The teacher's board: the ranking, and a card for each student.
-import { ignoringRepeats } from "../lib/actions.js";
 import { $, el, setAria, setStyle, setText } from "../lib/dom.js";
 import { duration } from "../lib/format.js";
 import { seriesColour } from "../lib/plot.js";
 import { accuracyText, isActive, statusOf, statusText } from "../lib/runs.js";
 import { plural, say } from "../lib/say.js";
+import { ignoringRepeats } from "../lib/toast.js";
 
 const updaters = new WeakMap();
 

@@ -1,8 +1,8 @@
 // The dialogs of a class: a student's personal link, and handing in.
-import { ignoringRepeats } from "../lib/actions.js";
 import { get, post, remove } from "../lib/api.js";
 import { $, $$, el, setOptions, setText } from "../lib/dom.js";
 import { LANGUAGE, say } from "../lib/say.js";
+import { ignoringRepeats } from "../lib/toast.js";
 
 const FILES = "lab/class/me/files";
 

@@ -1,10 +1,10 @@
 // The teacher's rounds: starting one with its rules, ending it, and going back to an earlier one.
-import { ignoringRepeats } from "../lib/actions.js";
 import { addressOf } from "../lib/address.js";
 import { get, post } from "../lib/api.js";
 import { $, $$, el, setOptions, setText } from "../lib/dom.js";
 import { DEFAULT_FORM, formIn } from "../lib/recipes.js";
 import { say } from "../lib/say.js";
+import { ignoringRepeats } from "../lib/toast.js";
 
 // These two choices stand among the names of the shipped recipes.
 const OWN_FORM = "own form";

@@ -1,6 +1,5 @@
 // The strip above a student's views: the class code, their nickname, the teacher's recipe and the
 // open round.
-import { ignoringRepeats } from "../lib/actions.js";
 import { currentView, openView, reloadWith } from "../lib/address.js";
 import { get, retryWhileOffline, post, sleep } from "../lib/api.js";
 import { IS_STUDENT, student } from "../lib/classroom.js";
@@ -8,7 +7,7 @@ import { $, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { tabStorage } from "../lib/storage.js";
-import { toast } from "../lib/toast.js";
+import { ignoringRepeats, toast } from "../lib/toast.js";
 import { connectHandingIn, showPersonalLink } from "./dialogs.js";
 
 const POLL_MS = 3000;

@@ -1,5 +1,4 @@
 // The Class view: the join link, the students' runs and progress, and the teacher's controls.
-import { ignoringRepeats } from "../lib/actions.js";
 import { get, post, remove } from "../lib/api.js";
 import { sendRecipe } from "../lib/classroom.js";
 import { $, $$, el, setOptions, setText } from "../lib/dom.js";
@@ -16,7 +15,7 @@ import {
 } from "../lib/runs.js";
 import { LANGUAGE, plural, say } from "../lib/say.js";
 import { State } from "../lib/state.js";
-import { toast } from "../lib/toast.js";
+import { ignoringRepeats, toast } from "../lib/toast.js";
 import { connectParts } from "../lib/views.js";
 import { showBoard } from "./board.js";
 import { connectCollection } from "./collection.js";

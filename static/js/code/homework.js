@@ -1,12 +1,11 @@
 // What the Code view adds for a student in a class: their progress goes to the teacher's board,
 // their code follows them to other devices, and they can hand it in.
-import { ignoringRepeats } from "../lib/actions.js";
 import { coalesceCalls, retryWhileOffline, post } from "../lib/api.js";
 import { reportProgress } from "../lib/classroom.js";
 import { $ } from "../lib/dom.js";
 import { say } from "../lib/say.js";
 import { browserStorage } from "../lib/storage.js";
-import { toast } from "../lib/toast.js";
+import { ignoringRepeats, toast } from "../lib/toast.js";
 
 const SYNC_DELAY_MS = 1500;
 

@@ -1,15 +1,15 @@
 // The last step: train a network with the student's functions, race them, read the pad, and save.
-import { ignoringRepeats } from "../lib/actions.js";
 import { coalesceCalls, post } from "../lib/api.js";
 import { chart, swatch } from "../lib/chart.js";
-import { $, $$, el, fillTable, meter, tableRow, setText } from "../lib/dom.js";
+import { $, $$, download, el, fillTable, meter, setText, tableRow } from "../lib/dom.js";
 import { count, duration, fixed, percent } from "../lib/format.js";
-import { download, downloadNote } from "../lib/saving.js";
+import { downloadNote } from "../lib/saving.js";
 import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
+import { ignoringRepeats } from "../lib/toast.js";
 import { detail, feedbackCard, withCode } from "./feedback.js";
 import { showDigitBars } from "./figures.js";
-import { fetchBlob, Mistake } from "./python.js";
+import { Mistake } from "./python.js";
 
 const RACE_SECONDS = 3;
 const RACE_LAPS = 15;
@@ -137,10 +137,8 @@ export function connectNetwork(view, file, python, markLine) {
         el("span", { class: "error" }, withCode(error.feedback.message)),
       );
     }
-    const model = await fetchBlob(
-      "code/model",
-      Uint8Array.from(atob(numbers), (byte) => byte.charCodeAt(0)),
-    );
+    const bytes = Uint8Array.from(atob(numbers), (byte) => byte.charCodeAt(0));
+    const model = await post("code/model", new Blob([bytes]), null, { asBlob: true });
     const fileName = `${state.now.name.trim()}.npz`;
     if (!("lab" in $("#view-code").dataset)) {
       download(model, fileName);

@@ -1,6 +1,6 @@
 // Starts Python in a worker and sends it requests, one at a time. nn/exercises/browser.py answers.
 import { currentView } from "../lib/address.js";
-import { get, OfflineError, retryWhileOffline, sleep } from "../lib/api.js";
+import { get, LONG_TIMEOUT, retryWhileOffline, sleep } from "../lib/api.js";
 import { say } from "../lib/say.js";
 
 const POLL_MS = 3000;
@@ -101,7 +101,8 @@ export class Python {
       "files/checker.zip",
       "files/starter.npz",
     ];
-    const entryOf = async (path) => [path.split("/")[1], await fetchBlob(`code/${path}`)];
+    const options = { ...LONG_TIMEOUT, asBlob: true };
+    const entryOf = async (path) => [path.split("/")[1], await get(`code/${path}`, null, options)];
     return Object.fromEntries(await Promise.all(paths.map(entryOf)));
   }
 
@@ -131,12 +132,4 @@ export class Python {
       this.#abandon = null;
     });
   }
-}
-
-/** Return a response's bytes. With a `body`, the request is a POST. */
-export async function fetchBlob(path, body) {
-  const offline = () => Promise.reject(new OfflineError(say("The server is not answering.")));
-  const response = await fetch(path, body && { method: "POST", body }).catch(offline);
-  if (!response.ok) throw new Error((await response.json().catch(offline)).error);
-  return response.blob().catch(offline);
 }

@@ -1,15 +1,14 @@
 // The Code view: the student writes a network one function at a time, and sees each one at work.
 // Code runs only after the student has pressed Check or Train, and only in their browser.
-import { ignoringRepeats, showingErrors } from "../lib/actions.js";
 import { get, coalesceCalls, LONG_TIMEOUT, retryWhileOffline, post } from "../lib/api.js";
 import { IS_STUDENT } from "../lib/classroom.js";
-import { $, $$, el, setAria, setText } from "../lib/dom.js";
+import { $, $$, download, el, setAria, setText } from "../lib/dom.js";
 import { Drawing } from "../lib/drawing.js";
 import { sheetOfPixels } from "../lib/pictures.js";
-import { download, downloadNote } from "../lib/saving.js";
+import { downloadNote } from "../lib/saving.js";
 import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
-import { toast } from "../lib/toast.js";
+import { ignoringRepeats, showingErrors, toast } from "../lib/toast.js";
 import { setTitle } from "../lib/views.js";
 import { followDrawing, mountPad, yourDrawing } from "../lib/your-drawing.js";
 import { Editor } from "./editor.js";

@@ -1,18 +1,19 @@
-// Asks the server to read the drawing whenever it or a choice changes, and stores the reply.
+// Asks the server about the drawing whenever it or a choice changes, and stores the replies.
 import { withoutAnswer } from "../lib/answer.js";
-import { coalesceCalls, post } from "../lib/api.js";
+import { coalesceCalls, post, sleep } from "../lib/api.js";
+import { clamp } from "../lib/dom.js";
 import { boundingBox } from "../lib/drawing.js";
-import { clamp } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 import { yourDrawing } from "../lib/your-drawing.js";
 import { NO_CHOICES } from "./inside/inside.js";
 import { DEFAULT_MODEL, withoutModel } from "./models.js";
 
-export const LATE_MS = 300; // An answer is dimmed once a newer one has been awaited for this long.
+const LATE_MS = 300; // An answer is dimmed once a newer one has been awaited for this long.
 const QUESTION_FIELDS = ["drawing", "model", "compare", "shape", "off"];
 const ZOOM_MARGIN = 0.06; // as a fraction of the writing's longer side
 const MAX_ZOOM = 8;
 const MAX_ZOOMED_AREA = 0.6; // Zooming to more of a picture than this would gain little.
+const PAUSE_MS = 80; // While the pen moves, pausing between requests lets the reading go first.
 
 /** Keep `reply` and `rival` in the state up to date. Return a function that asks once more. */
 export function connectReading(state) {
@@ -101,3 +102,50 @@ function findWritingBox({ digits, tables, drawing }) {
   const [top, zoomHeight] = addMargin(y, height, sheet.height);
   return zoomWidth * zoomHeight < MAX_ZOOMED_AREA ? [left, top, zoomWidth, zoomHeight] : null;
 }
+
+/**
+ * Keep `closer` in the state up to date: the reply, with a `neuron` or a `why` added to it. This is a
+ * request of its own, so that the network's picture never waits for it, and so that choosing another
+ * neuron does not send the drawing again.
+ */
+export function keepLookingCloser(state) {
+  let asked = null;
+  let lateTimer = null;
+
+  async function fetchCloser() {
+    if (state.now.isPenDown) await sleep(PAUSE_MS);
+    asked = currentQuestion(state.now);
+    if (!asked) return finish(null);
+    const { reply, ...choices } = asked;
+    lateTimer ??= setTimeout(() => state.set({ isCloserLate: true }), LATE_MS);
+    const body = { input: toBase64(reply.input), off: reply.off, ...choices };
+    const details = await post("inspect/closer", body, { model: reply.model });
+    const isSameSheet = currentQuestion(state.now)?.reply.drawing.sheet === reply.drawing.sheet;
+    finish(isSameSheet ? { ...reply, ...details } : null);
+  }
+
+  function finish(closer) {
+    clearTimeout(lateTimer);
+    lateTimer = null;
+    const question = Object.entries(currentQuestion(state.now) ?? {});
+    const hasChanged = question.some(([name, value]) => value !== asked?.[name]);
+    state.set({ closer, isCloserBusy: hasChanged, isCloserLate: false });
+  }
+
+  const ask = coalesceCalls(fetchCloser, ({ message }) => finish({ failure: message }));
+  state.watch(() => {
+    if (!currentQuestion(state.now)) return finish(null);
+    state.set({ isCloserBusy: true });
+    ask();
+  }, ["reply", "model", "detail", "chosen", "place", "why"]);
+}
+
+/** Return what the open panel needs from the server, or null if it needs nothing. */
+function currentQuestion({ reply, model, detail, chosen, place, why }) {
+  // Just after a change of model, the reply still belongs to the previous one.
+  if (!reply.input || reply.model !== model) return null;
+  if (detail === "why") return { reply, why: why ?? reply.answer };
+  return detail === "neuron" && chosen ? { reply, neuron: chosen, place } : null;
+}
+
+const toBase64 = (bytes) => btoa(bytes.map((byte) => String.fromCharCode(byte)).join(""));

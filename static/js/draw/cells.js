@@ -1,8 +1,7 @@
 // The cells of a reply's tables with the visitor's corrections, and their way into a spreadsheet.
 import { MIN_OK_CONFIDENCE } from "../lib/answer.js";
 import { LONG_TIMEOUT, post } from "../lib/api.js";
-import { el } from "../lib/dom.js";
-import { download } from "../lib/saving.js";
+import { download, el } from "../lib/dom.js";
 import { say } from "../lib/say.js";
 import { toast } from "../lib/toast.js";
 

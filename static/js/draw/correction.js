@@ -1,10 +1,9 @@
 // The buttons under the answer, which keep the drawing or one of its characters as an example.
-import { ignoringRepeats } from "../lib/actions.js";
 import { post, remove } from "../lib/api.js";
 import { $, $$, setAria, setText } from "../lib/dom.js";
 import { boundingBox } from "../lib/drawing.js";
 import { say } from "../lib/say.js";
-import { toast } from "../lib/toast.js";
+import { ignoringRepeats, toast } from "../lib/toast.js";
 import { requireCurrentAnswer } from "./asking.js";
 
 const MAX_DIGIT_ASPECT = 1.1; // One digit is at most this many times as wide as it is tall.

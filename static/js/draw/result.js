@@ -1,12 +1,11 @@
 // Shows the answer: on its card, in a small copy that stays in view, and beside a second model's.
-import { showingErrors } from "../lib/actions.js";
 import { Answer, hideEarlyRefusal, verdictOf } from "../lib/answer.js";
 import { isRefusal, quoteClass } from "../lib/classes.js";
 import { $, setAria, setText } from "../lib/dom.js";
 import { NetworkPicture } from "../lib/network-picture.js";
 import { say } from "../lib/say.js";
 import { fromPixels, paint } from "../lib/tiles.js";
-import { toast } from "../lib/toast.js";
+import { showingErrors, toast } from "../lib/toast.js";
 import { requireCurrentAnswer } from "./asking.js";
 import { titleOf } from "./models.js";
 

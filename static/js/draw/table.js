@@ -1,9 +1,9 @@
 // Shows an upload's tables as grids that can be typed over, and ties each cell to its place.
-import { ignoringRepeats } from "../lib/actions.js";
 import { formatConfidence } from "../lib/answer.js";
 import {
   $,
   $$,
+  ARROWS,
   boxStyle,
   el,
   fillTable,
@@ -12,8 +12,8 @@ import {
   setText,
   sharpContext,
 } from "../lib/dom.js";
-import { ARROWS } from "../lib/moving.js";
 import { plural, say } from "../lib/say.js";
+import { ignoringRepeats } from "../lib/toast.js";
 import { requireCurrentAnswer } from "./asking.js";
 import {
   contains,

@@ -3,17 +3,15 @@ import { withoutAnswer } from "../lib/answer.js";
 import { $ } from "../lib/dom.js";
 import { pick, State } from "../lib/state.js";
 import { followDrawing, mountPad } from "../lib/your-drawing.js";
-import { connectReading } from "./asking.js";
+import { connectReading, keepLookingCloser } from "./asking.js";
 import { connectCorrection } from "./correction.js";
-import { keepLookingCloser } from "./inside/closer.js";
 import { connectInside, NO_CHOICES } from "./inside/inside.js";
 import { connectMarks } from "./marks.js";
 import { connectModels, DEFAULT_MODEL } from "./models.js";
-import { connectPages } from "./pages.js";
 import { connectResult } from "./result.js";
 import { connectTable } from "./table.js";
 import { connectTools } from "./tools.js";
-import { connectUploads } from "./uploads.js";
+import { connectPages, connectUploads } from "./uploads.js";
 
 const PAUSE_MS = 450; // A 4 or a 5 takes two strokes, so writing goes on for this long after one.
 const MAX_SAVED_CHOICES = 10;

@@ -1,9 +1,8 @@
 // Map: lays the test images out as one layer sees them, and finds the drawing's nearest neighbours.
 import { get, LONG_TIMEOUT, post } from "../lib/api.js";
-import { $, el, setStyle, setText } from "../lib/dom.js";
+import { $, clamp, el, setStyle, setText } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
 import { makePointable } from "../lib/interaction.js";
-import { clamp } from "../lib/moving.js";
 import { saveMenu } from "../lib/saving.js";
 import { say } from "../lib/say.js";
 import {

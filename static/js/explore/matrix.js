@@ -1,8 +1,7 @@
 // Draws the confusion matrix: as a table of buttons on the page, and as a picture to save.
 import { quoteClass, classSymbols } from "../lib/classes.js";
-import { $, el, fillTable, tableRow, setStyle, setText } from "../lib/dom.js";
+import { $, clamp, el, fillTable, setStyle, setText, tableRow } from "../lib/dom.js";
 import { count, percent, sum } from "../lib/format.js";
-import { clamp } from "../lib/moving.js";
 import { plural, say } from "../lib/say.js";
 import { shortName } from "./common.js";
 

@@ -3,12 +3,10 @@
 import { get, LONG_TIMEOUT, post } from "../lib/api.js";
 import { showBars } from "../lib/bars.js";
 import { chart } from "../lib/chart.js";
-import { $, fillTable, meter, tableRow, setText } from "../lib/dom.js";
+import { $, clamp, fillTable, meter, setText, tableRow } from "../lib/dom.js";
 import { count, percent, sum } from "../lib/format.js";
-import { clamp } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 import { paint, decodeTiles } from "../lib/tiles.js";
-import { keepUpdated } from "./requests.js";
 import {
   ACCURACY_AXIS,
   describeAnswer,
@@ -19,6 +17,7 @@ import {
   TESTING,
   wholePercent,
 } from "./common.js";
+import { keepUpdated } from "./requests.js";
 
 const PERCENT_STEP = 5;
 

@@ -1,8 +1,7 @@
 // Paints the map on a canvas: each test image in its class's colour, and the drawing among them.
-import { el, sharpContext } from "../lib/dom.js";
+import { clamp, el, sharpContext } from "../lib/dom.js";
 import { sum } from "../lib/format.js";
 import { Animator, interpolate } from "../lib/interaction.js";
-import { clamp } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 
 const MOVE_MS = 900;

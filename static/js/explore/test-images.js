@@ -1,9 +1,9 @@
 // Uploads test images for a model that has the visitor's own classes or image size.
-import { ignoringRepeats } from "../lib/actions.js";
 import { LONG_TIMEOUT, post, takeUpload } from "../lib/api.js";
 import { $, setText } from "../lib/dom.js";
 import { dataName } from "../lib/model-choice.js";
 import { say } from "../lib/say.js";
+import { ignoringRepeats } from "../lib/toast.js";
 
 /** Connect the upload's controls. `fetchInfo` fetches the model's description again afterwards. */
 export function connectTestImages(state, fetchInfo) {

@@ -1,12 +1,12 @@
 // Decides which digit the figures work on, and tells the reader. It is the page's drawing if that
 // shows one digit, and otherwise a digit borrowed from MNIST.
-import { showingErrors } from "../lib/actions.js";
 import { get, coalesceCalls, post } from "../lib/api.js";
 import { $, $$, setAria, setText } from "../lib/dom.js";
 import { Drawing } from "../lib/drawing.js";
 import { sheetOfPixels } from "../lib/pictures.js";
 import { say } from "../lib/say.js";
 import { fromPixels, paint } from "../lib/tiles.js";
+import { showingErrors } from "../lib/toast.js";
 import { followDrawing, mountPad, startVisit, yourDrawing } from "../lib/your-drawing.js";
 
 const CHAPTER_WITH_LIE = "loss"; // Its text asks the reader to give the digit a false label.

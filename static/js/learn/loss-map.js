@@ -1,8 +1,7 @@
 // A contour map of the loss over two directions, on which figures draw paths and arrows.
 import { get } from "../lib/api.js";
-import { el } from "../lib/dom.js";
+import { clamp, el } from "../lib/dom.js";
 import { Animator, interpolate, makePointable } from "../lib/interaction.js";
-import { clamp } from "../lib/moving.js";
 import { say } from "../lib/say.js";
 import { div } from "./widgets.js";
 

@@ -1,8 +1,7 @@
 // The small pieces that the lesson's figures are built from.
-import { boxStyle, el, setStyle, setText } from "../lib/dom.js";
+import { boxStyle, clamp, el, setStyle, setText } from "../lib/dom.js";
 import { count, fixed } from "../lib/format.js";
 import { makePointable } from "../lib/interaction.js";
-import { clamp } from "../lib/moving.js";
 import { LANGUAGE, say } from "../lib/say.js";
 import { colour, fromPixels, paint } from "../lib/tiles.js";
 

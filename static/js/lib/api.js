@@ -17,8 +17,8 @@ export class OfflineError extends Error {}
 /** Return a promise that resolves after `ms` milliseconds. */
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-async function request(method, path, body, { timeoutMs = TIMEOUT_MS } = {}) {
-  const isJson = body !== undefined && !(body instanceof FormData);
+async function request(method, path, body, { timeoutMs = TIMEOUT_MS, asBlob = false } = {}) {
+  const isJson = body !== undefined && !(body instanceof FormData || body instanceof Blob);
   let response, reply;
   try {
     response = await fetch(path, {
@@ -30,14 +30,14 @@ async function request(method, path, body, { timeoutMs = TIMEOUT_MS } = {}) {
       body: isJson ? JSON.stringify(body) : body,
       signal: AbortSignal.timeout(timeoutMs),
     });
-    reply = await response.json();
+    reply = await (asBlob && response.ok ? response.blob() : response.json());
   } catch {
     // A proxy answers in HTML, whether it lost the server or found the body too large.
     if (response?.status === 413) throw new Error(say("That is too large for this server."));
     $("#offline").hidden = false;
     throw new OfflineError(say("The server is not answering."));
   }
-  $("#offline").hidden = true;
+  if (!asBlob) $("#offline").hidden = true; // A file may have come from the browser's cache.
   noticeRestart(response.headers.get("Digitlab-Start"));
   if (!response.ok) throw Object.assign(new Error(reply.error), { status: response.status, reply });
   return reply;
@@ -52,7 +52,10 @@ function noticeRestart(start) {
 
 const withQuery = (path, query) => (query ? `${path}?${new URLSearchParams(query)}` : path);
 
-/** Each of these returns the JSON reply, or throws an Error with its `status` and `reply`. */
+/**
+ * Each of these returns the JSON reply, or a file with the option `asBlob`. For a refusal, it throws
+ * an Error with its `status` and `reply`.
+ */
 export const get = (path, query, options) =>
   request("GET", withQuery(path, query), undefined, options);
 export const post = (path, body, query, options) =>

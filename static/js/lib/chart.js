@@ -1,7 +1,6 @@
 // A line chart on the page. It fits its container, shows its values in a tooltip, and can be saved.
-import { el, setAria, setStyle } from "./dom.js";
+import { clamp, el, setAria, setStyle } from "./dom.js";
 import { compactNumber } from "./format.js";
-import { clamp } from "./moving.js";
 import { lineSample, plot, seriesColour, swatch } from "./plot.js";
 import { saveMenu } from "./saving.js";
 import { say } from "./say.js";

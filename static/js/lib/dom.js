@@ -89,5 +89,23 @@ export function blankContext(canvas, options) {
   return context;
 }
 
+/** Have the browser save a blob as a file of this name. */
+export function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000); // The browser may first ask for a folder.
+}
+
 /** Return whether the visitor has asked for fewer animations. */
 export const prefersReducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+/** Each arrow key's step, as [right, down]. */
+export const ARROWS = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+
+/** Return the number from `min` to `max` that is nearest to `value`. */
+export const clamp = (value, min, max) => Math.min(Math.max(value, min), max);

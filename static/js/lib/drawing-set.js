@@ -1,10 +1,10 @@
 // What Teach and Class both show of a set of drawings: the form that names its classes, and the
 // buttons that manage it. Their markup is in templates/drawing-set.html.
-import { ignoringRepeats } from "./actions.js";
 import { get, post, remove } from "./api.js";
 import { $, $$, el, setText } from "./dom.js";
 import { count, sum } from "./format.js";
 import { plural, say } from "./say.js";
+import { ignoringRepeats } from "./toast.js";
 
 const SUGGESTED_NAMES = [say("star"), say("moon"), say("house")];
 const DIGITS = [..."0123456789"];

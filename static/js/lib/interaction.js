@@ -1,6 +1,5 @@
 // Helpers for interactive figures: choosing a point on a picture, and running an animation.
-import { prefersReducedMotion } from "./dom.js";
-import { ARROWS, clamp } from "./moving.js";
+import { ARROWS, clamp, prefersReducedMotion } from "./dom.js";
 
 const MIN_FINGER_DRAG = 24; // A shorter move, in CSS pixels, may yet turn into a scroll.
 

@@ -1,6 +1,5 @@
 // This module draws a line chart as an SVG of any size. chart.js puts the drawing on the page.
-import { el } from "./dom.js";
-import { clamp } from "./moving.js";
+import { clamp, el } from "./dom.js";
 import { LANGUAGE } from "./say.js";
 
 // A printer may have no colours, so on paper even the first two lines differ in their dashes.

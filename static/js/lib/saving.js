@@ -3,10 +3,10 @@
 // A figure is { title, note, picture, legend, rows }. The picture is a detached <svg> with a width
 // and a height. The legend is [{ name, sample }], where a sample is a small shape around (0, 0).
 // The rows are those of the CSV file.
-import { ignoringRepeats } from "./actions.js";
 import { post } from "./api.js";
-import { $, $$, el } from "./dom.js";
+import { $, $$, download, el } from "./dom.js";
 import { say } from "./say.js";
+import { ignoringRepeats } from "./toast.js";
 
 const FORMATS = {
   png: [say("A picture, for any document"), toPng],
@@ -79,13 +79,6 @@ async function toCsv({ rows }) {
 
 const fileName = (title) =>
   ["digitlab", ...(title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [])].join("-").slice(0, 80);
-
-/** Have the browser save a blob as a file of this name. */
-export function download(blob, name) {
-  const href = URL.createObjectURL(blob);
-  el("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000); // The browser may first ask for a folder.
-}
 
 /** Return a figure as one SVG with its title and legend, on white, whatever the page's theme. */
 export function standaloneSvg({ title, note = "", picture, legend = [] }, margin = 16) {

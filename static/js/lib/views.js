@@ -1,10 +1,12 @@
-// Shows the view that the address names, and follows the page's links without a reload.
-import { currentView, followLink } from "./address.js";
-import { retryWhileOffline } from "./api.js";
-import { $, $$, setAria } from "./dom.js";
-import { dismissToast, toast } from "./toast.js";
+// Loads and shows the view that the address names, and follows the page's links without a reload.
+import { currentView, followLink, reloadWith } from "./address.js";
+import { get, retryWhileOffline } from "./api.js";
+import { $, $$, el, setAria, setText } from "./dom.js";
+import { say } from "./say.js";
+import { dismissToast } from "./toast.js";
 
 const titles = {};
+const styleSheets = {};
 
 /** Set the part of the page's title that says where in `view` the visitor is. */
 export function setTitle(view, title) {
@@ -27,13 +29,22 @@ export function connectParts(state, buttons) {
 }
 
 /**
- * Start showing views. `setUps[name]` is called when a view is first wanted, and may return
- * `{ show, hide }`. After an outage it is called again, so it should fetch before it listens.
+ * Start showing views. When one is first wanted, it is set up by its function in `setUps`, or else
+ * by the default export of its view.js, which may return `{ show, hide }`. After an outage that
+ * function is called again, so it should fetch before it listens.
  */
 export function startViews(setUps) {
   const views = {};
   let shownName = null;
   let shownView = null;
+
+  // A view stays invisible until it is set up, so that it offers no control that does nothing yet.
+  async function setUp(name) {
+    setAria($(`#view-${name}`), { busy: true });
+    const view = await retryWhileOffline(setUps[name] ?? (await loadView(name)));
+    setAria($(`#view-${name}`), { busy: false });
+    return view;
+  }
 
   async function showCurrentView() {
     const name = currentView();
@@ -43,21 +54,48 @@ export function startViews(setUps) {
     shownView?.hide?.();
     shownView = null;
     revealView(name);
+    setText($("#loading"), say("Loading…"));
     try {
-      const view = await (views[name] ??= retryWhileOffline(setUps[name]));
+      const view = await (views[name] ??= setUp(name));
       if (name !== shownName || view === shownView) return;
+      setText($("#loading"), "");
       shownView = view;
       view?.show?.();
     } catch (error) {
       delete views[name];
+      if (name !== shownName) return;
       shownName = null;
-      toast(error.message);
+      setText($("#loading"), error.message);
     }
   }
 
   addEventListener("navigate", showCurrentView);
   addEventListener("click", followClickedLink);
   showCurrentView();
+}
+
+/** Load a view's styles and modules, and return the function that sets it up. */
+async function loadView(name) {
+  // The view's tab lists the files that did not come with the page.
+  const files = $(`nav [data-view=${name}]`).dataset.files.split(" ").filter(Boolean);
+  const urls = files.map((file) => new URL(`../../${file}`, import.meta.url).href);
+  const fetchAll = () => Promise.all(urls.map((url) => get(url, null, { asBlob: true })));
+  try {
+    // A browser never retries a failed import, so the files are first fetched into its cache.
+    await retryWhileOffline(fetchAll);
+    $("#offline").hidden = true;
+    await Promise.all(urls.filter((url) => url.endsWith(".css")).map(addStyleSheet));
+    return (await import(`../${name}/view.js`)).default;
+  } catch (error) {
+    if (error.status === 404) reloadWith({}); // The server has newer files than this page.
+    throw new Error(say("This view did not load. Reload the page."), { cause: error });
+  }
+}
+
+function addStyleSheet(href) {
+  return (styleSheets[href] ??= new Promise((onload, onerror) => {
+    document.head.append(el("link", { rel: "stylesheet", href, onload, onerror }));
+  }));
 }
 
 function revealView(name) {

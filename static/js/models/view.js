@@ -1,5 +1,4 @@
 // The Models view, where models are used, downloaded, uploaded and deleted.
-import { ignoringRepeats } from "../lib/actions.js";
 import { openView } from "../lib/address.js";
 import { get, coalesceCalls, post, remove, takeUpload } from "../lib/api.js";
 import { chart } from "../lib/chart.js";
@@ -8,7 +7,7 @@ import { count } from "../lib/format.js";
 import { dataName } from "../lib/model-choice.js";
 import { downloadNote } from "../lib/saving.js";
 import { say } from "../lib/say.js";
-import { toast } from "../lib/toast.js";
+import { ignoringRepeats, toast } from "../lib/toast.js";
 
 const MAX_CLASSES_SHOWN = 24;
 

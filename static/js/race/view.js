@@ -1,5 +1,4 @@
 // The Race view: a one-click experiment, or the visitor's own runs, on the same charts.
-import { ignoringRepeats } from "../lib/actions.js";
 import { get, post } from "../lib/api.js";
 import { $, $$, el, setAria, setText } from "../lib/dom.js";
 import { MAX_SERIES } from "../lib/plot.js";
@@ -15,6 +14,7 @@ import {
 } from "../lib/runs.js";
 import { say } from "../lib/say.js";
 import { State } from "../lib/state.js";
+import { ignoringRepeats } from "../lib/toast.js";
 
 const OWN_RUNS = {
   title: say("Your own runs"),

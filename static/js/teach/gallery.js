@@ -1,5 +1,4 @@
 // A set's drawings, class by class. Choosing one offers to move it to another class or remove it.
-import { ignoringRepeats, showingErrors } from "../lib/actions.js";
 import { post, remove } from "../lib/api.js";
 import { $, el, setOptions, setText } from "../lib/dom.js";
 import {
@@ -10,7 +9,7 @@ import {
   totalOf,
 } from "../lib/drawing-set.js";
 import { say } from "../lib/say.js";
-import { toast } from "../lib/toast.js";
+import { ignoringRepeats, showingErrors, toast } from "../lib/toast.js";
 
 const MORE_FACTOR = 4; // Show more lists this many times as many drawings.
 

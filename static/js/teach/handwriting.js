@@ -1,5 +1,4 @@
 // The part of Teach that lists the visitor's examples and fine-tunes a copy of a model on them.
-import { ignoringRepeats } from "../lib/actions.js";
 import { openView } from "../lib/address.js";
 import { get, coalesceCalls, LONG_TIMEOUT, post, remove } from "../lib/api.js";
 import { $, el, setText } from "../lib/dom.js";
@@ -8,7 +7,7 @@ import { fetchChoices, modelChoice } from "../lib/model-choice.js";
 import { createPoller, SLOW_POLL_MS } from "../lib/runs.js";
 import { say } from "../lib/say.js";
 import { figure, fromPixels, tile } from "../lib/tiles.js";
-import { toast } from "../lib/toast.js";
+import { ignoringRepeats, toast } from "../lib/toast.js";
 
 /** Connect the examples and the Learn button, and return their { show, hide }. */
 export function connectHandwriting(state) {

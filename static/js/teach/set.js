@@ -1,12 +1,11 @@
 // The part of Teach for a set of drawings, which is the visitor's own or the class's.
-import { ignoringRepeats } from "../lib/actions.js";
 import { get, inOrder, LONG_TIMEOUT, post, takeUpload } from "../lib/api.js";
 import { $, $$ } from "../lib/dom.js";
 import { connectManagement, drawingsText, fetchSet, setPath, totalOf } from "../lib/drawing-set.js";
 import { createPoller } from "../lib/runs.js";
 import { say } from "../lib/say.js";
 import { unlessSame } from "../lib/state.js";
-import { toast } from "../lib/toast.js";
+import { ignoringRepeats, toast } from "../lib/toast.js";
 import { yourDrawing } from "../lib/your-drawing.js";
 import { connectGallery } from "./gallery.js";
 import { connectPrompt } from "./prompt.js";

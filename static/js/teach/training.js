@@ -1,6 +1,5 @@
 // Trains on a set with one click. For the class's set that is the lesson: one model learns from the
 // visitor's drawings alone and one from everyone's, and both are tested on people they never saw.
-import { ignoringRepeats } from "../lib/actions.js";
 import { openView } from "../lib/address.js";
 import { get, post } from "../lib/api.js";
 import { $, el, meter, setAria, setText } from "../lib/dom.js";
@@ -10,6 +9,7 @@ import { RecipeCatalogue } from "../lib/recipes.js";
 import { createPoller, isActive, pollInterval, statusText } from "../lib/runs.js";
 import { say } from "../lib/say.js";
 import { unlessSame } from "../lib/state.js";
+import { ignoringRepeats } from "../lib/toast.js";
 import { yourDrawing } from "../lib/your-drawing.js";
 import { ownProgress } from "./prompt.js";
 

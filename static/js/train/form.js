@@ -1,5 +1,4 @@
 // The Train form, which is drawn from the view's state and writes every edit back to it.
-import { ignoringRepeats } from "../lib/actions.js";
 import { get, coalesceCalls, post } from "../lib/api.js";
 import { sendRecipe, student } from "../lib/classroom.js";
 import { $, $$, setAria, setOptions, setText } from "../lib/dom.js";
@@ -17,7 +16,7 @@ import { createPoller } from "../lib/runs.js";
 import { say } from "../lib/say.js";
 import { tabStorage } from "../lib/storage.js";
 import { paint, decodeTiles } from "../lib/tiles.js";
-import { toast } from "../lib/toast.js";
+import { ignoringRepeats, toast } from "../lib/toast.js";
 import { LayerEditor } from "./layers.js";
 import { copyAsPython } from "./script.js";
 

@@ -1,8 +1,8 @@
 // The editor for a network's layers. The kinds of layer and their fields come from the engine.
-import { ignoringRepeats } from "../lib/actions.js";
 import { $, $$, el, setOptions } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { say } from "../lib/say.js";
+import { ignoringRepeats } from "../lib/toast.js";
 
 /** Return the name that the page shows for a kind of layer. */
 export const layerName = (catalogue, kind) =>

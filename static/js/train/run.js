@@ -1,5 +1,4 @@
 // The run that is chosen in Train: its charts and weights, its controls, and a pad to try it on.
-import { ignoringRepeats, showingErrors } from "../lib/actions.js";
 import { openView } from "../lib/address.js";
 import { Answer } from "../lib/answer.js";
 import { get, coalesceCalls, LONG_TIMEOUT, post, remove } from "../lib/api.js";
@@ -16,7 +15,7 @@ import {
 } from "../lib/runs.js";
 import { say } from "../lib/say.js";
 import { paint, decodeTiles } from "../lib/tiles.js";
-import { toast } from "../lib/toast.js";
+import { ignoringRepeats, showingErrors, toast } from "../lib/toast.js";
 import { followDrawing, mountPad, yourDrawing } from "../lib/your-drawing.js";
 import { copyAsPython } from "./script.js";
 import { showUpdate } from "./update.js";

@@ -1,5 +1,5 @@
 // The update that "Step one batch" made: its forward pass, backward pass and mean gradient.
-import { $, el, fillTable, meter, tableRow, setText } from "../lib/dom.js";
+import { $, el, fillTable, meter, setText, tableRow } from "../lib/dom.js";
 import { className, fixed, significant } from "../lib/format.js";
 import { say } from "../lib/say.js";
 import { figure, tileAt, tile, decodeTiles } from "../lib/tiles.js";

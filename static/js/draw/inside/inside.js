@@ -1,7 +1,6 @@
 // The inside view: the picture of the network, and the panel that is open under it.
 import { hideEarlyRefusal } from "../../lib/answer.js";
-import { $, $$, prefersReducedMotion, setAria, setText } from "../../lib/dom.js";
-import { ARROWS, clamp } from "../../lib/moving.js";
+import { $, $$, ARROWS, clamp, prefersReducedMotion, setAria, setText } from "../../lib/dom.js";
 import { NetworkPicture } from "../../lib/network-picture.js";
 import { say } from "../../lib/say.js";
 import { titleOf } from "../models.js";

@@ -1,8 +1,7 @@
 // The "One neuron" panel: what a neuron looks for, and its arithmetic.
 import { quoteClass } from "../../lib/classes.js";
-import { $, boxStyle, el, fillTable, tableRow, setText } from "../../lib/dom.js";
+import { $, ARROWS, boxStyle, clamp, el, fillTable, setText, tableRow } from "../../lib/dom.js";
 import { count, fixed, roundTogether, sum } from "../../lib/format.js";
-import { ARROWS, clamp } from "../../lib/moving.js";
 import { say } from "../../lib/say.js";
 import { figure, fromPixels, tileAt, tile, decodeTiles } from "../../lib/tiles.js";
 import { titleOf } from "../models.js";

@@ -1,6 +1,6 @@
 // The "Softmax" panel: from the network's logits to its probabilities, step by step.
 import { topIndices } from "../../lib/classes.js";
-import { $, fillTable, meter, tableRow, setText } from "../../lib/dom.js";
+import { $, fillTable, meter, setText, tableRow } from "../../lib/dom.js";
 import { count, fixed, percent, roundTogether, significant, sum } from "../../lib/format.js";
 import { say } from "../../lib/say.js";
 

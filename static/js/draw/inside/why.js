@@ -1,6 +1,6 @@
 // The "Why this digit" panel: a class's head start, and the ink that is for and against it.
 import { topIndices, quoteClass, classSymbols } from "../../lib/classes.js";
-import { $, $$, el, resize, tableRow, setAria, setText } from "../../lib/dom.js";
+import { $, $$, el, resize, setAria, setText, tableRow } from "../../lib/dom.js";
 import { fixed, roundTogether, signed, sum } from "../../lib/format.js";
 import { say } from "../../lib/say.js";
 import { fromPixels, rgb, decodeTiles } from "../../lib/tiles.js";

@@ -6,10 +6,10 @@ import {
   meter,
   prefersReducedMotion,
   resize,
-  tableRow,
   setAria,
   setStyle,
   setText,
+  tableRow,
 } from "../../lib/dom.js";
 import { count, fixed, signed } from "../../lib/format.js";
 import { NetworkPicture } from "../../lib/network-picture.js";

@@ -1,8 +1,7 @@
 // The figures of chapter 9: a kernel that the reader edits, and some kernels that training found.
-import { boxStyle, el, prefersReducedMotion, setStyle, setText } from "../../lib/dom.js";
+import { boxStyle, clamp, el, prefersReducedMotion, setStyle, setText } from "../../lib/dom.js";
 import { fixed } from "../../lib/format.js";
 import { Animator } from "../../lib/interaction.js";
-import { clamp } from "../../lib/moving.js";
 import { say } from "../../lib/say.js";
 import { colour, paint, tile, decodeTiles } from "../../lib/tiles.js";
 import { div, imageCanvas, Magnifier, operator, panel, range } from "../widgets.js";

@@ -1,7 +1,7 @@
 // The figures of chapters 1 to 4, which follow the digit from its pixels to its loss.
 import { showBars } from "../../lib/bars.js";
 import { chart } from "../../lib/chart.js";
-import { boxStyle, el, fillTable, meter, tableRow, setAria, setStyle } from "../../lib/dom.js";
+import { boxStyle, el, fillTable, meter, setAria, setStyle, tableRow } from "../../lib/dom.js";
 import { count, fixed, percent, roundTogether, signed, sum } from "../../lib/format.js";
 import { NetworkPicture } from "../../lib/network-picture.js";
 import { say } from "../../lib/say.js";
