@@ -38,6 +38,9 @@ lint: .venv/installed-dev $(if $(NPM),node_modules/.package-lock.json)
 ifeq ($(ONLY),class)
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.classroom $(ARGS)
+else ifneq ($(filter lab course,$(ONLY)),)
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.$(ONLY) $(ARGS)
 else
 bench: .venv-bench/installed
 	for part in $(or $(ONLY),engine tricks layouts service features library page); do \

@@ -1,6 +1,7 @@
 """The page in Chromium. Name the tables that you want, or get them all."""
 
 import json
+import os
 import shutil
 import sys
 from collections.abc import Callable
@@ -12,8 +13,12 @@ from playwright.sync_api import CDPSession, Page, sync_playwright
 from benchmarks import waits
 from benchmarks.report import duration, row, table, timed
 from benchmarks.servers import Client, drawings, started
+from benchmarks.sizes import two_sizes
 from nn import RECIPES, train
 from nn.data import load
+from nn.exercises import runtime
+from nn.exercises.program import EXERCISES
+from nn.exercises.texts import SOLUTION
 from nn.lab.experiments import EXPERIMENTS
 from tests.browser.helpers import strokes_on_screen
 
@@ -40,6 +45,15 @@ DRAW_AT_ONCE = """window.answered = (async () => {
     }
     return [ready, await until(() => document.querySelector("#answer").textContent === "1")];
 })().catch(String)"""
+PYTHON_IS_READY = "() => document.querySelector('[data-python=ready]') && performance.now()"
+TIME_CHECKS = """addEventListener("click", ({ target, timeStamp }) => {
+    if (target.id !== "code-check") return;
+    window.checked = (async () => {
+        do await new Promise(requestAnimationFrame);
+        while (document.querySelector("#code-stop"));
+        return performance.now() - timeStamp;
+    })();
+}, true)"""
 # Each move is timed to the painting of the first reply that includes it, and to the next frame.
 # The heat map is asked for with the input of the reply last painted, so it includes those moves.
 STOPWATCH = """() => {
@@ -94,6 +108,7 @@ def first_page(page: Page, url: str) -> None:
 
 
 def throttle(page: Page) -> CDPSession:
+    """Put the page on a school's Wi-Fi."""
     device = page.context.new_cdp_session(page)
     device.send("Network.enable")
     device.send("Network.emulateNetworkConditions", SCHOOL_WIFI)
@@ -118,6 +133,31 @@ def pointer_to_paint(page: Page, url: str, model: str, detail: str | None) -> No
     *delays, sizes = page.evaluate("[painted, framed, explained, sizes]")
     times = [duration(np.percentile(each, 95) / 1000) if each else "" for each in delays]
     row(f"`{model}`", detail or "none", *times, f"{max(sizes) / 1000:.0f} kB")
+
+
+def code(page: Page, url: str) -> None:
+    table("The Code view", "wait", "time")
+    page.add_init_script(TIME_CHECKS)
+    for visit in ("first", "second"):
+        page.goto("about:blank")
+        page.goto(f"{url}/?view=code&exercise=sigmoid")
+        started = page.wait_for_function(PYTHON_IS_READY).json_value()
+        row(f"from the address until Python is ready, {visit} visit", duration(started / 1000))
+        throttle(page)  # The second visit is on the school's Wi-Fi.
+    file = {"name": "mine.py", "mimeType": "text/x-python", "buffer": SOLUTION.read_bytes()}
+    page.set_input_files("#code-file", file)
+    times = {}
+    for name in EXERCISES:
+        page.click(f"#code-steps [data-exercise={name}]")
+        page.fill("#code-source", page.input_value("#code-source") + "\n# edited")
+        page.click("#code-check")
+        page.wait_for_selector("#code-feedback .passed")
+        times[name] = page.evaluate("checked") / 1000
+        page.wait_for_selector("#code-figure > :not(.note)")
+    print(times)
+    slowest = max(times, key=times.get)
+    row("a check, the median of the exercises", duration(np.median(list(times.values()))))
+    row(f"the slowest check, `{slowest}`", duration(times[slowest]))
 
 
 def watched_run(page: Page, url: str, name: str, epochs: int) -> None:
@@ -194,13 +234,24 @@ def races(page: Page, url: str) -> None:
 
 TABLES: dict[str, Callable[[Page, str], None]] = {
     each.__name__: each
-    for each in (first_page, pointer, waits.inside, waits.explore, waits.lesson, training, races)
+    for each in (
+        first_page,
+        pointer,
+        code,
+        two_sizes,
+        waits.inside,
+        waits.explore,
+        waits.lesson,
+        training,
+        races,
+    )
 }
 
 
 def main(names: list[str]) -> None:
     if not set(names) <= set(TABLES):
         sys.exit(f"The tables are: {' '.join(TABLES)}")
+    os.environ["DIGITLAB_PYODIDE"] = str(runtime.folder())  # The server has an empty user folder.
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium") or shutil.which("chromium-headless-shell")

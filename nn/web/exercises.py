@@ -1,5 +1,6 @@
 """What the Code view needs from the server. Students' code is never run here."""
 
+import gzip
 import io
 import re
 import zipfile
@@ -8,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from flask import Blueprint, Response, request, send_file, send_from_directory
+from flask import Blueprint, Response, request, send_file
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 from werkzeug.exceptions import NotFound
@@ -22,7 +23,7 @@ from nn.store.files import ASSETS, PACKAGE
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.web.language import language_code
-from nn.web.resources import cpu_slot
+from nn.web.resources import cached, cpu_slot
 
 routes = Blueprint("code", __name__)
 
@@ -77,7 +78,19 @@ def runtime_file(name: str) -> Response:
     """Send one of the runtime's files, and nothing else that its folder may hold."""
     if name not in runtime.file_names():
         raise NotFound
-    return send_from_directory(runtime.folder(), name, mimetype="application/octet-stream")
+    path = runtime.folder() / name
+    if path.suffix in (".zip", ".whl") or not request.accept_encodings["gzip"]:
+        return send_file(path, "application/octet-stream")
+    stamp = path.stat().st_mtime_ns
+    content = io.BytesIO(cached(gzipped, path, stamp))
+    response = send_file(content, "application/octet-stream", etag=f"gzip-{stamp}")
+    response.content_encoding, response.vary = "gzip", "Accept-Encoding"
+    return response
+
+
+def gzipped(path: Path, _stamp: int) -> bytes:
+    """Return a file compressed. The stamp only tells the cache when the file has changed."""
+    return gzip.compress(path.read_bytes(), 6, mtime=0)
 
 
 @routes.post("/lab/code/runtime")

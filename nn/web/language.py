@@ -104,4 +104,4 @@ def to_html(message: Message) -> Markup:
 def catalogue_for_scripts() -> dict[str, Any]:
     """Return the translations and plural forms that static/js/lib/say.js reads."""
     forms = [language().plural_form(n) for n in range(200)]  # Past 100, the forms repeat.
-    return {"translations": language().translations, "plural_forms": forms}
+    return {"translations": language().script_translations, "plural_forms": forms}

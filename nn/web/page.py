@@ -79,7 +79,7 @@ def add_security_headers(response: Response) -> Response:
 
 def compress(response: Response) -> Response:
     """Compress a reply of text, if the client can read gzip. A file or a stream goes as it is."""
-    is_text = response.mimetype in COMPRESSED_TYPES and not response.is_streamed
+    is_text = response.mimetype in COMPRESSED_TYPES and response.is_sequence
     if is_text and len(response.data) >= MIN_COMPRESSED_BYTES:
         response.vary.add("Accept-Encoding")
         if request.accept_encodings["gzip"]:

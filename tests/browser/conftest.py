@@ -15,6 +15,11 @@ TIMEOUT_MS = 60_000  # This is only so that a failure ends: no test is about spe
 expect.set_options(timeout=TIMEOUT_MS)
 # The headless shell is the same engine without the browser around it, and takes half the time.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+# A message's Undo button goes after ten seconds, and a busy machine may need longer to press it.
+KEEP_UNDO = """(() => {
+    const wait = window.setTimeout;
+    window.setTimeout = (action, ms) => (ms === 10_000 ? 0 : wait(action, ms));
+})()"""
 
 
 @pytest.fixture(scope="package")
@@ -49,6 +54,7 @@ def visit(browser):
         size = {"width": width, "height": height}
         contexts.append(browser.new_context(viewport=size, reduced_motion="reduce", **options))
         contexts[-1].set_default_timeout(TIMEOUT_MS)
+        contexts[-1].add_init_script(KEEP_UNDO)
         page, own = contexts[-1].new_page(), ("http://127.0.0.1:", "data:", "blob:")
         page.on("pageerror", faults.append)
         page.on(

@@ -7,8 +7,13 @@ import multiprocessing
 import os
 from contextlib import contextmanager
 
+from flask import Flask
+from jinja2 import FileSystemBytecodeCache
+
 from nn import languages
 from nn.cli import main
+from nn.lesson.text import chapters
+from nn.store.files import home
 from tests.server import free_port, wait_until_up
 
 CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
@@ -18,11 +23,14 @@ multiprocessing.set_forkserver_preload(
 )
 for code in languages.CODES:
     languages.get_language(code)
+    chapters(code)  # This compiles the patterns of Markdown and of the syntax colouring.
 
 
 def serve(port, options, environment):
     os.environ.clear()
     os.environ.update(environment)
+    # The first server compiles the templates for all, in the folder of this run of pytest.
+    Flask.jinja_options = {"bytecode_cache": FileSystemBytecodeCache(home().parents[1])}
     main(["serve", "--port", str(port), "--no-browser", *options])
 
 

@@ -27,7 +27,6 @@ WRONG_INPUTS = (
 )
 CURVE_HEIGHTS = """(chart) => [...document.querySelectorAll(`${chart} polyline:not(.faint)`)]
     .map((line) => line.getBoundingClientRect().height)"""
-ANY_DIGIT = re.compile(r"^\d$")
 
 
 @pytest.fixture
@@ -181,8 +180,20 @@ def test_a_run_is_tried_paused_stepped_saved_stopped_and_removed(page, server):
     expect(page.locator("#loss-chart polyline")).to_have_count(2)
     early_weights = canvas_content(page, "#weights")
     eventually(lambda: canvas_content(page, "#weights") != early_weights)
+    readings = []
+    page.on("request", lambda sent: "/inspect?" in sent.url and readings.append(sent))
     draw(page, "0", "#try-canvas")
     expect(page.locator("#try-result .answer")).to_have_text("0")
+
+    def check_answer(selector):
+        """A half-trained network may misread the 0, so the server says what to expect."""
+        expect(page.locator(selector)).not_to_be_empty()
+        (run,) = list_runs(server)
+        body = {"image": readings[-1].post_data_json["image"]}
+        reply = page.request.post(f"{server}/predict?model=run:{run['id']}", data=body).json()
+        assert reply["digits"]
+        expect(page.locator(selector)).to_have_text(reply["text"])
+
     page.dblclick("#pause")
     expect(page.locator("#resume")).to_be_focused()
     page.click("#step")
@@ -194,8 +205,7 @@ def test_a_run_is_tried_paused_stepped_saved_stopped_and_removed(page, server):
     page.reload()
     expect(state).to_have_text("paused")
     expect(update).to_have_count(8)
-    # The run was paused at no fixed step, and a half-trained network may misread the 0 there.
-    expect(page.locator("#try-result .answer")).to_have_text(ANY_DIGIT)
+    check_answer("#try-result .answer")
     page.get_by_role("button", name="Save").dblclick()
     expect(page.locator("#saved")).to_have_text("Saved as halfway.")
     expect(page.locator("#save-error")).to_be_empty()
@@ -208,7 +218,7 @@ def test_a_run_is_tried_paused_stepped_saved_stopped_and_removed(page, server):
 
     page.click("#look")
     expect(page.locator("#model")).to_have_value(re.compile("^run:"))
-    expect(page.locator("#answer")).to_have_text(ANY_DIGIT)
+    check_answer("#answer")
     open_view(page, "train")
     # The run trained on after it was saved, so removing it would lose something.
     for yes, runs_left in ((False, 1), (True, 0)):

@@ -7,9 +7,11 @@ from playwright.sync_api import expect
 from tests.browser.helpers import (
     PHONE,
     canvas_content,
+    click_in_header,
     drag,
     draw,
     draw_and_wait,
+    hold_requests,
     open_view,
     strokes_on_screen,
     switch_language,
@@ -172,3 +174,26 @@ def test_the_page_works_where_storage_is_forbidden(page):
     open_view(page, "draw")
     expect(page.locator("#model")).to_have_value("classic")
     expect(page.locator("#answer")).to_have_text("1")
+
+
+def test_a_view_on_its_way_takes_no_clicks_and_one_from_an_older_version_reloads(page):
+    draw_and_wait(page, "7")
+    held = hold_requests(page, "**/js/train/*")
+    click_in_header(page, "[data-view=train]")
+    expect(page.locator("#loading")).to_have_text("Loading…")
+    expect(page.locator("#start")).to_be_hidden()
+    page.go_back()
+    expect(page.locator("#answer")).to_be_visible()
+    expect(page.locator("#loading")).to_be_empty()
+    page.go_forward()
+    held.release()
+    page.click("#as-python")  # This is the first moment at which a person could click.
+    expect(page.locator("#script-code")).to_contain_text("import nn")
+    page.keyboard.press("Escape")
+
+    page.route("**/js/models/*", lambda r: r.fulfill(status=404, json={"error": "Gone."}), times=1)
+    with page.expect_event("load"):
+        click_in_header(page, "[data-view=models]")
+    expect(page.locator("#shelf")).to_contain_text("cnn")
+    open_view(page, "draw")
+    expect(page.locator("#answer")).to_have_text("7")

@@ -49,13 +49,15 @@ export const runName = (run) => (run.name ? say("{name}'s {label}", run) : run.l
  * Fetch a run with all of its points, or return null if the server has no such run.
  *
  * What the copy of it in `knownRuns` holds is not fetched again. `weights` may ask for pictures of
- * the first layer's weights: "now", or their "change" since the start.
+ * the first layer's weights: "now", or their "change" since the start. With `wait`, the server
+ * answers only once a run that is training has moved on.
  */
-export async function fetchRun(id, knownRuns, { weights, path = "lab/runs" } = {}) {
+export async function fetchRun(id, knownRuns, { weights, wait, path = "lab/runs" } = {}) {
   const known = knownRuns.find((run) => run?.id === id) ?? { losses: [], accuracies: [] };
   const query = { losses: known.losses.length, accuracies: known.accuracies.length };
   if (weights) query.weights = weights;
   if (weights && known.weightsKind === weights) query.weights_at = known.step;
+  if (wait && known.weightsKind === weights) query.after = known.step;
   try {
     const run = await get(`${path}/${encodeURIComponent(id)}`, query);
     return {

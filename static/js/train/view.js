@@ -59,7 +59,7 @@ export default async function trainView() {
 /** Fetch the chosen run and the list of runs. Return how soon to do so again, if at all. */
 async function fetchRuns(state) {
   const { chosenRunId: id, weights } = state.now;
-  const chosenRun = id && (await fetchRun(id, [state.now.chosenRun], { weights }));
+  const chosenRun = id && (await fetchRun(id, [state.now.chosenRun], { weights, wait: true }));
   const isUnderWay = chosenRun && isActive(chosenRun);
   // While the run trains, only the run itself is asked for.
   const runs = isUnderWay && !state.now.isLoading ? state.now.runs : await listOwnRuns();
@@ -68,7 +68,8 @@ async function fetchRuns(state) {
   state.set({ runs, chosenRun, isLoading: false });
   // A missing run that the address names is explained. Otherwise the latest takes its place.
   if (!chosenRun && !state.now.run) state.set({ chosenRunId: runs.at(-1)?.id ?? null });
-  return isUnderWay && pollInterval([chosenRun]);
+  const isTraining = chosenRun?.state === "running" && !chosenRun.waiting;
+  return isUnderWay && (isTraining ? 1 : pollInterval([chosenRun])); // The server sets the pace.
 }
 
 const listOwnRuns = async () => (await get("lab/runs")).runs.filter(({ race }) => !race);
