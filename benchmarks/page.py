@@ -20,7 +20,7 @@ from nn.exercises import runtime
 from nn.exercises.program import EXERCISES
 from nn.exercises.texts import SOLUTION
 from nn.lab.experiments import EXPERIMENTS
-from tests.browser.helpers import strokes_on_screen
+from tests.browser.helpers import draw_and_wait, strokes_on_screen
 
 SCHOOL_WIFI = {
     "offline": False,
@@ -92,6 +92,9 @@ def first_page(page: Page, url: str) -> None:
         *("page", "visit", "until one can draw", "until a stroke is answered", "requests", "kB"),
     )
     for name, query in (("English", ""), ("Spanish", "?lang=es")):
+        page.goto(f"{url}/{query}")  # Another browser has been there, as a teacher's has.
+        draw_and_wait(page, "1")
+        page.click("#clear")
         with page.context.browser.new_page(viewport=page.viewport_size) as fresh:
             fresh.add_init_script(DRAW_AT_ONCE)
             device, sizes = throttle(fresh), []
@@ -154,7 +157,6 @@ def code(page: Page, url: str) -> None:
         page.wait_for_selector("#code-feedback .passed")
         times[name] = page.evaluate("checked") / 1000
         page.wait_for_selector("#code-figure > :not(.note)")
-    print(times)
     slowest = max(times, key=times.get)
     row("a check, the median of the exercises", duration(np.median(list(times.values()))))
     row(f"the slowest check, `{slowest}`", duration(times[slowest]))

@@ -4,6 +4,7 @@ import gzip
 import io
 import re
 import zipfile
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -35,6 +36,7 @@ WORKER_POLICY = (
 BROWSER_MODULES = (
     "text/messages",
     "exercises/browser",
+    "exercises/bytecode",
     "exercises/checker",
     "exercises/figures",
     "exercises/forward_checks",
@@ -103,12 +105,14 @@ def download_runtime() -> dict[str, Any]:
 @routes.get("/code/files/checker.zip")
 def checker() -> Response:
     """Send the checker's modules and the solution, as they are on this server."""
+    paths = {f"nn/{module}.py": PACKAGE / f"{module}.py" for module in BROWSER_MODULES}
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(SOLUTION.name, SOLUTION.read_bytes())
-        for module in BROWSER_MODULES:
-            archive.writestr(f"nn/{module}.py", (PACKAGE / f"{module}.py").read_bytes())
-    return Response(file.getvalue(), mimetype="application/zip")
+        for name, path in (paths | {SOLUTION.name: SOLUTION}).items():
+            # A bare ZipInfo has no date, so the same files always give the same ETag.
+            archive.writestr(zipfile.ZipInfo(name), path.read_bytes(), zipfile.ZIP_DEFLATED)
+    file.seek(0)
+    return send_file(file, "application/zip", etag=sha256(file.getvalue()).hexdigest())
 
 
 @routes.get("/code/files/starter.npz")

@@ -158,7 +158,7 @@ export class Editor {
 
   #draw() {
     this.#history.text = this.#input.value;
-    this.#lines.replaceChildren(...highlightLines(this.#input.value));
+    replaceChangedChildren(this.#lines, highlightLines(this.#input.value));
     this.#lines.style.counterReset = `line ${this.#firstLine - 1}`;
     this.#input.scrollTop = 0; // The textarea grows with its copy, and must not scroll apart from it.
   }
@@ -167,4 +167,14 @@ export class Editor {
     const line = this.#input.value.slice(0, this.#input.selectionEnd).split("\n").length - 1;
     this.#lines.children[line].scrollIntoView({ block: "nearest" });
   }
+}
+
+/** Give `parent` these children, but keep the equal ones at both ends, whose layout is then kept. */
+function replaceChangedChildren(parent, children) {
+  const [stale, fresh] = [[...parent.children], [...children]];
+  let next = null;
+  while (stale.length && stale[0].isEqualNode(fresh[0])) [stale, fresh].map((list) => list.shift());
+  while (stale.at(-1)?.isEqualNode(fresh.at(-1))) [next] = [stale.pop(), fresh.pop()];
+  for (const child of stale) child.remove();
+  for (const child of fresh) parent.insertBefore(child, next);
 }

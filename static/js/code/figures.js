@@ -1,6 +1,6 @@
 // Draws the panels that nn/exercises/figures.py makes from a student's function.
-import { showBars } from "../lib/bars.js";
 import { chart, swatch } from "../lib/chart.js";
+import { showBars } from "../lib/classes.js";
 import { el } from "../lib/dom.js";
 import { fixed, signed } from "../lib/format.js";
 import { say } from "../lib/say.js";

@@ -2,7 +2,9 @@
 import { currentView } from "../lib/address.js";
 import { get, LONG_TIMEOUT, retryWhileOffline, sleep } from "../lib/api.js";
 import { say } from "../lib/say.js";
+import { fileStorage } from "../lib/storage.js";
 
+const COMPILED_KEY = "compiled Python";
 const POLL_MS = 3000;
 // Python stops its own loops. If it is silent for this long, it is stuck in something else.
 const PATIENCE_MS = 20_000;
@@ -72,12 +74,13 @@ export class Python {
     try {
       this.#files ??= await retryWhileOffline(() => this.#fetchFiles());
       this.#worker = new Worker("code/worker.js", { type: "module" });
-      await new Promise((resolve, reject) => {
+      const { compiled } = await new Promise((resolve, reject) => {
         this.#worker.onerror = ({ message }) => reject(new Error(message));
         this.#worker.onmessage = ({ data }) =>
-          data.error ? reject(new Error(data.error)) : resolve();
+          data.error ? reject(new Error(data.error)) : resolve(data);
         this.#worker.postMessage(this.#files);
       });
+      if (compiled) await keepCompiled(this.#files, compiled);
     } catch (error) {
       this.#worker?.terminate();
       this.#started = null; // The next request tries again, in case the server was only away.
@@ -103,7 +106,10 @@ export class Python {
     ];
     const options = { ...LONG_TIMEOUT, asBlob: true };
     const entryOf = async (path) => [path.split("/")[1], await get(`code/${path}`, null, options)];
-    return Object.fromEntries(await Promise.all(paths.map(entryOf)));
+    const files = Object.fromEntries(await Promise.all(paths.map(entryOf)));
+    const kept = await fileStorage.load(COMPILED_KEY);
+    if (kept?.version === (await versionOf(files))) files.compiled = new Blob([kept.bytes]);
+    return files;
   }
 
   #ask(request, onProgress, patienceMs) {
@@ -133,3 +139,14 @@ export class Python {
     });
   }
 }
+
+/** Keep the compiled standard library for later starts. No student's code has run before it came. */
+async function keepCompiled(files, compiled) {
+  files.compiled = compiled;
+  const [version, bytes] = [await versionOf(files), await compiled.arrayBuffer()];
+  await fileStorage.save(COMPILED_KEY, { version, bytes });
+}
+
+/** Return a text that differs for each release of Pyodide. */
+const versionOf = async (files) =>
+  `${files["python_stdlib.zip"].size} ${await files["pyodide-lock.json"].text()}`;

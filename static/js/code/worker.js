@@ -24,13 +24,13 @@ let session;
 /** The first message holds the files, as blobs by name. Every later one is a request in JSON. */
 self.onmessage = async ({ data }) => {
   try {
-    session ??= await start(data);
-    self.postMessage({ reply: typeof data === "string" ? session.handle(data) : "{}" });
+    self.postMessage(session ? { reply: session.handle(data) } : await start(data));
   } catch (error) {
     self.postMessage({ error: String(error) });
   }
 };
 
+/** Start the session. Reply with the compiled standard library, unless it was among the files. */
 async function start(files) {
   const urlOf = (name, type) => URL.createObjectURL(new Blob([files[name]], { type }));
   const importFile = (name) => import(urlOf(name, "text/javascript"));
@@ -44,7 +44,7 @@ async function start(files) {
   const pyodide = await loadPyodide({
     // Pyodide adds a file's name to this address, where the # makes it a harmless fragment.
     indexURL: `${urlOf("pyodide.asm.wasm", "application/wasm")}#`,
-    stdLibURL: urlOf("python_stdlib.zip"),
+    stdLibURL: urlOf(files.compiled ? "compiled" : "python_stdlib.zip"),
     lockFileContents: await files["pyodide-lock.json"].text(),
     createPyodideModule: (await importFile("pyodide.asm.mjs")).default,
     stdin: () => null,
@@ -55,5 +55,8 @@ async function start(files) {
   pyodide.unpackArchive(await bytesOf("checker.zip"), "zip", { extractDir: HOME });
   pyodide.FS.writeFile(`${HOME}/starter.npz`, await bytesOf("starter.npz"));
   const report = (progress) => self.postMessage({ progress });
-  return pyodide.pyimport("nn.exercises.browser").Session(HOME, report);
+  session = pyodide.pyimport("nn.exercises.browser").Session(HOME, report);
+  if (files.compiled) return {};
+  const library = pyodide.pyimport("nn.exercises.bytecode").compiled_library();
+  return { compiled: new Blob([library.toJs()]) };
 }

@@ -1,7 +1,6 @@
 // Fool it: shows a small change to the drawing that makes the model give another answer.
 import { LONG_TIMEOUT, post } from "../lib/api.js";
-import { showBars } from "../lib/bars.js";
-import { isRefusal, quoteClass } from "../lib/classes.js";
+import { isRefusal, quoteClass, showBars } from "../lib/classes.js";
 import { $, $$, el, setAria, setText } from "../lib/dom.js";
 import { fixed, sum } from "../lib/format.js";
 import { say } from "../lib/say.js";

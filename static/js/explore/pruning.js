@@ -1,8 +1,8 @@
 // Pruning: charts accuracy against the fraction of weights removed, and reads the drawing with
 // the weights that are left.
 import { get, LONG_TIMEOUT, post } from "../lib/api.js";
-import { showBars } from "../lib/bars.js";
 import { chart } from "../lib/chart.js";
+import { showBars } from "../lib/classes.js";
 import { $, clamp, fillTable, meter, setText, tableRow } from "../lib/dom.js";
 import { count, percent, sum } from "../lib/format.js";
 import { say } from "../lib/say.js";

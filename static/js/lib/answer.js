@@ -1,9 +1,8 @@
 // Shows a reply of /inspect in words, with its bars.
-import { isRefusal } from "./classes.js";
+import { isRefusal, showBars } from "./classes.js";
 import { $, el, setText } from "./dom.js";
 import { percent } from "./format.js";
 import { plural, say } from "./say.js";
-import { showBars } from "./bars.js";
 
 export const MIN_OK_CONFIDENCE = 0.8; // A person should look at anything with a lower confidence.
 const NO_MODEL = { classes: [..."0123456789"], reads_digits: true, size: [28, 28], layers: [] };

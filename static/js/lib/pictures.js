@@ -4,7 +4,7 @@
 import { post } from "./api.js";
 import { el } from "./dom.js";
 import { say } from "./say.js";
-import { pictureStorage } from "./storage.js";
+import { fileStorage } from "./storage.js";
 
 const MAX_FILE_BYTES = 47 * 2 ** 20; // In base64 it must still fit into the server's 64 MB.
 const MNIST_SIDE = 28;
@@ -24,26 +24,26 @@ export async function sheetOfFile(upload) {
     return { ...(await storeSheet({ body, decoded, file, page: 1 })), isNewUpload: true };
   }
   newestFile = { key: file.key, body };
-  await pictureStorage.save(file.key, body);
+  await fileStorage.save(file.key, body);
   return storeSheet({ decoded, file, page: 1 });
 }
 
 /** Return a sheet for one page of a file that has several. */
 export async function sheetOfPage(file, page) {
-  const body = newestFile?.key === file.key ? newestFile.body : await pictureStorage.load(file.key);
+  const body = newestFile?.key === file.key ? newestFile.body : await fileStorage.load(file.key);
   if (!body) throw new Error(say("The browser did not keep your picture. Open it again."));
   return storeSheet({ decoded: await post("inspect/picture", body, { page }), file, page });
 }
 
 async function storeSheet(picture) {
   const storageKey = newKey();
-  await pictureStorage.save(storageKey, picture);
+  await fileStorage.save(storageKey, picture);
   return sheetOfUpload(picture, storageKey);
 }
 
 /** Return the sheet of an earlier upload, or null if the browser no longer has it. */
 export async function loadStoredSheet(storageKey) {
-  const picture = await pictureStorage.load(storageKey);
+  const picture = await fileStorage.load(storageKey);
   return picture ? sheetOfUpload(picture, storageKey).catch(() => null) : null;
 }
 

@@ -10,7 +10,7 @@ const MAX_COORDINATE = 100_000;
 /** How many lines can each have a colour of their own. */
 export const MAX_SERIES = DASHES.length;
 
-const compactNumber = new Intl.NumberFormat(LANGUAGE, {
+const tickLabel = new Intl.NumberFormat(LANGUAGE, {
   notation: "compact",
   maximumSignificantDigits: 3,
 }).format;
@@ -47,7 +47,7 @@ export const swatch = (series, faint = false) =>
  */
 export function plot({ lines, ...options }, width, height, { withYLabel = false } = {}) {
   const { xLabel, yLabel, mark, xScale = (x) => x } = options;
-  const { xFormat = compactNumber, yFormat = compactNumber } = options;
+  const { xFormat = tickLabel, yFormat = tickLabel } = options;
   const points = lines.flatMap((line) => line.points);
   const largest = (axis) => points.reduce((max, point) => Math.max(max, point[axis]), 0) || 1;
   const [xMin, xMax] = options.xRange ?? [0, largest(0)];

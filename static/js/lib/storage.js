@@ -32,15 +32,15 @@ export const tabStorage = jsonStorage("sessionStorage");
 /** Shared by all tabs, and outlives them. It is for preferences, and for work that took effort. */
 export const browserStorage = jsonStorage("localStorage");
 
-/** Holds uploaded pictures, which are too large for the other two. Keys are timestamps. */
-export const pictureStorage = {
-  load: (key) => withPictures((store) => store.get(key)),
-  save: (key, value) => withPictures((store) => store.put(value, key)),
-  deleteOld: () =>
-    withPictures((store) => store.delete(IDBKeyRange.upperBound(Date.now() - PICTURE_LIFETIME_MS))),
+/** Holds what is too large for the other two. An uploaded picture's key is a timestamp. */
+export const fileStorage = {
+  load: (key) => withFiles((store) => store.get(key)),
+  save: (key, value) => withFiles((store) => store.put(value, key)),
+  deleteOldPictures: () =>
+    withFiles((store) => store.delete(IDBKeyRange.upperBound(Date.now() - PICTURE_LIFETIME_MS))),
 };
 
-async function withPictures(makeRequest) {
+async function withFiles(makeRequest) {
   try {
     const opening = indexedDB.open("digitlab");
     opening.onupgradeneeded = () => opening.result.createObjectStore("pictures");

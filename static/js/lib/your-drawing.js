@@ -8,7 +8,7 @@ import { blankSheet, Drawing, DrawingHistory } from "./drawing.js";
 import { DrawingPad } from "./drawing-pad.js";
 import { loadStoredSheet, sheetOfPixels } from "./pictures.js";
 import { say } from "./say.js";
-import { pictureStorage, tabStorage } from "./storage.js";
+import { fileStorage, tabStorage } from "./storage.js";
 import { toast } from "./toast.js";
 
 const SAVED_SHEETS = 3; // Undo reaches this far back after a reload.
@@ -138,7 +138,7 @@ export async function restoreDrawing() {
       toast(say("The browser did not keep your picture. Open it again."));
     }
   }
-  pictureStorage.deleteOld();
+  fileStorage.deleteOldPictures();
   own.addEventListener("change", () => {
     if (!own.isPenDown) saveDrawing();
     announce();

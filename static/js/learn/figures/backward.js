@@ -1,5 +1,5 @@
 // The figures of chapters 6 and 7 about gradients: one digit's backward pass, and a batch's product.
-import { showBars } from "../../lib/bars.js";
+import { showBars } from "../../lib/classes.js";
 import {
   el,
   fillTable,

@@ -1,6 +1,6 @@
 // The figures of chapters 1 to 4, which follow the digit from its pixels to its loss.
-import { showBars } from "../../lib/bars.js";
 import { chart } from "../../lib/chart.js";
+import { showBars } from "../../lib/classes.js";
 import { boxStyle, el, fillTable, meter, setAria, setStyle, tableRow } from "../../lib/dom.js";
 import { count, fixed, percent, roundTogether, signed, sum } from "../../lib/format.js";
 import { NetworkPicture } from "../../lib/network-picture.js";
