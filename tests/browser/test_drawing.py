@@ -163,6 +163,7 @@ def test_a_click_on_a_character_of_a_crowded_drawing_adds_or_erases_ink(page):
 
 
 def test_the_examples_read_as_they_should_and_one_undo_takes_each_back(page):
+    draw_and_wait(page, "4")
     for text in ("3", "7", "42", "8", "3.14"):
         page.click("#example")
         expect(page.locator("#answer")).to_have_text(text)
@@ -170,6 +171,8 @@ def test_the_examples_read_as_they_should_and_one_undo_takes_each_back(page):
     expect(page.locator("#verdict")).to_contain_text("not a digit")
     page.click("#undo")
     expect(page.locator("#answer")).to_have_text("3.14")
+    page.click("#toast button")
+    expect(page.locator("#answer")).to_have_text("4")
 
 
 def test_no_refusal_shows_while_the_pen_is_down(page):

@@ -108,7 +108,7 @@ export class Python {
     const entryOf = async (path) => [path.split("/")[1], await get(`code/${path}`, null, options)];
     const files = Object.fromEntries(await Promise.all(paths.map(entryOf)));
     const kept = await fileStorage.load(COMPILED_KEY);
-    if (kept?.version === (await versionOf(files))) files.compiled = new Blob([kept.bytes]);
+    if (kept?.version === (await versionOf(files))) files.compiled = new Blob([kept.buffer]);
     return files;
   }
 
@@ -143,8 +143,8 @@ export class Python {
 /** Keep the compiled standard library for later starts. No student's code has run before it came. */
 async function keepCompiled(files, compiled) {
   files.compiled = compiled;
-  const [version, bytes] = [await versionOf(files), await compiled.arrayBuffer()];
-  await fileStorage.save(COMPILED_KEY, { version, bytes });
+  const [version, buffer] = [await versionOf(files), await compiled.arrayBuffer()];
+  await fileStorage.save(COMPILED_KEY, { version, buffer });
 }
 
 /** Return a text that differs for each release of Pyodide. */

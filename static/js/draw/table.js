@@ -206,7 +206,7 @@ function describeCell(cell) {
 /** Paint a cell's part of the picture, the right way up. */
 function paintCrop(cell, { drawing, rotation }) {
   const canvas = $("#crop");
-  if (!canvas.clientWidth) return;
+  if ($("#table").hidden || !canvas.clientWidth) return; // Measuring would force a layout.
   const context = sharpContext(canvas);
   if (!cell) return;
   const { image, width: sheetWidth, height: sheetHeight } = drawing.sheet;

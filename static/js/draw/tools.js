@@ -1,6 +1,8 @@
 // The buttons under the pad, and their keyboard shortcuts.
 import { $, clamp, el, prefersReducedMotion, setAria, setStyle } from "../lib/dom.js";
 import { Drawing } from "../lib/drawing.js";
+import { say } from "../lib/say.js";
+import { toast } from "../lib/toast.js";
 import { yourDrawing } from "../lib/your-drawing.js";
 
 const SHORTCUTS = {
@@ -53,6 +55,8 @@ const UNITS_PER_FRAME = 11;
 const PEN_SIZE = 16;
 
 let playedCount = 0;
+let exampleOnPad = null;
+let replacedDrawing = null; // the visitor's own, from before a row of examples
 
 /** Make the buttons and their shortcuts work, and keep the pad in step with the state. */
 export function connectTools(state, pad) {
@@ -120,15 +124,22 @@ function shortcutOf({ key, ctrlKey, metaKey, shiftKey, altKey }) {
   return parts.filter(Boolean).join("+").toLowerCase();
 }
 
-/** Write the next example onto a new sheet. One Undo brings the earlier drawing back. */
+/** Write the next example onto a new sheet, and offer to bring the visitor's drawing back. */
 async function playExample() {
+  const { drawing: shown, visit } = yourDrawing;
+  if (shown !== exampleOnPad) replacedDrawing = visit || shown.isEmpty ? null : shown;
+  const own = replacedDrawing;
+  if (own) {
+    const undo = () => yourDrawing.push(own);
+    toast(say("An example has replaced your drawing."), { undo });
+  }
   let drawing = new Drawing();
   yourDrawing.push(drawing, { isPenDown: true });
   for (const path of EXAMPLES[playedCount++ % EXAMPLES.length]) {
     const [first, ...rest] = pointsAlong(path);
     drawing = drawing.with({ points: [first], size: PEN_SIZE });
     for (const points of prefersReducedMotion() ? [rest] : rest.map((point) => [point])) {
-      drawing = drawing.continued(points);
+      drawing = exampleOnPad = drawing.continued(points);
       yourDrawing.amend(drawing);
       await new Promise(requestAnimationFrame);
       if (yourDrawing.drawing !== drawing) return; // The visitor has taken over.
