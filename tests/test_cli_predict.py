@@ -67,7 +67,7 @@ def test_it_goes_on_past_a_bad_file_and_then_fails(predict, tmp_path):
 
 def test_a_long_list_is_shared_among_processes_and_keeps_its_order(predict, monkeypatch):
     words = "scans", "bad.png", "scans", "gone.png", "scans", "--csv"
-    monkeypatch.setattr("nn.cli.inputs.BATCH_SIZE", 2)
+    monkeypatch.setattr("nn.speed.workers.BATCH_SIZE", 2)
     monkeypatch.setattr("nn.cli.inputs.default_threads", lambda: 1)
     alone, shares = predict(*words), []
 
@@ -81,7 +81,7 @@ def test_a_long_list_is_shared_among_processes_and_keeps_its_order(predict, monk
             return job
 
     monkeypatch.setattr("nn.cli.inputs.default_threads", lambda: 2)
-    monkeypatch.setattr("nn.cli.inputs.WorkerPool", PatientPool)
+    monkeypatch.setattr("nn.speed.workers.WorkerPool", PatientPool)
     shared = predict(*words)
     assert (shared.stdout, shared.stderr) == (alone.stdout, alone.stderr)
     assert sum(shares) >= 4

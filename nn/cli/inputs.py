@@ -1,8 +1,7 @@
 """Find the images that the arguments of `digitlab predict` stand for, and read each of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +16,10 @@ from nn.reading import read_many
 from nn.reading.result import Reply, as_reply
 from nn.reading.single import read_prepared
 from nn.speed.threads import default_threads
-from nn.speed.workers import WorkerPool, WorkerStopped, result_of
+from nn.speed.workers import BATCH_SIZE, map_in_workers
 from nn.text.errors import DigitlabError
 
 STANDARD_INPUT = "-"
-BATCH_SIZE = 64  # images that one process reads at a time
 
 
 class Input(NamedTuple):
@@ -47,7 +45,7 @@ def read_arguments(
             for name in group:
                 yield from read_rows(name, network, model_name, label)
         else:
-            yield from read_images(find_images(group), network, model_name)
+            yield from read_images(find_images(group), network, model_name, default_threads() - 1)
 
 
 def read_rows(
@@ -107,32 +105,15 @@ def split_pages(item: Input) -> Iterator[Input]:
 
 
 def read_images(
-    items: Iterator[Input], network: Network, model_name: str
+    items: Iterator[Input], network: Network, model_name: str, workers: int
 ) -> Iterator[tuple[Input, Reply]]:
     """Yield each input with its reply, in order. Worker processes help with a long list."""
-    pool = WorkerPool(default_threads() - 1)
-    warm_up: Future[list[Reply]] | None = None
-    try:
-        while batch := list(islice(items, BATCH_SIZE)):
+    for item, reply in map_in_workers(read_inputs, items, network, model_name, workers=workers):
+        if isinstance(reply, SeveralPages):
             # Each page carries the whole of its file, which is too much to send to a worker.
-            if pool.size and not warm_up and len(batch) == BATCH_SIZE and not batch[0].page:
-                warm_up = pool.submit(read_inputs, [], network, model_name)
-            ready_workers = pool.size if warm_up and warm_up.done() else 0
-            shares = [list(islice(items, BATCH_SIZE)) for _ in range(ready_workers)]
-            jobs = [pool.submit(read_inputs, share, network, model_name) for share in shares]
-            replies = read_inputs(batch, network, model_name)
-            for share, job in zip(shares, jobs, strict=True):
-                try:
-                    replies += result_of(job)
-                except WorkerStopped:
-                    replies += read_inputs(share, network, model_name)
-            for item, reply in zip(sum(shares, batch), replies, strict=True):
-                if isinstance(reply, SeveralPages):
-                    yield from read_images(split_pages(item), network, model_name)
-                else:
-                    yield item, reply
-    finally:
-        pool.stop()
+            yield from read_images(split_pages(item), network, model_name, workers=0)
+        else:
+            yield item, reply
 
 
 def read_inputs(items: Sequence[Input], network: Network, model_name: str) -> list[Reply]:

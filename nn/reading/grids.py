@@ -1,4 +1,4 @@
-"""Finding the ruled grids in a picture. docs/tables.md follows the steps in order.
+"""Finding the ruled grids in a picture.
 
 A ridge filter finds thin lines. Each connected web of them is dewarped until its lines are straight
 and level. Its rules are then the peaks of two projection profiles, however faint or broken.
@@ -15,7 +15,7 @@ from scipy import ndimage
 from nn.engine.arrays import Array
 from nn.reading.morphology import closing, dilation, opening
 
-WORKING_PIXELS = 700_000  # Rules are looked for at this size, and the lengths below are in it.
+GRID_PIXELS = 700_000  # Rules are looked for at this size, and the lengths below are in it.
 MAX_RULE_WIDTH = 9
 MIN_SEGMENT_LENGTH = 21  # Most strokes of writing are straight for less than this.
 MIN_CELL_SIDE = 10
@@ -24,7 +24,6 @@ TOLERANCE = 5  # A rule keeps within a band this wide, once it is dewarped.
 MIN_RIDGE = 0.015  # A rule absorbs at least this fraction of the paper's light.
 NOISE_FACTOR = 2.5  # It is also this many times as strong as the median ridge, which is grain.
 MIN_COVERAGE = 0.42  # of its length. The rest may be broken, or lie in merged cells.
-MIN_MEAN_COVERAGE = 0.68  # In print or in a pattern, lines cross by chance and cover less.
 MIN_GAP = 0.45  # of a typical cell's shorter side. Rules that are closer are one double rule.
 WARP_DEGREES = (4, 4)  # of the polynomial that describes the rules: along them, and across them
 
@@ -34,13 +33,13 @@ MAX_SQUARES = 16  # A grid of more equal squares a side is squared paper.
 
 def find_grids(image: Image.Image) -> list[Array]:
     """Return each grid as the x and y of its rules' crossings: (rows + 1, columns + 1, 2)."""
-    scale = min(sqrt(WORKING_PIXELS / (image.width * image.height)), 1)
+    scale = min(sqrt(GRID_PIXELS / (image.width * image.height)), 1)
     size = max(round(scale * image.width), 1), max(round(scale * image.height), 1)
     if min(size) < 2 * MIN_SEGMENT_LENGTH:
         return []
     small = image.convert("L").resize(size, Image.Resampling.HAMMING)
     small = ImageOps.invert(small) if has_light_lines(small) else small
-    skew = estimate_skew(small)
+    skew = estimate_angle(small)
     level = small.rotate(skew, Image.Resampling.BILINEAR, expand=True, fillcolor=255)
     grey = np.asarray(level, np.float32)
     across, down = find_ridges(grey), find_ridges(grey.T).T
@@ -69,7 +68,7 @@ def has_light_lines(grey: Image.Image) -> bool:
     return bool(np.square(light).sum() > 1.5 * np.square(dark).sum())
 
 
-def estimate_skew(grey: Image.Image) -> int:
+def estimate_angle(grey: Image.Image) -> int:
     """Return the angle of most edges, to the nearest 5 degrees. Dewarping does the rest.
 
     Raising a gradient to the fourth power, as a complex number, makes edges at right angles agree.
@@ -91,9 +90,9 @@ def find_ridges(grey: Array) -> Array:
     return is_crest & (ridges > np.maximum(MIN_RIDGE * paper, noise))
 
 
-def find_segments(ridges: Array, length: int = MIN_SEGMENT_LENGTH) -> Array:
+def find_segments(ridges: Array) -> Array:
     """Return a mask of the ridges that run on for long enough to be parts of rules."""
-    return opening(dilation(ridges, (TOLERANCE, 1)), (1, length))
+    return opening(dilation(ridges, (TOLERANCE, 1)), (1, MIN_SEGMENT_LENGTH))
 
 
 def dewarp_webs(across: Array, down: Array) -> Iterator[Array]:
@@ -148,7 +147,7 @@ def fit_warp(segments: Array) -> Array:
 def find_crossings(across: Array, down: Array, pixels: Array) -> Array | None:
     """Return the crossings of the rules in a dewarped web, or None if it is not a table."""
     ridges = across.take(pixels), down.take(pixels).T  # In both, the rules run along the rows.
-    masks = [find_segments(each, MIN_CELL_SIDE + 3) for each in ridges]
+    masks = list(map(find_segments, ridges))
     rules = [profile_peaks(each, mask) for each, mask in zip(ridges, masks, strict=True)]
     while min(map(len, rules)) > 2:
         scores = [score_rules(masks, rules, axis) for axis in (0, 1)]
@@ -156,18 +155,17 @@ def find_crossings(across: Array, down: Array, pixels: Array) -> Array | None:
         if scores[axis].min() >= MIN_COVERAGE:
             break
         rules[axis] = np.delete(rules[axis], scores[axis].argmin())
-    if min(map(len, rules)) < 3 or min(map(np.mean, scores)) < MIN_MEAN_COVERAGE:
+    if min(map(len, rules)) < 3:
         return None
 
     # Where the rules run on past the last crossing, the outer cells have no border.
     overhangs = [measure_overhangs(masks[1 - i][rules[1 - i]], rules[i]) for i in (0, 1)]
-    gaps = np.concatenate([np.diff(each) for each in rules])
     if is_squared_paper(rules, np.concatenate(overhangs)):
         return None
     for axis, (before, after) in enumerate(overhangs):
-        first, last, room = rules[axis][0], rules[axis][-1], 0.7 * int(gaps.min())
-        extra = [first - before] * (before > room) + [last + after] * (after > room)
-        rules[axis] = np.sort([*rules[axis], *extra])
+        first = [rules[axis][0] - before] if before > MIN_SEGMENT_LENGTH else []
+        last = [rules[axis][-1] + after] if after > MIN_SEGMENT_LENGTH else []
+        rules[axis] = np.array([*first, *rules[axis], *last])
     rows, columns = snap(ridges[0], *rules), snap(ridges[1], *rules[::-1]).T
     y, x = np.divmod(pixels[rows, columns], across.shape[1])
     return np.dstack([x, y])
@@ -177,8 +175,11 @@ def snap(ridges: Array, rules: Array, crossings: Array) -> Array:
     """Return the row of each rule at each crossing, where a crease may have moved it a little."""
     offsets = np.arange(-MAX_RULE_WIDTH, MAX_RULE_WIDTH + 1)
     rows = (rules[:, None] + offsets).clip(0, len(ridges) - 1)
-    near = ndimage.gaussian_filter(ridges[rows].astype(np.float32), (0, 1, MIN_SEGMENT_LENGTH))
-    evidence = (near[:, :, crossings] + 0.2) * np.exp(-np.square(offsets[:, None] / offsets[-1]))
+    # The weights average along a rule, around each crossing.
+    distances = np.arange(ridges.shape[1])[:, None] - crossings
+    weights = np.exp(-np.square(distances / MIN_SEGMENT_LENGTH) / 2)
+    near = ndimage.gaussian_filter1d(ridges[rows] @ (weights / weights.sum(axis=0)), 1, axis=1)
+    evidence = (near + 0.2) * np.exp(-np.square(offsets[:, None] / offsets[-1]))
     return np.take_along_axis(rows, evidence.argmax(axis=1), axis=1)
 
 
@@ -197,16 +198,12 @@ def measure_sides(mask: Array, rules: Array, crossings: Array) -> Array:
 def score_rules(masks: list[Array], rules: list[Array], axis: int) -> Array:
     """Return how well each candidate along one axis is borne out, from 0 to 1."""
     own, others = rules[axis], rules[1 - axis]
-    profile = masks[axis][:, others[0] : others[-1]].mean(axis=1)
-    chance = min(np.median(profile[own[0] : own[-1]]), 0.99)  # Writing and grain cover this much.
     # A rule covers a cell's side wholly, or not at all. Strokes of writing cover a part of it.
-    sides = measure_sides(masks[axis], own, others)
-    scores = (((sides - chance) / (1 - chance)).clip(0) ** 2).mean(axis=1)
+    scores = np.square(measure_sides(masks[axis], own, others)).mean(axis=1)
 
-    # An outer rule belongs to the table only if the other rules reach it. A frame's does not.
+    # A gap that the other rules do not bridge ends the table. Its shorter side is a frame, or
+    # another grid.
     reached = measure_sides(masks[1 - axis], others, own)
-    scores[[0, -1]] = np.minimum(scores[[0, -1]], reached[:, [0, -1]].mean(axis=0))
-    # Where even a border is missing, two grids lie side by side, and the shorter one goes.
     for gap in np.flatnonzero(np.maximum(reached.mean(0), reached[[0, -1]].min(0)) < MIN_COVERAGE):
         end = 0 if own[gap] - own[0] < own[-1] - own[gap + 1] else -1
         scores[end] = min(scores[end], reached[:, gap].mean())
@@ -221,7 +218,7 @@ def score_rules(masks: list[Array], rules: list[Array], axis: int) -> Array:
 
 def measure_overhangs(lines: Array, crossings: Array) -> list[int]:
     """Return how far most of the lines go on before their first crossing, and after their last."""
-    is_ruled = closing(lines.mean(axis=0), (MAX_RULE_WIDTH,)) > MIN_COVERAGE
+    is_ruled = lines.mean(axis=0) > MIN_COVERAGE
     ends = is_ruled[: crossings[0]][::-1], is_ruled[crossings[-1] + 1 :]
     return [int(np.cumprod(end).sum()) for end in ends]
 

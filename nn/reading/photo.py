@@ -74,7 +74,7 @@ def estimate_background(image: Image.Image) -> Image.Image:
         """Return the fifth largest difference, so that a few odd pixels do not decide."""
         return int(np.partition((paper - pixels).astype(np.int32), -5, axis=None)[-5])
 
-    window = max(round((thumbnail.width * thumbnail.height) ** 0.5 / 24), 7) | 1
+    window = max(round((thumbnail.width * thumbnail.height) ** 0.5 / 24), 15) | 1
     paper = paint_over(pixels, window)
     while window < min(thumbnail.size) / 4:
         window = 2 * window + 1

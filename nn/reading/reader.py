@@ -127,8 +127,8 @@ def read_unless_drawing(
         return read_whole(picture, network)
     if not (ink := find_ink(picture)) or not (components := ink.components()):
         return Reading([])
-    is_snippet = len(components) < MIN_SHAPES_TO_TURN or min(picture.size) < MIN_PAGE_SIDE
-    if network.reads_digits and not is_snippet:
+    may_be_page = len(components) >= MIN_SHAPES_TO_TURN and min(picture.size) >= MIN_PAGE_SIDE
+    if may_be_page and network.reads_digits:
         return read_page(picture, ink, components, network, original)
     whole = OneShape(ink, components, network)
     return whole if ink.is_drawing else read_shape(whole, original)

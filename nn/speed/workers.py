@@ -10,10 +10,11 @@ import re
 import signal
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import islice
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -27,6 +28,7 @@ from nn.speed.threads import keep_freed_memory
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # A worker has one core. BLAS reads these as numpy loads, and would reserve memory for every core.
@@ -35,6 +37,7 @@ ONE_THREAD = dict.fromkeys(
 )
 ENVIRONMENT_LOCK = Lock()
 POLL_SECONDS = 0.1
+BATCH_SIZE = 64  # items that `map_in_workers` gives one process at a time
 # The source of each file that `import_user_file` has imported. Workers run the same source, even
 # if the file has been edited since.
 USER_FILES: dict[Path, bytes] = {}
@@ -112,6 +115,34 @@ class WorkerPool:
             if self.executor:
                 self.executor.shutdown(kill_workers=True)
             self.executor = None
+
+
+def map_in_workers(
+    function: Callable[..., list[Result]], items: Iterable[Item], *args: Any, workers: int
+) -> Iterator[tuple[Item, Result]]:
+    """Yield each item with its result, in order. `function(batch, *args)` gives a batch's results.
+
+    This process does a share of the work, and all of it until the workers have started. So a short
+    list never waits for them.
+    """
+    remaining, pool = iter(items), WorkerPool(workers)
+    warm_up: Future[list[Result]] | None = None
+    try:
+        while batch := list(islice(remaining, BATCH_SIZE)):
+            if workers and not warm_up and len(batch) == BATCH_SIZE:
+                warm_up = pool.submit(function, [], *args)
+            ready_workers = workers if warm_up and warm_up.done() else 0
+            shares = [list(islice(remaining, BATCH_SIZE)) for _ in range(ready_workers)]
+            jobs = [pool.submit(function, share, *args) for share in shares]
+            yield from zip(batch, function(batch, *args), strict=True)
+            for share, job in zip(shares, jobs, strict=True):
+                try:
+                    results = result_of(job)
+                except WorkerStopped:
+                    results = function(share, *args)
+                yield from zip(share, results, strict=True)
+    finally:
+        pool.stop()
 
 
 @contextmanager

@@ -90,7 +90,7 @@ def one_image() -> Source:
 
 
 def batch_images() -> list[Source | DigitlabError]:
-    """Return the images of a batch, with an error in the place of each entry that is no image."""
+    """Return the images of a batch, with an error in the place of each entry that is not one."""
     entries: list[Any]
     if is_multipart():
         entries = [part for part in form_parts() if part.field in IMAGE_FIELDS or part.is_file()]

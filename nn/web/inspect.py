@@ -22,7 +22,6 @@ from nn.pictures.formats import pages
 from nn.reading import Character
 from nn.reading.reader import read_picture
 from nn.reading.single import read_prepared
-from nn.store.limits import check_classifier
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.web.bodies import ImageBody, is_json, json_body, one_image
@@ -70,7 +69,6 @@ class CloserRequest(Struct):
 def inspect() -> dict[str, Any]:
     """Answer as /predict does, and add one character's way through the network."""
     name, network = requested_model()
-    check_classifier(network)
     body = json_body(InspectRequest) if is_json() else InspectRequest()
     ablated = switch_off(network, body.off)
     if (prepared := body.prepared_input(network)) is not None:
@@ -106,7 +104,6 @@ def inspect() -> dict[str, Any]:
 def closer() -> dict[str, Any]:
     """Describe one neuron, or explain one class, for an input that /inspect has returned."""
     _, network = requested_model()
-    check_classifier(network)
     body = json_body(CloserRequest)
     if len(body.input) != prod(network.size):
         raise DigitlabError(say("That input is not of this model's size. Draw again."))
@@ -131,7 +128,7 @@ def picture() -> dict[str, Any]:
 
 
 def choose_character(characters: list[Character], wanted: int | None) -> int | None:
-    """Return the index of the character to trace: the wanted one, or the first that is no sign."""
+    """Return the index of the character to trace: the wanted one, or else the first digit."""
     if not characters:
         return None
     if wanted is not None:

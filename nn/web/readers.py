@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from flask import current_app
 
+from nn.model.digits import SIDE
 from nn.model.network import Network
 from nn.pictures import formats
 from nn.pictures.decode import Source
@@ -52,7 +53,7 @@ class Readers:
         self.lock = Lock()
 
     def replies(self, sources: Sequence[Source], name: str, network: Network) -> list[Reply]:
-        """Return what `POST /predict` answers for each image of a batch."""
+        """Return what `POST /predict` answers for each of a few images."""
         with self.lock:
             self.requests += 1
             is_busy = self.requests > 1 or len(sources) > 1
@@ -105,7 +106,7 @@ class Readers:
     def warmed_up(self) -> bool:
         """Start the workers if need be, and return whether they are ready. No request waits."""
         if self.pool.size and not self.warm_up:
-            self.warm_up = self.pool.submit(read_small, [np.eye(28)], DEFAULT)
+            self.warm_up = self.pool.submit(read_small, [np.eye(SIDE)], DEFAULT)
         return bool(self.warm_up and self.warm_up.done())
 
     def close(self) -> None:
