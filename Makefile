@@ -11,15 +11,16 @@ CHECK_PYTHON := $(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exi
 # Fetches the Python that the Code view runs in the browser, unless it is there already.
 FETCH_RUNTIME := $(if $(NPM),$(BIN)/python -m nn.exercises.runtime,true)
 
-.PHONY: run test test-lowest lint bench
+.PHONY: run test test-lowest lint lint-python lint-javascript runtime bench
 
 # The runtime is fetched in the background, so that the first page does not wait for it.
 run: .venv/installed
 	@$(FETCH_RUNTIME) &
 	$(BIN)/digitlab serve $(ARGS)
 
-test: lint
-	-$(FETCH_RUNTIME)
+# The Python and the JavaScript are installed and checked side by side.
+test: .venv/installed
+	$(MAKE) --no-print-directory --jobs=2 lint runtime
 	$(BIN)/pytest -n auto $(ARGS)
 	@$(if $(NPM),true,echo "$(NO_NODE)")
 
@@ -27,11 +28,18 @@ test: lint
 test-lowest: .venv-lowest/installed
 	$(LOWEST)/pytest -n auto --ignore tests/browser $(ARGS)
 
-lint: .venv/installed-dev $(if $(NPM),node_modules/.package-lock.json)
+runtime: .venv/installed
+	-$(FETCH_RUNTIME)
+
+lint: lint-python lint-javascript
+
+lint-python: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-javascript: $(if $(NPM),node_modules/.package-lock.json)
 	$(if $(NPM),npm run --silent lint,@echo "$(NO_NODE)"; test -z "$$CI")
 
 # `make bench ONLY=service` runs one part. docs/performance.md lists them.
@@ -54,8 +62,9 @@ endif
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
+# The tests import few of these libraries' modules, so pip need not compile them all.
 .venv/installed-dev: .venv/installed requirements/dev.txt $(FOR_TESTS)
-	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/pip install --quiet --no-compile --editable ".[dev]"
 	touch $@
 
 .venv-lowest/installed: requirements.txt $(FOR_TESTS)

@@ -8,8 +8,9 @@ from playwright.sync_api import expect
 
 from nn import languages, load
 from tests.browser.helpers import check_accessibility, open_view, wait_until_idle
+from tests.browser.preloaded import forked_server
 from tests.browser.tour import tour_draw, tour_explore, tour_lab, wait_for
-from tests.server import ROOT, SERVE, serving
+from tests.server import ROOT
 
 UNTRANSLATED_NAMES = """
     digitlab cnn classic quick English Softmax ReLU Tanh SGD AdamW Momentum Conv Max pool
@@ -102,7 +103,7 @@ def test_a_class_is_all_spanish(spanish_phone):
         wait_for(page, selector)
         check(page, "html")
 
-    with serving((*SERVE, "--class", "--host", "127.0.0.1")) as (url, _):
+    with forked_server("--class", "--host", "127.0.0.1") as url:
         teacher = spanish_phone(f"{url}/?view=class")
         check_when_shown(teacher, "#join-link:has-text('join=')")
         link = teacher.text_content("#join-link")

@@ -1,5 +1,6 @@
 """Fetching and serving the runtime. A loopback server stands in for Pyodide's distribution."""
 
+import gzip
 import hashlib
 import json
 import subprocess
@@ -50,6 +51,13 @@ def test_the_server_fetches_the_runtime_once_and_then_serves_it_to_anyone(mirror
     assert lab.post("/lab/code/runtime").json == client.get("/code/runtime").json
     with client.get(f"/code/runtime/{WHEEL}") as response:
         assert response.text == WHEEL
+    headers = {"Accept-Encoding": "gzip"}
+    with client.get("/code/runtime/pyodide.mjs", headers=headers) as response:
+        assert gzip.decompress(response.data) == b"pyodide.mjs"
+    for path in ("runtime/pyodide.mjs", "files/checker.zip"):  # A second visit fetches nothing.
+        with client.get(f"/code/{path}", headers=headers) as response:
+            known = headers | {"If-None-Match": response.headers["ETag"]}
+        assert client.get(f"/code/{path}", headers=known).status_code == 304
 
 
 @pytest.mark.parametrize("name", ["pyodide.asm.wasm", WHEEL])
