@@ -124,13 +124,13 @@ def as_size(size: Size) -> Size:
 
 
 def size_of(X: Array, recipe: Recipe) -> Size:
-    """Return the images' size. Rows that are no squares stay rows, if the recipe allows that."""
+    """Return the images' size. Rows that are not square stay rows, if the recipe allows that."""
     if X.ndim > 2 or isqrt(X.shape[1]) ** 2 == X.shape[1]:
         return inputs.size_of(X)
     has_windows = any(isinstance(layer, Conv | MaxPool) for layer in recipe.layers)
     if has_windows or recipe.augmentation != Augmentation():
         raise DigitlabError(
-            f"This recipe needs images, and a row of {X.shape[1]} features is no square. Give "
+            f"This recipe needs images, and a row of {X.shape[1]} features is not square. Give "
             "size=(height, width), or a recipe of dense layers with no augmentation."
         )
     return 1, X.shape[1]

@@ -32,10 +32,8 @@ def show_evaluation(evaluation: Evaluation) -> list[Element]:
 
     answers = (tag("th", classes[answer], style=CENTRE) for answer in shown)
     head = tag("tr", tag("th", "label ↓ answer →", style=LEFT), *answers, tag("th", "right"))
-    images, wrong = (
-        format_count(len(evaluation.labels), "image"),
-        format_count(mistakes.sum(), "mistake"),
-    )
+    images = format_count(len(evaluation.labels), "image")
+    wrong = format_count(mistakes.sum(), "mistake")
     return [
         heading("Evaluation", f"{evaluation.accuracy:.2%} right, with {wrong} in {images}"),
         grid([head], list(map(row, shown))),

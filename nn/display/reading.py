@@ -46,14 +46,9 @@ def draw_boxes(picture: Picture, characters: list[Character]) -> Image.Image:
     draw = ImageDraw.Draw(image)
     for each in characters:
         x, y, width, height = each.box
-        left, right = (
-            max(x * across - LINE_WIDTH, 0),
-            min((x + width) * across + LINE_WIDTH, image.width - 1),
-        )
-        top, bottom = (
-            max(y * down - LINE_WIDTH, 0),
-            min((y + height) * down + LINE_WIDTH, image.height - 1),
-        )
+        left, top = max(x * across - LINE_WIDTH, 0), max(y * down - LINE_WIDTH, 0)
+        right = min((x + width) * across + LINE_WIDTH, image.width - 1)
+        bottom = min((y + height) * down + LINE_WIDTH, image.height - 1)
         colour = ORANGE if each.is_unknown or each.confidence < MIN_OK_CONFIDENCE else BLUE
         draw.rectangle(
             (left, top, max(left, right), max(top, bottom)), outline=colour, width=LINE_WIDTH

@@ -5,10 +5,9 @@ import io
 from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element
 
-import numpy as np
 from PIL import Image
 
-from nn.engine.arrays import Array, as_float
+from nn.engine.arrays import Array, as_bytes
 
 Content = Element | str
 
@@ -77,7 +76,7 @@ def tiles(images: Iterable[Array]) -> Element:
     """Return small pictures side by side, for a row of a table."""
     row = tag("span")
     for pixels in images:
-        image = Image.fromarray(np.rint(as_float(pixels).clip(0, 1) * 255).astype(np.uint8))
+        image = Image.fromarray(as_bytes(pixels))
         row.append(picture(resize(image, TILE / max(image.size)), ""))
         row[-1].set("style", "display:inline;vertical-align:middle;margin:1px")
     return row

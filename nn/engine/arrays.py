@@ -31,6 +31,11 @@ def as_float(images: Array) -> Array:
     return images.astype(np.float32, copy=False)
 
 
+def as_bytes(images: Array) -> Array:
+    """Return the images as uint8, from 0 to 255."""
+    return np.rint(255 * as_float(images).clip(0, 1)).astype(np.uint8)
+
+
 def batch_last(images: Array) -> Array:
     """Return a view of one image or many as feature maps of one channel."""
     height, width = images.shape[-2:]

@@ -18,7 +18,7 @@ from nn.text.errors import DigitlabError
 if TYPE_CHECKING:
     from scipy import sparse
 
-WARPS = 32  # Each call draws so many, and the images take them in turn, so a batch mixes them.
+WARPS = 32  # Each call draws this many, and the images take them in turn, so a batch mixes them.
 KNOTS = 5  # An elastic distortion pushes the image at 5x5 points.
 
 

@@ -25,11 +25,8 @@ def check_gradients(
     relative error, or raise a DigitlabError that says what is wrong.
     """
     layer = as_layer(layer)
-    rng, shape, kind = (
-        np.random.default_rng(0),
-        shape or accepted_shape(layer),
-        type(layer).__name__,
-    )
+    rng, kind = np.random.default_rng(0), type(layer).__name__
+    shape = shape or accepted_shape(layer)
     learned = {name: rng.normal(size=at) for name, at in layer.parameter_shapes(shape).items()}
     measured = {name: rng.uniform(1, 2, at) for name, at in layer.statistic_shapes(shape).items()}
     params, x = learned | measured, rng.normal(size=(*shape, batch))
@@ -65,7 +62,7 @@ def check_gradients(
 
 @np.errstate(all="ignore")
 def check_layers(network: Sequential, images: Array) -> None:
-    """Try each layer's `forward` on a few images, and refuse the mistakes that can be seen so."""
+    """Try each layer's `forward` on a few images, and refuse the mistakes that this shows."""
     x = batch_last(as_float(images[:3]))
     for layer, params in zip(network.layers, network.params, strict=True):
         checked_forward(layer, params, x, training=True)

@@ -6,7 +6,7 @@ from math import prod
 from nn.engine.arrays import DEFAULT_SIZE, Shape, Size
 from nn.engine.layers import Layer
 
-ACTIVATION_COST = 40  # Storing an activation takes about as long as so many multiplications.
+ACTIVATION_COST = 40  # Storing an activation takes about as long as this many multiplications.
 
 
 def shapes_through(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> list[Shape]:

@@ -82,7 +82,7 @@ class Network(Sequential, Displayed):
                 f"all different. It got {len(names)}: {inputs.format_names(names)}."
             )
         self.class_names, self.whole_pictures = names, whole_pictures
-        # Pictures that are no drawings, such as Fashion-MNIST's, may be labelled 0 to 9 too.
+        # Pictures that are not drawings, such as Fashion-MNIST's, may be labelled 0 to 9 too.
         takes_drawings = not (whole_pictures or self.is_fully_convolutional)
         self.reads_digits = takes_drawings and are_digit_classes(names, self.outputs, self.size)
 

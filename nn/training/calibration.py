@@ -8,7 +8,7 @@ from nn.model.network import Network
 
 TEMPERATURES = np.geomspace(0.25, 4, 81)
 MIN_IMAGES = 200
-WARM_UP_STEPS = 60  # After so many, running averages keep under 0.2% of their starting values.
+WARM_UP_STEPS = 60  # After this many, running averages keep under 0.2% of their first values.
 WARM_UP_IMAGES = 128
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from nn.engine.arrays import Array
 from nn.model.digits import CLASS_NAMES, DIGITS, OTHER, digit_or_refusal
 from nn.model.network import Network
-from nn.text.errors import DigitlabError
+from nn.store.limits import check_classifier
 from nn.text.reprs import Displayed, one_line
 from nn.training.labels import Images, as_labelled
 
@@ -58,11 +58,15 @@ def evaluate(network: Network, images: Images, labels: ArrayLike | None = None) 
 
     A Dataset may stand for both. Its classes are matched to the network's by name.
     """
-    if network.is_fully_convolutional:
-        raise DigitlabError("This model scores each place of an image, so it has no accuracy.")
+    check_classifier(network)
     classes = CLASS_NAMES if network.reads_digits else network.classes
     data = as_labelled(images, labels, network.size)
-    labels, probabilities = data.indices(classes), network.predict(data.images)
+    labels = data.indices(classes)
+    return evaluate_probabilities(network, network.predict(data.images), labels)
+
+
+def evaluate_probabilities(network: Network, probabilities: Array, labels: Array) -> Evaluation:
+    """Evaluate the probabilities that the network gave, against labels that index its classes."""
     if network.reads_digits:
         return evaluate_digits(probabilities, labels)
     return Evaluation(network.classes, labels, probabilities.argmax(1), probabilities.max(1))

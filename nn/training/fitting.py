@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import default_rng
 from numpy.typing import ArrayLike
 
-from nn.engine.arrays import Array, as_float
+from nn.engine.arrays import Array, as_bytes
 from nn.engine.batches import Batch, batches_per_chunk, mini_batches
 from nn.engine.gradcheck import check_layers
 from nn.engine.losses import Loss, softmax
@@ -36,7 +36,7 @@ Synthesised: TypeAlias = "tuple[Dataset, Dataset]"  # to train on, and held back
 MIN_UPDATES = 120
 
 
-class Examples(NamedTuple):
+class TrainingData(NamedTuple):
     """What a network learns from, how that is cut into batches, and what calibrates it after."""
 
     images: Array
@@ -106,7 +106,7 @@ def train(
     check_layers(network, pixels)
     if loss or not network.reads_digits:  # The model records only what was really done.
         recipe = recipe.replace(real_handwriting=False)
-    examples = Examples(pixels, targets)
+    examples = TrainingData(pixels, targets)
     if not loss:
         examples = add_made_up_examples(examples, data.dataset, network, recipe, synthesised)
 
@@ -124,7 +124,11 @@ def train(
 
 
 def run_on_threads(
-    state: TrainingState, examples: Examples, recipe: Recipe, loss: Loss | None, threads: int | None
+    state: TrainingState,
+    examples: TrainingData,
+    recipe: Recipe,
+    loss: Loss | None,
+    threads: int | None,
 ) -> Iterator[Progress]:
     """Run the engine's loop, with threads for a batch's shards and one for the next batches."""
     images, labels, batches = examples.images, examples.labels, examples.mini_batches
@@ -190,19 +194,19 @@ def drop_unlearnable(data: "Dataset", network: Network) -> "Dataset":
     return data
 
 
-def keep_first_classes(data: "Dataset", classes: int) -> "Dataset":
-    """Return the part of the dataset that belongs to its first so many classes."""
-    is_kept = data.labels < classes
+def keep_first_classes(data: "Dataset", count: int) -> "Dataset":
+    """Return the part of the dataset that belongs to its first `count` classes."""
+    is_kept = data.labels < count
     return data if is_kept.all() else data.subset(is_kept)
 
 
 def add_made_up_examples(
-    real: Examples,
+    real: TrainingData,
     dataset: "Dataset | None",
     network: Network,
     recipe: Recipe,
     synthesised: "Synthesised | None",
-) -> Examples:
+) -> TrainingData:
     """Add synthesised handwriting to digits if the recipe asks, and scribbles to other drawings."""
     if recipe.real_handwriting:
         dataset, rng = dataset and drop_unlearnable(dataset, network), default_rng(recipe.seed)
@@ -210,12 +214,12 @@ def add_made_up_examples(
             dataset, real.images, real.labels, network.outputs, rng
         )
         on_held_back = partial(calibrate, images=held.images, labels=held.labels)
-        return Examples(enriched.images, enriched.labels, calibrate=on_held_back)
+        return TrainingData(enriched.images, enriched.labels, calibrate=on_held_back)
     if dataset is not None and not (network.reads_digits or network.whole_pictures):
         from nn.training.outliers import Outliers  # It needs Pillow, which arrays alone do not.
 
         outliers = Outliers(real.images, real.labels, recipe)
-        return Examples(real.images, real.labels, outliers.mini_batches, outliers.calibrate)
+        return TrainingData(real.images, real.labels, outliers.mini_batches, outliers.calibrate)
     return real
 
 
@@ -227,8 +231,7 @@ def add_synthetic_digits(
     from nn.synthesis.enrichment import enrich, hold_back, redraw_strokes
 
     if data is None:
-        grey = np.rint(as_float(images).clip(0, 1) * 255).astype(np.uint8)
-        data = Dataset.anonymous("", grey, labels)
+        data = Dataset.anonymous("", as_bytes(images), labels)
     data, held = hold_back(data, rng)
     enriched = enrich(data, rng)
     held = concatenate_datasets([held, redraw_strokes(held, rng)])

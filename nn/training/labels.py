@@ -36,7 +36,7 @@ class LabelledImages(NamedTuple):
 
     @property
     def whole_pictures(self) -> bool:
-        """Whether the images are no drawings, and so were not cropped to their ink."""
+        """Whether the images are not drawings, and so were not cropped to their ink."""
         return self.dataset is not None and self.dataset.whole_pictures
 
     def indices(self, classes: Sequence[str]) -> Array:

@@ -29,7 +29,7 @@ SCRIBBLES = 1800
 MAX_SCRIBBLE_PIXELS = 30_000_000  # in all, so large images get fewer scribbles
 SCRIBBLES_PER_DRAWING = 0.25  # in a batch
 MAX_SHARE_OK = 0.025  # of the held-back scribbles. Real doodles pass about twice as often.
-SAMPLE_SIZE = 1000  # So many of the user's drawings stand for all of them.
+SAMPLE_SIZE = 1000  # This many of the user's drawings stand for all of them.
 
 
 class Outliers:

@@ -73,7 +73,7 @@ def test_images_that_are_no_squares_come_whole_or_with_their_size(rng):
     whole = Classifier(epochs=1).fit(images, names).predict_proba(images)
     sized = Classifier(epochs=1, size=(20, 30)).fit(flat, names).predict_proba(flat)
     np.testing.assert_array_equal(whole, sized)
-    with pytest.raises(nn.DigitlabError, match=r"600 features is no square. Give size="):
+    with pytest.raises(nn.DigitlabError, match=r"600 features is not square. Give size="):
         Classifier().fit(flat, names)
 
 
