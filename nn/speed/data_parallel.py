@@ -22,7 +22,7 @@ Array = NDArray[Any]
 ComputeGradient = Callable[..., tuple[float, Array, Any]]
 
 # A shard has enough work to be worth a thread, and few enough activations to stay in the cache.
-SHARD_WORK = 50e6  # in multiplications
+SHARD_MULTIPLICATIONS = 50e6
 MIN_SHARD_IMAGES = 32  # BatchNorm needs a fair sample.
 MIN_FULLY_CONVOLUTIONAL_IMAGES = 8  # There, each place in an image adds to the sample.
 
@@ -71,7 +71,7 @@ def data_parallel(
 def training_shards(network: Costs, count: int) -> list[slice]:
     """Return the slices that a batch of `count` images is cut into."""
     fewest = MIN_FULLY_CONVOLUTIONAL_IMAGES if network.is_fully_convolutional else MIN_SHARD_IMAGES
-    best = max(SHARD_WORK / network.work_per_image, fewest)
+    best = max(SHARD_MULTIPLICATIONS / network.work_per_image, fewest)
     size = 2 ** round(log2(best))  # A power of two divides most batches.
     shards = max(round(count / size), 1)
     return [slice(*ends) for ends in pairwise(count * i // shards for i in range(shards + 1))]
