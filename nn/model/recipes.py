@@ -84,23 +84,23 @@ CLASSIC = Recipe(
     augmentation=Augmentation(rotate=15, shift=3),
 )
 
-# Pooling comes straight after a convolution, so the layers behind it have a quarter of the work.
+# A stride, and pooling straight after each convolution, leave the later layers little to do.
 QUICK = Recipe(
     name="quick",
     layers=(
-        *(Conv(8, 5, bias=False), MaxPool(), BatchNorm(), ReLU()),
-        *(Conv(24, 3, bias=False), MaxPool(), BatchNorm(), ReLU()),
-        *(Dense(128), BatchNorm(), ReLU()),
+        *(Conv(24, 6, stride=2, bias=False), MaxPool(), BatchNorm(), ReLU()),
+        *(Conv(48, 3, padding=1, bias=False), MaxPool(), BatchNorm(), ReLU()),
+        *(Dense(192), BatchNorm(), ReLU()),
         Dense(10),
     ),
     optimiser="adamw",
     learning_rate=0.02,
     schedule="linear",
-    weight_decay=0.05,
+    weight_decay=0.02,
     label_smoothing=0.1,
-    batch_size=128,
+    batch_size=64,
     epochs=2,
-    augmentation=Augmentation(rotate=8, shift=0.7, scale=0.08),
+    augmentation=Augmentation(rotate=10, shift=1, scale=0.1, shear=0.12),
 )
 
 CNN = Recipe(
