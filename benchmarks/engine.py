@@ -1,18 +1,15 @@
-"""Training and reading, beside PyTorch, scikit-learn and ONNX Runtime."""
+"""The large networks beside PyTorch, and the rest beside scipy, scikit-learn and ONNX Runtime."""
 
-import json
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from benchmarks.contestants import Job
-from benchmarks.race import HEADINGS, measure, medians, race, report
-from benchmarks.report import row, table, timed
+from benchmarks.race import HEADINGS, epoch, race, report
+from benchmarks.report import table
+from benchmarks.training import digitlab
 from nn import RECIPES
 from nn.data import load
 from nn.store import registry
@@ -21,34 +18,6 @@ from nn.synthesis.lines.training import LINES, line_batches
 from nn.synthesis.lines.typeface import load_typefaces
 
 CNN_IMAGES, STRIPS = 12_000, 768
-
-
-def epoch(name: str, **changes: object) -> Job:
-    recipe = RECIPES[name].replace(epochs=1, real_handwriting=False, **changes)
-    return {"recipe": recipe.as_dict()}
-
-
-def digitlab(*words: str) -> str:
-    command = [sys.executable, "-m", "nn", *words]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-
-def from_the_command(folder: Path) -> tuple[Job, Job]:
-    """Start, load, train, save and test, for each of three seeds. Ours takes two commands."""
-    ours, theirs = [], []
-    for seed in range(3):
-        model, result = str(folder / f"quick-{seed}.npz"), {}
-
-        def ours_whole(seed: int = seed, model: str = model, result: Job = result) -> None:
-            digitlab("train", "quick", "--seed", str(seed), "--out", model)
-            result["accuracy"] = json.loads(digitlab("evaluate", model, "--json"))["accuracy"]
-
-        ours.append({"seconds": timed(ours_whole)} | result)
-        recipe = RECIPES["quick"].replace(seed=seed).as_dict()
-        job = {"recipe": recipe, "threads": os.cpu_count(), "cold": str(folder / "peer.pt")}
-        peer = measure("pytorch", job)
-        theirs.append(peer | {"seconds": peer["process"]})
-    return medians(ours), medians(theirs)
 
 
 def line_epoch(folder: Path) -> Job:
@@ -70,9 +39,10 @@ def race_the_large_networks(folder: Path) -> None:
 
 
 def race_reading(folder: Path) -> None:
-    models = {"quick": folder / "quick-0.npz", "cnn": shutil.copy(registry.find("cnn"), folder)}
+    models = {"quick": folder / "quick.npz", "cnn": shutil.copy(registry.find("cnn"), folder)}
+    digitlab("train", "quick", "--out", models["quick"])
     for model in models.values():
-        digitlab("export", str(model), f"{model}.onnx")
+        digitlab("export", model, f"{model}.onnx")
     for name, images, repeats in (("quick", 1, 3000), ("cnn", 1, 1000), ("quick", 10_000, 7)):
         job = {"model": str(models[name]), "images": images, "repeats": repeats}
         work = f"{images:,} images" if images > 1 else "one image"
@@ -83,19 +53,12 @@ def race_reading(folder: Path) -> None:
 def main() -> None:
     table("The engine: time and accuracy", *HEADINGS)
     augmented, plain = epoch("classic"), epoch("classic", augmentation={})
-    work = "`classic` epoch, augmented"
-    report(work, "scipy, image by image", *race("ours", "image_by_image", augmented))
-    report(work, "PyTorch", *race("ours", "pytorch", augmented))
+    both = race("ours", "image_by_image", augmented)
+    report("`classic` epoch, augmented", "scipy, image by image", *both)
     report("`classic` epoch, plain", "scikit-learn", *race("ours", "scikit_learn", plain))
-    quick = race("ours", "pytorch", epoch("quick"), rounds=5)
-    report("`quick` epoch, augmented", "PyTorch", *quick)
     with TemporaryDirectory() as folder:
-        report("from the command to a tested `quick`", "PyTorch", *from_the_command(Path(folder)))
         race_the_large_networks(Path(folder))
         race_reading(Path(folder))
-    ours, theirs = (side["megabytes"] for side in quick)
-    work = "peak memory, training `quick`"
-    row(work, "PyTorch", f"{ours:.0f} MB", f"{theirs:.0f} MB", f"{theirs / ours:.2f}x")
 
 
 if __name__ == "__main__":

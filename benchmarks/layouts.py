@@ -5,8 +5,7 @@ import subprocess
 import sys
 
 from benchmarks.contestants import Job
-from benchmarks.engine import epoch
-from benchmarks.race import HEADINGS, measure, race, report
+from benchmarks.race import HEADINGS, epoch, measure, race, report
 from benchmarks.report import duration, row, table
 from nn import BatchNorm, Conv, Dense, Layer, MaxPool, ReLU, Sigmoid
 

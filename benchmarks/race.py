@@ -9,10 +9,16 @@ from time import perf_counter
 
 from benchmarks.contestants import Job
 from benchmarks.report import PEER_ENVIRONMENT, duration, row
+from nn import RECIPES
 from nn.data import mnist
 
 ROUNDS = 3
 HEADINGS = ("work", "peer", "ours", "the peer's", "ratio")
+
+
+def epoch(name: str, **changes: object) -> Job:
+    recipe = RECIPES[name].replace(epochs=1, real_handwriting=False, **changes)
+    return {"recipe": recipe.as_dict()}
 
 
 def measure(contestant: str, job: Job) -> Job:
@@ -45,7 +51,7 @@ def race(ours: str, peer: str, job: Job, rounds: int = ROUNDS) -> tuple[Job, Job
     for _ in range(rounds - 1):
         our_results.append(measure(ours, job))
         their_results.append(measure(peer, job | {"threads": best}))
-    return medians(our_results), medians(their_results)
+    return medians(our_results), medians(their_results) | {"threads": best}
 
 
 def report(work: str, peer: str, ours: Job, theirs: Job) -> None:

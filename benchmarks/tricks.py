@@ -3,8 +3,8 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.engine import STRIPS, epoch, line_epoch
-from benchmarks.race import ROUNDS, measure, medians
+from benchmarks.engine import STRIPS, line_epoch
+from benchmarks.race import ROUNDS, epoch, measure, medians
 from benchmarks.report import duration, row, table
 
 CNN_EPOCH = "`cnn`, 8,000 images", "ours", epoch("cnn") | {"count": 8000}
