@@ -56,7 +56,7 @@ def pdfs(page: Page, url: str, times: int) -> Waits:
     yield "turn the page", timed(lambda: (page.click("#next-page"), wait_for_answer(page)))
 
     def download() -> None:
-        with page.expect_download(timeout=300_000):
+        with page.expect_download():
             page.click("#download-table")
 
     yield "download the CSV of all pages", timed(download)
@@ -105,6 +105,7 @@ def two_sizes(page: Page, _: str) -> None:
             ):
                 url = f"http://127.0.0.1:{server.port}"
                 key = Path(server.process.environ()["DIGITLAB_HOME"], "key").read_text()
+                fresh.set_default_timeout(300_000)
                 fresh.goto(f"{url}/?key={key}")
                 results.append(dict(feature(fresh, url, times)))
         for name in results[0]:
