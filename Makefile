@@ -51,7 +51,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.$(ONLY) $(ARGS)
 else
 bench: .venv-bench/installed
-	for part in $(or $(ONLY),engine tricks layouts service features library large_csv page); do \
+	for part in $(or $(ONLY),training engine tricks layouts service sheets deployed features library large_csv page); do \
 		$(PEERS)/python -m benchmarks.$$part $(ARGS) || exit; \
 	done
 endif
