@@ -25,7 +25,9 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_m
 def main() -> None:
     data = load("starter")
     rows = csv(rows_of(data))
-    size = f"{COPIES * len(data):,} rows, whose images are {COPIES * data.images.nbytes >> 20} MB"
+    size = (
+        f"{COPIES * len(data):,} rows, whose images are {COPIES * data.images.nbytes // 10**6} MB"
+    )
     table(f"A CSV of {size}", "loaded by", "time", "peak memory")
     with TemporaryDirectory() as folder:
         path = Path(folder, "train.csv")
@@ -34,7 +36,7 @@ def main() -> None:
         for name, code in LOADERS.items():
             command = [sys.executable, "-c", PROGRAM.format(code), str(path)]
             seconds, kilobytes = subprocess.check_output(command).split()
-            row(name, duration(float(seconds)), f"{int(kilobytes) >> 10:,} MB")
+            row(name, duration(float(seconds)), f"{int(kilobytes) * 1024 // 10**6:,} MB")
 
 
 if __name__ == "__main__":

@@ -247,6 +247,6 @@ def suggest_command(model: str, sources: tuple[str, ...]) -> str:
 def write_history(network: Network, path: Path, force: bool) -> None:
     """Write each epoch's figures as a CSV file."""
     columns = [name for name in HISTORY_COLUMNS if any(name in epoch for epoch in network.history)]
-    rows = [columns, *([epoch.get(name) for name in columns] for epoch in network.history)]
+    lines = [csv_line(columns), *(csv_line(map(epoch.get, columns)) for epoch in network.history)]
     with atomic_write(path, replace=force) as file:
-        file.writelines(f"{csv_line(row)}\r\n".encode() for row in rows)
+        file.writelines(f"{line}\r\n".encode() for line in lines)

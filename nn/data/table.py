@@ -101,7 +101,8 @@ def join_quoted_lines(lines: Iterable[Line], separator: str) -> Iterator[Line]:
 
 def in_chunks(rows: Iterable[Line]) -> Iterator[list[Line]]:
     """Yield the rows in lists of about CHUNK_CHARACTERS."""
-    chunk, size = [], 0
+    chunk: list[Line] = []
+    size = 0
     for row in rows:
         if size > CHUNK_CHARACTERS:
             yield chunk
