@@ -6,15 +6,15 @@ alone: it has its data loaded, has trained before, and measures no accuracy.
 """
 
 import argparse
-from functools import cache, partial
+from functools import partial
 from statistics import median
 from typing import Any
 
 from benchmarks.report import duration, row, table, timed
 from benchmarks.students import Browser, start_lesson
 from nn import RECIPES, fit
-from nn.data import Dataset
-from nn.lab.datasets import DatasetName, Datasets
+from nn.lab.datasets import DatasetName
+from nn.lab.trainer import load_split
 from nn.speed.threads import usable_cores
 from nn.speed.workers import WorkerPool
 
@@ -28,13 +28,8 @@ LONE_RUNS: list[tuple[str, DatasetName, int, int]] = [
 ]
 
 
-@cache
-def training_data(name: DatasetName) -> Dataset:
-    return Datasets().split(name)[0]
-
-
 def in_python(data: DatasetName, recipe: str, threads: int | None = None, **settings: Any) -> None:
-    fit(RECIPES[recipe], training_data(data), threads=threads, progress=False, **settings)
+    fit(RECIPES[recipe], load_split(data)[0], threads=threads, progress=False, **settings)
 
 
 def in_lab(browser: Browser, data: DatasetName, recipe: str, **settings: Any) -> None:
@@ -50,7 +45,7 @@ def lone_runs(repeats: int) -> None:
     with start_lesson(1) as lesson:
         (student,), form_data = lesson.students, None
         for recipe, data, epochs, rounds in LONE_RUNS:
-            training_data(data)
+            load_split(data)
             if data != form_data:
                 student.open_form(form_data := data)
                 student.wait(SECONDS_ON_FORM)

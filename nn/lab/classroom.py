@@ -44,7 +44,7 @@ class Classroom:
         self.lock = RLock()
         self.entries: dict[str, Student] = {}
         self.workspaces: dict[str, Workspace] = {}
-        self.leaving: dict[str, Workspace] = {}  # of removed students, until all is deleted
+        self.removed: dict[str, Workspace] = {}  # of removed students, until all is deleted
         self._lock_folder()
         try:
             self._load()
@@ -79,18 +79,18 @@ class Classroom:
         self.rounds = [msgspec.json.decode(entry, type=Round) for (entry,) in rounds]
         for student_id, entry in read("SELECT id, entry FROM students ORDER BY rowid"):
             if entry:
-                self._seat(student_id, msgspec.json.decode(entry, type=Student))
+                self._open_student(student_id, msgspec.json.decode(entry, type=Student))
                 self.workspaces[student_id].last_seen = float("-inf")  # Nobody is here yet.
             else:
-                self.leaving[student_id] = self.open_workspace(self.folder / student_id)
+                self.removed[student_id] = self.open_workspace(self.folder / student_id)
         self.pool = Pool(self.folder / "collection", self._list_writers)
         with suppress(OSError):  # What cannot be deleted now is tried again with the next removal.
-            self._delete_leavers()
+            self._delete_removed()
         if not self.code:
             self.change_code()
         self.database.fill_reserve()
 
-    def _seat(self, student_id: str, student: Student) -> None:
+    def _open_student(self, student_id: str, student: Student) -> None:
         """Open a student's workspace, with their results."""
         own = self.open_workspace(self.folder / student_id)
         own.runs.keep_in(
@@ -139,8 +139,8 @@ class Classroom:
                             most=MAX_STUDENTS,
                         )
                     )
-                if student_id in self.leaving:
-                    self._delete_leavers()
+                if student_id in self.removed:
+                    self._delete_removed()
                 # A number is skipped if someone has taken a nickname such as "Student 4".
                 newcomers = map(Student, count(self.joined + 1))
                 student = next(each for each in newcomers if not self._name_like(each.name))
@@ -149,7 +149,7 @@ class Classroom:
                     ("UPDATE class SET joined = ?", [student.number]),
                 )
                 self.joined = student.number
-                self._seat(student_id, student)
+                self._open_student(student_id, student)
             return self.workspaces[student_id]
 
     def student(self, student_id: str) -> Student:
@@ -218,7 +218,7 @@ class Classroom:
             results = [result.as_dict() for result in own.runs.history().values()]
             is_ranked = any(best_first(results, contest) for contest in self.rounds)
             if is_ranked or any(path.is_file() for path in own.folder.rglob("*")):
-                self._seat(student_id, self.entries[student_id])
+                self._open_student(student_id, self.entries[student_id])
             else:
                 self.remove(student_id)
 
@@ -266,8 +266,8 @@ class Classroom:
             self.student(student_id)
             sql = "UPDATE students SET entry = NULL WHERE id = ?"
             self.database.write_even_if_full((sql, [student_id]))
-            self._unseat(student_id)
-            self._delete_leavers()
+            self._close_student(student_id)
+            self._delete_removed()
 
     def end(self) -> None:
         """End the class: withdraw its code, and delete its students, their work and its rounds."""
@@ -279,27 +279,27 @@ class Classroom:
             )
             self.code, self.joined, self.recipe, self.rounds = None, 0, None, []
             for student_id in list(self.entries):
-                self._unseat(student_id)
+                self._close_student(student_id)
             self._delete_class()
 
-    def _unseat(self, student_id: str) -> None:
+    def _close_student(self, student_id: str) -> None:
         del self.entries[student_id]
-        self.leaving[student_id] = self.workspaces.pop(student_id)
+        self.removed[student_id] = self.workspaces.pop(student_id)
 
-    def _delete_leavers(self) -> None:
-        for own in self.leaving.values():
+    def _delete_removed(self) -> None:
+        for own in self.removed.values():
             own.delete()
-        for student_id in list(self.leaving):
+        for student_id in list(self.removed):
             self.database.write_even_if_full(
                 ("DELETE FROM results WHERE owner = ?", [student_id]),
                 ("DELETE FROM students WHERE id = ?", [student_id]),
             )
-            del self.leaving[student_id]
+            del self.removed[student_id]
 
     def _delete_class(self) -> None:
         """Delete all that an ended class has left, its collection of drawings included."""
         self.pool.delete()
-        self._delete_leavers()
+        self._delete_removed()
         with suppress(FileNotFoundError):
             shutil.rmtree(self.folder / "collection")
         (self.folder / "class.json").unlink(missing_ok=True)

@@ -14,7 +14,6 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from threading import RLock
-from time import time_ns
 from typing import NamedTuple
 
 import msgspec
@@ -22,13 +21,13 @@ import msgspec
 from nn.data.classes import MISSING_LABEL, natural_sort_key, spelling_key
 from nn.engine.arrays import Array
 from nn.lab.examples import MAX_EXAMPLES, Example, Examples, Reserve
+from nn.lab.nicknames import JOINERS
 from nn.store.files import atomic_write
 from nn.text.errors import DigitlabError, NotFound, TooLarge
 from nn.text.messages import say
 
 MIN_CLASSES, MAX_CLASSES = 2, 20
 MAX_NAME_LENGTH = 24
-JOINERS = "\u200c\u200d"  # These cannot be printed alone, but Persian, Hindi and emoji need them.
 HOLD_BACK_EVERY = 4  # The second of every four is held back, so even a small set has a test.
 ME = "me"  # the only writer of a person's own set
 
@@ -100,7 +99,7 @@ class DrawingSet:
         raise NotImplementedError
 
     def is_held_back(self, entry: Entry) -> bool:
-        """Return whether a drawing is one of those that its writer's key stands for."""
+        """Return whether a drawing is held back whenever its writer is."""
         raise NotImplementedError
 
     def entries(self, writer: str | None = None) -> list[Entry]:
@@ -128,13 +127,13 @@ class DrawingSet:
         names = [clean_class_name(edit.name) for edit in edits]
         check_class_names(names)
         with self.lock:
-            self._delete_strays()
+            self._delete_removed_classes()
             unused = self._unused_labels(len(edits))
             labels = [unused.pop(0) if e.was is None else self.label_of(e.was) for e in edits]
             if len(set(labels)) < len(labels):
                 raise DigitlabError("A class is listed twice.")
             self.save(classes=dict(zip(labels, names, strict=True)))
-            self._delete_strays()
+            self._delete_removed_classes()
 
     def label_of(self, name: str) -> int:
         """Return the number of a class's folder."""
@@ -147,12 +146,12 @@ class DrawingSet:
         """Keep a drawing, which is a network's input. The same ink is kept only once."""
         with self.lock:
             self.check_room()
-            example = Example(self.label_of(name), image, id=new_id())
+            example = Example(self.label_of(name), image)
             self.give_key(writer)
-            return self.drawings_of(writer).keep(self.placed(example))[0]
+            return self.drawings_of(writer).keep(self.with_held_back(example))[0]
 
-    def placed(self, example: Example) -> Example:
-        """Return a new drawing as it is to be stored."""
+    def with_held_back(self, example: Example) -> Example:
+        """Return a new drawing, marked as held back if it is to be."""
         return example
 
     def check_room(self) -> None:
@@ -195,7 +194,7 @@ class DrawingSet:
         """Delete the classes and every drawing. This writes nothing, so a full disk allows it."""
         with self.lock:
             self.state = SetState()
-            self._delete_strays()
+            self._delete_removed_classes()
             self.path.unlink(missing_ok=True)
 
     def drawings_of(self, writer: str) -> Drawings:
@@ -221,7 +220,7 @@ class DrawingSet:
         taken = self.state.classes
         return [label for label in range(len(taken) + count) if label not in taken]
 
-    def _delete_strays(self) -> None:
+    def _delete_removed_classes(self) -> None:
         for drawings in self.writers().values():
             drawings.keep_only(self.state.classes)
 
@@ -242,7 +241,7 @@ class OwnSet(DrawingSet):
     def is_held_back(self, entry: Entry) -> bool:
         return entry.example.is_held_back
 
-    def placed(self, example: Example) -> Example:
+    def with_held_back(self, example: Example) -> Example:
         others = Counter(e.is_held_back for e in self.drawings.all() if e.label == example.label)
         wanted = len(range(1, others.total() + 1, HOLD_BACK_EVERY))
         return replace(example, is_held_back=others[True] < wanted)
@@ -273,15 +272,17 @@ class OwnSet(DrawingSet):
                 self.drawings.check_count(len(self.drawings.all()) + len(new))
                 with self.reserve(sum(image.nbytes for _, image, _ in new)):
                     pass  # This only checks that there is room for all of them.
-            self._delete_strays()
+            self._delete_removed_classes()
             added = list(names.values())[len(self.state.classes) :]
             labels = self._unused_labels(len(added))
             self.save(classes=self.state.classes | dict(zip(labels, added, strict=True)))
             self.give_key(ME)
             for name, image, is_held_back in new:
                 label = self.label_of(names[spelling_key(name)])
-                example = Example(label, image, is_held_back=bool(is_held_back), id=new_id())
-                self.drawings.write(self.placed(example) if is_held_back is None else example)
+                example = Example(label, image, is_held_back=bool(is_held_back))
+                if is_held_back is None:
+                    example = self.with_held_back(example)
+                self.drawings.write(example)
         return len(new)
 
     def take_over(self, other: "OwnSet") -> None:
@@ -292,11 +293,6 @@ class OwnSet(DrawingSet):
             drawings = [(e.name, e.example.image, e.example.is_held_back) for e in entries]
             self.merge(drawings, is_limited=False)
         other.delete()
-
-
-def new_id() -> str:
-    """Return an id that sorts by time. A clock alone may tick too seldom for a whole class."""
-    return f"{time_ns()}-{secrets.token_hex(3)}"
 
 
 def clean_class_name(typed: str) -> str:

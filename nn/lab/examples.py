@@ -6,6 +6,7 @@ judged by reading that drawing again.
 """
 
 import io
+import secrets
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
@@ -42,6 +43,11 @@ MAX_UNDO_BYTES = 2**20  # for each workspace. The latest removal can always be u
 Reserve = Callable[[int], AbstractContextManager[None]]
 
 
+def new_id() -> str:
+    """Return an id that sorts by time. A clock alone may tick too seldom for a whole class."""
+    return f"{time_ns()}-{secrets.token_hex(3)}"
+
+
 @dataclass(frozen=True, eq=False)
 class Example:
     """One digit of a person's handwriting, and the label that they gave it."""
@@ -50,7 +56,7 @@ class Example:
     image: Array
     drawing: bytes | None = None  # a PNG, if the example was made from a drawing
     is_part: bool = False  # of a drawing that holds more than this digit
-    id: str = field(default_factory=lambda: str(time_ns()))
+    id: str = field(default_factory=new_id)
     is_held_back: bool = False  # from training, in a set of one's own classes
 
     @classmethod

@@ -34,7 +34,7 @@ class Pool(DrawingSet):
         return self.list_writers()
 
     def is_held_back(self, entry: Entry) -> bool:
-        return True  # A key stands for all of its writer's drawings.
+        return True
 
     def check_room(self) -> None:
         if not self.is_open:

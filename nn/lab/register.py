@@ -11,7 +11,7 @@ from nn.lab.nicknames import look_alike
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
-CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # These stay distinct from the back row.
+CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # No two look alike on a projector.
 CODE_LENGTH = 8
 SECRET_LENGTH = 20  # That is 99 bits, which nobody can guess.
 STUDENT_ID = re.compile("[0-9a-f]{24}")
@@ -76,7 +76,7 @@ def create_register(database: Database, folder: Path) -> None:
         raise DigitlabError(
             f"{path} is damaged ({error}). Move its folder away to start a new class."
         ) from error
-    renumber_namesakes(old)
+    renumber_clashing_names(old)
     database.write(
         ("INSERT INTO class VALUES (?, ?, ?)", [old.code, old.joined, as_json(old.recipe)]),
         *(
@@ -87,7 +87,7 @@ def create_register(database: Database, folder: Path) -> None:
     path.unlink(missing_ok=True)
 
 
-def renumber_namesakes(register: JsonRegister) -> None:
+def renumber_clashing_names(register: JsonRegister) -> None:
     """Give "Student 4" a new number if someone else has that name as their nickname."""
     nicknames = [student.nickname for student in register.students.values()]
     for key, student in register.students.items():

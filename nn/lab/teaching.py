@@ -16,7 +16,7 @@ from nn.model.network import Network
 from nn.model.recipes import Recipe
 from nn.reading import read
 from nn.reading.classify import learn_corrections
-from nn.store.limits import LAB_MAX_BATCH_ACTIVATIONS, measure_cost, work_per_image
+from nn.store.limits import LAB_MAX_BATCH_ACTIVATIONS, measure_cost
 from nn.synthesis.enrichment import enrich
 from nn.training.fitting import keep_first_classes, train
 
@@ -91,7 +91,7 @@ def teach(original: Network, images: Array, labels: Array) -> Network:
     They are mixed with familiar images, or the network would forget everyone else's handwriting.
     """
     network, rng = original.copy(), np.random.default_rng(0)
-    total = int(min(MAX_WORK / work_per_image(network), MAX_IMAGES))
+    total = int(min(MAX_WORK / network.work_per_image, MAX_IMAGES))
     familiar = familiar_images(network.outputs)
     # With fewer than ten examples the fraction is smaller, so that one digit cannot take over.
     repeats = int(total * EXAMPLES_FRACTION * min(len(labels) / DIGITS, 1))

@@ -4,6 +4,7 @@ A time slice loads the run's checkpoint, takes some updates from the ordinary tr
 saves a new checkpoint. The caches in this file fill only in workers, never in the server.
 """
 
+import atexit
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -181,6 +182,7 @@ class Trainer:
 # A worker's last time slice leaves its training loop open here, by its checkpoint and its number
 # of threads. A run that has the worker to itself then goes on without setting the loop up again.
 open_loop: dict[tuple[Path | None, int | None], tuple[Trainer, Updates]] = {}
+atexit.register(open_loop.clear)  # Any later, the loop could no longer close cleanly.
 
 
 @contextmanager

@@ -27,10 +27,8 @@ class UpdateDetails:
     """
 
     def __init__(self, before: Network, progress: Progress, recipe: Recipe) -> None:
-        self.first_layer, self.batch_size = (
-            split_into_stages(before)[1].first,
-            len(progress.batch.labels),
-        )
+        self.first_layer = split_into_stages(before)[1].first
+        self.batch_size = len(progress.batch.labels)
         self.logits: list[Array] = []  # for each image
         self.losses: list[float] = []
         self.squared_norms = np.zeros(len(before.layers))  # of the gradient of each layer's output
@@ -56,10 +54,8 @@ class UpdateDetails:
             if index == self.first_layer and not self.single_gradients:
                 for one_image in np.eye(len(images), dtype=dy.dtype)[:SINGLE_GRADIENTS]:
                     gradient = np.empty_like(network.vector)
-                    out, its_dy = (
-                        network.by_layer(gradient)[index],
-                        dy * one_image * self.batch_size,
-                    )
+                    out = network.by_layer(gradient)[index]
+                    its_dy = dy * one_image * self.batch_size
                     network.layers[index].gradients(forward.saved[index], its_dy, out)
                     self.single_gradients.append(self.as_pictures(network, gradient))
         return result

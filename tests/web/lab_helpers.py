@@ -30,6 +30,7 @@ def shared_workers(monkeypatch):
     """Let every app in a module that imports this fixture use the same worker processes."""
     workers = cycle(SHARED_WORKERS)
     monkeypatch.setattr("nn.lab.scheduler.MAX_WORKERS", 2)
+    monkeypatch.setattr("nn.lab.scheduler.FairPool.warm_up", lambda *_: None)
     monkeypatch.setattr("nn.lab.scheduler.WorkerPool", lambda *_: next(workers))
 
 

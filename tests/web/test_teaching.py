@@ -12,12 +12,16 @@ from nn.lab.examples import FORMAT, Examples
 from nn.lab.teaching import teach
 from nn.reading import read
 from nn.reading.single import as_input
+from nn.speed.workers import WorkerPool
 from nn.store import registry
 from tests.drawings import data_url, png
-from tests.web.lab_helpers import (
-    FIXTURES,
-)
-from tests.web.lab_helpers import shared_workers as shared_workers
+from tests.web.lab_helpers import FIXTURES
+
+
+@pytest.fixture(autouse=True)
+def no_workers(monkeypatch):
+    """Teach in this process, so that the familiar images are synthesised only once."""
+    monkeypatch.setattr(WorkerPool, "call", lambda _, job, *args, **options: job(*args))
 
 
 def loose_four(gap):
@@ -95,6 +99,13 @@ def test_a_removal_can_be_undone_and_asking_twice_does_no_harm(lab, home):
     assert (labels(lab), file.read_bytes()) == ([7], before)
 
 
+def test_keeping_an_example_reads_none_of_the_others(lab, monkeypatch):
+    first = correct(lab, "7", 7)
+    monkeypatch.delattr("nn.lab.examples.load_example")
+    assert correct(lab, "1", 1)["is_new"]
+    assert correct(lab, "7", 7)["id"] == first["id"]
+
+
 def test_a_damaged_example_can_be_deleted(lab, home):
     (home / "examples/4").mkdir(parents=True)
     (home / "examples/4/17.png").write_text("oops")
@@ -129,7 +140,8 @@ def test_every_format_of_example_opens_here_and_as_data(version, tmp_path, start
 
 
 @pytest.mark.parametrize("name", ["classic", "cnn"])
-def test_strokes_taught_as_one_digit_then_read_as_that_digit(name, lab):
+def test_strokes_taught_as_one_digit_then_read_as_that_digit(name, lab, monkeypatch):
+    monkeypatch.setattr("nn.lab.teaching.MAX_IMAGES", 30_000)
     four = split_four(name)
     correct(lab, four, 4)
     taught = lab.post(f"/lab/teach?model={name}").json
@@ -137,8 +149,9 @@ def test_strokes_taught_as_one_digit_then_read_as_that_digit(name, lab):
     assert [read(png(each), taught["name"]).text for each in (four, "61")] == ["4", "61"]
 
 
-def test_success_is_counted_by_reading_the_drawings_again(lab):
+def test_success_is_counted_by_reading_the_drawings_again(lab, monkeypatch):
     """Whatever the network makes of their 28x28 image, a minus and a 5 stay two characters."""
+    monkeypatch.setattr("nn.lab.teaching.MAX_IMAGES", 30_000)
     hopeless = correct(lab, "-5", 5)["id"]
     correct(lab, "23", 3, shape=1)
     taught = lab.post("/lab/teach?model=classic").json

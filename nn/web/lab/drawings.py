@@ -61,7 +61,7 @@ class Access(NamedTuple):
     is_manager: bool
 
     @property
-    def reach(self) -> str | None:
+    def visible_writer(self) -> str | None:
         """The writer whose drawings the visitor may see and change, or None for everyone's."""
         return None if self.is_manager else self.writer
 
@@ -73,7 +73,7 @@ class Access(NamedTuple):
 
     def find(self, example_id: str) -> Entry:
         """Return a drawing that the visitor may see and change."""
-        return self.set.find(example_id, self.reach)
+        return self.set.find(example_id, self.visible_writer)
 
 
 def visitors_pool() -> Pool | None:
@@ -188,7 +188,7 @@ def delete_set(name: SetName) -> Json:
 def list_drawings(name: SetName) -> Json:
     """List the newest `count` drawings of each class. A student's list has only their own."""
     visitor = access(name)
-    whose = visitor.reach or request.args.get("writer") or None
+    whose = visitor.visible_writer or request.args.get("writer") or None
     entries = visitor.set.entries(whose)
     count = request.args.get("count", LISTED_PER_CLASS, type=int)
     listed, seen = [], Counter[str]()
@@ -252,7 +252,7 @@ def restore_drawing(name: SetName, example_id: str) -> Json:
 def remove_all_of_one_writer(name: SetName) -> Json:
     """Delete all of the visitor's drawings. The teacher may name another `writer`."""
     visitor = access(name)
-    writer = visitor.reach or request.args.get("writer") or visitor.writer
+    writer = visitor.visible_writer or request.args.get("writer") or visitor.writer
     visitor.set.drawings_of(writer).keep_only(())
     return {}
 

@@ -13,13 +13,12 @@ from nn.store import registry
 from nn.text.errors import DigitlabError
 from nn.web.bodies import from_base64, json_body
 from nn.web.catalogue import RUN_PREFIX, requested_digit_model, requested_model
+from nn.web.learn import Pixels
 from nn.web.replies import Json
 from nn.web.resources import cpu_slot
 from nn.web.visitors import current_lab, workspace
 
 routes = Blueprint("teaching", __name__)
-Byte = Annotated[int, msgspec.Meta(ge=0, le=255)]
-Pixels = Annotated[list[Byte], msgspec.Meta(min_length=SIDE * SIDE, max_length=SIDE * SIDE)]
 
 
 class Correction(msgspec.Struct):
