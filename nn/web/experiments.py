@@ -26,7 +26,7 @@ from nn.model.network import Network
 from nn.store.limits import check_explorable
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
-from nn.training.evaluation import Evaluation, evaluate_digits
+from nn.training.evaluation import Evaluation, evaluate_probabilities
 from nn.training.fingerprints import fingerprints_of, recorded_fingerprints
 from nn.training.fitting import fit
 from nn.web.catalogue import requested_model
@@ -77,10 +77,7 @@ class Experiment:
             cached_step((self.key, "predict", at), partial(network.predict, images[at : at + size]))
             for at in range(0, len(images), size)
         ]
-        probabilities, labels = np.concatenate(steps), self.data.labels.astype(int)
-        if network.reads_digits:
-            return evaluate_digits(probabilities, labels)
-        return Evaluation(network.classes, labels, probabilities.argmax(1), probabilities.max(1))
+        return evaluate_probabilities(network, np.concatenate(steps), self.data.labels.astype(int))
 
 
 def cached_step(key: Hashable, compute: Callable[[], Result]) -> Result:
