@@ -22,7 +22,7 @@ SECONDS_ON_FORM = 1.5
 # (recipe, data, epochs, rounds). Fewer epochs than the recipe's only make the lab look worse.
 LONE_RUNS: list[tuple[str, DatasetName, int, int]] = [
     ("classic", "starter", RECIPES["classic"].epochs, 1),
-    ("quick", "starter", RECIPES["quick"].epochs, 3),
+    ("quick", "starter", RECIPES["quick"].epochs, 5),
     ("classic", "mnist", 4, 1),
     ("quick", "mnist", RECIPES["quick"].epochs, 1),
 ]

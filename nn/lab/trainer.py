@@ -33,7 +33,7 @@ from nn.training.fitting import Synthesised, add_synthetic_digits, train
 MAX_LOSSES = 1200  # A longer run charts only every nth batch's loss.
 FIRST_LOSSES = 30  # These are always charted, since a run may diverge within a few updates.
 VALIDATION_TIME_FRACTION = 0.02
-EARLY_VALIDATIONS = (4, 16, 64)  # The accuracy rises fastest in the first updates.
+EARLY_VALIDATIONS = (16, 64)  # The accuracy rises fastest in the first updates.
 VALIDATIONS_PER_RACE = 30
 MAX_WEIGHT_PICTURES = 32
 
