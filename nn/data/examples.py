@@ -10,7 +10,7 @@ from PIL import Image
 
 from nn.data.dataset import Strokes
 from nn.data.files import prefix_errors
-from nn.engine.arrays import Array, Size
+from nn.engine.arrays import Array, Size, as_bytes
 from nn.model.digits import SIDE
 from nn.model.inputs import MAX_PIXEL, as_pixels
 from nn.pictures.decode import decode
@@ -83,7 +83,7 @@ def to_uint8_images(images: Array) -> Array:
     step = 1 + CHUNK_PIXELS // images[0].size  # All at once, the floats would take much memory.
     for start in range(0, len(images), step):
         shares = np.divide(images[start : start + step], white, dtype=np.float32)
-        pixels[start : start + step] = np.rint(255 * shares.clip(0, 1))
+        pixels[start : start + step] = as_bytes(shares)
     return pixels
 
 

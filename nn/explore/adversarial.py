@@ -7,9 +7,8 @@ is not. This is the "decoupled direction and norm" attack, by Rony and others.
 
 import numpy as np
 
-from nn.engine.arrays import Array, as_float
+from nn.engine.arrays import Array, as_bytes, as_float
 from nn.engine.losses import cross_entropy
-from nn.explore.sample import to_grey_levels
 from nn.inside.evidence import input_gradient
 from nn.model.network import Network
 
@@ -29,7 +28,7 @@ def find_adversarial_example(network: Network, image: Array, target: int) -> Arr
     max_length = np.sqrt(image.size)
     length = INITIAL_CHANGE * max_length
     for decay in np.linspace(1, 0.05, STEPS):
-        attempt = to_grey_levels(original + change)
+        attempt = as_bytes(original + change)
         forward = network.forward(as_float(attempt))
         (loss,), dlogits = cross_entropy(forward.logits, np.array([target]))
         is_fooled = loss < -np.log(MIN_TARGET_PROBABILITY)

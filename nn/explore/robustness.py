@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nn.engine.arrays import Array, as_float, batch_last
+from nn.engine.arrays import Array, as_bytes, as_float, batch_last
 from nn.engine.augmentation import Augmentation, sampling_matrix
-from nn.explore.sample import to_grey_levels
 from nn.model.recipes import AUGMENTED, PLAIN
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
@@ -79,7 +78,7 @@ class Change(NamedTuple):
         """Return the changed images as bytes, so the page shows just what the network gets."""
         if min(images.shape[1:]) < 2:
             raise DigitlabError(say("This model's images are too thin to be changed."))
-        return to_grey_levels(self.transform(as_float(images), amount))
+        return as_bytes(self.transform(as_float(images), amount))
 
 
 CHANGES = {

@@ -8,7 +8,6 @@ import numpy as np
 
 from nn.data import Dataset, Limits, load
 from nn.data.files import temporary_copy
-from nn.engine.arrays import Array
 from nn.model.network import Network
 from nn.store.limits import (
     TEST_FILE_MAX_BYTES,
@@ -61,8 +60,3 @@ def read_test_images(content: bytes, file_name: str, network: Network) -> Datase
 def random_subset(data: Dataset, count: int) -> Dataset:
     """Return the same `count` images each time. They are random, as many sets are sorted."""
     return data.subset(np.random.default_rng(0).permutation(len(data))[:count])
-
-
-def to_grey_levels(images: Array) -> Array:
-    """Convert floats from 0 to 1 to the bytes that an image file holds."""
-    return np.rint(255 * images.clip(0, 1)).astype(np.uint8)
