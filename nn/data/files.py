@@ -83,6 +83,7 @@ class File:
     path: PurePosixPath
     open: Callable[[], IO[bytes]]
     limits: Limits
+    is_in_zip: bool = False
     bytes_counted: int = 0  # A file that is read twice counts towards the limits once.
 
     @property
@@ -159,7 +160,10 @@ def zip_files(archive: zipfile.ZipFile, limits: Limits) -> list[File]:
     check_file_size(max((entry.file_size for entry in entries), default=0))
     if limits.is_set:
         check_archive(archive, say("The file"), limits.max_bytes)
-    return [File(zip_path(entry), partial(archive.open, entry), limits) for entry in entries]
+    return [
+        File(zip_path(each), partial(archive.open, each), limits, is_in_zip=True)
+        for each in entries
+    ]
 
 
 @contextmanager

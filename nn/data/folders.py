@@ -14,6 +14,7 @@ from nn.data.files import File, describe_skipped, prefix_errors
 from nn.data.parts import PART_NAME, part_in_name
 from nn.engine.arrays import Array, Size
 from nn.pictures.formats import open_image
+from nn.speed.threads import default_threads
 from nn.store.registry import fold_name, to_valid_name
 from nn.text.errors import DigitlabError
 
@@ -53,11 +54,14 @@ def read_image_files(folders: dict[File, Folders], class_lists: Sequence[File]) 
     names = (name_of.get(folder := class_of[folders[file]], folder) for file in files)
 
     def load_images(size: Size) -> Images:
+        from nn.speed.workers import map_in_workers  # It is slow to import.
+
         check_total_pixels(files)
         pixels = np.empty((len(files), *size), np.uint8)
-        for index, file in enumerate(with_progress(files)):
-            with prefix_errors(file.path):
-                pixels[index] = prepare_file(file.read(), size)
+        workers = 0 if files[0].is_in_zip else default_threads() - 1  # Workers cannot share a zip.
+        prepared = map_in_workers(prepare_files, with_progress(files), size, workers=workers)
+        for index, (_, image) in enumerate(prepared):
+            pixels[index] = image
         return Images(pixels)
 
     loose = [file for file in folders if folders[file] not in class_of]
@@ -68,6 +72,15 @@ def read_image_files(folders: dict[File, Folders], class_lists: Sequence[File]) 
         passed_over=describe_skipped(loose, "outside the class folders"),
         has_class_list=bool(name_of),
     )
+
+
+def prepare_files(files: list[File], size: Size) -> list[Array]:
+    """Return image files as a network's inputs, and name any file that cannot be used."""
+    images = []
+    for file in files:
+        with prefix_errors(file.path):
+            images.append(prepare_file(file.read(), size))
+    return images
 
 
 def prepare_file(content: bytes, size: Size) -> Array:

@@ -3,6 +3,7 @@
 import io
 import shutil
 import zipfile
+from concurrent.futures import wait
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from nn import DigitlabError
 from nn.data import load
 from nn.model.digits import CLASS_NAMES, OTHER
 from nn.reading import read
+from nn.speed.workers import WorkerPool
 from tests.data.samples import assert_same, names_in, put
 from tests.drawings import png
 
@@ -186,3 +188,23 @@ def test_files_that_are_only_in_icloud_are_named(tree):
     for source in ("7", "shapes.csv"):
         with pytest.raises(DigitlabError, match="only in iCloud"):
             load(folder / source)
+
+
+def test_workers_prepare_a_folder_in_order_and_name_a_broken_file(tmp_path, monkeypatch):
+    paths = [put(tmp_path / f"{digit}/a.png", png(str(digit))) for digit in range(4)]
+    alone, shares = load(tmp_path), []
+    submit = WorkerPool.submit
+
+    def submit_and_wait(pool, function, share, *rest):  # So the worker is sure to start in time.
+        shares.append(len(share))
+        wait([job := submit(pool, function, share, *rest)])
+        return job
+
+    monkeypatch.setattr(WorkerPool, "submit", submit_and_wait)
+    monkeypatch.setattr("nn.speed.workers.BATCH_SIZE", 2)
+    monkeypatch.setattr("nn.data.folders.default_threads", lambda: 2)
+    assert np.array_equal(load(tmp_path).images, alone.images)
+    assert sum(shares) == 2
+    paths[3].write_bytes(b"broken")
+    with pytest.raises(DigitlabError, match="3/a.png"):
+        load(tmp_path)
