@@ -1,4 +1,7 @@
-"""Clients that ask what the page asks, as often as it does. static/js/lib/runs.js has the pace."""
+"""A server with a class, and clients that ask it what the page asks, as often as the page does.
+
+static/js/lib/runs.js has the pace.
+"""
 
 import io
 import json

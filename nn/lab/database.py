@@ -100,8 +100,9 @@ class Database:
             code = errno.ENOSPC if is_full else errno.EIO
             raise OSError(code, str(error), str(self.path)) from error
         except sqlite3.DatabaseError as error:
-            raise DigitlabError(
-                f"{self.path} is damaged ({error}). Restore it from a backup, or move it away."
+            raise DigitlabError(  # A student may see this, so it has no path.
+                f"{self.path.name} is damaged ({error}). Restore it from a backup, or move it out "
+                "of digitlab's folder (DIGITLAB_HOME)."
             ) from error
 
     def _prepare(self, connection: sqlite3.Connection) -> None:

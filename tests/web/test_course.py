@@ -185,8 +185,10 @@ def test_a_class_from_the_json_register_carries_on(serve, restart, home, monkeyp
 
 
 def test_a_damaged_database_is_named_and_no_work_is_deleted(teacher, restart, home):
-    upload(join(teacher), MODEL, "mine.npz")
+    upload(student := join(teacher), MODEL, "mine.npz")
     (home / "class/class.sqlite").write_bytes(b"damaged" * 99)
+    error = student.post("/lab/class/me", json={"nickname": "otter"}).json["error"]
+    assert "is damaged" in error and str(home) not in error
     with pytest.raises(DigitlabError, match=r"class\.sqlite is damaged"):
         restart(teacher)
     (home / "class/class.sqlite").unlink()
@@ -369,6 +371,14 @@ def test_a_model_that_cannot_be_read_does_not_show_the_servers_paths(teacher, ho
     ):
         error = student.get("/lab/models").json["models"][-1]["error"]
     assert "Bad sector" in error and str(home) not in error
+
+
+def test_mnist_that_cannot_be_saved_does_not_show_the_servers_paths(teacher, home):
+    student, denied = join(teacher), PermissionError(errno.EACCES, "Permission denied", str(home))
+    with mock.patch("pooch.retrieve", side_effect=denied):
+        student.post("/lab/data")
+        error = eventually(lambda: student.get("/lab/data").json["error"])
+    assert "Permission denied" in error and str(home) not in error
 
 
 def test_mnist_that_cannot_be_read_does_not_show_the_servers_paths(teacher, home, caplog):
