@@ -8,7 +8,6 @@ from benchmarks.race import ROUNDS, epoch, measure, medians
 from benchmarks.report import duration, row, table
 
 CNN_EPOCH = "`cnn`, 8,000 images", "ours", epoch("cnn") | {"count": 8000}
-QUICK_EPOCH = "an epoch of `quick`", "ours", epoch("quick")
 CLASSIC_EPOCH = "an epoch of `classic`", "ours", epoch("classic")
 PREDICTION = (
     "10,000 predictions by `cnn`",
@@ -23,7 +22,7 @@ def main(folder: Path) -> None:
         ("Winograd's algorithm", "winograd", CNN_EPOCH),
         ("threads in training", "threads", CNN_EPOCH),
         ("threads in prediction", "threads", PREDICTION),
-        ("one thread for BLAS", "blas_limit", QUICK_EPOCH),
+        ("one thread for BLAS", "blas_limit", CNN_EPOCH),
         ("keeping freed memory", "kept_memory", lines),
         ("augmenting in chunks", "chunks", CLASSIC_EPOCH),
         ("preparing the next batches on a thread", "prefetching", CLASSIC_EPOCH),

@@ -54,7 +54,7 @@ def data_parallel(
             loss, gradient, forward = context.copy().run(loss_and_gradient, *arguments)
             weight = len(images[shard]) / len(images)
             gradient *= weight
-            # One shard is sample enough for the running statistics. The others free their arrays.
+            # The last shard is sample enough for the running statistics, so the rest are freed.
             return loss * weight, gradient, forward if shard == shards[-1] else None
 
         results = (pool.map if threads > 1 else map)(run, shards, rng.spawn(len(shards)))

@@ -110,11 +110,6 @@ def measure_cost(layers: Sequence[Layer], size: Size = DEFAULT_SIZE) -> Cost:
     )
 
 
-def work_per_image(network: Network) -> int:
-    """Return the time that one image takes, in multiplications. A job's budget is divided by it."""
-    return network.work_per_image
-
-
 def check_size(
     layers: Sequence[Layer], size: Size = DEFAULT_SIZE, limits: FileLimits = OWN_MODEL
 ) -> None:

@@ -3,10 +3,14 @@
 import os
 import subprocess
 import sys
+import weakref
 
+import numpy as np
 import pytest
 
+from nn import RECIPES
 from nn.speed import threads
+from nn.speed.data_parallel import data_parallel
 from tests.server import ROOT
 
 PRELUDE = """
@@ -60,3 +64,17 @@ def test_blas_threads(claim):
 def test_threads_keep_within_a_containers_quota(monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # loky treats this as it does a quota.
     assert threads.default_threads() == 1
+
+
+def test_one_thread_holds_one_shards_arrays_at_a_time(rng):
+    passes = []
+
+    def loss_and_gradient(*_):
+        assert all(earlier() is None for earlier in passes)
+        passes.append(weakref.ref(forward := np.zeros(1)))
+        return 0.0, np.zeros(1), forward
+
+    with data_parallel(loss_and_gradient, threads=1) as sharded:
+        *_, kept = sharded(RECIPES["cnn"].build(), None, np.zeros(96), np.zeros(96), rng)
+    assert len(passes) == 3
+    assert kept is passes[-1]()

@@ -23,8 +23,15 @@ X, Y = load_digits(return_X_y=True)
 
 
 def test_scikit_learns_own_checks():
-    results = check_estimator(Classifier(DENSE), on_skip=None)
+    too_exact = {"check_methods_sample_order_invariance": "It allows no rounding in float32."}
+    results = check_estimator(Classifier(DENSE), expected_failed_checks=too_exact, on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 40
+
+
+def test_the_order_of_the_images_changes_only_the_rounding(rng):
+    classifier, order = Classifier(DENSE).fit(X[:100], Y[:100]), rng.permutation(20)
+    in_order = classifier.predict_proba(X[:20])
+    np.testing.assert_allclose(classifier.predict_proba(X[order]), in_order[order], atol=1e-6)
 
 
 def test_it_trains_the_network_that_fit_does(starter):
