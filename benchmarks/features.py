@@ -1,4 +1,4 @@
-"""Reading small, large and awkward images, through Python, HTTP and the command line."""
+"""Reading small, large and awkward files, through Python, HTTP and the command line."""
 
 import resource
 import subprocess
@@ -14,8 +14,10 @@ from PIL import Image
 from benchmarks.report import duration, row, table, timed
 from benchmarks.servers import Client, started
 from nn import DigitlabError
-from nn.reading import read
-from tests.drawings import encode, on_white, photo, png, write
+from nn.pictures.formats import pages
+from nn.reading import read, read_many
+from tests.drawings import data_url, encode, on_white, photo, png, write
+from tests.sheets import a4_sheet, pdf, sheet, stock_list
 
 MEMORY_CAP = 2**30
 
@@ -59,7 +61,7 @@ def in_python(data: bytes) -> None:
         read(data)
 
 
-def main() -> None:
+def images() -> None:
     table(
         "Reading, with the server capped at 1 GB",
         "input",
@@ -83,5 +85,44 @@ def main() -> None:
             row(name, *map(duration, ways), status)
 
 
+def documents() -> None:
+    """A PDF's pages go to the server one by one, as the page sends them."""
+    page = a4_sheet(stock_list())
+    numbers = np.random.default_rng(0).integers(1000, size=(40, 15)).astype(str).tolist()
+    large = sheet(numbers, [150] * 15, (2480, 3508))
+    cases = {
+        "a table of 60 cells": [page],
+        "the same, upside down": [page.rotate(180)],
+        "a table of 600 cells": [large],
+        "the same, sideways": [large.rotate(90, expand=True)],
+        "a PDF of 3 sheets": [page] * 3,
+        "a PDF of 30 sheets": [page] * 30,
+    }
+    table("Tables", "input", "Python", "HTTP", "command line, --table")
+    with started() as server, TemporaryDirectory() as folder:
+        client, path = Client(server.port), Path(folder) / "document"
+        for name, sheets in cases.items():
+            data = pdf(*sheets) if "PDF" in name else encode(sheets[0])
+            path.write_bytes(data)
+            command = [sys.executable, "-m", "nn", "predict", path, "--table"]
+            ways = [
+                timed(lambda data=data: read_many(pages(data))),
+                timed(partial(send_pages, client, data, len(sheets))),
+                timed(partial(subprocess.run, command, capture_output=True, check=True)),
+            ]
+            row(name, *map(duration, ways))
+        for count in (1, 10):
+            seconds = timed(partial(client.ask, "/spreadsheet", numbers * count), 9)
+            row(f"/spreadsheet, {600 * count:,} cells", "", duration(seconds), "")
+
+
+def send_pages(client: Client, data: bytes, count: int) -> None:
+    body = {"image": data_url(data)}
+    for number in range(1, count + 1):
+        one = client.ask(f"/inspect/picture?page={number}", body) if count > 1 else body
+        assert client.ask("/predict", {"image": one["image"]})["tables"]
+
+
 if __name__ == "__main__":
-    main()
+    documents()
+    images()

@@ -1,4 +1,4 @@
-"""The server under load on loopback, beside the usual stack, and then a long mixed soak."""
+"""The server under load on loopback, beside the usual stack."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -6,23 +6,12 @@ from time import perf_counter
 
 import numpy as np
 
-from benchmarks.report import duration, row, table
-from benchmarks.servers import (
-    OURS,
-    OURS_IN_WORKERS,
-    USUAL,
-    USUAL_IN_WORKERS,
-    Client,
-    Server,
-    drawings,
-    started,
-)
-from tests.drawings import encode, photo, png
+from benchmarks.report import row, table
+from benchmarks.servers import OURS, USUAL, Client, Server, drawings, started
 
-ROUNDS, SECONDS = 3, 2
+ROUNDS, SECONDS = 3, 1.5
 CLIENTS = (1, 8, 64)
 BATCH = 64
-SOAK = 50_000
 
 
 def requests_a_second(server: Server, path: str, bodies: list[bytes], clients: int) -> float:
@@ -51,77 +40,20 @@ def compare(
     row(f"images a second, {work}", f"{mine:.0f}", f"{theirs:.0f}", f"{mine / theirs:.2f}x")
 
 
-def first_answer(command: tuple[str, ...]) -> float:
-    with started(command) as server:
-        return server.first_answer
-
-
-def side_by_side() -> None:
+def main() -> None:
     images = drawings(4 * BATCH)
     singles = [json.dumps({"image": image}).encode() for image in images]
     batches = [json.dumps({"images": images[at::4]}).encode() for at in range(4)]
     table("The service", "measure", "ours", "the usual stack", "ratio")
     with started(OURS) as ours, started(USUAL) as usual:
+        for server in (ours, usual) * 2:  # Our workers start, and TorchScript optimises itself.
+            requests_a_second(server, "/predict", singles, 8)
         for clients in CLIENTS:
             compare(f"waitress, {clients} at once", [ours, usual], singles, clients, 1)
         mine, theirs = ours.megabytes, usual.megabytes
         row("memory after those", f"{mine:.0f} MB", f"{theirs:.0f} MB", f"{theirs / mine:.2f}x")
         compare(f"waitress, in batches of {BATCH}", [ours, usual], batches, 1, BATCH)
-    with started(OURS_IN_WORKERS) as ours, started(USUAL_IN_WORKERS) as usual:
-        for clients in CLIENTS:
-            compare(f"two gunicorn workers, {clients} at once", [ours, usual], singles, clients, 1)
-    starts = [[first_answer(OURS), first_answer(USUAL)] for _ in range(ROUNDS)]
-    mine, theirs = np.median(starts, axis=0)
-    work = "from the command to the first answer"
-    row(work, duration(mine), duration(theirs), f"{theirs / mine:.2f}x")
-
-
-def matches(found: dict, alone: dict) -> bool:
-    if "results" in found:
-        return all(map(matches, found["results"], alone["results"]))
-    pairs = zip(found.get("digits", []), alone.get("digits", []), strict=False)
-    return all(found.get(key) == alone.get(key) for key in ("text", "error")) and all(
-        np.allclose(one["probabilities"], other["probabilities"], rtol=0, atol=1e-4)
-        for one, other in pairs
-    )
-
-
-def soak() -> None:
-    images = drawings(80)
-    files = [
-        png("2027"),
-        png("3.14"),
-        png("★"),
-        png("7")[:200],
-        b"%PDF",
-        encode(photo(size=(400, 300)), "JPEG"),
-    ]
-    cases = [("/predict", json.dumps({"image": image}).encode()) for image in images]
-    cases += [(path, file) for file in files for path in ("/predict", "/predict?model=classic")]
-    cases += [("/inspect", files[0]), ("/models", None)]
-    table(f"{SOAK:,} mixed requests from 8 clients", "wrong or failed", "memory after each fifth")
-    with started() as server, ThreadPoolExecutor(8) as pool:
-        answers = [Client(server.port).send(*case) for case in cases]
-        alone = [(status, json.loads(reply)) for status, reply in answers]
-        cases.append(("/predict/batch", json.dumps({"images": images[:8]}).encode()))
-        alone.append((200, {"results": [reply for _, reply in alone[:8]]}))
-
-        def count_wrong(seed: int) -> int:
-            client, wrong = Client(server.port), 0
-            for index in np.random.default_rng(seed).integers(len(cases), size=SOAK // 40):
-                status, reply = client.send(*cases[index])
-                wrong += status != alone[index][0] or not matches(
-                    json.loads(reply), alone[index][1]
-                )
-            return wrong
-
-        fifths = [
-            (sum(pool.map(count_wrong, range(8 * n, 8 * n + 8))), server.megabytes)
-            for n in range(5)
-        ]
-    row(sum(wrong for wrong, _ in fifths), ", ".join(f"{size:.0f}" for _, size in fifths) + " MB")
 
 
 if __name__ == "__main__":
-    side_by_side()
-    soak()
+    main()

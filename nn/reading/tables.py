@@ -1,6 +1,6 @@
 """Reading the cells of the grids that grids.py finds, and the writing around them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import chain, groupby
 
@@ -33,7 +33,7 @@ Reviser = Callable[[Reading], Reading]  # turns the default model's reading into
 
 MAX_CELLS = 2000
 MAX_CELL_HEIGHT = 96  # in pixels. A taller cell is scaled down.
-SAMPLE_LENGTH = 30  # in cell heights. Cells this long in all show which way up a page is.
+SAMPLE_CELLS = 20  # This many are enough to tell which way up a page is.
 MIN_WORD_SHARE = 0.6  # A row or a column with more words among its filled cells is a heading.
 WORD_CONFIDENCE = 0.5  # Words, and what looks like a number among them, are no surer than this.
 
@@ -48,15 +48,15 @@ def read_tables(
         )
     grey = picture.image.convert("L")
     grey = ImageOps.invert(grey) if has_light_lines(grey) else grey
-    rotation = find_rotation(grey, grids)
     scale = np.divide(picture.size, grey.size)
+    rotation, cells = read_right_way_up(grey, grids, scale)
 
     def top_of(box: Box) -> int:
         return turn_box(box, picture.size, rotation)[1]
 
     blocks: list[tuple[int, list[Line], list[Table]]] = []
-    for grid in grids:
-        rows, table = read_grid(grey, np.rot90(grid, -rotation // 90), scale, revise)
+    for grid, readings in zip(grids, cells, strict=True):
+        rows, table = make_table(turn_grid(grid, rotation) * scale, list(map(revise, readings)))
         blocks.append((top_of(table.box), rows, [table]))
     around = revise(read_around([grid * scale for grid in grids], ink, components, rotation))
     for line, runs in groupby(around.numbers, lambda run: run.line):
@@ -90,33 +90,47 @@ def bounding_box(points: Array) -> Box:
     return int(left), int(top), int(right - left), int(bottom - top)
 
 
-def find_rotation(grey: Image.Image, grids: list[Array]) -> int:
-    """Return the turn that the page needs, from a sample of its filled cells."""
-    cells = np.concatenate([quadrilaterals(grid) for grid in grids])
-    crops = [crop_cell(grey, corners) for corners in cells]
+def turn_grid(grid: Array, rotation: int) -> Array:
+    """Return a grid's crossings in the order in which they lie once the page is turned."""
+    return np.rot90(grid, -rotation // 90)
 
-    def amount_of_ink(crop: Image.Image) -> float:
-        pixels = np.asarray(crop.resize((20, 20)))[3:-3, 3:-3]
-        return float(np.median(pixels) - pixels.mean())
 
-    amounts = np.array(list(map(amount_of_ink, crops)))
-    filled = np.flatnonzero(amounts >= np.quantile(amounts, 0.9) / 3)
-    shuffled = [crops[index] for index in np.random.default_rng(0).permutation(filled)]
-    lengths = np.cumsum([min(max(crop.size) / min(crop.size), 3) for crop in shuffled])
+def read_right_way_up(
+    grey: Image.Image, grids: list[Array], scale: Array
+) -> tuple[int, list[list[Reading]]]:
+    """Return the turn that the page needs, and the readings of each grid's cells after it.
 
-    def read_turned(rotation: int, length: int = SAMPLE_LENGTH) -> list[Reading]:
-        sample = shuffled[: int(np.searchsorted(lengths, length))]
-        readings = read_cells([crop.rotate(-rotation, expand=True) for crop in sample])
-        return [Reading([]) if may_be_sideways(each) else mark_words(each) for each in readings]
+    `scale` gives the original's pixels, in which the readings' boxes are.
+    """
 
-    if not shuffled or reads_well(upright := read_turned(0)):
-        return 0
-    if not (turn := choose_rotation(upright, read_turned, (90, 180, 270))):
-        return 0
-    if reads_better(read_turned(turn), upright):
-        return turn
-    larger = 5 * SAMPLE_LENGTH
-    return turn if reads_better(read_turned(turn, larger), read_turned(0, larger)) else 0
+    def read(cells: Array) -> list[Reading]:
+        crops = [crop_cell(grey, corners) for corners in cells]
+        return list(map(place_in_cell, read_cells(crops), (c.size for c in crops), cells * scale))
+
+    def read_all(rotation: int) -> list[list[Reading]]:
+        return [read(quadrilaterals(turn_grid(g, rotation))) for g in grids]
+
+    upright = read_all(0)
+    evidence = as_evidence(chain(*upright))
+    filled = [index for index, cell in enumerate(chain(*upright)) if cell.runs]
+    if not filled or reads_well(evidence):
+        return 0, upright
+    sample = np.random.default_rng(0).permutation(filled)[:SAMPLE_CELLS]
+    corners = np.concatenate([quadrilaterals(grid) for grid in grids])[sample]
+
+    def read_sample(rotation: int) -> list[Reading]:
+        return as_evidence(read(np.roll(corners, -rotation // 90, axis=1)))
+
+    if rotation := choose_rotation([evidence[i] for i in sample], read_sample, (90, 180, 270)):
+        turned = read_all(rotation)
+        if reads_better(as_evidence(chain(*turned)), evidence):
+            return rotation, turned
+    return 0, upright
+
+
+def as_evidence(cells: Iterable[Reading]) -> list[Reading]:
+    """Return the cells without the digits that say nothing about which way is up."""
+    return [Reading([]) if may_be_sideways(each) else mark_words(each) for each in cells]
 
 
 def may_be_sideways(cell: Reading) -> bool:
@@ -125,20 +139,13 @@ def may_be_sideways(cell: Reading) -> bool:
     return len(cell.strips) > 1 or (len(inks) == 2 and inks[0].gap_to(inks[1]) <= 0)
 
 
-def read_grid(
-    grey: Image.Image, grid: Array, scale: Array, revise: Reviser
-) -> tuple[list[Line], Table]:
-    """Return a grid's readings, by row, and its table. `scale` gives the original's pixels."""
+def make_table(grid: Array, readings: list[Reading]) -> tuple[list[Line], Table]:
+    """Return the readings of a grid's cells by row, and its table."""
     shape, cells = (len(grid) - 1, grid.shape[1] - 1), quadrilaterals(grid)
-    crops = [crop_cell(grey, corners) for corners in cells]
-    readings = [
-        place_in_cell(mark_words(revise(reading)), crop.size, corners * scale)
-        for reading, crop, corners in zip(read_cells(crops), crops, cells, strict=True)
-    ]
-    readings = doubt_headings(readings, shape)
-    entries = list(map(describe_cell, readings, map(bounding_box, cells * scale)))
+    readings = doubt_headings(list(map(mark_words, readings)), shape)
+    entries = list(map(describe_cell, readings, map(bounding_box, cells)))
     rows = [np.s_[start : start + shape[1]] for start in range(0, len(cells), shape[1])]
-    table = Table(bounding_box(grid * scale), [entries[row] for row in rows])
+    table = Table(bounding_box(grid), [entries[row] for row in rows])
     return [readings[row] for row in rows], table
 
 

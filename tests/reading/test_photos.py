@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from PIL import ImageDraw
 
+from nn.pictures.decode import decode
 from nn.reading import read
+from nn.reading.ink import find_ink
 from tests.drawings import PAGE, encode, mask, photo, write
 
 SCENES = {
@@ -29,6 +31,13 @@ SCENES = {
 @pytest.mark.parametrize("scene", SCENES)
 def test_a_photo_is_read(scene):
     assert read(encode(photo(**SCENES[scene]), "JPEG", quality=85)).text == PAGE
+
+
+def test_a_bold_pen_in_a_small_grainy_crop_is_not_hollowed_out(rng):
+    ink = np.asarray(mask("0", 0.6, 11, margin=12)) / 255
+    crop = (220 - 170 * ink + rng.normal(0, 5, ink.shape)).astype(np.uint8)
+    assert np.quantile(find_ink(decode(crop)).strength[ink == 1], 0.1) > 128
+    assert read(crop).text == "0"
 
 
 def test_chalk_on_a_board():
