@@ -25,6 +25,7 @@ MIN_RIDGE = 0.015  # A rule absorbs at least this fraction of the paper's light.
 NOISE_FACTOR = 2.5  # It is also this many times as strong as the median ridge, which is grain.
 MIN_COVERAGE = 0.42  # of its length. The rest may be broken, or lie in merged cells.
 MIN_GAP = 0.45  # of a typical cell's shorter side. Rules that are closer are one double rule.
+MIN_OVERHANG = 0.7  # of the smallest cell's side. Rules that run on for less were drawn too long.
 WARP_DEGREES = (4, 4)  # of the polynomial that describes the rules: along them, and across them
 
 MAX_WEBS = 12  # Only this many of the largest webs of lines are examined.
@@ -162,9 +163,10 @@ def find_crossings(across: Array, down: Array, pixels: Array) -> Array | None:
     overhangs = [measure_overhangs(masks[1 - i][rules[1 - i]], rules[i]) for i in (0, 1)]
     if is_squared_paper(rules, np.concatenate(overhangs)):
         return None
+    room = MIN_OVERHANG * min(np.diff(each).min() for each in rules)
     for axis, (before, after) in enumerate(overhangs):
-        first = [rules[axis][0] - before] if before > MIN_SEGMENT_LENGTH else []
-        last = [rules[axis][-1] + after] if after > MIN_SEGMENT_LENGTH else []
+        first = [rules[axis][0] - before] if before > room else []
+        last = [rules[axis][-1] + after] if after > room else []
         rules[axis] = np.array([*first, *rules[axis], *last])
     rows, columns = snap(ridges[0], *rules), snap(ridges[1], *rules[::-1]).T
     y, x = np.divmod(pixels[rows, columns], across.shape[1])

@@ -33,7 +33,9 @@ Reviser = Callable[[Reading], Reading]  # turns the default model's reading into
 
 MAX_CELLS = 2000
 MAX_CELL_HEIGHT = 96  # in pixels. A taller cell is scaled down.
-SAMPLE_CELLS = 20  # This many are enough to tell which way up a page is.
+# To find which way is up, this many cells are read at each turn. At most this many of a grid's
+# cells then confirm it.
+SAMPLE_CELLS, MAX_TRIAL_CELLS = 20, 100
 MIN_WORD_SHARE = 0.6  # A row or a column with more words among its filled cells is a heading.
 WORD_CONFIDENCE = 0.5  # Words, and what looks like a number among them, are no surer than this.
 
@@ -107,25 +109,31 @@ def read_right_way_up(
         crops = [crop_cell(grey, corners) for corners in cells]
         return list(map(place_in_cell, read_cells(crops), (c.size for c in crops), cells * scale))
 
-    def read_all(rotation: int) -> list[list[Reading]]:
-        return [read(quadrilaterals(turn_grid(g, rotation))) for g in grids]
+    def read_grids(rotation: int, most: int) -> list[list[Reading]]:
+        return [read(pick_cells(turn_grid(grid, rotation), most)) for grid in grids]
 
-    upright = read_all(0)
-    evidence = as_evidence(chain(*upright))
-    filled = [index for index, cell in enumerate(chain(*upright)) if cell.runs]
-    if not filled or reads_well(evidence):
-        return 0, upright
-    sample = np.random.default_rng(0).permutation(filled)[:SAMPLE_CELLS]
-    corners = np.concatenate([quadrilaterals(grid) for grid in grids])[sample]
+    rotation, readings = 0, read_grids(0, MAX_TRIAL_CELLS)
+    upright = as_evidence(chain(*readings))
+    filled = [index for index, cell in enumerate(chain(*readings)) if cell.runs]
+    if filled and not reads_well(upright):
+        sample = np.random.default_rng(0).permutation(filled)[:SAMPLE_CELLS]
+        corners = np.concatenate([pick_cells(grid, MAX_TRIAL_CELLS) for grid in grids])[sample]
 
-    def read_sample(rotation: int) -> list[Reading]:
-        return as_evidence(read(np.roll(corners, -rotation // 90, axis=1)))
+        def read_sample(turn: int) -> list[Reading]:
+            return as_evidence(read(np.roll(corners, -turn // 90, axis=1)))
 
-    if rotation := choose_rotation([evidence[i] for i in sample], read_sample, (90, 180, 270)):
-        turned = read_all(rotation)
-        if reads_better(as_evidence(chain(*turned)), evidence):
-            return rotation, turned
-    return 0, upright
+        if turn := choose_rotation([upright[i] for i in sample], read_sample, (90, 180, 270)):
+            turned = read_grids(turn, MAX_TRIAL_CELLS)
+            if reads_better(as_evidence(chain(*turned)), upright):
+                rotation, readings = turn, turned
+    is_complete = all(len(quadrilaterals(grid)) <= MAX_TRIAL_CELLS for grid in grids)
+    return rotation, readings if is_complete else read_grids(rotation, MAX_CELLS)
+
+
+def pick_cells(grid: Array, most: int) -> Array:
+    """Return the corners of a grid's cells in order, with some left out if there are too many."""
+    cells = quadrilaterals(grid)
+    return cells[np.sort(np.random.default_rng(0).permutation(len(cells))[:most])]
 
 
 def as_evidence(cells: Iterable[Reading]) -> list[Reading]:

@@ -48,6 +48,13 @@ def test_a_photo_of_a_bent_sheet_is_read_any_way_up(rotation):
     assert x < left < x + width and y < top < y + height
 
 
+def test_a_large_table_is_turned_by_some_of_its_cells_and_read_in_full(monkeypatch):
+    monkeypatch.setattr("nn.reading.tables.MAX_TRIAL_CELLS", 6)
+    rows = [["37", "452", "74"], ["43", "", "27"], ["347", "25", "734"]]
+    reading = read(sheet(rows).rotate(90, expand=True))
+    assert (reading.rotation, cells_of(reading.tables[0])) == (90, rows)
+
+
 def test_two_tables_come_from_top_to_bottom_also_in_light_on_dark():
     below = [["2", "34", "5"], ["47", "", "3"], ["", "72", "4"]]
     page = sheet(below, top=260, page=sheet([["7", "2"], ["", "53"]], (120, 120), (700, 520)))
@@ -75,6 +82,8 @@ def test_broken_and_double_rules_a_frame_and_a_missing_border_change_nothing():
     assert shapes(with_lines(sheet(), [(60, 166, 620, 166), (54, 90, 54, 370)])) == [(4, 3)]
     assert shapes(with_lines(sheet(), [(30, 50, 660, 50, 660, 420, 30, 420, 30, 50)])) == [(4, 3)]
     assert shapes(with_lines(sheet(), [(620, 80, 620, 380)], 255, 6)) == [(4, 3)]
+    too_long = [(x, 370, x, 400) for x in (60, 250, 400, 620)]
+    assert shapes(with_lines(sheet(), too_long)) == [(4, 3)]
 
 
 def test_squared_and_lined_paper_and_a_row_of_boxes_are_no_tables():
