@@ -24,6 +24,7 @@ TOLERANCE = 5  # A rule keeps within a band this wide, once it is dewarped.
 MIN_RIDGE = 0.015  # A rule absorbs at least this fraction of the paper's light.
 NOISE_FACTOR = 2.5  # It is also this many times as strong as the median ridge, which is grain.
 MIN_COVERAGE = 0.42  # of its length. The rest may be broken, or lie in merged cells.
+MIN_MEAN_COVERAGE = 0.68  # In print or in a pattern, lines cross by chance and cover less.
 MIN_GAP = 0.45  # of a typical cell's shorter side. Rules that are closer are one double rule.
 MIN_OVERHANG = 0.7  # of the smallest cell's side. Rules that run on for less were drawn too long.
 WARP_DEGREES = (4, 4)  # of the polynomial that describes the rules: along them, and across them
@@ -156,7 +157,7 @@ def find_crossings(across: Array, down: Array, pixels: Array) -> Array | None:
         if scores[axis].min() >= MIN_COVERAGE:
             break
         rules[axis] = np.delete(rules[axis], scores[axis].argmin())
-    if min(map(len, rules)) < 3:
+    if min(map(len, rules)) < 3 or min(map(np.mean, scores)) < MIN_MEAN_COVERAGE:
         return None
 
     # Where the rules run on past the last crossing, the outer cells have no border.
