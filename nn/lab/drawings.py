@@ -246,9 +246,8 @@ class OwnSet(DrawingSet):
         wanted = len(range(1, others.total() + 1, HOLD_BACK_EVERY))
         return replace(example, is_held_back=others[True] < wanted)
 
-    def split(self) -> Split:
-        """Return the drawings to train on and those that are held back."""
-        entries = self.entries()
+    def split(self, entries: list[Entry]) -> Split:
+        """Divide the set's entries into those to train on and those that are held back."""
         training = [entry for entry in entries if not self.is_held_back(entry)]
         return Split(self.sorted_classes(), training, list(filter(self.is_held_back, entries)))
 

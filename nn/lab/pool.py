@@ -44,12 +44,13 @@ class Pool(DrawingSet):
                 say("The collection is full, with {most:,} drawings.", most=MAX_DRAWINGS)
             )
 
-    def split(self, learning_from: str | None = None, *, alone: bool = False) -> Split:
-        """Divide the drawings by writer. The writer `learning_from` is never held back.
+    def split(
+        self, entries: list[Entry], learning_from: str | None = None, *, alone: bool = False
+    ) -> Split:
+        """Divide the set's entries by writer. The writer `learning_from` is never held back.
 
         With `alone`, only that writer's drawings are trained on, and the test stays the same.
         """
-        entries = self.entries()
         tested = self._choose_held_back(Counter(e.writer for e in entries), learning_from)
         training = [
             entry

@@ -92,17 +92,21 @@ def access(name: str, *, to_add_to: bool = False) -> Access:
     return Access(pool, TEACHER if is_teacher else browser_id(), is_teacher)
 
 
-def split_for(data: str) -> Split:
-    """Return the split that one of DRAWN_TITLES stands for, as the visitor would train on it."""
+def split_for(data: str, entries: list[Entry] | None = None) -> Split:
+    """Return the split that one of DRAWN_TITLES stands for, as the visitor would train on it.
+
+    A caller that has the set's `entries` passes them, since listing them is the slow part.
+    """
     drawn, writer, _ = access(data)
+    entries = entries or drawn.entries()
     if isinstance(drawn, OwnSet) or data == "pool":
-        return drawn.split()
-    return drawn.split(writer, alone=data == "pool-mine")
+        return drawn.split(entries)
+    return drawn.split(entries, writer, alone=data == "pool-mine")
 
 
-def describe_data(data: DatasetName) -> Json:
+def describe_data(data: DatasetName, entries: list[Entry] | None = None) -> Json:
     """Return what the page needs in order to offer some drawings for training."""
-    split = split_for(data)
+    split = split_for(data, entries)
     _, training, held_back = split
     return {
         "title": DRAWN_TITLES[data],
@@ -146,7 +150,7 @@ def show_set(name: SetName) -> Json:
             "name": MAX_NAME_LENGTH,
             "mine": drawn.drawings_of(writer).max_examples,
         },
-        "data": {each: describe_data(each) for each in data},
+        "data": {each: describe_data(each, entries) for each in data},
     }
 
 
@@ -260,7 +264,7 @@ def remove_all_of_one_writer(name: SetName) -> Json:
 @routes.get("/drawings.zip")
 def export_drawings(name: SetName) -> Response:
     """Send the set as a zip that `--data` reads."""
-    file = export_zip(access(name).managed().split())
+    file = export_zip(split_for(name, access(name).managed().entries()))
     return send_file(file, "application/zip", as_attachment=True, download_name=zip_name(name))
 
 
