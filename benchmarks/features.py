@@ -1,6 +1,5 @@
 """Reading small, large and awkward files, through Python, HTTP and the command line."""
 
-import resource
 import subprocess
 import sys
 from contextlib import suppress
@@ -18,8 +17,6 @@ from nn.pictures.formats import pages
 from nn.reading import read, read_many
 from tests.drawings import data_url, encode, on_white, photo, png, write
 from tests.sheets import a4_sheet, pdf, sheet, stock_list
-
-MEMORY_CAP = 2**30
 
 
 def inputs() -> dict[str, bytes]:
@@ -62,16 +59,8 @@ def in_python(data: bytes) -> None:
 
 
 def images() -> None:
-    table(
-        "Reading, with the server capped at 1 GB",
-        "input",
-        "Python",
-        "HTTP",
-        "command line",
-        "status",
-    )
+    table("Reading", "input", "Python", "HTTP", "command line", "status")
     with started() as server, TemporaryDirectory() as folder:
-        server.process.rlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
         client, path = Client(server.port), Path(folder) / "image"
         for name, data in inputs().items():
             path.write_bytes(data)
@@ -83,6 +72,10 @@ def images() -> None:
                 timed(partial(subprocess.run, command, capture_output=True), repeats),
             ]
             row(name, *map(duration, ways), status)
+        # A cap on the address space would not do, as the stacks of the server's threads fill it.
+        report = Path(f"/proc/{server.process.pid}/status").read_text()
+        peak = int(report.partition("VmHWM:")[2].split()[0]) // 1024
+        row("the server's peak memory", "", f"{peak} MB", "", "")
 
 
 def documents() -> None:
