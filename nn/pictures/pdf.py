@@ -1,7 +1,8 @@
 """Turning a page of a PDF into an image.
 
 PDFium is not thread-safe, and a PDF of a few kilobytes can keep it busy for hours. So each page is
-rendered by a process of its own, render_pdf.py, which is ended if it takes too long.
+rendered by a process of its own, render_pdf.py, which is ended if it takes too long. A WorkerPool
+takes four times as long to start, and cannot start at all inside a user's multiprocessing.Pool.
 """
 
 import json
