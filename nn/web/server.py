@@ -52,11 +52,23 @@ def is_answering(host: str, port: int) -> bool:
         return False
 
 
+class NewestFirst(dict[int, Any]):
+    """waitress's open sockets, in an order that accepts new connections last in each round.
+
+    Otherwise waitress 3.1.0 gives a new connection the file number of an idle one that it has just
+    closed, and then closes the new one too.
+    """
+
+    def items(self) -> Any:
+        return reversed(super().items())
+
+
 def create_server(app: Flask, sockets: list[socket.socket]) -> Any:
     """Return a waitress server for the app, ready to `run()`."""
     raise_open_file_limit(4 * MAX_CONNECTIONS)  # An upload and a reply may each have a file too.
     return waitress.server.create_server(
         app,
+        map=NewestFirst(),
         sockets=sockets,
         url_prefix=app.config["APPLICATION_ROOT"].rstrip("/"),  # The proxy may strip it, or not.
         threads=THREADS,

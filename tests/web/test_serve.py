@@ -111,6 +111,26 @@ def test_stalled_uploads_lose_their_connections_to_others(run_app, monkeypatch):
         assert requests.get(f"{url}/healthz", timeout=60).ok
 
 
+def test_closing_an_idle_connection_does_not_close_one_that_arrives_just_then():
+    (listener,) = server.open_port("127.0.0.1", 0)
+    waitress = server.create_server(Flask(__name__), [listener])
+
+    def connect():
+        client = socket.create_connection(listener.getsockname())
+        waitress.asyncore.loop(5, use_poll=True, map=waitress._map, count=1)
+        return client
+
+    with closing(waitress), connect():
+        (idle,) = waitress.active_channels.values()
+        idle.last_activity = waitress.next_channel_cleanup = 0
+        with connect():
+            channels = set(waitress.active_channels.values())
+            for channel in channels:
+                channel.close()
+    assert channels - {idle}
+    waitress.task_dispatcher.shutdown()
+
+
 def test_a_taken_port_is_noticed_where_binding_it_would_succeed(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
