@@ -10,6 +10,7 @@ from scipy import ndimage
 from nn.engine.arrays import Array
 from nn.reading.components import Component, merge
 from nn.reading.ink import Ink
+from nn.reading.morphology import closing, dilation, opening
 from nn.reading.numbers import read_lines
 from nn.reading.result import Reading
 from nn.reading.text import OneShape, read_writing
@@ -52,13 +53,12 @@ def middle(cell: Array) -> Array:
 def measure_darkening(grey: Array, dimmest: float) -> Array:
     """Return the fraction of the paper's light that each pixel lacks, without the cell's rules."""
     grey = ndimage.gaussian_filter(grey, 0.5)
-    paper = ndimage.grey_closing(grey, min(grey.shape) // 2 | 1)
+    paper = closing(grey, [min(grey.shape) // 2 | 1] * 2)
     darkening: Array = (paper - grey) / np.maximum(paper, dimmest)
     darkening -= np.median(darkening[::2, ::2])
     border = border_width(grey)
     for side in (np.rot90(darkening, turns)[:border] for turns in range(4)):
-        thick = ndimage.maximum_filter1d(side, 3, axis=0)
-        side -= ndimage.grey_opening(thick, (1, min(grey.shape) * 9 // 10)).clip(0)
+        side -= opening(dilation(side, (3, 1)), (1, min(grey.shape) * 9 // 10)).clip(0)
     return darkening
 
 
@@ -87,15 +87,22 @@ def read_cell(darkening: Array, faintest: float, blur: float) -> Reading:
     peak = float(middle(darkening).max(initial=0))
     if peak > faintest:  # A stain has softer edges than the writing has.
         peak *= min(blur / measure_blur(middle(darkening)), 1)
+    blank = Reading([], blank_confidence=min(2 - 1.5 * peak / faintest, 0.99))
     if peak <= faintest:
-        return Reading([], blank_confidence=min(2 - 1.5 * peak / faintest, 0.99))
+        return blank
+    reading = read_blurred(darkening, faintest / peak, blur)
+    return blank if reading.runs and (reading.confidence or 0) < blank.blank_confidence else reading
+
+
+def read_blurred(darkening: Array, faintest: float, blur: float) -> Reading:
+    """Read a cell after undoing its blur. `faintest` is a fraction of its own darkest ink."""
     if blur <= MIN_BLUR:
-        return read_sharp(darkening, faintest / peak, is_blurred=False)
-    readings = [read_sharp(deblur(darkening, blur), faintest / peak)]
+        return read_sharp(darkening, faintest, is_blurred=False)
+    readings = [read_sharp(deblur(darkening, blur), faintest)]
     if readings[0].text and (readings[0].confidence or 0) > SURE_AFTER_DEBLURRING:
         return readings[0]
-    readings += [read_sharp(deblur(darkening, f * blur), faintest / peak) for f in OTHER_BLURS]
-    return vote([*readings, read_sharp(darkening, faintest / peak)])
+    readings += [read_sharp(deblur(darkening, f * blur), faintest) for f in OTHER_BLURS]
+    return vote([*readings, read_sharp(darkening, faintest)])
 
 
 def vote(readings: list[Reading]) -> Reading:
