@@ -36,6 +36,7 @@ from nn.training import fitting
 from nn.training.labels import build_network
 from nn.training.progress_bar import run_with_progress_bar
 
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 # Only these are written, since a model file from elsewhere could have any text as a key.
 HISTORY_COLUMNS = ("epoch", "loss", "seconds", "validation_loss", "validation_accuracy")
 
@@ -116,7 +117,7 @@ def train(
     echo(f"Try it: {suggest_command(str(out or path.stem), sources)}")
 
 
-@click.command("train-lines")
+@click.command("train-lines", short_help="Train the reader's line and mask networks.")
 @click.option(
     "--network",
     "name",
@@ -126,10 +127,9 @@ def train(
 )
 @data_option
 @click.option(
-    "--fonts",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder of .ttf and .otf files. Without it, Pillow's one font.",
+    "--fonts", type=FOLDER, help="A folder of .ttf and .otf files. Without it, Pillow's one font."
 )
+@click.option("--script-fonts", type=FOLDER, help="A folder of fonts that imitate handwriting.")
 @click.option("--from", "start", type=EXISTING_FILE, help="Start from this network's weights.")
 @click.option("--out", type=FILE, required=True, help="Where to save.")
 @click.option("--steps", type=click.IntRange(min=1), default=22_000, help="Updates to make.")
@@ -140,6 +140,7 @@ def train_lines(
     name: str,
     sources: tuple[str, ...],
     fonts: Path | None,
+    script_fonts: Path | None,
     start: Path | None,
     out: Path,
     steps: int,
@@ -149,16 +150,15 @@ def train_lines(
 ) -> None:
     """Train the networks that find the writing, and the characters in a number."""
     from nn.data import load
-    from nn.synthesis.lines.typeface import load_typefaces
+    from nn.synthesis.lines.typeface import load_typefaces, typefaces_in
     from nn.synthesis.training import TASKS
 
     check_destinations(out, None, force)
     network = TASKS[name].starting_network(start)
     check_disk_space(network, out)
-    data, typefaces = load(*sources), load_typefaces(fonts)
-    run_with_progress_bar(
-        TASKS[name].train(network, data, typefaces, steps, learning_rate, threads), network
-    )
+    material = load(*sources), load_typefaces(fonts), typefaces_in(script_fonts)
+    updates = TASKS[name].train(network, *material, steps, learning_rate, threads)
+    run_with_progress_bar(updates, network)
     save_model(network, out, force, name)
 
 

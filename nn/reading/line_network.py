@@ -1,4 +1,4 @@
-"""The line network, which finds the characters along a line of text.
+"""The line network, which finds the characters and the spaces along a line of text.
 
 It gives every second column of a strip a probability for each character, and one for "blank".
 Turning those columns into characters is called CTC decoding, and is done by a beam search.
@@ -20,16 +20,18 @@ from nn.store.registry import open_shipped
 # The network's input and output. Its training, in nn/synthesis, uses these too.
 SIGNS = ".,:-+/()=%"
 UNKNOWN = "?"  # a letter, a doodle or any other mark
-CHARACTERS = f"0123456789{SIGNS}{UNKNOWN}"
-ALPHABET = f" {CHARACTERS}"  # The first symbol is the blank.
+SPACE = " "
+CHARACTERS = f"0123456789{SIGNS}{UNKNOWN}{SPACE}"
+ALPHABET = f"\0{CHARACTERS}"  # The first symbol is the blank.
 STRIP_HEIGHT = 32
 WRITING_HEIGHT = 28  # from the top of a line's ink to its bottom
+MAX_GAP = 44  # in pixels. A wider gap is closed up to this, and is always a space.
 COLUMN_WIDTH = 2  # in pixels
 COLUMNS_PER_STEP = 2  # The network moves 4 pixels a step, which two narrow characters may share.
 
 CHUNK_WIDTH = 2048  # A long strip is read this many pixels at a time.
-CHUNK_OVERLAP = 48  # The network sees this far to each side.
-PADDING = 12  # blank pixels at each end of a strip
+CHUNK_OVERLAP = 72  # The network sees this far to each side.
+PADDING = 4  # blank pixels at each end of a strip
 MIN_PROBABILITY = 0.01  # Weaker evidence of a character is not worth following.
 BEAM_WIDTH = 12
 

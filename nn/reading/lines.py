@@ -1,5 +1,6 @@
 """Grouping components into lines of text, and turning each line into the line network's input."""
 
+from math import ceil
 from statistics import median
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from scipy import ndimage
 
 from nn.engine.arrays import Array
 from nn.reading.components import Component, merge, pen_width, text_height
-from nn.reading.line_network import STRIP_HEIGHT, WRITING_HEIGHT, normalise_strip
+from nn.reading.line_network import MAX_GAP, STRIP_HEIGHT, WRITING_HEIGHT, normalise_strip
 
 Line = list[Component]
 
@@ -22,8 +23,11 @@ MAX_DIRT_HEIGHT = 0.2  # Anything lower that is near no line is dirt.
 VERTICAL_PENALTY = 4  # In finding a mark's line, distance up or down counts this many times.
 SKEWS = np.array(sorted(np.arange(-20, 21) / 100, key=abs))  # the slopes tried, smallest first
 
-MIN_STRIP_PEN = 0.7  # pixels
-STRIP_MARGIN = 10  # A strip keeps this many pixels on each side of any ink.
+# These are in a strip's pixels.
+MIN_STRIP_PEN = 0.7
+STRIP_MARGIN = 10  # of paper at each end
+ORDINARY_GAP, MAX_LOOSE_GAP = 11, 70  # between the digits of a number
+
 MAX_DESKEWED_HEIGHT = 0.85  # A line is deskewed only if that brings it below this of its height.
 
 
@@ -119,12 +123,26 @@ def make_strip(line: Line, other_ink: Array) -> Strip:
         (width, STRIP_HEIGHT), Image.Transform.AFFINE, shear, Image.Resampling.BICUBIC
     )
 
-    xs, is_near_ink = left + x_step * (np.arange(width) + 0.5), np.zeros(width, bool)
-    for component in line:
-        start, stop = np.searchsorted(xs, (component.left - margin, component.right + margin))
-        is_near_ink[start:stop] = True
-    ink = normalise_strip(np.asarray(deskewed)[:, is_near_ink].clip(0))
-    return Strip(ink, xs[is_near_ink], original)
+    xs = left + x_step * (np.arange(width) + 0.5)
+    columns = columns_to_keep(line, xs)
+    return Strip(normalise_strip(np.asarray(deskewed)[:, columns].clip(0)), xs[columns], original)
+
+
+def columns_to_keep(line: Line, xs: Array) -> Array:
+    """Return which of a strip's columns are left when its gaps are closed up.
+
+    Digits that all stand loosely, as in a form's boxes, are brought to an ordinary distance.
+    """
+    lefts, rights = np.searchsorted(xs, sorted((each.left, each.right) for each in line)).T
+    starts = np.maximum.accumulate(rights)[:-1]
+    gaps = (lefts[1:] - starts).clip(0)
+    are_single = len(line) > 2 and max(rights - lefts) < WRITING_HEIGHT  # No digits touch.
+    usual = max(np.sort(gaps)[len(gaps) // 4] if are_single else 0, ORDINARY_GAP)
+    narrowed = np.where(gaps < MAX_LOOSE_GAP, gaps * ORDINARY_GAP / usual, gaps)
+    is_kept = np.ones(len(xs), bool)
+    for start, gap, half in zip(starts, gaps, narrowed.clip(max=MAX_GAP) / 2, strict=True):
+        is_kept[start + ceil(half) : start + gap - int(half)] = False
+    return is_kept
 
 
 def thicken(ink: Array, pen: float, scale: float) -> Array:
@@ -137,7 +155,7 @@ def estimate_strip_width(line: Line) -> float:
     """Return about how many pixels wide the line's strip will be, without making it."""
     _, top, bottom = fit_line(line)
     ink_width = sum(component.width for component in line) * WRITING_HEIGHT / (bottom - top)
-    return ink_width + STRIP_MARGIN * len(line)
+    return ink_width + MAX_GAP / 4 * len(line)
 
 
 def fit_line(line: Line) -> tuple[float, float, float]:

@@ -1,4 +1,4 @@
-"""Reading lines of text: detect the characters, segment them, classify them, and find spaces."""
+"""Reading lines of text: detect the characters and spaces, and then segment and classify each."""
 
 from itertools import chain, pairwise
 
@@ -10,6 +10,8 @@ from nn.reading.components import MAX_SHAPES, Component, join_segments, too_many
 from nn.reading.ink import Ink
 from nn.reading.line_network import (
     CHARACTERS,
+    MAX_GAP,
+    SPACE,
     UNKNOWN,
     WRITING_HEIGHT,
     Detection,
@@ -18,7 +20,7 @@ from nn.reading.line_network import (
 )
 from nn.reading.lines import Line, Strip, estimate_strip_width, find_lines, make_strip
 from nn.reading.result import Character, Number, Reading
-from nn.reading.segmentation import segment_characters, space_probabilities
+from nn.reading.segmentation import segment_characters
 from nn.store.registry import open_model
 
 MAX_TOTAL_STRIP_WIDTH = WRITING_HEIGHT * MAX_SHAPES  # in pixels
@@ -52,7 +54,8 @@ def read_line(
     ink: Ink, line: Line, strip: Strip, segments: list[Segment], line_number: int
 ) -> list[Number]:
     """Turn what the line network found in one line into numbers."""
-    if not (detections := [each for segment in segments for each in segment.detections]):
+    found = [each for segment in segments for each in segment.detections]
+    if not (detections := [each for each in found if each.character != SPACE]):
         return []
     inks = segment_characters(line, strip, detections)
     # Context may overrule "unknown", but the doubt stays: the digit may be struck out or raised.
@@ -64,31 +67,32 @@ def read_line(
         combine_with_detection(answer, detection, vote=True)
         for answer, detection in zip(answers, detections, strict=True)
     ]
-    spaces = space_probabilities(inks, "".join(each.character for each in detections))
 
-    # Three more things may be wrong: that a digit is a digit at all, whether a gap is a space,
-    # and how many characters there are. Each doubt is charged to the nearest character.
-    certainties = np.array(
-        [
-            min(each.probabilities[:DIGITS].sum(), 1 - doubt) if each.character.isdigit() else 1
-            for each, doubt in zip(detections, unknown, strict=True)
-        ],
-        float,
-    )
-    certainties[:-1] *= np.maximum(spaces, 1 - spaces)
+    # Two more things may be wrong: that a digit is a digit at all, and how many characters and
+    # spaces there are. Each doubt is charged to the nearest character.
+    as_digits = [each.probabilities[:DIGITS].sum() for each in detections]
+    are_digits = [each.character.isdigit() for each in detections]
+    certainties = np.where(are_digits, np.minimum(as_digits, 1 - np.array(unknown)), 1.0)
     xs = np.array([detection.x for detection in detections])
     for segment in segments:
         certainties[np.abs(xs - segment.x).argmin()] *= segment.confidence
 
+    after_spaces = np.searchsorted(xs, [each.x for each in found if each.character == SPACE])
+    # Dirt can hold a gap open wider than any that the network has seen. A point that starts a line
+    # far from its digits is such dirt too.
+    limits = np.full(len(xs) - 1, MAX_GAP + WRITING_HEIGHT)
+    if characters[0].character in ".,":
+        limits[:1] = WRITING_HEIGHT
+    after_wide_gaps = 1 + np.flatnonzero(np.diff(xs) > limits)
     return [
         Number(run, line_number, min(float(certainties[start:stop].prod()), 1))
-        for start, stop in pairwise([0, *(1 + np.flatnonzero(spaces > 0.5)), len(characters)])
-        if (run := strip_trailing_dots(characters[start:stop], ends_line=stop == len(characters)))
+        for start, stop in pairwise(sorted({0, *after_spaces, *after_wide_gaps, len(xs)}))
+        if (run := strip_trailing_dots(characters[start:stop], ends_line=stop == len(xs)))
     ]
 
 
 def apply_context(detections: list[Detection], inks: list[Component]) -> list[Detection]:
-    """Reweight each character by the rest of its line, of which the line network sees little.
+    """Reweight each character by the rest of its line, of which the line network sees only part.
 
     This is a tiny language model: brackets come in pairs, letters come in words, and a slash leans
     and stands between other characters.
@@ -104,14 +108,16 @@ def apply_context(detections: list[Detection], inks: list[Component]) -> list[De
     opening, closing = probabilities[:, INDEX["("]], probabilities[:, INDEX[")"]]
     opened_before = np.maximum.accumulate(np.append(in_a_sum, opening[:-1]))
     closed_after = np.maximum.accumulate(np.append(in_a_sum, closing[:0:-1]))[::-1]
+    for bracket, partner in (("(", closed_after), (")", opened_before)):
+        probabilities[:, INDEX[bracket]] *= UNLIKELY**2 + partner
+
     letters = probabilities[:, INDEX[UNKNOWN]] * ~is_upright  # Upright strokes in a row are 111.
     is_adjacent = np.diff(xs) < WRITING_HEIGHT
     in_a_word = np.append(0, letters[:-1] * is_adjacent) + np.append(letters[1:] * is_adjacent, 0)
-    for character, support in (("(", closed_after), (")", opened_before), (UNKNOWN, in_a_word)):
-        probabilities[:, INDEX[character]] *= UNLIKELY + LIKELY * support**2
+    probabilities[:, INDEX[UNKNOWN]] *= UNLIKELY + LIKELY * in_a_word**2
 
-    probabilities[is_upright, INDEX["/"]] *= UNLIKELY**2
-    probabilities[[0, -1], INDEX["/"]] *= UNLIKELY
+    probabilities[is_upright, INDEX["/"]] *= UNLIKELY
+    probabilities[[0, -1], INDEX["/"]] *= UNLIKELY**2
     probabilities /= probabilities.sum(axis=1, keepdims=True)
     return list(map(Detection, xs.tolist(), probabilities))
 

@@ -1,13 +1,11 @@
-"""Segmenting a line: which ink belongs to each character, and which gaps are spaces."""
+"""Segmenting a line: finding the ink that belongs to each character."""
 
 from itertools import pairwise
-from statistics import median
 
 import numpy as np
 
-from nn.engine.arrays import Array
 from nn.reading.components import Component, crop_to_ink, merge, text_height
-from nn.reading.line_network import UNKNOWN, Detection
+from nn.reading.line_network import Detection
 from nn.reading.lines import Line, Strip
 
 SMALL_SIGNS = ".,:-=+"
@@ -18,16 +16,6 @@ CUT_OFFSET_COST = 0.4  # for each pixel that a cut strays from upright and halfw
 MAX_INK_DISTANCE = 0.3  # A character's ink is at most this far from where it was detected.
 MIN_DIGIT_HEIGHT = 0.5  # A lower component is seldom a digit, even if one was detected over it.
 MAX_LOOSE_GAP = 0.35  # A stroke this near a character belongs to it, as the top of a 5 does.
-MIN_CHARACTER_WIDTH = 0.42  # A 1 or a point takes up this much room, even with less ink.
-MIN_SPACE = 0.3  # A narrower gap is no space, however tightly the digits stand.
-MAX_GAP_IN_NUMBER = 2.5  # A wider gap is a space, however loosely the digits stand.
-DEFAULT_GAP = 0.45  # This is the usual gap if the line shows no other. It is wide, to be safe.
-# A space is wider than the usual gap by a margin: a small one in print, and more in an uneven hand.
-SPACE_MARGINS, SHORT_LINE_MARGIN, FULL_UNEVENNESS = (0.17, 0.42), 0.62, 0.08
-
-SPACE_TO_GAP = 1.5
-SIGN_GAP_FACTOR = 1.8  # People leave this much more room beside a sign, and mean nothing by it.
-DOUBTFUL_FRACTION = 0.06  # A gap that is within this fraction of its limit may go either way.
 
 
 def segment_characters(line: Line, strip: Strip, detections: list[Detection]) -> list[Component]:
@@ -116,35 +104,3 @@ def faint_ink_near(x: float, line_ink: Component, height: float) -> Component:
     ink = ink * (ink > ink.max() // 2)
     corner = line_ink.left + start, line_ink.top
     return crop_to_ink(ink, *corner) or Component(ink + 1, *corner)
-
-
-def space_probabilities(inks: list[Component], text: str) -> Array:
-    """Return the probability that each gap between characters is a space.
-
-    A space is a gap that is clearly wider than this writer's usual gap between digits.
-    """
-    digits = [ink for ink, character in zip(inks, text, strict=True) if character.isdigit()] or inks
-    height = median(ink.height for ink in digits)
-    unevenness = np.std([(ink.top, ink.bottom) for ink in digits], axis=0).sum() / height
-    messiness = (unevenness / FULL_UNEVENNESS) ** 2 if len(digits) > 2 else 1
-    # The more digits there are, the better the usual gap is known.
-    widest_margin = SHORT_LINE_MARGIN if len(digits) < 4 else SPACE_MARGINS[1]
-    margin = np.interp(messiness, (0, 1), (SPACE_MARGINS[0], widest_margin))
-
-    x, width = np.array([(ink.x, max(ink.width, MIN_CHARACTER_WIDTH * height)) for ink in inks]).T
-    gaps = (np.diff(x) - (width[1:] + width[:-1]) / 2) / height
-    pairs = [first + second for first, second in pairwise(text)]
-    digit_gaps = np.sort([gap for gap, pair in zip(gaps, pairs, strict=True) if pair.isdigit()])
-
-    limits = []
-    for pair in pairs:
-        # The gap that is being judged may be the widest one, and must not count as usual.
-        others = digit_gaps[:-1] if pair.isdigit() else digit_gaps
-        usual = max(others[(len(others) - 1) // 2], 0) if len(others) else DEFAULT_GAP
-        limit = SPACE_TO_GAP * usual + margin
-        has_sign = not pair.replace(UNKNOWN, "0").isdigit()
-        limits.append(limit * SIGN_GAP_FACTOR if has_sign else limit)
-    if text[:1] in ".," and limits:  # A point that starts a line far from its digits is a speck.
-        limits[0] = MAX_LOOSE_GAP + DEFAULT_GAP
-    excess = gaps / np.clip(limits, MIN_SPACE, MAX_GAP_IN_NUMBER) - 1
-    return 0.5 + 0.5 * np.tanh(excess / (2 * DOUBTFUL_FRACTION))

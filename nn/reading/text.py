@@ -31,7 +31,7 @@ MIN_SEVERAL_PROBABILITY = 0.02  # Below this, one component is not worth cutting
 CHANCE_CONFIDENCE = dict.fromkeys("23456789", 0.5) | dict.fromkeys("01", 0.65)
 CHANCE_CONFIDENCE_OF_SIGN = 0.85
 TOUCHING_FACTOR = 1.5  # for each character, if all of them are one component
-SEVERAL_LINES_FACTOR = 2
+MAX_LINES_FACTOR = 3  # A doodle's parts often lie above each other, so each line counts against it.
 BEYOND_CHANCE = 3  # A number that is this many times as sure is no part of a doodle.
 
 # These are fractions of the shape's height.
@@ -163,7 +163,7 @@ def has_several_characters(shape: Component, components: list[Component]) -> boo
 def chance_confidence(reading: Reading, is_one_component: bool) -> float:
     """Return the confidence that the wheels and poles of a doodle could give this reading."""
     touching = TOUCHING_FACTOR if is_one_component else 1
-    stacked = SEVERAL_LINES_FACTOR if len(reading.strips) > 1 else 1
+    stacked = min(len(reading.strips), MAX_LINES_FACTOR)
     return stacked * touching ** len(reading.digits) * prod(map(chance_of_run, reading.runs))
 
 

@@ -22,22 +22,22 @@ def sketch_sign(character: str, rng: Generator) -> Strokes:
         case ".":
             return dot(rng.normal(0.95, 0.06) if rng.random() < 0.85 else level + 0.1, rng)
         case ",":
-            return tick(rng.normal(0.86, 0.1), rng.uniform(0.2, 0.65), rng)
+            return tick(rng.normal(0.86, 0.1), rng.uniform(0.2, pick((0.5, 0.65, 0.95), rng)), rng)
         case ":":
             return dot(rng.normal(0.33, 0.08), rng) + dot(rng.normal(0.83, 0.08), rng)
         case "-":
             return bar(level, size, rng)
         case "=":
-            half_gap, lower_size = rng.uniform(0.06, 0.19), size * rng.uniform(0.55, 1.45)
-            lower = bar(level + half_gap, lower_size, rng, rng.normal(0, 0.07))
+            half_gap, lower_size = rng.uniform(0.06, 0.24), size * rng.uniform(0.5, 1.6)
+            lower = bar(level + half_gap, lower_size, rng, rng.laplace(0, 0.08))
             return add_drag_mark(bar(level - half_gap, size, rng) + lower, rng)
         case "+":
-            x, half = size * rng.beta(2.5, 2.5), min(size, 0.8) * rng.uniform(0.3, 0.8)
+            x, half = size * rng.beta(2.5, 2.5), min(size, 0.85) * rng.uniform(0.3, 0.9)
             y, lean = level + rng.normal(0, 0.33 * half), half * rng.normal(0.05, 0.2)
             upright = stroke_through((x + lean, y - half), (x, y), (x - lean, y + half), rng=rng)
             return add_drag_mark(upright + bar(level, size, rng), rng)
         case "/":
-            return slash(rng.uniform(1.05, 1.8), rng)
+            return slash(rng.uniform(1.1, 1.85), rng)
         case "(" | ")":
             return bracket(-1 if character == "(" else 1, rng)
         case "%":
@@ -76,7 +76,7 @@ def bar(y: float, length: float, rng: Generator, left: float = 0) -> Strokes:
 def bracket(side: int, rng: Generator) -> Strokes:
     """Return a bracket that bulges to the left if `side` is -1, or to the right if it is 1."""
     height = rng.uniform(0.85, 1.7)
-    top, bulge = 0.52 - height / 2 + rng.normal(0, 0.09), side * height * rng.uniform(0.07, 0.3)
+    top, bulge = 0.52 - height / 2 + rng.normal(0, 0.09), side * height * rng.uniform(0.065, 0.3)
     middle, shoulder = rng.uniform(0.4, 0.62), rng.uniform(0.6, 0.85)
     path = (0, 0), (shoulder, middle / 2.2), (1, middle), (shoulder, (1.2 + middle) / 2.2), (0, 1)
     lean = rng.normal(0, 0.08)
@@ -86,7 +86,10 @@ def bracket(side: int, rng: Generator) -> Strokes:
 
 def slash(height: float, rng: Generator) -> Strokes:
     """Return a slash of this height."""
-    top, width = 0.55 - height / 2 + rng.normal(0, 0.08), height * rng.uniform(0.18, 0.6)
+    top, width = (
+        0.55 - height / 2 + rng.normal(0, 0.08),
+        height * rng.uniform(0.36 - 0.16 * height, 0.6),
+    )
     return stroke_through((width, top), (width / 2, top + height / 2), (0, top + height), rng=rng)
 
 

@@ -35,10 +35,21 @@ class Task(NamedTuple):
     loss: Loss
 
     def starting_network(self, path: Path | None) -> Network:
-        """Return the network in a file, or else an untrained one. Any other model is refused."""
-        network = modelfile.load(path) if path else self.recipe.build(self.size)
-        if network.layers != self.recipe.layers:
-            raise DigitlabError(f"{path} is not a {self.description}.")
+        """Return an untrained network, or one that starts from the network in a file.
+
+        If their last layers differ, only the layers before those are copied: transfer learning.
+        """
+        network = self.recipe.build(self.size)
+        if path:
+            start = modelfile.load(path)
+            if start.layers[0] != network.layers[0]:
+                raise DigitlabError(f"{path} is not a {self.description}.")
+            network.about = start.about
+            for index, (old, new) in enumerate(zip(start.layers, network.layers, strict=False)):
+                if old != new:
+                    break
+                for name, array in start.params[index].items():
+                    network.params[index][name][:] = array
         return network
 
     def train(
@@ -46,6 +57,7 @@ class Task(NamedTuple):
         network: Network,
         data: Dataset,
         typefaces: Sequence[Typeface],
+        scripts: Sequence[Typeface],
         steps: int,
         learning_rate: float | None = None,
         threads: int | None = None,
@@ -54,8 +66,9 @@ class Task(NamedTuple):
         recipe = self.recipe.replace(learning_rate=learning_rate or self.recipe.learning_rate)
         # The seed moves on with the history, so that further training gets new pictures.
         rng = np.random.default_rng(recipe.seed + len(network.history))
-        network.about["data"] = f"lines made from {data.name} and {len(typefaces)} typefaces"
-        samples = collect_samples(data, typefaces, rng)
+        count = len(typefaces) + len(scripts)
+        network.about["data"] = f"lines made from {data.name} and {count} typefaces"
+        samples = collect_samples(data, typefaces, rng, scripts)
         batches = self.make_batches(samples, typefaces, recipe.batch_size, rng)
         return descend(network, batches, steps, recipe, self.loss, threads)
 

@@ -54,7 +54,7 @@ def test_thinning_leaves_the_middle_of_a_stroke():
 def test_the_command_trains_a_network_like_the_shipped_one(starter, tmp_path):
     data, out = tmp_path / "few.npz", tmp_path / "lines.npz"
     np.savez(data, x=starter.images[:200], y=starter.labels[:200])
-    words = "train-lines", "--data", str(data), "--steps", "8", "--out", str(out)
+    words = "train-lines", "--data", str(data), "--steps", "12", "--out", str(out)
     assert CliRunner().invoke(main, words, catch_exceptions=False).exit_code == 0
     network = nn.load(out)
     assert network.layers == line_network().layers == LINES.layers

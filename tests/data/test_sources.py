@@ -199,7 +199,7 @@ def test_of_many_uploaded_image_files_only_a_sample_is_loaded(tmp_path):
 
 
 def test_fingerprints_tell_what_share_of_the_images_was_trained_on(starter, starter_test):
-    network = open_model().copy()
+    network = open_model("classic").copy()  # Its file is older than fingerprints.
     assert share_trained_on(network, starter.images) is None
     record_fingerprints(network, starter.images[:5000])
     assert share_trained_on(network, starter.images[:5000]) == 1

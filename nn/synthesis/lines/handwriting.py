@@ -13,11 +13,11 @@ from nn.engine.arrays import Array
 from nn.synthesis import pick
 from nn.synthesis.curves import spline
 from nn.synthesis.lines.samples import Samples, to_points
-from nn.synthesis.lines.text import DOODLE, RAISED, STRUCK
+from nn.synthesis.lines.text import BARE_ONE, DOODLE, RAISED, STRUCK
 
 OPERATORS = "+-=/÷×"
 BARE_STEM_WIDTH = 0.15  # A narrower 1 has no flag or foot to be recognised by.
-MAX_GAP = 0.9  # The reader closes up any gap that is wider.
+MAX_GAP = 1.35  # Two characters that are further apart always have a space between them.
 
 
 class Style(NamedTuple):
@@ -79,14 +79,18 @@ def choose_samples(text: str, samples: Samples, style: Style, rng: Generator) ->
     hands = pick(([writer], [samples.anonymous], [writer, samples.anonymous]), rng)
     hands = hands * (6 // len(hands)) + [samples.synthetic] * 2
     hands += [samples.hasty] * (6 if style is HASTY else 1)
+    hands += [pick(samples.scripts, rng)] * pick((0, 2, 2, 8), rng)
     if style is STEADY:
         hands = [pick(samples.displays, rng) if rng.random() < 0.3 else samples.steady]
     last_used: dict[str, Array] = {" ": np.zeros((1, 2))}
+    if style is not STEADY and rng.random() < 0.2:
+        text = text.replace("1", BARE_ONE)
     shapes = []
     for character in text:
         if character in (STRUCK, RAISED):  # Raised zeros are left out: on a cheque, they count.
             character = pick("123456789", rng)
-        if character not in last_used or (character != " " and rng.random() < 0.4):
+        # A writer keeps to one form of 1, which tells that a bare stroke beside it is a sign.
+        if character not in last_used or rng.random() < {" ": 0, "1": 0.1}.get(character, 0.4):
             hand = letters if character.isalpha() else pick(hands, rng)
             last_used[character] = pick(hand.get(character) or samples.synthetic[DOODLE], rng)
         shapes.append(last_used[character])
@@ -114,9 +118,11 @@ def lay_out(text: str, shapes: list[Array], style: Style, rng: Generator) -> lis
     slants, tilts = unevenness * rng.normal(0, (0.08, 0.06), (count, 2)).T
     drops = rng.normal(0, spread / 2.5, count) + rng.normal(0, 0.025 * unevenness, count).cumsum()
     is_crowded = rng.random() < style.crowding_chance
-    usual_gap = rng.uniform(-0.08, 0.12) if is_crowded else 0.08 + 0.7 * rng.random() ** 2
-    gaps = usual_gap + rng.normal(0, 0.04 + 0.22 * abs(usual_gap), count)
-    operator_gap = rng.uniform(0, 0.8) * (rng.random() < 0.7)
+    usual_gap = rng.uniform(-0.08, 0.12) if is_crowded else 0.08 + 0.75 * rng.random() ** 2.2
+    if text.isdigit() and rng.random() < 0.03:  # Loose digits are one number if they are even.
+        usual_gap = rng.uniform(0.8, 1.2)
+    gaps = usual_gap + rng.laplace(0, 0.04 * unevenness + 0.2 * min(abs(usual_gap), 0.5), count)
+    operator_gap = rng.uniform(0, 0.95) * (rng.random() < 0.75)
     anchor = rng.uniform(0.5, 1)  # the height at which characters of different sizes line up
     raised_size, raised_foot = rng.uniform((0.38, 0), (0.68, 0.42))
 
@@ -124,24 +130,33 @@ def lay_out(text: str, shapes: list[Array], style: Style, rng: Generator) -> lis
     characters, right = [], 0.0
     for index, (character, points) in enumerate(zip(text, shapes, strict=True)):
         if character == " ":
-            right += rng.uniform(0.3, max(MAX_GAP - usual_gap, 0.35))
+            right += space_width(text[:index], text[index + 1 :], usual_gap, rng)
             continue
         size = sizes[index] * (rng.uniform(1.1, 1.6) if rng.random() < 0.05 else 1)
         linear = [[size * widening[index], size * tilts[index]], [size * slants[index], size]]
         if character == RAISED:
             points = (points - (0, 1)) * raised_size + (0, raised_foot)
         points = (points - (0, anchor)) @ linear
-        pair, gap = slice(max(index - 1, 0), index + 1), gaps[index]
+        pair, gap = slice(max(index - 1, 0), index + 1), min(gaps[index], MAX_GAP)
         if any(c in OPERATORS for c in text[pair]):
             gap = min(max(gap, 0.02) + operator_gap * rng.uniform(0.4, 1.2), MAX_GAP)
         elif style is STEADY or min(widths[pair]) < BARE_STEM_WIDTH:
             gap = max(gap, rng.uniform(0.14, 0.3))  # A bare stem would vanish into its neighbour.
         elif not text[pair].isdigit():
-            gap = max(gap, rng.uniform(0.03, 0.2))
+            gap = max(gap, rng.uniform(0.03, 0.2) + rng.uniform(0, operator_gap / 2))
         points += right + gap - points[:, 0].min(), drops[index] + anchor
         right = max(points[:, 0].max(), right + 0.15)
         characters.append(points)
     return characters
+
+
+def space_width(before: str, after: str, usual_gap: float, rng: Generator) -> float:
+    """Return how much the space between two texts adds to the usual gap."""
+    if before[-1] in OPERATORS or after[0] in OPERATORS:
+        return rng.uniform(MAX_GAP - 0.1, 2)
+    # A lone digit shows no usual gap of its own, so it needs more room to stand apart.
+    is_beside_one = 1 in (len(before.split()[-1]), len(after.split()[0]))
+    return (0.75 if is_beside_one else 0.36) + 0.5 * max(usual_gap, 0) + 1.2 * rng.random() ** 1.7
 
 
 def random_ligatures(
@@ -173,7 +188,7 @@ def strike_out(points: Array, count: int, rng: Generator) -> Array:
         strokes = list(rng.normal([[(0, 0), (1, 1)], [(0, 1), (1, 0)]], 0.08))
     else:
         levels = [0.52] if kind == "line" else np.linspace(0.35, 0.65, pick((2, 3), rng))
-        strokes = [rng.normal([(-0.08, y + 0.04), (1.08, y - 0.04)], (0.04, 0.09)) for y in levels]
+        strokes = [rng.normal([(-0.08, y + 0.04), (1.08, y - 0.04)], (0.05, 0.09)) for y in levels]
     size = max(right - left, 0.45), bottom - top
     return to_points(
         (stroke - 0.5) * size + ((left + right) / 2, (top + bottom) / 2) for stroke in strokes

@@ -1,5 +1,6 @@
 """Render one random line, handwritten or printed, as the ink that the reader would find."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -11,17 +12,25 @@ from scipy import ndimage
 
 from nn.engine.arrays import Array
 from nn.reading.ink import INK_THRESHOLD
-from nn.reading.line_network import ALPHABET, STRIP_HEIGHT, UNKNOWN, WRITING_HEIGHT, normalise_strip
+from nn.reading.line_network import (
+    CHARACTERS,
+    MAX_GAP,
+    SPACE,
+    STRIP_HEIGHT,
+    UNKNOWN,
+    WRITING_HEIGHT,
+    normalise_strip,
+)
 from nn.synthesis import pick
 from nn.synthesis.lines.handwriting import random_style, write_line
 from nn.synthesis.lines.paper import add_dirt, form_lines, simulate_photo
 from nn.synthesis.lines.samples import Samples
 from nn.synthesis.lines.text import digits, random_text
-from nn.synthesis.lines.typeface import CAPITAL_HEIGHT, Typeface
+from nn.synthesis.lines.typeface import Typeface
 
 MARGIN = 4  # pixels
 OVERSAMPLING = 3  # Handwriting is drawn this much larger and then reduced, for smooth edges.
-PRINTED_SHARE, PHOTO_SHARE = 0.14, 0.55  # of the lines
+PRINTED_SHARE, PHOTO_SHARE = 0.12, 0.52  # of the lines
 BLURRED_SHARE = 0.07  # These are a few printed digits, out of focus.
 
 
@@ -29,8 +38,8 @@ class Line(NamedTuple):
     """A rendered line, with what it says and where."""
 
     ink: Array  # float, STRIP_HEIGHT high
-    text: str  # without its spaces
-    spans: Array  # each character's left and right
+    text: str
+    spans: Array  # the left and right of each character, and of each space
 
 
 def random_line(samples: Samples, typefaces: Sequence[Typeface], rng: Generator) -> Line:
@@ -39,21 +48,50 @@ def random_line(samples: Samples, typefaces: Sequence[Typeface], rng: Generator)
     is_blurred = rng.random() < BLURRED_SHARE
     text = digits(pick((1, 1, 1, 2, 3), rng), rng) if is_blurred else random_text(is_photo, rng)
     # The reader fits the ink to the strip, but a stray mark leaves it small, and a crop may cut it.
-    height = WRITING_HEIGHT * (rng.uniform(0.68, 1.2) if rng.random() < 0.1 + is_photo / 2 else 1)
+    height = WRITING_HEIGHT * (rng.uniform(0.68, 1.2) if rng.random() < 0.12 + is_photo / 3 else 1)
     has_words = any(map(str.isalpha, text))
     if has_words and rng.random() < 0.4:  # A printed label is smaller than the writing beside it.
         height *= rng.uniform(0.4, 0.8)
     if is_blurred or rng.random() < (0.6 if has_words else PRINTED_SHARE):
         height = WRITING_HEIGHT if is_blurred else height
-        ink, spans = render_printed(text, pick(typefaces, rng), height, is_blurred, rng)
+        text, is_in_cells = space_for_print(text, rng) if not is_blurred else (text, False)
+        ink, spans = render_printed(
+            text, pick(typefaces, rng), height, is_blurred, is_in_cells, rng
+        )
     else:
         ink, spans = render_handwritten(text, samples, height, is_photo, rng)
     if is_photo:
         ink = simulate_photo(ink, rng)
-    label = "".join(c if c in ALPHABET else UNKNOWN for c in text if c != " ")
     if is_photo and rng.random() < 0.15:  # A tight crop, which may cut the writing.
         ink[: rng.integers(2, 5)] = ink[-rng.integers(2, 5) :] = 0
-    return Line(normalise_strip(ink), label, spans)
+    if spans.min() < -MARGIN or spans.max() > ink.shape[1] + MARGIN:  # Some of the print is blank.
+        return random_line(samples, typefaces, rng)
+    return label_line(normalise_strip(ink), text, spans)
+
+
+def label_line(ink: Array, text: str, spans: Array) -> Line:
+    """Return the line with its spaces placed, and with wide gaps closed as the reader closes them.
+
+    `spans` has the left and right of each character but the spaces.
+    """
+    words = ["".join(c if c in CHARACTERS else UNKNOWN for c in word) for word in text.split()]
+    starts = np.cumsum([len(word) for word in words])[:-1]
+    for start in starts:
+        left, right, x = spans[start - 1, 1], spans[start, 0], np.arange(ink.shape[1])
+        is_excess = (left + MAX_GAP / 2 < x) & (x < right - MAX_GAP / 2)
+        ink = ink[:, ~is_excess]
+        spans[start:] -= is_excess.sum()
+    gaps = np.column_stack([spans[starts - 1, 1], spans[starts, 0]])
+    return Line(ink, SPACE.join(words), np.insert(spans, starts, gaps, axis=0))
+
+
+def space_for_print(text: str, rng: Generator) -> tuple[str, bool]:
+    """Return the text with the spaces that print may have, and whether it is in a form's cells."""
+    if text.isdigit() and 1 < len(text) < 6 and rng.random() < 0.3:
+        return "".join(digit + pick(("", "", " " * 6), rng) for digit in text), True
+    if rng.random() < 0.4:
+        text = re.sub(r"(?<=[\d)])([-+=÷×])(?=.)", r" \1 ", text)
+    return re.sub(" ", lambda _: " " * pick((1, 1, 1, 2, 3, 6), rng), text), False
 
 
 def top_margin(height: float, rng: Generator) -> float:
@@ -62,16 +100,17 @@ def top_margin(height: float, rng: Generator) -> float:
 
 
 def render_printed(
-    text: str, typeface: Typeface, height: float, is_blurred: bool, rng: Generator
+    text: str,
+    typeface: Typeface,
+    height: float,
+    is_blurred: bool,
+    is_in_cells: bool,
+    rng: Generator,
 ) -> tuple[Array, Array]:
     """Return the text as printed ink, `height` pixels tall, and each character's span."""
-    # Digits in the cells of a grid, as in a sudoku, get dirt that must not be read as a point.
-    is_in_cells = text.isdigit() and 1 < len(text) < 6 and not is_blurred and rng.random() < 0.5
-    if is_in_cells:
-        text = "".join(digit + pick(("", "", "   "), rng) for digit in text)
-        height *= min(rng.uniform(0.55, 1.3), 1)
-    max_tracking = CAPITAL_HEIGHT if is_in_cells else pick((1, 1, 1, 9), rng)
-    image, spans = typeface.typeset(text, rng.uniform(14 if is_in_cells else -2, max_tracking), rng)
+    height *= min(rng.uniform(0.55, 1.3), 1) if is_in_cells else 1
+    max_tracking = 26 if is_in_cells else pick((1, 1, 1, 9), rng)
+    image, spans = typeface.typeset(text, rng.uniform(10 if is_in_cells else -2, max_tracking), rng)
     if is_blurred:
         image = defocus(image, rng)
     elif rng.random() < 0.4:  # small print, enlarged
@@ -81,13 +120,12 @@ def render_printed(
     left, top, right, bottom = map(float, image.getbbox() or (0, 0, 1, 1))
     y_scale = max(bottom - top, 16) / height
     x_scale = y_scale * float(np.exp(rng.normal(0, 0.12)))
-    margin = rng.integers(MARGIN, 34) if is_in_cells else MARGIN
-    size = int((right - left) / x_scale + 2 * margin), STRIP_HEIGHT
-    left, top = left - margin * x_scale, top - top_margin(height, rng) * y_scale
+    size = int((right - left) / x_scale + 2 * MARGIN), STRIP_HEIGHT
+    left, top = left - MARGIN * x_scale, top - top_margin(height, rng) * y_scale
     region = left, top, left + size[0] * x_scale, top + size[1] * y_scale
     image = image.transform(size, Image.Transform.EXTENT, region, Image.Resampling.BILINEAR)
     ink, spans = np.asarray(image, np.float32), (spans - left) / x_scale
-    return add_dirt(ink, spans, rng) if is_in_cells else ink, spans
+    return add_dirt(ink, spans, rng) if is_in_cells else ink, spans  # Dirt is not a point.
 
 
 def defocus(image: Image.Image, rng: Generator) -> Image.Image:
@@ -108,7 +146,9 @@ def render_handwritten(
 ) -> tuple[Array, Array]:
     """Return the text as handwritten ink, `height` pixels tall, and each character's span."""
     characters, ligatures = write_line(text, samples, random_style(is_photo, rng), rng)
-    max_pen = 0.15 if is_photo else 0.36 if rng.random() < 0.2 else 0.18
+    # A long line is drawn small on a pad, and so with a bolder pen for its height.
+    is_bold = rng.random() < (0.1 if is_photo else 0.14 + 0.02 * len(text))
+    max_pen = (0.15 if is_photo else 0.18) * (2.05 if is_bold else 1)
     pen = rng.uniform(0.045 if is_photo else 0.02, max_pen)
     spans = np.array([(points[:, 0].min(), points[:, 0].max()) for points in characters])
     writing = np.concatenate(characters + ligatures)

@@ -6,7 +6,7 @@ and fonts can all be turned into such points, and any pen can then draw them.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from string import ascii_letters
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ from nn.synthesis.glyphs.digits import DIGIT_GLYPHS
 from nn.synthesis.glyphs.hasty import HASTY_GLYPHS
 from nn.synthesis.glyphs.others import LIT_SEGMENTS, OTHER_GLYPHS, SEGMENTS, SYMBOL_GLYPHS
 from nn.synthesis.hand import restyle
-from nn.synthesis.lines.text import DOODLE, FRACTION, LETTER
+from nn.synthesis.lines.text import BARE_ONE, DOODLE, FRACTION, LETTER
 from nn.synthesis.lines.typeface import CAPITAL_HEIGHT, CAPITAL_TOP, Typeface
 from nn.synthesis.signs import APOSTROPHE, sketch_sign, slash
 
@@ -48,10 +48,16 @@ class Samples(NamedTuple):
     steady: Hand  # digits as a careful mouse draws them
     displays: list[Hand]  # digits of seven segments
     alphabets: list[Hand]  # each typeface's letters, thinned to a pen's path
+    scripts: list[Hand]  # the digits and signs of each typeface that imitates handwriting
 
 
-def collect_samples(data: Dataset, typefaces: Sequence[Typeface], rng: Generator) -> Samples:
-    """Return samples from the data's digits and doodles, the typefaces, and the glyphs."""
+def collect_samples(
+    data: Dataset, typefaces: Sequence[Typeface], rng: Generator, scripts: Sequence[Typeface] = ()
+) -> Samples:
+    """Return samples from the data's digits and doodles, the typefaces, and the glyphs.
+
+    `scripts` are typefaces that imitate handwriting. They have the signs that datasets lack.
+    """
     hands: dict[str, Hand] = defaultdict(lambda: defaultdict(list))
     skeletons = skeletonise(data.images)
     for index in np.flatnonzero(data.labels < DIGITS).tolist():
@@ -74,8 +80,9 @@ def collect_samples(data: Dataset, typefaces: Sequence[Typeface], rng: Generator
     anonymous = synthetic | hands.pop("", {})
     writers = [synthetic | hand for hand in hands.values()] or [anonymous]
     displays = [synthetic | display_digits(gap) for gap in np.linspace(0, 0.2, 6)]
-    alphabets = list(map(alphabet_of, typefaces))
-    return Samples(writers, anonymous, synthetic, hasty, steady, displays, alphabets)
+    alphabets = [trace_typeface(each, ascii_letters) for each in (*typefaces, *scripts)]
+    script_hands = [synthetic | script_hand(each) for each in scripts] or [synthetic]
+    return Samples(writers, anonymous, synthetic, hasty, steady, displays, alphabets, script_hands)
 
 
 def synthetic_hand(count: int, doodles: list[Strokes], rng: Generator) -> Hand:
@@ -83,7 +90,7 @@ def synthetic_hand(count: int, doodles: list[Strokes], rng: Generator) -> Hand:
     hand: Hand = {}
     for digit, paths in DIGIT_GLYPHS.items():
         hand[str(digit)] = [deslant(trace_random(paths, rng)) for _ in range(2 * count)]
-    hand["1"] += [bare_one(rng) for _ in range(count // 2)]
+    hand[BARE_ONE] = [bare_one(rng) for _ in range(count)]
     for character in SIGNS + APOSTROPHE:
         hand[character] = [to_points(sketch_sign(character, rng)) for _ in range(count)]
     hand[LETTER] = [to_unit_height(trace_random(OTHER_GLYPHS, rng)) for _ in range(count)]
@@ -100,8 +107,8 @@ def synthetic_hand(count: int, doodles: list[Strokes], rng: Generator) -> Hand:
 
 
 def bare_one(rng: Generator) -> Array:
-    """Return a 1 of one stroke, which leans or bends a little, but less than a sign does."""
-    lean, bend = rng.normal((0.08, 0), (0.12, 0.04))
+    """Return a 1 of one stroke. Only context tells some of these from a slash or a bracket."""
+    lean, bend = rng.normal((0.1, -0.01), (0.17, 0.065))
     return to_points([spline(np.array([(lean, 0), (lean / 2 + bend, 0.5), (0, 1)]))])
 
 
@@ -136,14 +143,20 @@ def trace_random(paths: Sequence[str], rng: Generator) -> Array:
     return to_points(restyle(strokes, rng) if rng.random() < 0.3 else normalise(strokes))
 
 
-def alphabet_of(typeface: Typeface) -> Hand:
-    """Return one sample of each letter of a typeface, with y from 0 to 1 over a capital."""
-    skeletons = skeletonise(np.array([typeface.glyphs[letter].ink for letter in ascii_letters]))
+def trace_typeface(typeface: Typeface, characters: str) -> Hand:
+    """Return one sample of each of these characters, with y from 0 to 1 over a capital."""
+    skeletons = skeletonise(np.array([typeface.glyphs[each].ink for each in characters]))
     return {
-        letter: [(points / SKELETON_ZOOM - SKELETON_MARGIN - CAPITAL_TOP) / CAPITAL_HEIGHT]
-        for letter, points in zip(ascii_letters, skeletons, strict=True)
+        character: [(points / SKELETON_ZOOM - SKELETON_MARGIN - CAPITAL_TOP) / CAPITAL_HEIGHT]
+        for character, points in zip(characters, skeletons, strict=True)
         if len(points)
     }
+
+
+def script_hand(typeface: Typeface) -> Hand:
+    """Return the digits and signs of a typeface that imitates handwriting."""
+    hand = trace_typeface(typeface, f"{digits}{SIGNS}$£")
+    return hand | {digit: [deslant(hand[digit][0])] for digit in digits if digit in hand}
 
 
 def to_points(strokes: Iterable[Array]) -> Array:

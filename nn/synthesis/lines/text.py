@@ -14,6 +14,8 @@ from nn.synthesis.signs import APOSTROPHE
 # These stand in a text for a doodle, a lone letter, and any digit that is struck out or raised.
 # The network must call them unknown, as it must the fraction and the currency signs.
 DOODLE, LETTER, STRUCK, RAISED, FRACTION = "\x01\x02\x03\x04½"
+BARE_ONE = "|"  # the key of those samples of 1 that are a single stroke
+SEPARATORS = (*[(".", ",")] * 3, (",", "."), (" ", ","), ("", "."))  # of thousands, and of cents
 AMOUNT_ENDINGS = (".", ".", ".", ",", ".-", ".-", ",-", "-", "=", ".=", "..", ":", "''")
 ENGLISH_LETTERS = "eeeeetttaaaaooooiiinnnsssrrrhhlllddccuummfpgwybvkxjqz"  # roughly by frequency
 
@@ -31,8 +33,8 @@ def integer(rng: Generator, lengths: Sequence[int] = (1, 2, 2, 3, 3)) -> str:
 
 def long_integer(rng: Generator) -> str:
     """Return a whole number of two to seven digits, which is often round."""
-    text = integer(rng, (2, 2, 3, 3, 4, 4, 5, 5, 6, 7))
-    if rng.random() < 0.06:  # Many 1s in a row must not be taken for a word.
+    text = integer(rng, (2, 2, 3, 3, 3, 4, 4, 5, 5, 6, 7))
+    if rng.random() < 0.1:  # Many 1s in a row must not be taken for a word.
         return "".join(pick(("1", "1", digit), rng) for digit in text)
     if rng.random() < 0.22:  # a round number
         kept = rng.integers(1, len(text))
@@ -42,7 +44,7 @@ def long_integer(rng: Generator) -> str:
 
 def amount(rng: Generator) -> str:
     """Return a sum of money, such as 1.250,00 or 300.- on a cheque."""
-    thousands, point = pick(((".", ","), (".", ","), (",", "."), (" ", ","), (" ", ".")), rng)
+    thousands, point = pick(SEPARATORS, rng)
     text = f"{int(long_integer(rng)):,}".replace(",", thousands)
     if rng.random() < 0.2:
         return text + point + pick(("00", digits(2, rng)), rng)
@@ -68,11 +70,11 @@ def arithmetic(rng: Generator) -> str:
         return pick((integer,) * 10 + (decimal,), rng)(rng)
 
     text = term() if rng.random() < 0.8 else signed_number(rng)
-    for _ in range(pick((1, 1, 1, 2, 2), rng)):
-        sign = pick("+++---//==", rng)
+    for _ in range(pick((1, 1, 1, 2, 2, 3), rng)):
+        sign = pick("++++----//===", rng)
         if rng.random() < 0.12:
             text = f"({text})"
-        text += sign + pick(("",) * 12 + ("(", "(", "((", "-" * (sign == "=")), rng) + term()
+        text += sign + pick(("",) * 26 + ("(",) * 4 + ("((", "-" * (sign == "=")), rng) + term()
     return text + ")" * pick((0, 1, 1, 1, 2), rng) * ("(" in text[1:] or rng.random() < 0.1)
 
 
@@ -94,8 +96,11 @@ def date_time_or_ratio(rng: Generator) -> str:
 
 
 def spaced_numbers(rng: Generator) -> str:
-    """Return two to four short numbers with spaces between them."""
-    return " ".join(integer(rng, (1, 1, 1, 2, 3)) for _ in range(rng.integers(2, 5)))
+    """Return a few short numbers with spaces between them."""
+    kinds = pick(([integer], [integer], [integer, integer, decimal, signed_number]), rng)
+    if rng.random() < 0.1:  # A point that stands apart belongs to neither neighbour.
+        return pick((". ", ". ", f"{integer(rng)} . "), rng) + integer(rng, (1, 1, 2, 3))
+    return " ".join(pick(kinds, rng)(rng) for _ in range(pick((2, 2, 2, 3, 4), rng)))
 
 
 def word(rng: Generator) -> str:
@@ -144,22 +149,22 @@ def other_symbol(rng: Generator) -> str:
 
 
 TEXT_KINDS: tuple[Callable[[Generator], str], ...] = (
-    *[long_integer] * 15,
+    *[long_integer] * 22,
     *[amount] * 3,
     *[decimal] * 3,
     *[signed_number] * 5,
-    *[arithmetic] * 16,
-    *[in_brackets] * 6,
+    *[arithmetic] * 15,
+    *[in_brackets] * 4,
     *[date_time_or_ratio] * 4,
-    *[spaced_numbers, number_with_word, number_with_word, number_with_non_digit] * 2,
-    *[half_mark, correction, correction, raised_digits, other_symbol] * 2,
+    *[spaced_numbers] * 7,
+    *[number_with_word, number_with_word, number_with_non_digit] * 2,
+    *[half_mark, *[correction] * 3, raised_digits, other_symbol] * 2,
     *[lambda rng: digits(1, rng)] * 3,
-    *[lambda rng: DOODLE] * 8,
+    *[lambda rng: DOODLE] * 7,
 )
 
 
 def random_text(is_photo: bool, rng: Generator) -> str:
     """Return the text of a line. Photos are mostly of forms, and so mostly hold amounts."""
-    return pick((long_integer, amount) if is_photo and rng.random() < 0.68 else TEXT_KINDS, rng)(
-        rng
-    )
+    kinds = (long_integer, amount) if is_photo and rng.random() < 0.62 else TEXT_KINDS
+    return pick(kinds, rng)(rng)

@@ -13,15 +13,16 @@ from nn.reading.line_network import (
     ALPHABET,
     COLUMN_WIDTH,
     COLUMNS_PER_STEP,
+    MAX_GAP,
+    SPACE,
     STRIP_HEIGHT,
     logits_by_column,
 )
-from nn.synthesis.lines.ink import Line, random_line
+from nn.synthesis.lines.ink import MARGIN, Line, random_line
 from nn.synthesis.lines.samples import Samples
 from nn.synthesis.lines.typeface import Typeface
 
-STRIP_WIDTH = 256  # pixels
-LINE_GAP = 18  # pixels. With the lines' margins, that is wider than any gap within a line.
+STRIP_WIDTH, MAX_INDENT = 320, 12  # pixels
 MAX_LABEL_COLUMNS = 7
 
 
@@ -41,7 +42,8 @@ LINES = Recipe(
         *conv_block(96, (4, 3), (1, 1), stride=(2, 1)),  # 4
         *conv_block(144, (4, 3), (0, 1)),  # 1, and each step sees about two characters
         *conv_block(144, (1, 5), (0, 2)),
-        *conv_block(144, (1, 7), (0, 3)),  # Now each step sees their neighbours too.
+        *conv_block(80, (1, 7), (0, 3)),
+        *conv_block(76, (1, 13), (0, 6)),  # Now each step sees three characters to either side.
         Conv(COLUMNS_PER_STEP * len(ALPHABET), 1),
     ),
     optimiser="adamw",
@@ -56,32 +58,39 @@ LINES = Recipe(
 def line_batches(
     samples: Samples, typefaces: Sequence[Typeface], size: int, rng: Generator
 ) -> Iterator[tuple[Array, Array]]:
-    """Yield (strips, labels) for ever. Each line goes on the first strip that has room for it."""
+    """Yield (strips, labels) for ever. Each line goes on the first strip that has room for it.
+
+    Lines that share a strip are as far apart as the reader leaves distant numbers.
+    """
     waiting: list[Line] = []
     while True:
         strips = np.zeros((size, STRIP_HEIGHT, STRIP_WIDTH), np.float32)
         labels = np.zeros((size, STRIP_WIDTH // COLUMN_WIDTH), np.intp)
-        used, lines, waiting = np.zeros(size, np.intp), waiting, []
+        used, lines, waiting = rng.integers(MAX_INDENT, size=size), waiting, []
         while len(waiting) < size // 2 + 1:
             line = lines.pop(0) if lines else random_line(samples, typefaces, rng)
             width = line.ink.shape[1]
             if (has_room := used + width <= STRIP_WIDTH).any():
-                strip = has_room.argmax()
-                strips[strip, :, used[strip] : used[strip] + width] = line.ink
-                label_columns(labels[strip], line, used[strip])
-                used[strip] += width + LINE_GAP
-            elif width <= STRIP_WIDTH:
+                strip, left = has_room.argmax(), used[has_room.argmax()]
+                strips[strip, :, left : left + width] = line.ink
+                label_columns(labels[strip], line if left < MAX_INDENT else after_space(line), left)
+                used[strip] += width + MAX_GAP - 2 * MARGIN
+            elif width <= STRIP_WIDTH - MAX_INDENT:
                 waiting.append(line)
         waiting += lines
         yield strips, labels
 
 
+def after_space(line: Line) -> Line:
+    """Return the line with the widest space before it."""
+    return Line(line.ink, SPACE + line.text, np.vstack([(MARGIN - MAX_GAP, MARGIN), line.spans]))
+
+
 def label_columns(columns: Array, line: Line, left: int) -> None:
     """Label the columns around each character's middle, keeping clear of its neighbours'."""
     middles = ((line.spans.mean(axis=1) + left) / COLUMN_WIDTH).tolist()
-    half_widths = (
-        (np.ptp(line.spans, axis=1) / COLUMN_WIDTH / 4).clip(1, MAX_LABEL_COLUMNS // 2).tolist()
-    )
+    widths = np.ptp(line.spans, axis=1) / COLUMN_WIDTH
+    half_widths = (widths / 4).clip(1, MAX_LABEL_COLUMNS // 2).tolist()
     free = 0
     for index, (middle, half_width) in enumerate(zip(middles, half_widths, strict=True)):
         halfway = (middle + middles[index + 1]) / 2 if index + 1 < len(middles) else np.inf

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
 from nn.engine.arrays import Array
-from nn.reading.line_network import ALPHABET
+from nn.reading.line_network import CHARACTERS
 from nn.synthesis import pick
 from nn.synthesis.lines.text import FRACTION, RAISED
 from nn.synthesis.signs import APOSTROPHE
@@ -40,7 +40,7 @@ class Typeface:
     def glyphs(self) -> dict[str, Glyph]:
         """Return every character that a line may hold, rendered."""
         others = NON_DIGITS + RAISED_DIGITS + FRACTION + APOSTROPHE
-        return {c: self.render(c) for c in ALPHABET + ascii_letters + others}
+        return {c: self.render(c) for c in CHARACTERS + ascii_letters + others}
 
     def render(self, character: str) -> Glyph:
         """Return one character's glyph."""
@@ -65,13 +65,17 @@ class Typeface:
             np.maximum(cell, glyph.ink, out=cell)
             if character != " ":
                 spans.append((x + glyph.left, x + glyph.right))
-            x += glyph.advance + max(tracking * (character != " "), -glyph.advance)
+            x += glyph.advance + max(tracking, -glyph.advance)
         return Image.fromarray(ink[:, : int(x) + CELL_SIZE]), np.array(spans)
 
 
 def load_typefaces(folder: Path | None) -> list[Typeface]:
-    """Return Pillow's own typeface, and those of the .ttf and .otf files below a folder."""
-    fonts = [cast(ImageFont.FreeTypeFont, ImageFont.load_default(CAPITAL_HEIGHT))]
-    for path in sorted(folder.rglob("*.[ot]tf")) if folder else ():
-        fonts.append(ImageFont.truetype(path))
-    return list(map(Typeface, fonts))
+    """Return Pillow's own typeface, and those below a folder."""
+    own = cast(ImageFont.FreeTypeFont, ImageFont.load_default(CAPITAL_HEIGHT))
+    return [Typeface(own), *typefaces_in(folder)]
+
+
+def typefaces_in(folder: Path | None) -> list[Typeface]:
+    """Return the typefaces of the .ttf and .otf files below a folder."""
+    paths = sorted(folder.rglob("*.[ot]tf")) if folder else []
+    return [Typeface(ImageFont.truetype(path)) for path in paths]
