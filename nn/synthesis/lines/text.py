@@ -97,7 +97,8 @@ def date_time_or_ratio(rng: Generator) -> str:
 
 def spaced_numbers(rng: Generator) -> str:
     """Return a few short numbers with spaces between them."""
-    kinds = pick(([integer], [integer], [integer, integer, decimal, signed_number]), rng)
+    kinds: Sequence[Callable[[Generator], str]]
+    kinds = [integer] if rng.random() < 2 / 3 else [integer, integer, decimal, signed_number]
     if rng.random() < 0.1:  # A point that stands apart belongs to neither neighbour.
         return pick((". ", ". ", f"{integer(rng)} . "), rng) + integer(rng, (1, 1, 2, 3))
     return " ".join(pick(kinds, rng)(rng) for _ in range(pick((2, 2, 2, 3, 4), rng)))
