@@ -26,7 +26,7 @@ SKEWS = np.array(sorted(np.arange(-20, 21) / 100, key=abs))  # the slopes tried,
 # These are in a strip's pixels.
 MIN_STRIP_PEN = 0.7
 STRIP_MARGIN = 10  # of paper at each end
-ORDINARY_GAP, MAX_LOOSE_GAP = 11, 70  # between the digits of a number
+ORDINARY_GAP, MAX_GAP_IN_NUMBER = 11, 70  # between the digits of a number
 
 MAX_DESKEWED_HEIGHT = 0.85  # A line is deskewed only if that brings it below this of its height.
 
@@ -138,7 +138,7 @@ def columns_to_keep(line: Line, xs: Array) -> Array:
     gaps = (lefts[1:] - starts).clip(0)
     are_single = len(line) > 2 and max(rights - lefts) < WRITING_HEIGHT  # No digits touch.
     usual = max(np.sort(gaps)[len(gaps) // 4] if are_single else 0, ORDINARY_GAP)
-    narrowed = np.where(gaps < MAX_LOOSE_GAP, gaps * ORDINARY_GAP / usual, gaps)
+    narrowed = np.where(gaps < MAX_GAP_IN_NUMBER, gaps * ORDINARY_GAP / usual, gaps)
     is_kept = np.ones(len(xs), bool)
     for start, gap, half in zip(starts, gaps, narrowed.clip(max=MAX_GAP) / 2, strict=True):
         is_kept[start + ceil(half) : start + gap - int(half)] = False

@@ -17,7 +17,7 @@ from nn.synthesis.lines.text import BARE_ONE, DOODLE, RAISED, STRUCK
 
 OPERATORS = "+-=/÷×"
 BARE_STEM_WIDTH = 0.15  # A narrower 1 has no flag or foot to be recognised by.
-MAX_GAP = 1.35  # Two characters that are further apart always have a space between them.
+MAX_CHARACTER_GAP = 1.35  # Characters that are further apart always have a space between them.
 
 
 class Style(NamedTuple):
@@ -137,9 +137,9 @@ def lay_out(text: str, shapes: list[Array], style: Style, rng: Generator) -> lis
         if character == RAISED:
             points = (points - (0, 1)) * raised_size + (0, raised_foot)
         points = (points - (0, anchor)) @ linear
-        pair, gap = slice(max(index - 1, 0), index + 1), min(gaps[index], MAX_GAP)
+        pair, gap = slice(max(index - 1, 0), index + 1), min(gaps[index], MAX_CHARACTER_GAP)
         if any(c in OPERATORS for c in text[pair]):
-            gap = min(max(gap, 0.02) + operator_gap * rng.uniform(0.4, 1.2), MAX_GAP)
+            gap = min(max(gap, 0.02) + operator_gap * rng.uniform(0.4, 1.2), MAX_CHARACTER_GAP)
         elif style is STEADY or min(widths[pair]) < BARE_STEM_WIDTH:
             gap = max(gap, rng.uniform(0.14, 0.3))  # A bare stem would vanish into its neighbour.
         elif not text[pair].isdigit():
@@ -153,7 +153,7 @@ def lay_out(text: str, shapes: list[Array], style: Style, rng: Generator) -> lis
 def space_width(before: str, after: str, usual_gap: float, rng: Generator) -> float:
     """Return how much the space between two texts adds to the usual gap."""
     if before[-1] in OPERATORS or after[0] in OPERATORS:
-        return rng.uniform(MAX_GAP - 0.1, 2)
+        return rng.uniform(MAX_CHARACTER_GAP - 0.1, 2)
     # A lone digit shows no usual gap of its own, so it needs more room to stand apart.
     is_beside_one = 1 in (len(before.split()[-1]), len(after.split()[0]))
     return (0.75 if is_beside_one else 0.36) + 0.5 * max(usual_gap, 0) + 1.2 * rng.random() ** 1.7

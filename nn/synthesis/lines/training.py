@@ -71,7 +71,8 @@ def line_batches(
             line = lines.pop(0) if lines else random_line(samples, typefaces, rng)
             width = line.ink.shape[1]
             if (has_room := used + width <= STRIP_WIDTH).any():
-                strip, left = has_room.argmax(), used[has_room.argmax()]
+                strip = has_room.argmax()
+                left = used[strip]
                 strips[strip, :, left : left + width] = line.ink
                 label_columns(labels[strip], line if left < MAX_INDENT else after_space(line), left)
                 used[strip] += width + MAX_GAP - 2 * MARGIN
