@@ -49,9 +49,9 @@ def add_slip(strokes: Strokes, rng: Generator) -> Strokes:
     return strokes
 
 
-def add_hooks(stroke: Array, rng: Generator) -> Array:
+def add_hooks(stroke: Array, rng: Generator, spread: float = 0.085) -> Array:
     """Return the stroke with the hooks that a stylus leaves when it lands early or lifts late."""
-    ends = stroke[[0, -1]] + rng.normal(0, 0.085, (2, 2)) * (rng.random((2, 1)) < 0.6)
+    ends = stroke[[0, -1]] + rng.normal(0, spread, (2, 2)) * (rng.random((2, 1)) < 0.6)
     return np.concatenate([ends[:1], stroke, ends[1:]])
 
 

@@ -11,6 +11,7 @@ from nn.data.dataset import Strokes
 from nn.synthesis import pick
 from nn.synthesis.curves import spline, trace_glyph
 from nn.synthesis.glyphs.hasty import HASTY_RING
+from nn.synthesis.hand import add_hooks
 
 APOSTROPHE = "'"  # People write it, as in 1'5, but it is not in the line network's alphabet.
 
@@ -70,13 +71,15 @@ def bar(y: float, length: float, rng: Generator, left: float = 0) -> Strokes:
     """Return a roughly level line at height `y`."""
     rise = length * (rng.normal(0.02, 0.08) if rng.random() < 0.9 else rng.uniform(0.1, 0.5))
     points = (left, y + rise / 2), (left + length / 2, y), (left + length, y - rise / 2)
-    return stroke_through(*points, rng=rng, jitter=0.015)
+    (line,) = stroke_through(*points, rng=rng, jitter=0.015)
+    return [add_hooks(line, rng, spread=0.05) if rng.random() < 0.25 else line]
 
 
 def bracket(side: int, rng: Generator) -> Strokes:
     """Return a bracket that bulges to the left if `side` is -1, or to the right if it is 1."""
     height = rng.uniform(0.85, 1.7)
-    top, bulge = 0.52 - height / 2 + rng.normal(0, 0.09), side * height * rng.uniform(0.065, 0.3)
+    top = 0.52 - height / 2 + rng.normal(0, 0.09)
+    bulge = side * height * rng.uniform(0.11 - 0.04 * height, 0.28)  # A tall one may be straighter.
     middle, shoulder = rng.uniform(0.4, 0.62), rng.uniform(0.6, 0.85)
     path = (0, 0), (shoulder, middle / 2.2), (1, middle), (shoulder, (1.2 + middle) / 2.2), (0, 1)
     lean = rng.normal(0, 0.08)
@@ -88,7 +91,7 @@ def slash(height: float, rng: Generator) -> Strokes:
     """Return a slash of this height."""
     top, width = (
         0.55 - height / 2 + rng.normal(0, 0.08),
-        height * rng.uniform(0.36 - 0.16 * height, 0.6),
+        height * rng.uniform(0.4 - 0.22 * height, 0.6),
     )
     return stroke_through((width, top), (width / 2, top + height / 2), (0, top + height), rng=rng)
 

@@ -62,7 +62,8 @@ def write_line(
         ligatures.append(strike_out(struck, len(run[0]), rng))
 
     slant = rng.normal(*style.slant) * style.unevenness**0.5
-    shear = np.array([[1, rng.normal(-0.005, 0.025)], [-slant * (text != DOODLE), 1]])
+    slope = rng.normal(-0.005, 0.015 + 0.12 / (len(text) + 1))  # Only long lines are deskewed.
+    shear = np.array([[1, slope], [-slant * (text != DOODLE), 1]])
     waves, phases = rng.normal(0, 3.2, (2, 4)), rng.uniform(0, 2 * np.pi, 4)
     amplitudes = rng.normal(0, rng.uniform(0.01, style.max_waviness) * style.unevenness, (4, 2))
 
@@ -104,6 +105,8 @@ def random_sizes(text: str, spread: float, style: Style, rng: Generator) -> Arra
     sizes[1:] *= np.linspace(1, rng.uniform(0.65, 1) if rng.random() < 0.25 else 1, count)[1:]
     if rng.random() < style.small_zeros_chance:
         sizes[[c == "0" for c in text]] *= rng.uniform(0.48, 0.9)
+    if rng.random() < 0.2:  # Some people write their brackets far larger than their digits.
+        sizes[[c in "()" for c in text]] *= rng.uniform(1, 1.5)
     if rng.random() < 0.15:  # A bare 1 may tower over its neighbours, as a slash does.
         sizes[[c == "1" for c in text]] *= rng.uniform(1, 1.35)
     return sizes

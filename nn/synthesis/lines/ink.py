@@ -48,7 +48,7 @@ def random_line(samples: Samples, typefaces: Sequence[Typeface], rng: Generator)
     is_blurred = rng.random() < BLURRED_SHARE
     text = digits(pick((1, 1, 1, 2, 3), rng), rng) if is_blurred else random_text(is_photo, rng)
     # The reader fits the ink to the strip, but a stray mark leaves it small, and a crop may cut it.
-    height = WRITING_HEIGHT * (rng.uniform(0.68, 1.2) if rng.random() < 0.12 + is_photo / 3 else 1)
+    height = WRITING_HEIGHT * (rng.uniform(0.7, 1.15) if rng.random() < 0.1 + is_photo / 8 else 1)
     has_words = any(map(str.isalpha, text))
     if has_words and rng.random() < 0.4:  # A printed label is smaller than the writing beside it.
         height *= rng.uniform(0.4, 0.8)
@@ -60,9 +60,9 @@ def random_line(samples: Samples, typefaces: Sequence[Typeface], rng: Generator)
         )
     else:
         ink, spans = render_handwritten(text, samples, height, is_photo, rng)
-    if is_photo:
+    if is_photo and not is_blurred:
         ink = simulate_photo(ink, rng)
-    if is_photo and rng.random() < 0.15:  # A tight crop, which may cut the writing.
+    if is_photo and rng.random() < 0.1:  # A tight crop, which may cut the writing.
         ink[: rng.integers(2, 5)] = ink[-rng.integers(2, 5) :] = 0
     if spans.min() < -MARGIN or spans.max() > ink.shape[1] + MARGIN:  # Some of the print is blank.
         return random_line(samples, typefaces, rng)
@@ -131,13 +131,13 @@ def render_printed(
 def defocus(image: Image.Image, rng: Generator) -> Image.Image:
     """Return print as a poor camera sees it: bolder, blurred, grainy and thresholded."""
     image = image.filter(ImageFilter.MaxFilter(3)) if rng.random() < 0.4 else image
-    blur = rng.uniform(1.8, 4.4) * rng.uniform(0.85, 1.15, 2)
+    blur = rng.uniform(1.8, 4.8) * rng.uniform(0.85, 1.15, 2)
     ink = np.asarray(image.filter(ImageFilter.GaussianBlur(blur.tolist())), np.float32)
     grain = ndimage.uniform_filter(rng.standard_normal(ink.shape, np.float32), 4)
     ink = ink / ink.max() * (1 + grain * rng.uniform(0, 0.3))
-    if rng.random() < 0.5:  # The camera or the reader has sharpened it again.
-        ink += rng.uniform(0.5, 2) * (ink - ndimage.gaussian_filter(ink, 5, truncate=2))
-    ink = (ink / ink.max() * rng.uniform(1, 1.15)).clip(0, 1)
+    if rng.random() < 0.25:  # The camera has sharpened it again.
+        ink += rng.uniform(0.3, 1.2) * (ink - ndimage.gaussian_filter(ink, 5, truncate=2))
+    ink = (ink / ink.max() * rng.uniform(1, 1.25)).clip(0, 1)
     return Image.fromarray((255 * ink * (ink > rng.uniform(0.14, 0.35))).astype(np.uint8))
 
 
@@ -147,15 +147,15 @@ def render_handwritten(
     """Return the text as handwritten ink, `height` pixels tall, and each character's span."""
     characters, ligatures = write_line(text, samples, random_style(is_photo, rng), rng)
     # A long line is drawn small on a pad, and so with a bolder pen for its height.
-    is_bold = rng.random() < (0.1 if is_photo else 0.14 + 0.02 * len(text))
-    max_pen = (0.15 if is_photo else 0.18) * (2.05 if is_bold else 1)
+    max_pen = 0.145 if is_photo else 0.13 + 0.013 * len(text)
+    max_pen = min(max_pen * (1.8 if rng.random() < 0.1 else 1), 0.36)
     pen = rng.uniform(0.045 if is_photo else 0.02, max_pen)
     spans = np.array([(points[:, 0].min(), points[:, 0].max()) for points in characters])
     writing = np.concatenate(characters + ligatures)
     strength = pen_pressure([*characters, *ligatures], len(characters), is_photo, rng)
     layers = [(writing, pen, strength)]  # Each has points, a pen's width, and their darkness.
     top, bottom = writing[:, 1].min(), writing[:, 1].max()
-    if rng.random() < (0.45 if is_photo else 0.06):
+    if rng.random() < (0.17 if is_photo else 0.04):  # The mask network erases most of these.
         lines = form_lines(spans, top, bottom, rng)
         layers.append((lines, rng.uniform(0.02, 0.08), np.full(len(lines), rng.uniform(0.2, 1))))
     if rng.random() < 0.1:  # dirt
@@ -189,7 +189,7 @@ def pen_pressure(
     darkness = by_shape.repeat([len(points) for points in shapes])
     if is_photo:  # A ballpoint fades and darkens along a stroke.
         ripple = np.sin(np.concatenate(shapes) @ rng.normal(0, 5, (2, 3))).mean(axis=1)
-        darkness *= 1 - rng.uniform(0.1, 0.8) * (ripple + 1) / 2
+        darkness *= 1 - rng.uniform(0.05, 0.75) * (ripple + 1) / 2
     return darkness
 
 

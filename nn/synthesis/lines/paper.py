@@ -8,7 +8,7 @@ from nn.engine.arrays import Array
 from nn.synthesis import pick
 from nn.synthesis.lines.samples import to_points
 
-FORM_LINE_KINDS = ("under",) * 7 + ("both", "corner") * 2 + ("box", "comb", "cells", "ring")
+FORM_LINE_KINDS = ("under",) * 10 + ("both", "corner") * 2 + ("box", "comb", "cells", "ring")
 SPECK_CLEARANCE = 11  # pixels. A speck nearer to a digit could be a point or a minus.
 
 
@@ -73,11 +73,12 @@ def simulate_photo(ink: Array, rng: Generator) -> Array:
     ink = ndimage.gaussian_filter(
         ink, rng.uniform(0.1, 0.75 if rng.random() < 0.85 else 1.2), truncate=2
     )
-    ink /= max(ink.max(), 1e-6)
+    # The reader scales the ink so that its darkest tenth is clipped.
+    ink = (ink * (rng.uniform(1, 1.4) / max(ink.max(), 1e-6))).clip(max=1)
     paper = rng.standard_normal(ink.shape, np.float32) * (0.01 + 0.1 * rng.random() ** 2)
     if rng.random() < 0.5:
         paper = 2 * ndimage.uniform_filter(paper, 2)
-    if rng.random() < 0.65:
-        paper += security_pattern(ink.shape, rng) * rng.uniform(0.05, 0.42)
+    if rng.random() < 0.55:
+        paper += security_pattern(ink.shape, rng) * (0.05 + 0.4 * rng.random() ** 1.5)
     paper -= paper.mean() * rng.uniform(0.3, 1.2) + paper.std() * rng.uniform(0, 0.7)
     return (ink + paper * (1 - ink)).clip(0)

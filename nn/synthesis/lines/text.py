@@ -64,7 +64,7 @@ def signed_number(rng: Generator) -> str:
 
 
 def arithmetic(rng: Generator) -> str:
-    """Return a short sum such as 12+(3-4), whose brackets need not match."""
+    """Return a short sum such as 12+(3-4). It may be a piece of a longer one, as in 3)+(4."""
 
     def term() -> str:
         return pick((integer,) * 10 + (decimal,), rng)(rng)
@@ -72,8 +72,8 @@ def arithmetic(rng: Generator) -> str:
     text = term() if rng.random() < 0.8 else signed_number(rng)
     for _ in range(pick((1, 1, 1, 2, 2, 3), rng)):
         sign = pick("++++----//===", rng)
-        if rng.random() < 0.12:
-            text = f"({text})"
+        if rng.random() < 0.16:
+            text = pick(("(", "(", ""), rng) + text + pick((")",) * 7 + ("))",), rng)
         text += sign + pick(("",) * 26 + ("(",) * 4 + ("((", "-" * (sign == "=")), rng) + term()
     return text + ")" * pick((0, 1, 1, 1, 2), rng) * ("(" in text[1:] or rng.random() < 0.1)
 
@@ -99,7 +99,7 @@ def spaced_numbers(rng: Generator) -> str:
     """Return a few short numbers with spaces between them."""
     kinds: Sequence[Callable[[Generator], str]]
     kinds = [integer] if rng.random() < 2 / 3 else [integer, integer, decimal, signed_number]
-    if rng.random() < 0.1:  # A point that stands apart belongs to neither neighbour.
+    if rng.random() < 0.15:  # A point that stands apart belongs to neither neighbour.
         return pick((". ", ". ", f"{integer(rng)} . "), rng) + integer(rng, (1, 1, 2, 3))
     return " ".join(pick(kinds, rng)(rng) for _ in range(pick((2, 2, 2, 3, 4), rng)))
 
