@@ -18,7 +18,7 @@ LETTERS = "ACEFHKLMNPRTUVWXYacehkmnprtuvwx#%+-=?@*<"
 # A style is (size, extra boldness, blur) in pixels. The blurred ones stand for photos of print.
 DIGIT_STYLES = (
     *((20, 0, 0), (40, 0, 0), (90, 0, 0), (90, 2, 0), (90, 4, 0)),
-    *((18, 0, 0.7), (28, 0, 1.3), (40, 1, 1.8)),
+    *((18, 0, 0.7), (28, 0, 1.3), (40, 1, 1.8), (40, 0, 2.5), (40, 1, 3.2)),
 )
 LETTER_STYLES = ((60, 0, 0),)
 

@@ -119,7 +119,7 @@ CNN = Recipe(
     weight_decay=0.06,
     label_smoothing=0.02,
     batch_size=64,
-    epochs=14,
+    epochs=16,
     augmentation=Augmentation(
         rotate=10, shift=1, scale=0.11, shear=0.16, elastic=0.65, pen=0.7, spared=0.3
     ),

@@ -1,5 +1,6 @@
 """Add to a dataset of digits what a network must also see in order to read real handwriting."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import repeat
@@ -18,19 +19,21 @@ from nn.model.digits import DIGITS, OTHER, SEVERAL, SIDE
 from nn.model.recipes import QUICK
 from nn.reading.components import Component, crop_to_ink
 from nn.reading.prepare import prepare
-from nn.synthesis import sketches
+from nn.synthesis import pick, sketches
 from nn.synthesis.hand import draw_with_random_pen, restyle, warp
 
 # How many of each kind are synthesised for each real image, so that a small trial stays small.
 SYNTHETIC_SHARES = {
     "digits": 0.8,
+    "hasty digits": 0.04,
     "cut digits": 0.06,
     "straight digits": 0.05,
     "straight letters": 0.015,
     "letters": 0.08,
     "scribbles": 0.04,
-    "numbers": 0.2,
+    "numbers": 0.3,
 }
+LEGIBLE_IN_HASTE = 2, 2, 3, 6  # The other hasty digits look like letters when alone.
 DIGIT_REDRAWS, DOODLE_REDRAWS = 5, 12  # times that each real drawing is drawn again
 WRITERS_HELD_BACK = 1 / 10
 ANONYMOUS_IMAGES_HELD_BACK = 1 / 50
@@ -96,18 +99,19 @@ def redraw_strokes(data: Dataset, rng: Generator) -> Dataset:
 
 def synthesise(data: Dataset, rng: Generator) -> Iterator[tuple[Component, int]]:
     """Yield synthetic shapes with their labels, in numbers that SYNTHETIC_SHARES sets."""
-    real_digits = [s for index, s in data.drawings.items() if data.labels[index] < DIGITS]
-    real_doodles = [s for index, s in data.drawings.items() if data.labels[index] == OTHER]
+    real = defaultdict(list)
+    for index, strokes in data.drawings.items():
+        real[data.labels[index]].append(strokes)
     counts = {kind: int(share * len(data)) for kind, share in SYNTHETIC_SHARES.items()}
 
-    def random_digit() -> Strokes:
-        if real_digits and rng.random() < 0.5:
-            return real_digits[rng.integers(len(real_digits))]
-        return sketches.digit(int(rng.integers(DIGITS)), rng)
+    def random_digit(value: int) -> Strokes:
+        if real[value] and rng.random() < 0.4:
+            return pick(real[value], rng)
+        return pick((sketches.digit, sketches.digit, sketches.hasty_digit), rng)(value, rng)
 
     def random_other() -> Strokes:
-        if real_doodles and rng.random() < 0.5:
-            return real_doodles[rng.integers(len(real_doodles))]
+        if real[OTHER] and rng.random() < 0.5:
+            return pick(real[OTHER], rng)
         return sketches.letter_or_sign(rng) if rng.random() < 0.6 else sketches.scribble(rng)
 
     def digit_values(kind: str) -> list[int]:
@@ -115,8 +119,11 @@ def synthesise(data: Dataset, rng: Generator) -> Iterator[tuple[Component, int]]
 
     for value in digit_values("digits"):
         yield draw_by_hand(sketches.digit(value, rng), value, rng), value
+    for value in rng.choice(LEGIBLE_IN_HASTE, counts["hasty digits"]).tolist():
+        yield draw_by_hand(sketches.hasty_digit(value, rng), value, rng), value
     for value in digit_values("cut digits"):
-        cut = sketches.cut_from_neighbour(sketches.digit(value, rng), random_digit(), rng)
+        neighbour = random_digit(int(rng.integers(DIGITS)))
+        cut = sketches.cut_from_neighbour(sketches.digit(value, rng), neighbour, rng)
         yield draw_with_random_pen(cut, rng), value
     for value in digit_values("straight digits"):
         yield draw_straight(sketches.choose_digit_glyph(value, rng), rng), value

@@ -7,17 +7,34 @@ from numpy.random import Generator
 
 from nn.data.dataset import Strokes
 from nn.data.strokes import normalise
+from nn.reading.line_network import SIGNS
 from nn.synthesis import pick
 from nn.synthesis.curves import clip_strokes, parse_glyph, rotate_randomly, spline, trace_glyph
 from nn.synthesis.glyphs.digits import DIGIT_GLYPHS, RING
+from nn.synthesis.glyphs.hasty import HASTY_GLYPHS
 from nn.synthesis.glyphs.others import OTHER_GLYPHS, SIGN_GLYPHS
 from nn.synthesis.hand import warp
-from nn.synthesis.signs import sketch_sign
+from nn.synthesis.lines.text import (
+    amount,
+    arithmetic,
+    decimal,
+    digits,
+    in_brackets,
+    long_integer,
+    number_with_non_digit,
+    signed_number,
+)
+from nn.synthesis.signs import APOSTROPHE, sketch_sign
 
 
 def digit(value: int, rng: Generator) -> Strokes:
     """Return a handwritten digit."""
     return trace_glyph(choose_digit_glyph(value, rng), rng, jitter=rng.uniform(1, 4.5))
+
+
+def hasty_digit(value: int, rng: Generator) -> Strokes:
+    """Return a digit in a cursive hand."""
+    return trace_glyph(pick(HASTY_GLYPHS[str(value)], rng), rng, jitter=rng.uniform(1, 4.5))
 
 
 def letter_or_sign(rng: Generator) -> Strokes:
@@ -94,34 +111,47 @@ def make_symmetrical(strokes: Strokes, rng: Generator) -> Strokes:
 
 
 def number(
-    random_digit: Callable[[], Strokes], random_other: Callable[[], Strokes], rng: Generator
+    random_digit: Callable[[int], Strokes], random_other: Callable[[], Strokes], rng: Generator
 ) -> Strokes:
-    """Return digits in a row, touching or spaced, at times with signs, a doodle or a line below."""
-    count = rng.choice([2, 3, 4, 5, 7, 10], p=[0.55, 0.23, 0.09, 0.05, 0.05, 0.03])
-    shapes = [fit_to_line(random_digit(), rng) for _ in range(count)]
-    gaps = rng.uniform(-0.08, 0.1 if rng.random() < 0.6 else 0.5, count + 1)
-    chance = rng.random()
-    if chance < 0.04:
-        shapes[rng.integers(count)], gaps = normalise(random_other()), gaps.clip(0) + 0.25
-    elif chance < 0.07:
-        shapes = [sketch_sign("(", rng), *shapes[1:], sketch_sign(")", rng)]
-        gaps = gaps.clip(0) + 0.1
-    elif chance < 0.07 * (count + 1):  # The longer the row, the likelier it is to be a sum.
-        for index in range(rng.integers(2) if count > 2 else 0, count - 1, 3):
-            shapes[index] = sketch_sign(pick(".,--+/=" if index else "--+", rng), rng)
-        gaps = gaps.clip(0) + rng.uniform(0.1, 0.4)
+    """Return characters in a row, touching or spaced, and at times with a digit below them."""
+    text = several_characters(rng)
+    gaps = rng.uniform(-0.08, 0.1 if rng.random() < 0.55 else 0.6, len(text))
+    room_for_signs = rng.uniform(0.08, pick((0.3, 0.6, 1.3), rng))
+    digit_size = rng.uniform(0.6, 1) if "(" in text else 1
 
     row, right = [], 0.0
-    for shape, gap in zip(shapes, gaps, strict=False):
+    for index, character in enumerate(text):
+        if character.isdigit():
+            shape = fit_to_line(random_digit(int(character)), rng)
+            shape = [(stroke - 0.5) * digit_size + 0.5 for stroke in shape]
+        elif character in SIGNS + APOSTROPHE:
+            shape = sketch_sign(character, rng)
+        else:
+            shape = normalise(random_other())
+        pair, gap = text[max(index - 1, 0) : index + 1], gaps[index]
+        if not pair.isdigit():
+            gap = max(gap, 0) + (room_for_signs if pair.strip("0123456789.,()") else 0.2)
+        elif "1" in pair:
+            gap = max(gap, 0.12)  # A bare stem would vanish into its neighbour.
         xs = np.concatenate(shape)[:, 0]
         row += [stroke + np.array([right + gap - xs.min(), 0]) for stroke in shape]
         right += gap + np.ptp(xs)
-    if chance > 0.95:  # One more digit goes on a second line.
-        offset = np.array([rng.uniform(0, 0.4), rng.uniform(1.25, 1.7)])
-        below = fit_to_line(random_digit(), rng)
-        return (row if rng.random() < 0.6 else shapes[0]) + [stroke + offset for stroke in below]
-    slant = np.array([[1, 0], [rng.normal(-0.07, 0.12), 1]])
-    return [stroke @ slant for stroke in row]
+    if len(text) == 1 or rng.random() < 0.03:
+        offset = np.array([rng.uniform(0, 0.4), rng.uniform(1.3, 1.8)])
+        below = fit_to_line(random_digit(int(rng.integers(10))), rng)
+        row += [stroke + offset for stroke in below]
+    slant, slope, widening = rng.normal((-0.12, -0.01, 0.05), (0.17, 0.04, 0.15))
+    return [stroke @ np.array([[np.exp(widening), slope], [slant, 1]]) for stroke in row]
+
+
+def several_characters(rng: Generator) -> str:
+    """Return the text of a row. Pairs are the likeliest, as they are the most like one digit."""
+    digit = digits(1, rng)
+    pairs = (*[digits(2, rng)] * 9, f"1{digit}", f"{digit}1", f".{digit}", pick("--+", rng) + digit)
+    short_sum = pick(("", "-", "+"), rng) + digit + pick("+-==/,", rng) + digits(1, rng)
+    kinds = (*[long_integer] * 4, amount, amount, decimal, signed_number, arithmetic, in_brackets)
+    longer = (*[pick(kinds, rng)(rng)] * 14, *[digits(3, rng)] * 2, number_with_non_digit(rng))
+    return pick((*pairs, *longer, short_sum, short_sum, digit), rng).replace(" ", "")
 
 
 def cut_from_neighbour(shape: Strokes, neighbour: Strokes, rng: Generator) -> Strokes:
