@@ -26,7 +26,7 @@ from nn.text.errors import DigitlabError
 from nn.text.messages import say
 from nn.web.bodies import ImageBody, is_json, json_body, one_image
 from nn.web.catalogue import requested_model
-from nn.web.resources import cpu_slot
+from nn.web.resources import cpu_slot, resources
 
 routes = Blueprint("inspect", __name__)
 
@@ -62,6 +62,12 @@ class CloserRequest(Struct):
     neuron: Unit | None = None
     place: Place | None = None
     why: int | None = None  # the class to explain
+
+
+class PageRequest(Struct):
+    """The JSON body of /inspect/page."""
+
+    document: str
 
 
 @routes.post("/inspect")
@@ -119,9 +125,27 @@ def closer() -> dict[str, Any]:
 @routes.post("/inspect/picture")
 @cpu_slot()
 def picture() -> dict[str, Any]:
-    """Return one `?page=` of an uploaded file as a picture that any browser can show."""
-    source, number = one_image(), request.args.get("page", 1, type=int)
-    all_pages: Sequence[Source] = pages(source) if isinstance(source, bytes) else [source]
+    """Return one `?page=` of an uploaded file as a picture that any browser can show.
+
+    A file of several pages is held for a while as a `document`, so that it is sent only once.
+    """
+    if not isinstance(source := one_image(), bytes):
+        return describe_page([source])
+    all_pages = pages(source)
+    key = resources().documents.add(all_pages) if len(all_pages) > 1 else None
+    return describe_page(all_pages) | {"document": key}
+
+
+@routes.post("/inspect/page")
+@cpu_slot()
+def page() -> dict[str, Any]:
+    """Return one `?page=` of a document that /inspect/picture was sent."""
+    return describe_page(resources().documents.get(json_body(PageRequest).document))
+
+
+def describe_page(all_pages: Sequence[Source]) -> dict[str, Any]:
+    """Return the picture of the page that the request asks for, and the number of pages."""
+    number = request.args.get("page", 1, type=int)
     if not 1 <= number <= len(all_pages):
         raise DigitlabError(f"The file has no page {number}.")
     return describe_picture(decode(all_pages[number - 1])) | {"pages": len(all_pages)}

@@ -1,31 +1,61 @@
-"""What the requests of one app share: a cache, and limits on how much is done at once.
+"""What the requests of one app share: caches, and limits on how much is done at once.
 
 The limits keep memory in bounds, however many requests arrive together.
 """
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
+from secrets import token_urlsafe
+from threading import Lock
 from typing import TypeVar
 
+from cachetools import TTLCache
 from flask import Flask, current_app, g, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from nn.pictures.formats import MAX_BYTES
+from nn.pictures.formats import MAX_BYTES, Page
 from nn.speed.concurrency import Cache, Limiter
+from nn.text.errors import NotFound
 
 Result = TypeVar("Result")
 
 MEGABYTE = 2**20
 MAX_BODY_BYTES = MAX_BYTES
 MAX_CACHE_BYTES = 256 * MEGABYTE
+DOCUMENT_SECONDS = 600
 CPU_SLOTS = 3  # More threads would mostly wait for the interpreter lock.
 
 
+class Documents:
+    """Files of several pages that visitors are stepping through, each under a secret key."""
+
+    def __init__(self) -> None:
+        self.files: TTLCache[str, list[Page]] = TTLCache(
+            2 * MAX_BYTES, DOCUMENT_SECONDS, getsizeof=lambda pages: len(pages[0].data)
+        )
+        self.lock = Lock()
+
+    def add(self, pages: list[Page]) -> str:
+        """Hold a file's pages in memory, and return their key."""
+        key = token_urlsafe()
+        with self.lock:
+            self.files[key] = pages
+        return key
+
+    def get(self, key: str) -> list[Page]:
+        """Return a file's pages, unless they have expired or made room for others."""
+        with self.lock:
+            if pages := self.files.get(key):
+                return pages
+        raise NotFound("The server no longer holds that document. Send the file again.")
+
+
 class Resources:
-    """The cache and the limiters of one app."""
+    """The caches and the limiters of one app."""
 
     def __init__(self) -> None:
         self.cache = Cache(MAX_CACHE_BYTES)
+        self.documents = Documents()
         self.body_megabytes = Limiter(MAX_BODY_BYTES // MEGABYTE)
         self.cpu_slots = Limiter(CPU_SLOTS)
         # Explore's work has limiters of its own, so that a drawing never waits behind it.

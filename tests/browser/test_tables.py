@@ -19,6 +19,8 @@ PAGES = [
 def test_a_pdf_of_three_sheets_is_corrected_and_becomes_a_csv(visit, server):
     page = visit(server, permissions=["clipboard-read"])
     sheets = [sheet(rows, [170] * len(rows[0]), (640, 380)) for rows in PAGES]
+    uploads = []
+    page.on("request", lambda sent: "inspect/picture" in sent.url and uploads.append(sent))
     upload(page, pdf(sheets[0], sheets[1].rotate(180), sheets[2]), "stock.pdf")
     fields = page.locator("#grids input")
     expect(fields.nth(5)).to_have_value("452")
@@ -41,6 +43,7 @@ def test_a_pdf_of_three_sheets_is_corrected_and_becomes_a_csv(visit, server):
     page.keyboard.press("n")  # Nothing is left to check here, so this turns the page.
     expect(page.locator("#page-number")).to_have_text("Page 2 of 3")
     expect(page.locator("#cell-note")).to_contain_text("Row 3, column 2")
+    assert len(uploads) == 1
     page.keyboard.type("Wax")
     page.reload()
     open_view(page, "learn")

@@ -15,6 +15,7 @@ from nn.pictures.decode import decode
 from nn.store import registry
 from nn.web.bodies import from_base64
 from tests.drawings import data_url, encode, photo, png, write
+from tests.sheets import pdf
 
 UNUSUAL_NETWORKS = {
     "wide": [Dense(2000), ReLU(), Dense(10)],
@@ -224,6 +225,17 @@ def test_a_picture_comes_back_upright_with_its_own_size_and_its_bare_paper(clien
     assert (reply["width"], reply["height"]) == image.size == upright.size
     shades = np.asarray(paper.convert("L"))
     assert np.abs(shades - 225 * np.linspace(1, 0.5, paper.width)).max() < 12
+
+
+def test_a_file_of_several_pages_is_sent_once_and_held_under_a_secret_key(client):
+    file = pdf(Image.new("L", (90, 60), 255), Image.new("L", (60, 90), 255))
+    key, other = (client.post("/inspect/picture", data=file).json["document"] for _ in range(2))
+    assert key != other
+    reply = client.post("/inspect/page?page=2", json={"document": key}).json
+    assert reply["width"] < reply["height"] and reply["pages"] == 2
+    assert client.post("/inspect/page?page=3", json={"document": key}).status_code == 400
+    assert client.post("/inspect/page", json={"document": key[:-1]}).status_code == 404
+    assert client.post("/inspect/picture", data=png("3")).json["document"] is None
 
 
 def test_choosing_a_shape_looks_into_that_one(inspect):

@@ -10,6 +10,7 @@ const MAX_FILE_BYTES = 47 * 2 ** 20; // In base64 it must still fit into the ser
 const MNIST_SIDE = 28;
 
 let newestFile = null; // This one can be stepped through even if the browser stores nothing.
+const documents = new Map(); // for each file's key, the key under which the server holds it
 let lastKey = 0;
 const newKey = () => (lastKey = Math.max(Date.now(), lastKey + 1));
 
@@ -24,15 +25,32 @@ export async function sheetOfFile(upload) {
     return { ...(await storeSheet({ body, decoded, file, page: 1 })), isNewUpload: true };
   }
   newestFile = { key: file.key, body };
+  documents.set(file.key, decoded.document);
   await fileStorage.save(file.key, body);
   return storeSheet({ decoded, file, page: 1 });
 }
 
 /** Return a sheet for one page of a file that has several. */
 export async function sheetOfPage(file, page) {
-  const body = newestFile?.key === file.key ? newestFile.body : await fileStorage.load(file.key);
+  const decoded = (await fetchHeldPage(file, page)) ?? (await sendAgain(file, page));
+  return storeSheet({ decoded, file, page });
+}
+
+/** Return a page of a file that the server still holds, or else null. */
+async function fetchHeldPage({ key }, page) {
+  if (!documents.has(key)) return null;
+  return post("inspect/page", { document: documents.get(key) }, { page }).catch((error) => {
+    if (error.status === 404) return null;
+    throw error;
+  });
+}
+
+async function sendAgain({ key }, page) {
+  const body = newestFile?.key === key ? newestFile.body : await fileStorage.load(key);
   if (!body) throw new Error(say("The browser did not keep your picture. Open it again."));
-  return storeSheet({ decoded: await post("inspect/picture", body, { page }), file, page });
+  const decoded = await post("inspect/picture", body, { page });
+  documents.set(key, decoded.document);
+  return decoded;
 }
 
 async function storeSheet(picture) {
