@@ -20,7 +20,8 @@ from nn.synthesis.lines.text import DOODLE, decimal, digits, half_mark, random_t
 from nn.synthesis.lines.typeface import CAPITAL_HEIGHT, Typeface
 from nn.synthesis.pages.stationery import Stationery
 
-PHOTO_SHARE, PRINTED_SHARE, BLANK_SHARE = 0.72, 0.22, 0.15
+PHOTO_SHARE, PRINTED_SHARE, BLANK_SHARE = 0.72, 0.28, 0.15
+MIN_PAGE_SIDE = 3 * TEXT_HEIGHT  # A smaller scene is a cell or a tight crop.
 
 
 class Text(NamedTuple):
@@ -44,8 +45,8 @@ class Scene:
         self.stationery = Stationery(size, rule_darkness, rng)
         self.writing, self.clutter = np.zeros((2, *size), np.float32)
 
-        if min(size) > 3 * TEXT_HEIGHT:
-            pick((self.lay_out_page, self.lay_out_page, self.lay_out_cell), rng)()
+        if min(size) > MIN_PAGE_SIDE:
+            pick((*[self.lay_out_page] * 3, self.lay_out_cell), rng)()
         elif self.height < 2 * TEXT_HEIGHT and rng.random() < 0.4:
             self.lay_out_tight_crop()
         else:
@@ -133,8 +134,8 @@ class Scene:
         rng, sheet = self.rng, self.stationery
         height = TEXT_HEIGHT * rng.uniform(0.35, 1.45)
         widths = rng.uniform(1.1, 2.2), rng.uniform(2, 7)
-        cell = height * np.array([pick(widths, rng), rng.uniform(1.25, 2.6)])
-        origin = -cell * rng.random(2)
+        cell = height * np.array([pick(widths, rng), rng.uniform(1.15, 2.6)])
+        origin = -cell * rng.random(2) * (rng.random(2) < 0.7)  # A table is cut along its rules.
         kind = pick(("plain", "ruled", "squared", "table", "table", "table", "boxes"), rng)
         gap = height * rng.uniform(0.15, 0.5) * (kind == "boxes")
         if kind in ("ruled", "squared"):
@@ -145,20 +146,20 @@ class Scene:
             sheet.ruling(origin[0], cell[0], vertical=True)
             sheet.ruling(origin[1], cell[1], vertical=False)
         texts = [self.render(height, cell[0] - 0.3 * height) for _ in range(3)]
-        filled = rng.uniform(0.15, 1)
+        filled, spread = rng.uniform(0.15, 1), pick((0.1, 0.2, 0.35), rng)
         for top in np.arange(origin[1], self.height, cell[1] + gap):
             if kind == "boxes":
                 sheet.boxes(origin[0], top, cell, gap)
             for left in np.arange(origin[0], self.width, cell[0] + gap):
                 if rng.random() < filled:
                     text = pick(texts, rng)
-                    x, y = (left, top) + (cell - text.ink.shape[::-1]) * rng.beta(3, 3, 2)
+                    x, y = (left, top) + (cell - text.ink.shape[::-1]) * rng.normal(0.5, spread, 2)
                     lean = sheet.tilt * (kind == "table")
                     x, y = x - lean * (y - self.height / 2), y + lean * (x - self.width / 2)
                     self.write(text, x, y, field_chance=0.3 * (kind == "plain"))
 
     def add_dirt(self) -> None:
-        """Add specks, and writing that shows through from the back."""
+        """Add specks, stains, and writing that shows through from the back."""
         rng = self.rng
         for _ in range(pick((0, 0, 0, 0, 1, 2, 5), rng)):
             x, y = rng.integers((self.width, self.height)).tolist()
@@ -166,6 +167,9 @@ class Scene:
             near = self.writing[max(y - 6, 0) : y + reach, max(x - reach, 0) : x + reach].any()
             radius, darkness = rng.uniform((0.3, 0.2), (0.5, 0.4) if near else (1.8, 1.2))
             self.stationery.speck(x, y, radius, min(darkness * self.darkness, 1))
+        if self.is_photo and rng.random() < 0.3:
+            for _ in range(pick((1, 2, 5), rng)):
+                self.add_stain()
         if self.is_photo and rng.random() < 0.17:
             back = self.render(TEXT_HEIGHT * rng.uniform(0.6, 1.4), self.width).ink[:, ::-1]
             back = ndimage.gaussian_filter(np.pad(back, 2), rng.uniform(0.4, 1.3), truncate=2)
@@ -173,13 +177,26 @@ class Scene:
             room = np.subtract((self.height, self.width), back.shape)
             paste(self.clutter, back, *(room * rng.random(2))[::-1])
 
+    def add_stain(self) -> None:
+        """Add a smudge or a crease, which is paler than the writing and has softer edges."""
+        rng = self.rng
+        length = TEXT_HEIGHT * rng.uniform(0.1, pick((0.5, 0.5, 1, 3), rng))
+        width = min(length, TEXT_HEIGHT * rng.uniform(0.05, 0.3))
+        y, x = np.indices(self.clutter.shape, np.float32, sparse=True)
+        offset = (x - rng.uniform(0, self.width)) + 1j * (y - rng.uniform(0, self.height))
+        offset *= np.exp(1j * rng.uniform(0, np.pi))
+        stain = np.exp(-((offset.real / length) ** 2) - (offset.imag / width) ** 2)
+        mottling = ndimage.uniform_filter(rng.normal(1, rng.uniform(0, 1.2), stain.shape), 3)
+        strength = self.darkness * rng.uniform(0.15, 0.5 if length < TEXT_HEIGHT else 0.35)
+        np.maximum(self.clutter, (stain * mottling * strength).clip(0, 1), out=self.clutter)
+
     def photograph(self) -> tuple[Array, Array]:
         """Return the darkening that the reader would measure, and the writing's part of it."""
         rng, shown = self.rng, np.s_[:, : self.width]
         writing, other = self.writing[shown], np.maximum(self.clutter, self.stationery.ink())[shown]
         if not self.is_photo:
             return np.maximum(writing, other), writing
-        blur = rng.uniform(0.2, pick((0.6, 0.6, 1.1), rng))
+        blur = rng.uniform(0.2, pick((0.6, 0.6, 1.1, 2.4 if self.typeface else 1.1), rng))
         writing, other = ndimage.gaussian_filter([writing, other], (0, blur, blur), truncate=2)
         writing *= max(0.12 / max(writing.max(), 1e-6), 1)  # Anything paler could not be read.
         if rng.random() < 0.15 and writing.max() > 0.3:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import expit
 
-from nn.engine.arrays import Array
+from nn.engine.arrays import Array, Size
 from nn.engine.layers import Conv
 from nn.model.recipes import Recipe
 from nn.reading.mask_network import (
@@ -20,7 +20,7 @@ from nn.synthesis import pick
 from nn.synthesis.lines.samples import Samples
 from nn.synthesis.lines.training import conv_block
 from nn.synthesis.lines.typeface import Typeface
-from nn.synthesis.pages.scenes import Scene
+from nn.synthesis.pages.scenes import MIN_PAGE_SIDE, Scene
 
 SHEET_SIZE = 104, 192  # Several scenes are laid side by side on a sheet of this height and width.
 MIN_SIDE = TEXT_HEIGHT
@@ -70,9 +70,7 @@ def mask_batches(
                         (rng.uniform(0.75, 1.25), rng.uniform(0.75, 1.25), rng.uniform(1.2, 4)), rng
                     )
                     columns = min(max(int(rows * aspect), MIN_SIDE), width - left)
-                    darkening, writing = Scene(
-                        (rows, columns), samples, typefaces, rng
-                    ).photograph()
+                    darkening, writing = photograph_scene((rows, columns), samples, typefaces, rng)
                     place = np.s_[top : top + rows, left : left + writing.shape[1]]
                     sheet[place] = as_mask_input(darkening)
                     label[0][place], label[1][place] = weigh_ink(darkening, writing)
@@ -83,6 +81,15 @@ def mask_batches(
         )
         by_step = steps.mean(axis=(4, 7)).swapaxes(3, 4)
         yield sheets, by_step.reshape(*by_step.shape[:4], -1)
+
+
+def photograph_scene(
+    size: Size, samples: Samples, typefaces: Sequence[Typeface], rng: Generator
+) -> tuple[Array, ...]:
+    """Return a new scene's darkening and its writing. A piece of a page may be any way up."""
+    turns = pick((0, 0, 0, 0, 1, 2, 3), rng) if min(size) > MIN_PAGE_SIDE else 0
+    scene = Scene(size[::-1] if turns % 2 else size, samples, typefaces, rng)
+    return tuple(np.rot90(layer, turns) for layer in scene.photograph())
 
 
 def random_shelves(rng: Generator) -> list[tuple[int, int]]:
