@@ -16,7 +16,7 @@ from nn.synthesis.lines.handwriting import STEADY, random_style, write_line
 from nn.synthesis.lines.ink import OVERSAMPLING, pen_pressure, stamp
 from nn.synthesis.lines.paper import security_pattern
 from nn.synthesis.lines.samples import Samples
-from nn.synthesis.lines.text import DOODLE, decimal, digits, half_mark, random_text
+from nn.synthesis.lines.text import DOODLE, STRUCK, decimal, digits, half_mark, random_text
 from nn.synthesis.lines.typeface import CAPITAL_HEIGHT, Typeface
 from nn.synthesis.pages.stationery import Stationery
 
@@ -58,9 +58,8 @@ class Scene:
         rng = self.rng
         with_ones = "".join(pick(("1", digit), rng) for digit in digits(pick((2, 3, 5), rng), rng))
         short = (digits(1, rng),) * 4 + ("1", "1", half_mark(rng)) if max_width < 4 * height else ()
-        text = pick(
-            (*short, with_ones, with_ones, decimal(rng), *[random_text(False, rng)] * 3), rng
-        )
+        longer = (with_ones, decimal(rng), random_text(False, rng)) * 2 + (" ".join(with_ones),)
+        text = pick((*short, *longer, STRUCK * pick((1, 2, 2, 3), rng)), rng)
         text = text[: max(int(1.5 * max_width / height), 1)].strip()
         text = DOODLE if not self.is_photo and rng.random() < 0.12 else text
         if self.typeface:
@@ -136,7 +135,7 @@ class Scene:
         widths = rng.uniform(1.1, 2.2), rng.uniform(2, 7)
         cell = height * np.array([pick(widths, rng), rng.uniform(1.15, 2.6)])
         origin = -cell * rng.random(2) * (rng.random(2) < 0.7)  # A table is cut along its rules.
-        kind = pick(("plain", "ruled", "squared", "table", "table", "table", "boxes"), rng)
+        kind = pick(("plain", "ruled", "squared", *["table"] * 3, "boxes", "combs"), rng)
         gap = height * rng.uniform(0.15, 0.5) * (kind == "boxes")
         if kind in ("ruled", "squared"):
             pitch = pick((cell[1], height * rng.uniform(0.6, 2)), rng)
@@ -150,6 +149,8 @@ class Scene:
         for top in np.arange(origin[1], self.height, cell[1] + gap):
             if kind == "boxes":
                 sheet.boxes(origin[0], top, cell, gap)
+            elif kind == "combs":
+                sheet.comb(origin[0], top + cell[1] / 2 + height * rng.uniform(0.5, 0.8), cell[0])
             for left in np.arange(origin[0], self.width, cell[0] + gap):
                 if rng.random() < filled:
                     text = pick(texts, rng)

@@ -112,6 +112,13 @@ class Stationery:
         for x in np.arange(left % (size[0] + gap) - size[0] - gap, self.width, size[0] + gap):
             self.frame(x, top, x + size[0], top + size[1])
 
+    def comb(self, left: float, y: float, pitch: float) -> None:
+        """Draw a line across the sheet with ticks that stand on it, one of them at `left`."""
+        tick = self.rng.uniform(4, 11)
+        self.line([(0, y), (self.width, y)])
+        for x in np.arange(left % pitch, self.width, pitch):
+            self.line([(x, y - tick), (x, y)])
+
     def tail(self, length: float, darkness: float) -> None:
         """Draw the end of a stroke that reaches in from the cell to the left or the right."""
         edge, inwards = pick(((0, 1), (0, 1), (self.width, -1)), self.rng)
