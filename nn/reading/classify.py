@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from string import digits
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,7 @@ from nn.store.registry import open_model
 from nn.text.errors import DigitlabError
 from nn.text.messages import say
 
-DIGIT_NAMES = "0123456789"
-VOTE_SMOOTHING = 0.01  # In a vote, the model can count against a digit but not rule it out.
+MIN_DOUBT = 0.02  # The model can count against an answer, but it cannot rule one out.
 # A correction makes the right digit this many times as likely as what was read, within a limit.
 CORRECTION_MARGIN, MAX_CORRECTION = 4, 1000
 EPSILON = 1e-30  # This keeps sums of probabilities above zero.
@@ -44,7 +44,7 @@ def classify_images(
         raise DigitlabError(
             say("This model's numbers overflow. Train it with a lower learning rate.")
         )
-    classes = DIGIT_NAMES if network.reads_digits else network.classes
+    classes = digits if network.reads_digits else network.classes
     return [
         Character(**interpret_outputs(outputs, classes), box=box, component=component, image=image)
         for outputs, box, component, image in zip(
@@ -83,11 +83,11 @@ def combine_with_detection(character: Character, detection: Detection, vote: boo
     if not vote:
         return character
     # If the model refuses, a bad cut may be to blame, so its refusal is shared among all digits.
-    from_model = character.outputs[:DIGITS] + character.not_a_digit / DIGITS + VOTE_SMOOTHING
+    from_model = character.outputs[:DIGITS] + character.not_a_digit / DIGITS + MIN_DOUBT
     product = (detection.probabilities[:DIGITS] + EPSILON) * from_model
     outputs = np.zeros_like(character.outputs)
     outputs[:DIGITS] = product / product.sum()
-    joint = interpret_outputs(outputs, DIGIT_NAMES)
+    joint = interpret_outputs(outputs, digits)
     return replace(character, **joint, tipped=joint["prediction"] != character.prediction)
 
 

@@ -18,7 +18,6 @@ MAX_SHAPES_WITH_SPECKS = 100_000
 
 EIGHT_NEIGHBOURS = np.ones((3, 3), bool)  # Pixels that touch at a corner are connected too.
 PEAK_TO_THRESHOLD = 1.55  # A component must reach this many times the threshold somewhere.
-MIN_DOT_STRENGTH = 112  # out of 255. Pale writing is still writing, but a pale dot is dirt.
 MIN_DOT_AREA = 0.3  # in squared stroke widths. A dot that the pen makes has 0.8.
 MAX_DOT_SIZE = 3  # in stroke widths. Anything smaller has no shape to be read by.
 MAX_BAR_LENGTH = 1.4  # for its size. One straight stroke has about 1, and a slanting one more.
@@ -147,11 +146,12 @@ def remove_specks(components: list[Component]) -> list[Component]:
     if all(component.size <= 2 for component in components):
         return []
     min_area = max(MIN_DOT_AREA * pen_width(components) ** 2, 2)
-    return [
+    darkest = max(components, key=lambda component: component.peak)
+    return [  # Pale writing is still writing, but a pale dot is dirt.
         each
         for each in components
         if each.ink.size >= min_area
-        and (each.is_legible or (each.area >= min_area and each.peak > MIN_DOT_STRENGTH))
+        and (each.is_legible or (each.area >= min_area and not each.is_paler_than(darkest)))
     ]
 
 

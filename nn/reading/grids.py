@@ -14,19 +14,18 @@ from scipy import ndimage
 
 from nn.engine.arrays import Array
 from nn.reading.morphology import closing, dilation, opening
+from nn.reading.photo import is_light_on_dark
 
 GRID_PIXELS = 700_000  # Rules are looked for at this size, and the lengths below are in it.
 MAX_RULE_WIDTH = 9
 MIN_SEGMENT_LENGTH = 21  # Most strokes of writing are straight for less than this.
-MIN_CELL_SIDE = 10
 TOLERANCE = 5  # A rule keeps within a band this wide, once it is dewarped.
 
 MIN_RIDGE = 0.015  # A rule absorbs at least this fraction of the paper's light.
 NOISE_FACTOR = 2.5  # It is also this many times as strong as the median ridge, which is grain.
 MIN_COVERAGE = 0.42  # of its length. The rest may be broken, or lie in merged cells.
 MIN_MEAN_COVERAGE = 0.68  # In print or in a pattern, lines cross by chance and cover less.
-MIN_GAP = 0.45  # of a typical cell's shorter side. Rules that are closer are one double rule.
-MIN_OVERHANG = 0.7  # of the smallest cell's side. Rules that run on for less were drawn too long.
+MIN_CELL = 0.5  # of a typical cell's shorter side. Less is a double rule, or rules drawn too long.
 WARP_DEGREES = (4, 4)  # of the polynomial that describes the rules: along them, and across them
 
 MAX_WEBS = 12  # Only this many of the largest webs of lines are examined.
@@ -40,7 +39,7 @@ def find_grids(image: Image.Image) -> list[Array]:
     if min(size) < 2 * MIN_SEGMENT_LENGTH:
         return []
     small = image.convert("L").resize(size, Image.Resampling.HAMMING)
-    small = ImageOps.invert(small) if has_light_lines(small) else small
+    small = ImageOps.invert(small) if is_light_on_dark(small) else small
     skew = estimate_angle(small)
     level = small.rotate(skew, Image.Resampling.BILINEAR, expand=True, fillcolor=255)
     grey = np.asarray(level, np.float32)
@@ -61,13 +60,6 @@ def overlap(grid: Array, other: Array) -> bool:
     """Return whether the centre of either grid lies within the other."""
     distance = np.abs(grid.mean(axis=(0, 1)) - other.mean(axis=(0, 1)))
     return any((distance < np.ptp(each, axis=(0, 1)) / 2).all() for each in (grid, other))
-
-
-def has_light_lines(grey: Image.Image) -> bool:
-    """Return whether the finest detail is light on dark. A dark desk around a page has none."""
-    sample = np.asarray(grey, np.float32)[::3, ::3]
-    light, dark = sample - opening(sample, (3, 3)), closing(sample, (3, 3)) - sample
-    return bool(np.square(light).sum() > 1.5 * np.square(dark).sum())
 
 
 def estimate_angle(grey: Image.Image) -> int:
@@ -164,32 +156,20 @@ def find_crossings(across: Array, down: Array, pixels: Array) -> Array | None:
     overhangs = [measure_overhangs(masks[1 - i][rules[1 - i]], rules[i]) for i in (0, 1)]
     if is_squared_paper(rules, np.concatenate(overhangs)):
         return None
-    room = MIN_OVERHANG * min(np.diff(each).min() for each in rules)
+    room = min_cell_side(rules)
     for axis, (before, after) in enumerate(overhangs):
         first = [rules[axis][0] - before] if before > room else []
         last = [rules[axis][-1] + after] if after > room else []
         rules[axis] = np.array([*first, *rules[axis], *last])
-    rows, columns = snap(ridges[0], *rules), snap(ridges[1], *rules[::-1]).T
-    y, x = np.divmod(pixels[rows, columns], across.shape[1])
+    crossings = pixels.take(rules[0], axis=0, mode="clip").take(rules[1], axis=1, mode="clip")
+    y, x = np.divmod(crossings, across.shape[1])
     return np.dstack([x, y])
-
-
-def snap(ridges: Array, rules: Array, crossings: Array) -> Array:
-    """Return the row of each rule at each crossing, where a crease may have moved it a little."""
-    offsets = np.arange(-MAX_RULE_WIDTH, MAX_RULE_WIDTH + 1)
-    rows = (rules[:, None] + offsets).clip(0, len(ridges) - 1)
-    # The weights average along a rule, around each crossing.
-    distances = np.arange(ridges.shape[1])[:, None] - crossings
-    weights = np.exp(-np.square(distances / MIN_SEGMENT_LENGTH) / 2)
-    near = ndimage.gaussian_filter1d(ridges[rows] @ (weights / weights.sum(axis=0)), 1, axis=1)
-    evidence = (near + 0.2) * np.exp(-np.square(offsets[:, None] / offsets[-1]))
-    return np.take_along_axis(rows, evidence.argmax(axis=1), axis=1)
 
 
 def profile_peaks(ridges: Array, mask: Array) -> Array:
     """Return the rows that may be rules: the peaks of the projection profile."""
     profile = ndimage.gaussian_filter1d(ridges.mean(axis=1), 1)
-    is_peak = profile == dilation(profile, (MIN_CELL_SIDE + 1,))
+    is_peak = profile == dilation(profile, (MAX_RULE_WIDTH + 2,))
     return np.flatnonzero(is_peak & (mask.mean(axis=1) > MIN_COVERAGE / 2))
 
 
@@ -212,11 +192,15 @@ def score_rules(masks: list[Array], rules: list[Array], axis: int) -> Array:
         scores[end] = min(scores[end], reached[:, gap].mean())
 
     # Of a double rule, the weaker line goes.
-    cell_side = min(np.median(np.diff(each)) for each in rules)
-    for index in np.flatnonzero(np.diff(own) < MIN_GAP * cell_side):
+    for index in np.flatnonzero(np.diff(own) < min_cell_side(rules)):
         weaker = index + scores[index : index + 2].argmin()
         scores[weaker] = min(scores[weaker], 0.99 * MIN_COVERAGE)
     return scores
+
+
+def min_cell_side(rules: list[Array]) -> float:
+    """Return how many pixels a row or a column needs, to count as one."""
+    return MIN_CELL * min(float(np.median(np.diff(each))) for each in rules)
 
 
 def measure_overhangs(lines: Array, crossings: Array) -> list[int]:

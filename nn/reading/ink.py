@@ -8,13 +8,12 @@ from PIL import Image, ImageChops
 from nn.engine.arrays import Array
 from nn.pictures.decode import WORKING_PIXELS, Picture
 from nn.reading.components import Component, find_components
-from nn.reading.photo import find_ink_in_photo
+from nn.reading.photo import MIN_CONTRAST, find_ink_in_photo
 
 Colour = float | tuple[int, ...]
 Box = tuple[int, int, int, int]  # x, y, width and height in the upright picture
 
 # These are differences of shade, out of 255.
-MIN_CONTRAST = 12  # A picture with less is blank.
 INK_THRESHOLD = 40  # Anything fainter is a stroke's soft edge, or JPEG's ringing.
 MAX_THRESHOLD = 114  # However rough the paper, strokes must stay whole.
 JPEG_NOISE = 3  # JPEG leaves this much on a flat background.

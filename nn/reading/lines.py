@@ -18,7 +18,6 @@ Line = list[Component]
 MIN_TALL_HEIGHT = 0.6  # A component this tall can start a line. A lower one joins the nearest.
 MIN_OVERLAP = 0.25  # Neighbours in a line share at least this much of their height.
 MAX_MARK_DISTANCE = 0.7  # A point or a comma is at most this far above or below its line.
-MAX_DIRT_HEIGHT = 0.2  # Anything lower that is near no line is dirt.
 
 VERTICAL_PENALTY = 4  # In finding a mark's line, distance up or down counts this many times.
 SKEWS = np.array(sorted(np.arange(-20, 21) / 100, key=abs))  # the slopes tried, smallest first
@@ -26,9 +25,7 @@ SKEWS = np.array(sorted(np.arange(-20, 21) / 100, key=abs))  # the slopes tried,
 # These are in a strip's pixels.
 MIN_STRIP_PEN = 0.7
 STRIP_MARGIN = 10  # of paper at each end
-ORDINARY_GAP, MAX_GAP_IN_NUMBER = 11, 70  # between the digits of a number
-
-MAX_DESKEWED_HEIGHT = 0.85  # A line is deskewed only if that brings it below this of its height.
+ORDINARY_GAP, MAX_GAP_IN_NUMBER = 11, MAX_GAP + WRITING_HEIGHT  # between the digits of a number
 
 
 class Strip(NamedTuple):
@@ -61,7 +58,7 @@ def find_lines(components: list[Component]) -> list[Line]:
         is_tall = mark.height >= MIN_TALL_HEIGHT * height  # A tall one has to be nearer.
         if down[nearest] + is_tall * mark.height / 3 < MAX_MARK_DISTANCE * height:
             line_of[members[nearest]].append(mark)
-        elif mark.is_legible and mark.height > MAX_DIRT_HEIGHT * height:
+        elif mark.is_legible:
             leftovers.append(mark)
 
     if leftovers:  # These may be lines of smaller writing.
@@ -169,5 +166,4 @@ def fit_line(line: Line) -> tuple[float, float, float]:
     centred_x = x[is_tall] - x[is_tall].mean()
     slope = float(centred_x @ y[is_tall] / (centred_x @ centred_x))  # by least squares
     top, bottom = float(min(tops - slope * x)), float(max(bottoms - slope * x))
-    is_worth_it = bottom - top < MAX_DESKEWED_HEIGHT * (bottoms.max() - tops.min())
-    return (slope, top, bottom) if is_worth_it else level
+    return (slope, top, bottom) if bottom - top < bottoms.max() - tops.min() else level

@@ -10,7 +10,6 @@ from nn.reading.components import MAX_SHAPES, Component, join_segments, too_many
 from nn.reading.ink import Ink
 from nn.reading.line_network import (
     CHARACTERS,
-    MAX_GAP,
     SPACE,
     UNKNOWN,
     WRITING_HEIGHT,
@@ -18,7 +17,14 @@ from nn.reading.line_network import (
     Segment,
     decode_strip,
 )
-from nn.reading.lines import Line, Strip, estimate_strip_width, find_lines, make_strip
+from nn.reading.lines import (
+    MAX_GAP_IN_NUMBER,
+    Line,
+    Strip,
+    estimate_strip_width,
+    find_lines,
+    make_strip,
+)
 from nn.reading.result import Character, Number, Reading
 from nn.reading.segmentation import segment_characters
 from nn.store.registry import open_model
@@ -34,10 +40,7 @@ def read_lines(ink: Ink, components: list[Component]) -> Reading:
     lines = find_lines(join_segments(components))
     if sum(map(estimate_strip_width, lines)) > MAX_TOTAL_STRIP_WIDTH:
         raise too_many_shapes()
-    other_ink = ink.strength.copy()
-    for component in components:
-        other_ink[component.region] *= component.ink == 0
-    strips = [make_strip(line, other_ink) for line in lines]
+    strips = [make_strip(line, ink.strength) for line in lines]
     decoded = [decode_strip(strip.ink) for strip in strips]
     if sum(len(segment.detections) for segment in chain(*decoded)) > MAX_SHAPES:
         raise too_many_shapes()
@@ -80,7 +83,7 @@ def read_line(
     after_spaces = np.searchsorted(xs, [each.x for each in found if each.character == SPACE])
     # Dirt can hold a gap open wider than any that the network has seen. A point that starts a line
     # far from its digits is such dirt too.
-    limits = np.full(len(xs) - 1, MAX_GAP + WRITING_HEIGHT)
+    limits = np.full(len(xs) - 1, MAX_GAP_IN_NUMBER)
     if characters[0].character in ".,":
         limits[:1] = WRITING_HEIGHT
     after_wide_gaps = 1 + np.flatnonzero(np.diff(xs) > limits)

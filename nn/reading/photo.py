@@ -17,8 +17,7 @@ MIN_WINDOW_GAIN = 1.15  # A wider window must gain this much, as it also takes s
 MIN_LIGHT = 0.4  # of the brightest paper. Anything darker is more likely to be the table.
 MIN_SIDE_TO_BLUR = 100  # In a smaller picture, blurring the grain would blur the strokes away.
 
-MIN_DARKENING = 0.06  # Ink absorbs at least this fraction of the paper's light.
-MIN_INK_FRACTION = 1 / 20_000  # of the pixels. Less than this is dust.
+MIN_CONTRAST = 12  # out of 255. A picture with less is blank.
 NOISE_SIGMAS = 3  # Bare paper reaches this in places, but hardly ever half as much again.
 
 DARK_SHADE = 100  # out of 255
@@ -33,8 +32,8 @@ def find_ink_in_photo(image: Image.Image) -> tuple[Array, float, float] | None:
         image = ImageOps.invert(image)
     darkening, noise = measure_darkening(image)
     strong = darkening[darkening > max(noise, darkening.max() / 3)]
-    ink_pixels = np.count_nonzero(darkening > max(1.5 * noise, MIN_DARKENING))
-    if ink_pixels < max(MIN_INK_FRACTION * darkening.size, 3) or not strong.size:
+    ink_pixels = np.count_nonzero(darkening > max(1.5 * noise, MIN_CONTRAST / 255))
+    if ink_pixels < 3 or not strong.size:
         return None
     (peak,) = np.quantile(strong, (0.9,), method="nearest").tolist()
     strength = (darkening * (255 / peak)).clip(0, 255).astype(np.uint8)

@@ -8,7 +8,6 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from math import prod
 from os import PathLike
 from time import perf_counter
 from typing import TypeVar
@@ -17,16 +16,13 @@ import numpy as np
 
 from nn.model.network import Network
 from nn.pictures.decode import Picture, Source, decode
-from nn.reading.classify import apply_model, classify_images
-from nn.reading.components import Component, merge
-from nn.reading.grids import find_grids
-from nn.reading.ink import Ink, find_ink
+from nn.reading.classify import classify_images
+from nn.reading.ink import find_ink
+from nn.reading.page import read_page
 from nn.reading.prepare import prepare
-from nn.reading.result import MIN_OK_CONFIDENCE, Reading
-from nn.reading.rotation import choose_rotation, reads_better, reads_well, turn_back, turn_ink
+from nn.reading.result import Reading
 from nn.reading.single import read_whole
-from nn.reading.tables import read_tables
-from nn.reading.text import OneShape, read_shape, read_upright
+from nn.reading.text import OneShape, read_shape
 from nn.speed.threads import default_threads, thread_pool
 from nn.store.limits import check_classifier
 from nn.store.registry import DEFAULT, open_model
@@ -37,11 +33,6 @@ Result = TypeVar("Result")
 
 # On quicker images, threads would mostly wait for Python's interpreter lock.
 MIN_SECONDS_FOR_THREADS = 0.025
-
-MIN_PAGE_PIXELS, MIN_PAGE_SHAPES = 10**6, 8  # A drawing has fewer of both.
-MIN_SHAPES_TO_TURN = 3  # Fewer say too little about which way is up, so a 6 stays a 6.
-MIN_PAGE_SIDE = 100  # A lower picture is one field, which somebody has cut out of its page.
-SAMPLE_SHAPES = 40  # This many shapes are enough to tell which way up a page is.
 
 
 def read(source: Source, model: Model = DEFAULT) -> Reading:
@@ -127,59 +118,7 @@ def read_unless_drawing(
         return read_whole(picture, network)
     if not (ink := find_ink(picture)) or not (components := ink.components()):
         return Reading([])
-    may_be_page = len(components) >= MIN_SHAPES_TO_TURN and min(picture.size) >= MIN_PAGE_SIDE
-    if may_be_page and network.reads_digits:
-        return read_page(picture, ink, components, network, original)
+    if network.reads_digits and (page := read_page(picture, ink, components, network, original)):
+        return page
     whole = OneShape(ink, components, network)
     return whole if ink.is_drawing else read_shape(whole, original)
-
-
-def read_page(
-    picture: Picture,
-    ink: Ink,
-    components: list[Component],
-    network: Network,
-    original: Network | None,
-) -> Reading:
-    """Read a picture that may hold tables, and may be sideways or upside down."""
-    # In a single line of writing, the taller shapes are about as tall as all of the ink.
-    heights = sorted(each.height for each in components)
-    has_rows = heights[3 * (len(heights) - 1) // 4] < len(ink.strength) / 2
-    if grids := find_grids(picture.image) if has_rows else []:
-
-        def revise(part: Reading) -> Reading:
-            return part if network is open_model() else apply_model(part, network, original)
-
-        page = read_tables(picture, grids, ink, components, revise)
-        # A doodle of a window or a keyboard is a grid too, but it holds no sure numbers.
-        sure_numbers = sum(run.confidence >= MIN_OK_CONFIDENCE for run in page.numbers)
-        if sure_numbers > 1 or prod(picture.size) > MIN_PAGE_PIXELS:
-            return page
-
-    reading = read_upright(ink, components, network, original)
-    if rotation := find_rotation(ink, components, reading, has_rows):
-        turned = turn_ink(ink, rotation)
-        better = read_upright(turned, turned.components(), network, original)
-        if reads_better([better], [reading]):  # Letters in the sample may have passed for digits.
-            return turn_back(better, turned.picture_size, rotation)
-    return reading
-
-
-def find_rotation(ink: Ink, components: list[Component], upright: Reading, has_rows: bool) -> int:
-    """Return the turn that a page needs, given how it reads as it stands. A drawing needs none."""
-    legible = [each for each in components if each.is_legible]
-    has_grain = ink.origin == (0, 0)  # A drawing's blank margins are cropped off its ink.
-    is_large = prod(ink.picture_size) > MIN_PAGE_PIXELS or len(legible) > MIN_PAGE_SHAPES
-    if not (has_grain or is_large) or len(legible) < MIN_SHAPES_TO_TURN or reads_well([upright]):
-        return 0
-    if len(legible) > SAMPLE_SHAPES:
-        nearest = sorted(legible, key=legible[len(legible) // 2].gap_to)
-        part = merge(nearest[:SAMPLE_SHAPES]).ink
-        ink = Ink(part, (0, 0), 1, (part.shape[1], len(part)), False, ink.contrast, ink.noise)
-        upright = read_upright(ink, ink.components(), open_model())
-
-    def read_turned(rotation: int) -> list[Reading]:
-        turned = turn_ink(ink, rotation)
-        return [read_upright(turned, turned.components(), open_model())]
-
-    return choose_rotation([upright], read_turned, (90, 180, 270) if has_rows else (180,))

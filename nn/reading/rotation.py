@@ -1,55 +1,43 @@
 """Finding which way up a page is, by reading a sample of it all four ways."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from nn.reading.ink import Box, Ink
-from nn.reading.result import MIN_OK_CONFIDENCE, Reading
+from nn.reading.components import Component
+from nn.reading.ink import Box
+from nn.reading.result import Reading
+from nn.reading.stationery import Writing
 
 # How much each digit says about the way up. Upside down, 0, 1 and 8 look the same, 6 looks like 9,
 # and 2 and 5 often pass for themselves.
 EVIDENCE = {"3": 1, "4": 1, "7": 1, "2": 0.5, "5": 0.5}
-MIN_EVIDENCE_SHARE = 0.3  # of the digits. A page with this much is not tried other ways up.
+MIN_EVIDENCE_SHARE = 0.2  # of the digits. Once a sample has this much, no other way up is tried.
 # A page is turned only if that multiplies its evidence by the factor, and adds the margin too.
 TURN_FACTOR, TURN_MARGIN = 2, 1.5
 
 
-def measure_evidence(readings: list[Reading]) -> float:
+def find_rotation(read_sample: Callable[[int], list[Reading]]) -> int:
+    """Return the clockwise turn at which a sample of a page reads clearly better, or else 0."""
+    evidence = {}
+    for rotation in (0, 180, 90, 270):
+        readings = read_sample(rotation)
+        evidence[rotation] = sum(map(measure_evidence, readings))
+        digits = sum(each.character.isdigit() for part in readings for each in part.digits)
+        if evidence[rotation] > max(MIN_EVIDENCE_SHARE * digits, TURN_MARGIN):
+            break
+    best = max(evidence, key=evidence.__getitem__)
+    return best if evidence[best] > TURN_FACTOR * evidence[0] + TURN_MARGIN else 0
+
+
+def measure_evidence(reading: Reading) -> float:
     """Return the expected number of right digits, each weighted by what it says of the way up."""
     return sum(
         run.confidence * sum(EVIDENCE.get(character, 0) for character in run.text)
-        for reading in readings
         for run in reading.numbers
         if not any(each.is_unknown for each in run.characters)
     )
-
-
-def reads_well(readings: list[Reading]) -> bool:
-    """Return whether the readings are good enough that no other way up need be tried."""
-    if all(each.status == "ok" for each in readings):
-        return True
-    runs = [run for reading in readings for run in reading.numbers]
-    digits = [sum(map(str.isdigit, run.text)) for run in runs]
-    # Turned, most longer numbers hold a digit that reads badly, though a lone 6 or 8 does not.
-    longer = [run.confidence for run, count in zip(runs, digits, strict=True) if count > 1]
-    share = 0 if sum(longer) > MIN_OK_CONFIDENCE * max(len(longer), 3) else MIN_EVIDENCE_SHARE
-    return measure_evidence(readings) > max(share * sum(digits), TURN_MARGIN)
-
-
-def reads_better(turned: list[Reading], upright: list[Reading]) -> bool:
-    """Return whether the turned readings are clearly better than the upright ones."""
-    return measure_evidence(turned) > TURN_FACTOR * measure_evidence(upright) + TURN_MARGIN
-
-
-def choose_rotation(
-    upright: list[Reading], read_turned: Callable[[int], list[Reading]], turns: Iterable[int]
-) -> int:
-    """Return the clockwise turn at which a sample reads best. `reads_better` has to confirm it."""
-    evidence = {0: measure_evidence(upright) + TURN_MARGIN / 2}
-    evidence |= {turn: measure_evidence(read_turned(turn)) for turn in turns}
-    return max(evidence, key=evidence.__getitem__)
 
 
 def turn_box(box: Box, size: tuple[int, int], rotation: int) -> Box:
@@ -60,15 +48,22 @@ def turn_box(box: Box, size: tuple[int, int], rotation: int) -> Box:
     return box
 
 
-def turn_ink(ink: Ink, rotation: int) -> Ink:
-    """Return the ink as it would be found in the picture turned clockwise."""
-    height, width = (round(side * ink.scale) for side in ink.strength.shape)
-    box = round(ink.origin[0]), round(ink.origin[1]), width, height
-    return ink._replace(
-        strength=np.ascontiguousarray(np.rot90(ink.strength, -rotation // 90)),
-        origin=turn_box(box, ink.picture_size, rotation)[:2],
+def turn(writing: Writing, rotation: int) -> Writing:
+    """Return the writing as it would be found in the picture turned clockwise."""
+    ink, turns = writing.ink, -rotation // 90
+    rows, columns = ink.strength.shape
+
+    def turn_component(each: Component) -> Component:
+        box = turn_box((each.left, each.top, each.width, each.height), (columns, rows), rotation)
+        return Component(np.rot90(each.ink, turns), *box[:2])
+
+    whole = ink.box(Component(ink.strength, 0, 0))
+    turned = ink._replace(
+        strength=np.rot90(ink.strength, turns),
+        origin=turn_box(whole, ink.picture_size, rotation)[:2],
         picture_size=ink.picture_size[::-1] if rotation % 180 else ink.picture_size,
     )
+    return writing._replace(ink=turned, components=list(map(turn_component, writing.components)))
 
 
 def turn_back(reading: Reading, turned_size: tuple[int, int], rotation: int) -> Reading:

@@ -8,23 +8,18 @@ from nn.reading.components import Component, crop_to_ink, merge, text_height
 from nn.reading.line_network import Detection
 from nn.reading.lines import Line, Strip
 
-SMALL_SIGNS = ".,:-=+"
 CUT_SLANTS = np.array([0, 0.2, 0.4, -0.2, 0.6])  # in columns a row. Most handwriting leans right.
 CUT_OFFSET_COST = 0.4  # for each pixel that a cut strays from upright and halfway
 
-# These lengths are in text heights.
-MAX_INK_DISTANCE = 0.3  # A character's ink is at most this far from where it was detected.
-MIN_DIGIT_HEIGHT = 0.5  # A lower component is seldom a digit, even if one was detected over it.
-MAX_LOOSE_GAP = 0.35  # A stroke this near a character belongs to it, as the top of a 5 does.
+MAX_INK_DISTANCE = 0.3  # in text heights, from a character to its ink or to a loose stroke of it
 
 
 def segment_characters(line: Line, strip: Strip, detections: list[Detection]) -> list[Component]:
     """Return the ink of each detected character. Characters that touch are cut apart."""
     height = text_height(line)
     xs = np.interp([each.x for each in detections], np.arange(len(strip.xs)), strip.xs).tolist()
-    are_tall = [detection.character not in SMALL_SIGNS for detection in detections]
 
-    claims = claim_components(line, xs, are_tall)
+    claims = claim_components(line, xs)
     bodies = {
         index: part
         for component, indices in claims.items()
@@ -37,8 +32,8 @@ def segment_characters(line: Line, strip: Strip, detections: list[Detection]) ->
             # A loose top starts at its own digit, but may fly off over the next one.
             start = stroke.left + min(stroke.width, stroke.height) / 2
             owner = min(bodies, key=lambda index: abs(xs[index] - start))
-            is_speck = stroke.is_dot and are_tall[owner]
-            is_near = stroke.gap_to(bodies[owner]) < (0 if is_speck else MAX_LOOSE_GAP * height)
+            reach = 0 if stroke.is_dot else MAX_INK_DISTANCE * height
+            is_near = stroke.gap_to(bodies[owner]) < reach
             if is_near and not stroke.is_paler_than(bodies[owner]):
                 parts[owner].append(stroke)
     return [
@@ -47,18 +42,15 @@ def segment_characters(line: Line, strip: Strip, detections: list[Detection]) ->
     ]
 
 
-def claim_components(
-    line: Line, xs: list[float], are_tall: list[bool]
-) -> dict[Component, list[int]]:
+def claim_components(line: Line, xs: list[float]) -> dict[Component, list[int]]:
     """Match each character to its nearest component. Return each component's characters."""
     height = text_height(line)
-    left, right, heights = np.array([(c.left, c.right, c.height / height) for c in line]).T
-    too_low = (MIN_DIGIT_HEIGHT - heights).clip(0)
+    left, right = np.array([(each.left, each.right) for each in line]).T
     claims: dict[Component, list[int]] = {}
-    for index, (x, is_tall) in enumerate(zip(xs, are_tall, strict=True)):
+    for index, x in enumerate(xs):
         outside = np.maximum(left - x, x - right).clip(0) / height
         off_centre = np.minimum(np.abs((left + right) / 2 - x) / height, MAX_INK_DISTANCE)
-        best = int(np.argmin(2 * outside + off_centre + 2 * is_tall * too_low))
+        best = int(np.argmin(2 * outside + off_centre))
         if outside[best] < MAX_INK_DISTANCE:
             claims.setdefault(line[best], []).append(index)
     return claims

@@ -4,50 +4,66 @@ The mask network decides what is writing. This module shows it the ink at the si
 and erases the rest.
 """
 
+from collections import defaultdict
+from collections.abc import Callable
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from PIL import Image
 
 from nn.engine.arrays import Array
+from nn.pictures.decode import WORKING_PIXELS
 from nn.reading.components import Component, pen_width, text_height
 from nn.reading.ink import Ink
 from nn.reading.mask_network import TEXT_HEIGHT, writing_probabilities
 
+Key = TypeVar("Key")
+
 # A component that passes one of these limits is more likely a rule or a grid than a character.
 MAX_HEIGHT_IN_PENS, MAX_ASPECT, MAX_STROKE_LENGTH = 60, 5, 4
-# These are mean probabilities of being writing, for a character beside other writing, for a piece
-# that was cut out of something larger, and for a large component that is kept whole.
-KEEP_CHARACTER_ABOVE, KEEP_PIECE_ABOVE, KEEP_LARGE_ABOVE = 0.3, 0.82, 0.9
+# A component is kept whole above this mean probability of being writing. The first is for one of a
+# character's size, and the second is for anything larger.
+KEEP_CHARACTER_ABOVE, KEEP_LARGE_ABOVE = 0.3, 0.85
 
 # These are in the pixels that the mask network is given.
-MIN_MASK_HEIGHT, MAX_MASK_PIXELS = 40, 400_000
-MAX_CHARACTER_SIZE = 1.5 * TEXT_HEIGHT
+MIN_MASK_HEIGHT, MAX_CHARACTER_SIZE = 40, 1.5 * TEXT_HEIGHT
 
-# These are fractions of the picture's height that the writing takes up.
-MIN_TIGHT_CROP, MAX_PAGE_TEXT = 0.9, 0.2
+MIN_TIGHT_CROP = 0.9  # This is the fraction of the picture's height that the writing takes up.
 
 
 class Writing(NamedTuple):
     """The ink that is left to be read."""
 
-    ink: Ink
+    ink: Ink  # Its strength is only what no component holds, such as the palest strokes.
     components: list[Component]
-    certainty: float = 1  # that nothing was wrongly erased or kept
+    chances: dict[Component, float]  # that each mark was rightly kept or erased
+
+    @property
+    def certainty(self) -> float:
+        """The probability that nothing was wrongly erased or kept."""
+        # A component's pixels are more than one piece of evidence, so their odds count twice.
+        return prod(p**2 / (p**2 + (1 - p) ** 2) for p in self.chances.values())
+
+    def split(self, key: Callable[[Component], Key]) -> dict[Key, "Writing"]:
+        """Return the writing in parts, with the marks that have the same key in one part."""
+        parts: dict[Key, Writing] = defaultdict(lambda: Writing(self.ink, [], {}))
+        for each in self.components:
+            parts[key(each)].components.append(each)
+        for each, chance in self.chances.items():
+            parts[key(each)].chances[each] = chance
+        return dict(parts)
 
 
 def remove_stationery(ink: Ink, components: list[Component]) -> Writing:
-    """Return the writing. If that is all of the ink, it holds the same components."""
+    """Return the writing among the components."""
     outlines = find_outlines(components)
-    if ink.is_drawing and not outlines:
-        return Writing(ink, components)
-    scale = mask_scale(ink, components, outlines)
-    mask = find_writing(ink, scale)
-    if not outlines and is_tight_crop(ink, components, mask):
-        return Writing(ink, components)
-    writing = apply_mask(ink, components, mask, MAX_CHARACTER_SIZE / scale)
-    return writing._replace(components=without_border_clutter(ink, writing.components))
+    if outlines or not ink.is_drawing:
+        scale = mask_scale(ink, components, outlines)
+        mask = find_writing(ink, scale)
+        if outlines or not is_tight_crop(ink, components, mask):
+            return apply_mask(ink, components, mask, MAX_CHARACTER_SIZE / scale)
+    return Writing(erase(ink, components), components, {})
 
 
 def apply_mask(ink: Ink, components: list[Component], mask: Array, max_size: float) -> Writing:
@@ -55,25 +71,32 @@ def apply_mask(ink: Ink, components: list[Component], mask: Array, max_size: flo
 
     A larger one may be a rule that writing touches. Its pieces are judged afterwards.
     """
-    probabilities = [mean_probability(each, mask) for each in components]
-    keep_character_above = KEEP_CHARACTER_ABOVE if max(probabilities) > 0.5 else 0.5
-    is_writing, kept, chances = mask > 127, [], []  # `chances` are of each decision being right.
-    for each, p in zip(components, probabilities, strict=True):
-        is_small = each.size < max_size
-        is_kept = p > (keep_character_above if is_small else KEEP_LARGE_ABOVE)
+    is_writing, pieces, kept, chances = mask > 127, components, [], {}
+    for each in components:
+        p, is_small = mean_probability(each, mask), each.size < max_size
+        is_kept = p > (KEEP_CHARACTER_ABOVE if is_small else KEEP_LARGE_ABOVE)
         if is_small or is_kept:
             is_writing[each.region][each.ink > 0] = is_kept
-            chances += [p if is_kept else 1 - p] if each.is_legible else []
+            chances |= {each: p if is_kept else 1 - p} if each.is_legible else {}
         if is_kept:
             kept.append(each)
             mask[each.region][each.ink > 0] = 255
     if len(kept) < len(components):
         ink = restore_contrast(ink._replace(strength=ink.strength * is_writing))
-        pieces = {each: mean_probability(each, mask) for each in ink.components()}
-        kept = [each for each, p in pieces.items() if p > KEEP_PIECE_ABOVE]
-        chances += [p for each, p in pieces.items() if each.is_legible]
-    # A component's pixels are more than one piece of evidence, so their odds count twice.
-    return Writing(ink, kept, prod(p**2 / (p**2 + (1 - p) ** 2) for p in chances))
+        pieces = ink.components()
+        # A piece's pixels were chosen for having over one half, so only the excess is evidence.
+        judged = {each: 2 * mean_probability(each, mask) - 1 for each in pieces}
+        kept = [each for each, p in judged.items() if p > 0.5]
+        chances |= {each: max(p, 1 - p) for each, p in judged.items() if each.is_legible}
+    return Writing(erase(ink, pieces), kept, chances)
+
+
+def erase(ink: Ink, components: list[Component]) -> Ink:
+    """Return the ink without these components."""
+    rest = ink.strength.copy()
+    for component in components:
+        rest[component.region] *= component.ink == 0
+    return ink._replace(strength=rest)
 
 
 def mean_probability(component: Component, mask: Array) -> float:
@@ -95,11 +118,13 @@ def find_outlines(components: list[Component]) -> set[Component]:
     """Return the components that may be rules or frames: the very wide, and those around others."""
     boxes = [(c.left, c.right, c.top, c.bottom) for c in components if c.is_legible]
     left, right, top, bottom = np.reshape(boxes, (-1, 4)).T
+
+    def is_frame(c: Component) -> bool:
+        is_inside = (c.left < left) & (right < c.right) & (c.top < bottom) & (top < c.bottom)
+        return bool((bottom - top) @ is_inside > c.height / 4)  # Less may be its own loose stroke.
+
     return {
-        c
-        for c in components
-        if (c.is_legible and c.width > MAX_ASPECT * c.height)
-        or np.any((c.left < left) & (right < c.right) & (c.top < bottom) & (top < c.bottom))
+        c for c in components if c.is_legible and c.width > MAX_ASPECT * c.height or is_frame(c)
     }
 
 
@@ -115,10 +140,8 @@ def mask_scale(ink: Ink, components: list[Component], outlines: set[Component]) 
         largest = max(components, key=lambda component: component.height)
         height = largest.height * min(MAX_STROKE_LENGTH / largest.stroke_length, 1)
     scale = max(TEXT_HEIGHT / height, MIN_MASK_HEIGHT * ink.scale / ink.picture_size[1])
-    longest = MAX_MASK_PIXELS / MIN_MASK_HEIGHT  # Padding makes even a thread of a picture so tall.
-    return min(
-        scale, (MAX_MASK_PIXELS / ink.strength.size) ** 0.5, longest / max(ink.strength.shape), 1
-    )
+    # Padding makes even a thread of a picture as tall as MIN_MASK_HEIGHT.
+    return min(scale, WORKING_PIXELS / MIN_MASK_HEIGHT / max(ink.strength.shape), 1)
 
 
 def find_writing(ink: Ink, scale: float) -> Array:
@@ -142,17 +165,3 @@ def restore_contrast(ink: Ink) -> Ink:
         return ink
     strength = (ink.strength * np.float32(255 / peak)).astype(np.uint8)
     return ink._replace(strength=strength, contrast=ink.contrast * peak / 255)
-
-
-def without_border_clutter(ink: Ink, components: list[Component]) -> list[Component]:
-    """Leave out what the edge of a page's photo cuts through, and the small print along it."""
-    rows, columns = ink.strength.shape
-    height = text_height(components) if components else rows
-    if not ink.is_photo or height > MAX_PAGE_TEXT * rows:
-        return components
-
-    def is_at_edge(each: Component) -> bool:
-        margin = min(each.left, each.top, columns - each.right, rows - each.bottom)
-        return margin <= max(min(height - each.height, height / 2), each.stroke_width)
-
-    return [each for each in components if not is_at_edge(each)]

@@ -49,10 +49,24 @@ def test_a_photo_of_a_bent_sheet_is_read_any_way_up(rotation):
 
 
 def test_a_large_table_is_turned_by_some_of_its_cells_and_read_in_full(monkeypatch):
-    monkeypatch.setattr("nn.reading.tables.MAX_TRIAL_CELLS", 6)
+    monkeypatch.setattr("nn.reading.page.SAMPLE_SHAPES", 12)
     rows = [["37", "452", "74"], ["43", "", "27"], ["347", "25", "734"]]
     reading = read(sheet(rows).rotate(90, expand=True))
     assert (reading.rotation, cells_of(reading.tables[0])) == (90, rows)
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 270])
+def test_digits_on_their_sides_do_not_pass_for_numbers(rotation):
+    rows = [["6", "9", "8", "3"], ["9", "6", "6", "8"], ["7", "8", "9", "6"], ["6", "4", "9", "3"]]
+    reading = read(sheet(rows, [70] * 4).rotate(rotation, expand=True))
+    assert (reading.rotation, cells_of(reading.tables[0])) == (rotation, rows)
+
+
+def test_a_dot_in_a_cell_is_no_digit():
+    page = sheet([["37", "", ""], ["", "", "452"]], [150] * 3)
+    for x, y, radius in (210, 40, 2), (360, 40, 3), (60, 110, 4):
+        ImageDraw.Draw(page).circle((LEFT + x, TOP + y), radius, 0)
+    assert cells_of(read(page).tables[0]) == [["37", "", ""], ["", "", "452"]]
 
 
 def test_two_tables_come_from_top_to_bottom_also_in_light_on_dark():
@@ -69,11 +83,8 @@ def test_a_number_in_a_column_of_words_is_never_sure():
 
 def test_another_model_reads_the_cells_as_it_reads_the_text():
     reading = read(sheet(), "classic")
-    assert reading.tables[0].rows[1][1].confidence == next(
-        number.confidence
-        for number in reading.numbers
-        if number.line == 1 and "?" not in number.text
-    )
+    last_of_row = [number for number in reading.numbers if number.line == 1][-1]
+    assert reading.tables[0].rows[1][1].confidence == last_of_row.confidence
 
 
 def test_broken_and_double_rules_a_frame_and_a_missing_border_change_nothing():
@@ -100,7 +111,7 @@ def test_no_noise_or_sliver_breaks_the_search():
 
 
 def test_too_many_cells_are_refused(monkeypatch):
-    monkeypatch.setattr("nn.reading.tables.MAX_CELLS", 11)
+    monkeypatch.setattr("nn.reading.page.MAX_CELLS", 11)
     with pytest.raises(TooLarge, match="11 cells"):
         read(sheet())
 

@@ -44,10 +44,13 @@ class Scene:
         rule_darkness = pick((self.darkness, rng.uniform(0.08, 0.5), rng.uniform(0.3, 1)), rng)
         self.stationery = Stationery(size, rule_darkness, rng)
         self.writing, self.clutter = np.zeros((2, *size), np.float32)
+        self.pattern_chance = 0.15
 
         if min(size) > MIN_PAGE_SIDE:
             pick((*[self.lay_out_page] * 3, self.lay_out_cell), rng)()
-        elif self.height < 2 * TEXT_HEIGHT and rng.random() < 0.4:
+        elif self.height < 2 * TEXT_HEIGHT and rng.random() < min(
+            0.3 * self.width / self.height, 0.7
+        ):
             self.lay_out_tight_crop()
         else:
             self.lay_out_cell()
@@ -95,7 +98,7 @@ class Scene:
         """Write anywhere in a cell, which may keep its borders and bits of its neighbours."""
         rng, side = self.rng, min(self.height, self.width)
         height = min(
-            side * rng.uniform(0.24, pick((0.6, 0.85), rng)), TEXT_HEIGHT * rng.uniform(1, 1.7)
+            side * rng.uniform(0.24, pick((0.6, 0.9), rng)), TEXT_HEIGHT * rng.uniform(1, 1.7)
         )
         has_borders = rng.random() < 0.65
         if has_borders:
@@ -119,7 +122,7 @@ class Scene:
 
     def lay_out_tight_crop(self) -> None:
         """Fill the picture with its writing, so that a 1 may run along its edge."""
-        rng = self.rng
+        rng, self.pattern_chance = self.rng, 0.4  # Many such crops are of cheques.
         text = self.render(self.height * rng.uniform(0.6, 1.15), self.width)
         margins = rng.uniform(0, pick((0, 0, 3, 10), rng), 2)
         self.width = min(max(int(text.ink.shape[1] + margins.sum()), 6), self.width)
@@ -200,7 +203,7 @@ class Scene:
         blur = rng.uniform(0.2, pick((0.6, 0.6, 1.1, 2.4 if self.typeface else 1.1), rng))
         writing, other = ndimage.gaussian_filter([writing, other], (0, blur, blur), truncate=2)
         writing *= max(0.12 / max(writing.max(), 1e-6), 1)  # Anything paler could not be read.
-        if rng.random() < 0.15 and writing.max() > 0.3:
+        if rng.random() < self.pattern_chance and writing.max() > 0.3:
             pattern = security_pattern(writing.shape, rng)
             other = np.maximum(other, pattern * writing.max() * rng.uniform(0.05, 0.45))
 

@@ -66,9 +66,7 @@ def mask_batches(
             for top, rows in random_shelves(rng):
                 left = pick((0, PADDING), rng)
                 while width - left >= MIN_SIDE:
-                    aspect = pick(
-                        (rng.uniform(0.75, 1.25), rng.uniform(0.75, 1.25), rng.uniform(1.2, 4)), rng
-                    )
+                    aspect = rng.uniform(0.75, 1.25) if rng.random() < 0.6 else rng.uniform(1.2, 4)
                     columns = min(max(int(rows * aspect), MIN_SIDE), width - left)
                     darkening, writing = photograph_scene((rows, columns), samples, typefaces, rng)
                     place = np.s_[top : top + rows, left : left + writing.shape[1]]
