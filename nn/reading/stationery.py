@@ -71,7 +71,8 @@ def apply_mask(ink: Ink, components: list[Component], mask: Array, max_size: flo
 
     A larger one may be a rule that writing touches. Its pieces are judged afterwards.
     """
-    is_writing, pieces, kept, chances = mask > 127, components, [], {}
+    is_writing, pieces, kept = mask > 127, components, []
+    chances: dict[Component, float] = {}
     for each in components:
         p, is_small = mean_probability(each, mask), each.size < max_size
         is_kept = p > (KEEP_CHARACTER_ABOVE if is_small else KEEP_LARGE_ABOVE)
@@ -108,7 +109,7 @@ def is_tight_crop(ink: Ink, components: list[Component], mask: Array) -> bool:
     """Return whether a character fills a drawing's height, so that a 1 may look like a border."""
     return not ink.is_photo and any(
         each.height * ink.scale > MIN_TIGHT_CROP * ink.picture_size[1]
-        and mean_probability(each, mask) > 0.5
+        and mean_probability(each, mask) > KEEP_CHARACTER_ABOVE
         and each.stroke_length < MAX_STROKE_LENGTH
         for each in components
     )

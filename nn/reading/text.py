@@ -82,11 +82,11 @@ def read_writing(writing: Writing, network: Network, original: Network | None = 
     if not writing.components:
         return Reading([], blank_confidence=writing.certainty)
     whole = OneShape(writing.ink, writing.components, network)
-    if whole.is_only_dots:  # It may also be a digit that has been blotted.
-        return Reading([], blank_confidence=writing.certainty / 2)
     lines = read_lines(writing.ink, writing.components)
     if is_text(lines, whole):
         return apply_model(lines, network, original).doubted(writing.certainty)
+    if whole.is_only_dots:  # It may also be a digit that has been blotted.
+        return Reading([], blank_confidence=writing.certainty / 2)
     return Reading.of(whole.character).doubted(writing.certainty)
 
 

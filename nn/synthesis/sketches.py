@@ -14,7 +14,8 @@ from nn.synthesis.glyphs.digits import DIGIT_GLYPHS, RING
 from nn.synthesis.glyphs.hasty import HASTY_GLYPHS
 from nn.synthesis.glyphs.others import OTHER_GLYPHS, SIGN_GLYPHS
 from nn.synthesis.hand import warp
-from nn.synthesis.lines.text import (
+from nn.synthesis.signs import APOSTROPHE, sketch_sign
+from nn.synthesis.text import (
     amount,
     arithmetic,
     decimal,
@@ -24,7 +25,6 @@ from nn.synthesis.lines.text import (
     number_with_non_digit,
     signed_number,
 )
-from nn.synthesis.signs import APOSTROPHE, sketch_sign
 
 
 def digit(value: int, rng: Generator) -> Strokes:

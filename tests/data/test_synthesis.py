@@ -37,7 +37,7 @@ def test_synthesis_repeats_from_a_seed(starter):
 
 def synthesise_only(kind, monkeypatch, sources, rng):
     """Return one image of this kind for each real image, and none of any other kind."""
-    for name in (*DIGIT_KINDS, *OTHER_KINDS):
+    for name in enrichment.SYNTHETIC_SHARES:
         monkeypatch.setitem(enrichment.SYNTHETIC_SHARES, name, int(name == kind))
     return enrichment.to_dataset(enrichment.synthesise(sources, rng))
 

@@ -13,7 +13,7 @@ from nn.engine.arrays import Array
 from nn.synthesis import pick
 from nn.synthesis.curves import spline
 from nn.synthesis.lines.samples import Samples, to_points
-from nn.synthesis.lines.text import BARE_ONE, DOODLE, RAISED, STRUCK
+from nn.synthesis.text import BARE_ONE, DOODLE, RAISED, STRUCK
 
 OPERATORS = "+-=/÷×"
 BARE_STEM_WIDTH = 0.15  # A narrower 1 has no flag or foot to be recognised by.

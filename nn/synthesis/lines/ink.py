@@ -25,8 +25,8 @@ from nn.synthesis import pick
 from nn.synthesis.lines.handwriting import random_style, write_line
 from nn.synthesis.lines.paper import add_dirt, form_lines, simulate_photo
 from nn.synthesis.lines.samples import Samples
-from nn.synthesis.lines.text import digits, random_text
 from nn.synthesis.lines.typeface import Typeface
+from nn.synthesis.text import digits, random_text
 
 MARGIN = 4  # pixels
 OVERSAMPLING = 3  # Handwriting is drawn this much larger and then reduced, for smooth edges.

@@ -24,9 +24,9 @@ from nn.synthesis.glyphs.digits import DIGIT_GLYPHS
 from nn.synthesis.glyphs.hasty import HASTY_GLYPHS
 from nn.synthesis.glyphs.others import LIT_SEGMENTS, OTHER_GLYPHS, SEGMENTS, SYMBOL_GLYPHS
 from nn.synthesis.hand import restyle
-from nn.synthesis.lines.text import BARE_ONE, DOODLE, FRACTION, LETTER
 from nn.synthesis.lines.typeface import CAPITAL_HEIGHT, CAPITAL_TOP, Typeface
 from nn.synthesis.signs import APOSTROPHE, sketch_sign, slash
+from nn.synthesis.text import BARE_ONE, DOODLE, FRACTION, LETTER
 
 Hand = dict[str, list[Array]]  # one writer's samples of each character
 

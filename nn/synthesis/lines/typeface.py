@@ -12,8 +12,8 @@ from PIL import Image, ImageDraw, ImageFont
 from nn.engine.arrays import Array
 from nn.reading.line_network import CHARACTERS
 from nn.synthesis import pick
-from nn.synthesis.lines.text import FRACTION, RAISED
 from nn.synthesis.signs import APOSTROPHE
+from nn.synthesis.text import FRACTION, RAISED
 
 CAPITAL_HEIGHT, CAPITAL_TOP, CELL_SIZE = 32, 16, 72  # pixels
 NON_DIGITS = "ACEFHKLMNPRTUVWXYacehkmnrtuvwx#$$€€£¥÷×*@&<>"  # none looks like a digit

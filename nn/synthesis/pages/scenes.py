@@ -16,9 +16,9 @@ from nn.synthesis.lines.handwriting import STEADY, random_style, write_line
 from nn.synthesis.lines.ink import OVERSAMPLING, pen_pressure, stamp
 from nn.synthesis.lines.paper import security_pattern
 from nn.synthesis.lines.samples import Samples
-from nn.synthesis.lines.text import DOODLE, STRUCK, decimal, digits, half_mark, random_text
 from nn.synthesis.lines.typeface import CAPITAL_HEIGHT, Typeface
 from nn.synthesis.pages.stationery import Stationery
+from nn.synthesis.text import DOODLE, STRUCK, decimal, digits, half_mark, random_text
 
 PHOTO_SHARE, PRINTED_SHARE, BLANK_SHARE = 0.72, 0.28, 0.15
 MIN_PAGE_SIDE = 3 * TEXT_HEIGHT  # A smaller scene is a cell or a tight crop.
@@ -186,7 +186,7 @@ class Scene:
         rng = self.rng
         length = TEXT_HEIGHT * rng.uniform(0.1, pick((0.5, 0.5, 1, 3), rng))
         width = min(length, TEXT_HEIGHT * rng.uniform(0.05, 0.3))
-        y, x = np.indices(self.clutter.shape, np.float32, sparse=True)
+        y, x = np.indices((self.height, self.width), np.float32, sparse=True)
         offset = (x - rng.uniform(0, self.width)) + 1j * (y - rng.uniform(0, self.height))
         offset *= np.exp(1j * rng.uniform(0, np.pi))
         stain = np.exp(-((offset.real / length) ** 2) - (offset.imag / width) ** 2)
