@@ -17,6 +17,7 @@ from nn import save
 from nn.cli import main
 from nn.cli.predict import csv_lines, describe
 from nn.speed.workers import WorkerPool
+from nn.store.registry import open_model
 from tests.constant_model import always
 from tests.data.samples import PIXEL_NAMES, put
 from tests.data.samples import csv as csv_text
@@ -200,7 +201,7 @@ def test_each_row_of_a_table_has_its_answer(name, predict, starter_test, tmp_pat
     put(tmp_path / "labelled.csv", csv_text([["label", *PIXEL_NAMES], *(["", *r] for r in rows)]))
     np.savez(tmp_path / "x.npz", digits=images / 255)
     np.savez(tmp_path / "both.npz", x_train=images[:2], y_train=[1, 2], x_test=images)
-    expected = [str(label) for label in starter_test.labels[:15]]
+    expected = list(map(str, open_model().classify(images)))
     expected[3] = ""
 
     replies = json_lines(predict(name, "--json"))

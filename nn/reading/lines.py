@@ -19,7 +19,6 @@ MIN_TALL_HEIGHT = 0.6  # A component this tall can start a line. A lower one joi
 MIN_OVERLAP = 0.25  # Neighbours in a line share at least this much of their height.
 MAX_MARK_DISTANCE = 0.7  # A point or a comma is at most this far above or below its line.
 
-VERTICAL_PENALTY = 4  # In finding a mark's line, distance up or down counts this many times.
 SKEWS = np.array(sorted(np.arange(-20, 21) / 100, key=abs))  # the slopes tried, smallest first
 
 # These are in a strip's pixels.
@@ -54,7 +53,7 @@ def find_lines(components: list[Component]) -> list[Line]:
             continue
         across = np.maximum(left - mark.right, mark.left - right).clip(0)
         down = np.maximum(top - mark.y, mark.y - bottom).clip(0)
-        nearest = int(np.argmin(across + VERTICAL_PENALTY * down))
+        nearest = int(np.argmin(across + down))
         is_tall = mark.height >= MIN_TALL_HEIGHT * height  # A tall one has to be nearer.
         if down[nearest] + is_tall * mark.height / 3 < MAX_MARK_DISTANCE * height:
             line_of[members[nearest]].append(mark)

@@ -22,9 +22,9 @@ Key = TypeVar("Key")
 
 # A component that passes one of these limits is more likely a rule or a grid than a character.
 MAX_HEIGHT_IN_PENS, MAX_ASPECT, MAX_STROKE_LENGTH = 60, 5, 4
-# A component is kept whole above this mean probability of being writing. The first is for one of a
-# character's size, and the second is for anything larger.
-KEEP_CHARACTER_ABOVE, KEEP_LARGE_ABOVE = 0.3, 0.85
+# A component is kept whole above this mean probability of being writing. A dot needs the least,
+# since to lose a decimal point is worse than to keep a speck.
+KEEP_DOT_ABOVE, KEEP_CHARACTER_ABOVE, KEEP_LARGE_ABOVE = 0.2, 0.3, 0.85
 
 # These are in the pixels that the mask network is given.
 MIN_MASK_HEIGHT, MAX_CHARACTER_SIZE = 40, 1.5 * TEXT_HEIGHT
@@ -75,7 +75,8 @@ def apply_mask(ink: Ink, components: list[Component], mask: Array, max_size: flo
     chances: dict[Component, float] = {}
     for each in components:
         p, is_small = mean_probability(each, mask), each.size < max_size
-        is_kept = p > (KEEP_CHARACTER_ABOVE if is_small else KEEP_LARGE_ABOVE)
+        keep_small_above = KEEP_DOT_ABOVE if each.is_dot else KEEP_CHARACTER_ABOVE
+        is_kept = p > (keep_small_above if is_small else KEEP_LARGE_ABOVE)
         if is_small or is_kept:
             is_writing[each.region][each.ink > 0] = is_kept
             chances |= {each: p if is_kept else 1 - p} if each.is_legible else {}

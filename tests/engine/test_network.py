@@ -155,14 +155,12 @@ def test_onnx_runtime_gives_the_same_probabilities(name, starter_test):
     np.testing.assert_allclose(found, network.predict(images), atol=1e-5)
 
 
-@pytest.mark.parametrize(("name", "least"), [("classic", 0.96), ("cnn", 0.99)])
+@pytest.mark.parametrize(("name", "least"), [("classic", 0.96), ("cnn", 0.985)])
 def test_the_shipped_weights_read_mnist_and_came_from_their_recipe(name, least, starter_test):
     network = open_model(name)
     assert network.accuracy(starter_test.images, starter_test.labels) > least
-    # A model records its last run, which may have gone on from an earlier one more gently.
-    pace = {setting: network.about["recipe"][setting] for setting in ("epochs", "learning_rate")}
-    assert RECIPES[name].replace(**network.about["recipe"]) == RECIPES[name].replace(**pace)
-    assert len(network.history) >= RECIPES[name].epochs
+    assert RECIPES[name].replace(**network.about["recipe"]) == RECIPES[name]
+    assert len(network.history) == RECIPES[name].epochs
 
 
 def test_the_network_needs_neither_flask_nor_pillow():

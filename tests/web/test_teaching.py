@@ -150,14 +150,14 @@ def test_strokes_taught_as_one_digit_then_read_as_that_digit(name, lab, monkeypa
 
 
 def test_success_is_counted_by_reading_the_drawings_again(lab, monkeypatch):
-    """Whatever the network makes of their 28x28 image, a minus and a 5 stay two characters."""
+    """Whatever the network makes of their 28x28 image, a point and a 5 stay two characters."""
     monkeypatch.setattr("nn.lab.teaching.MAX_IMAGES", 30_000)
-    hopeless = correct(lab, "-5", 5)["id"]
+    hopeless = correct(lab, ".5", 5)["id"]
     correct(lab, "23", 3, shape=1)
     taught = lab.post("/lab/teach?model=classic").json
     assert (taught["count"], taught["right"]) == (2, [1, 1])
-    assert taught["misread"] == {hopeless: read(png("-5"), taught["name"]).text}
-    assert registry.open_model(taught["name"]).classify(as_input(png("-5"))) == 5
+    assert taught["misread"] == {hopeless: read(png(".5"), taught["name"]).text}
+    assert registry.open_model(taught["name"]).classify(as_input(png(".5"))) == 5
 
 
 @pytest.mark.parametrize("name", ["classic", "cnn"])
