@@ -84,7 +84,7 @@ def test_corrections_are_learned_through_a_reload_and_a_misread_one_is_marked(vi
     page.click("#scope [value=whole]")
     page.click("#correct [value='4']")
     eventually(lambda: example_labels(server) == [1, 4])
-    add_example(server, "-5", 7)  # The dash stays a minus, so this one cannot be learned.
+    add_example(server, ".5", 7)  # The dot stays a point, so this one cannot be learned.
 
     open_view(page, "teach")
     expect(page.locator("#examples strong")).to_have_text(["1", "4", "7"])
