@@ -21,7 +21,7 @@ from nn.reading.mask_network import TEXT_HEIGHT, writing_probabilities
 Key = TypeVar("Key")
 
 # A component that passes one of these limits is more likely a rule or a grid than a character.
-MAX_HEIGHT_IN_PENS, MAX_ASPECT, MAX_STROKE_LENGTH = 60, 5, 4
+MAX_HEIGHT_IN_PENS, MAX_ASPECT, MAX_STROKE_LENGTH = 100, 5, 4
 # A component is kept whole above this mean probability of being writing. A dot needs the least,
 # since to lose a decimal point is worse than to keep a speck.
 KEEP_DOT_ABOVE, KEEP_CHARACTER_ABOVE, KEEP_LARGE_ABOVE = 0.2, 0.3, 0.85

@@ -84,3 +84,11 @@ def test_an_amount_on_a_cheques_patterned_paper():
     y, x = np.indices(ink.shape)
     paper = 190 - 35 * np.sin(1.3 * y + 3 * np.sin(x / 14)) ** 4
     assert read((paper * (1 - 0.7 * ink)).astype(np.uint8)).text == "25.300"
+
+
+@pytest.mark.parametrize("digit", "257")
+def test_a_large_digit_in_a_fine_pen_beside_a_speck(digit):
+    ink = np.asarray(mask(digit, scale=3, pen=4, margin=40)) / 255
+    ink[60:72, -14:-11] = 1
+    paper = np.random.default_rng(0).normal(180, 3, ink.shape)
+    assert read((paper * (1 - 0.8 * ink)).astype(np.uint8)).text == digit
