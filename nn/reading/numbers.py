@@ -30,8 +30,7 @@ from nn.reading.segmentation import segment_characters
 from nn.store.registry import open_model
 
 MAX_TOTAL_STRIP_WIDTH = WRITING_HEIGHT * MAX_SHAPES  # in pixels
-UNLIKELY, LIKELY = 0.1, 3  # Context multiplies a character's odds by these.
-MIN_SLASH_LEAN = 0.2  # A slash is at least this wide for its height.
+UNLIKELY = 0.1  # Context that speaks against a character multiplies its odds by this.
 INDEX = {character: index for index, character in enumerate(CHARACTERS)}
 
 
@@ -64,7 +63,7 @@ def read_line(
     # Context may overrule "unknown", but the doubt stays: the digit may be struck out or raised.
     # A 1 is spared, since a bare stroke always looks a little like a letter.
     unknown = [each.probabilities[INDEX[UNKNOWN]] * (each.character != "1") for each in detections]
-    detections = apply_context(detections, inks)
+    detections = apply_context(detections)
     answers = classify_components(inks, ink, open_model())
     characters = [
         combine_with_detection(answer, detection, vote=True)
@@ -94,17 +93,14 @@ def read_line(
     ]
 
 
-def apply_context(detections: list[Detection], inks: list[Component]) -> list[Detection]:
+def apply_context(detections: list[Detection]) -> list[Detection]:
     """Reweight each character by the rest of its line, of which the line network sees only part.
 
-    This is a tiny language model: brackets come in pairs, letters come in words, and a slash leans
-    and stands between other characters.
+    This is a tiny language model: brackets come in pairs, letters come in words, and a slash stands
+    between other characters.
     """
     probabilities = np.array([detection.probabilities for detection in detections])
     xs = np.array([detection.x for detection in detections])
-    is_upright = np.array(
-        [ink.width - ink.stroke_width < MIN_SLASH_LEAN * ink.height for ink in inks]
-    )
 
     # In a sum, a bracket's partner may lie outside the picture.
     in_a_sum = probabilities[:, [INDEX[sign] for sign in "+-="]].max() / 2
@@ -114,12 +110,11 @@ def apply_context(detections: list[Detection], inks: list[Component]) -> list[De
     for bracket, partner in (("(", closed_after), (")", opened_before)):
         probabilities[:, INDEX[bracket]] *= UNLIKELY**2 + partner
 
-    letters = probabilities[:, INDEX[UNKNOWN]] * ~is_upright  # Upright strokes in a row are 111.
+    letters = probabilities[:, INDEX[UNKNOWN]]
     is_adjacent = np.diff(xs) < WRITING_HEIGHT
     in_a_word = np.append(0, letters[:-1] * is_adjacent) + np.append(letters[1:] * is_adjacent, 0)
-    probabilities[:, INDEX[UNKNOWN]] *= UNLIKELY + LIKELY * in_a_word**2
+    probabilities[:, INDEX[UNKNOWN]] *= UNLIKELY + in_a_word**2
 
-    probabilities[is_upright, INDEX["/"]] *= UNLIKELY
     probabilities[[0, -1], INDEX["/"]] *= UNLIKELY**2
     probabilities /= probabilities.sum(axis=1, keepdims=True)
     return list(map(Detection, xs.tolist(), probabilities))

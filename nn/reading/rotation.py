@@ -24,11 +24,16 @@ def find_rotation(read_sample: Callable[[int], list[Reading]]) -> int:
     for rotation in (0, 180, 90, 270):
         readings = read_sample(rotation)
         evidence[rotation] = sum(map(measure_evidence, readings))
-        digits = sum(each.character.isdigit() for part in readings for each in part.digits)
+        digits = sum(map(count_digits, readings))
         if evidence[rotation] > max(MIN_EVIDENCE_SHARE * digits, TURN_MARGIN):
             break
     best = max(evidence, key=evidence.__getitem__)
     return best if evidence[best] > TURN_FACTOR * evidence[0] + TURN_MARGIN else 0
+
+
+def count_digits(reading: Reading) -> int:
+    """Return the number of digits. Unreadable writing counts as one, since it may be sideways."""
+    return max(sum(each.character.isdigit() for each in reading.digits), bool(reading.runs))
 
 
 def measure_evidence(reading: Reading) -> float:

@@ -100,8 +100,7 @@ def is_text(lines: Reading, whole: OneShape) -> bool:
     if not lines.numbers or (count == 1 and whole.ink.is_drawing):
         return False  # A digit that is drawn alone is the model's to read, so that one can watch.
     clarity = prod(run.confidence / CHANCE_CONFIDENCE ** len(run.characters) for run in lines.runs)
-    # A doodle's parts often lie above each other, so each further line counts against text.
-    odds = (clarity / len(lines.strips)) ** 3 / DOODLE_ODDS
+    odds = clarity**3 / DOODLE_ODDS  # The power makes clarity count for more than the model.
     if odds * MIN_DOUBT > 1:
         return True  # No answer of the model's could outweigh this, so it is not asked.
     support = whole.outputs[SEVERAL] if count > 1 else whole.outputs[:DIGITS].sum()
