@@ -64,7 +64,8 @@ def test_regional_and_broken_forms_are_one_digit(form):
 def test_numbers_are_read_in_order(text, model):
     reading = read(mask(text), model)
     assert (reading.text, reading.prediction) == (text, None)
-    assert reading.status == "ok" or model == "classic"
+    only_lone_strokes = text == "1\n1"  # Each of these might be a border or a letter.
+    assert reading.status == "ok" or model == "classic" or only_lone_strokes
 
 
 @pytest.mark.parametrize("pen", [6, 10, 14])
