@@ -186,7 +186,7 @@ class Scene:
         rng = self.rng
         length = TEXT_HEIGHT * rng.uniform(0.1, pick((0.5, 0.5, 1, 3), rng))
         width = min(length, TEXT_HEIGHT * rng.uniform(0.05, 0.3))
-        y, x = np.indices((self.height, self.width), np.float32, sparse=True)
+        y, x = np.indices((self.height, self.clutter.shape[1]), np.float32, sparse=True)
         offset = (x - rng.uniform(0, self.width)) + 1j * (y - rng.uniform(0, self.height))
         offset *= np.exp(1j * rng.uniform(0, np.pi))
         stain = np.exp(-((offset.real / length) ** 2) - (offset.imag / width) ** 2)
