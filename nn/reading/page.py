@@ -48,7 +48,7 @@ class Part:
             self.readings[rotation] = turn_back(reading, turned.ink.picture_size, rotation)
         return self.readings[rotation]
 
-    def is_plain(self, rotation: int) -> bool:
+    def is_one_uncut_line(self, rotation: int) -> bool:
         """Return whether the writing reads as one line, with no shape cut in two.
 
         A sideways word is a column of letters that pass for digits, and a sideways 6 can be 07.
@@ -82,7 +82,8 @@ def read_page(
     sample = pick_sample([part for table in cells for part in table.values()] or [rest])
 
     def read_sample(rotation: int) -> list[Reading]:
-        return [part.read(rotation) for part in sample if not tables or part.is_plain(rotation)]
+        usable = (part for part in sample if not tables or part.is_one_uncut_line(rotation))
+        return [part.read(rotation) for part in usable]
 
     rotation = find_rotation(read_sample)
 

@@ -39,8 +39,8 @@ class OneShape:
     def outputs(self) -> Array:
         """The model's probabilities, or the default model's if it cannot say "several digits"."""
         answer = self.character
-        is_complete = self.network.outputs > SEVERAL
-        return answer.outputs if is_complete else open_model().predict(answer.image)[0]
+        can_say_several = self.network.outputs > SEVERAL
+        return answer.outputs if can_say_several else open_model().predict(answer.image)[0]
 
     @property
     def is_complete(self) -> bool:
@@ -53,7 +53,7 @@ class OneShape:
         return all(each.is_dot for each in self.components) and not self.character.is_unknown
 
     @property
-    def needs_no_more(self) -> bool:
+    def is_surely_one_shape(self) -> bool:
         """Whether this is a drawing in which the model rules out a second character."""
         if not (self.ink.is_drawing and self.is_complete):
             return False
@@ -69,7 +69,7 @@ def read_shape(whole: OneShape, original: Network | None = None) -> Reading:
         return Reading.of(whole.character)
     if whole.is_only_dots:
         return Reading([])
-    if whole.needs_no_more:
+    if whole.is_surely_one_shape:
         return Reading.of(whole.character)
     writing = remove_stationery(ink, components)
     if ink.is_drawing and not writing.components:  # On a pad, a lone frame is a doodle.

@@ -46,11 +46,10 @@ class Scene:
         self.writing, self.clutter = np.zeros((2, *size), np.float32)
         self.pattern_chance = 0.15
 
+        tight_crop_chance = min(0.3 * self.width / self.height, 0.7)
         if min(size) > MIN_PAGE_SIDE:
             pick((*[self.lay_out_page] * 3, self.lay_out_cell), rng)()
-        elif self.height < 2 * TEXT_HEIGHT and rng.random() < min(
-            0.3 * self.width / self.height, 0.7
-        ):
+        elif self.height < 2 * TEXT_HEIGHT and rng.random() < tight_crop_chance:
             self.lay_out_tight_crop()
         else:
             self.lay_out_cell()
